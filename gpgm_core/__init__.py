@@ -1,0 +1,23 @@
+"""gpgm: Bayesian networks of genetic programming populations.
+
+Only the names in ``__all__`` are public. They load on first use, which keeps the command line quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gpgm_core.errors import GpgmError
+
+if TYPE_CHECKING:
+    from gpgm_core.networks.learn import learn_network
+    from gpgm_core.networks.network import Network
+
+__all__ = ["GpgmError", "Network", "learn_network"]
+
+_HOMES = {"Network": "networks.network", "learn_network": "networks.learn"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,22 @@
+"""The error that users can act on, and the one-line wording of any failure."""
+
+
+class GpgmError(ValueError):
+    """Bad input or an impossible request. The message names the cause and is shown as it is."""
+
+
+def describe(error: BaseException) -> str:
+    """Return the one message that a user gets for a failure."""
+    if isinstance(error, GpgmError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    if isinstance(error, MemoryError):
+        return "Out of memory. Try fewer workers, or a smaller population."
+    return f"{type(error).__name__}: {error}"
+
+
+def excerpt(text: object, width: int = 60) -> str:
+    """Quote a user's text for a message, cut short if it is long."""
+    shown = str(text)
+    return repr(shown if len(shown) <= width else shown[: width - 1] + "…")

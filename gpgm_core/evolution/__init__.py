@@ -1,0 +1,1 @@
+"""Genetic programming on DEAP, with ECJ's rules."""

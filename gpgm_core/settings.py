@@ -1,0 +1,120 @@
+"""Every adjustable setting, once. Command-line flags and form fields are generated from these models."""
+
+import os
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from gpgm_core.errors import GpgmError
+
+MAX_COLUMNS = 255  # column numbers are bytes, and one value marks "no column"
+
+TREATMENTS: dict[str, dict[str, float]] = {
+    "crossover": {"tournament": 7, "crossover": 0.9, "mutation": 0.0},
+    "mutation": {"tournament": 7, "crossover": 0.0, "mutation": 1.0},
+    "no-operators": {"tournament": 7, "crossover": 0.0, "mutation": 0.0},
+    "no-selection": {"tournament": 1, "crossover": 0.9, "mutation": 0.0},
+}
+
+
+def _setting(default: Any, title: str, description: str, **limits: Any) -> Any:
+    return Field(default, title=title, description=description, **limits)
+
+
+class Settings(BaseModel):
+    """An immutable, validated group of settings."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """Build from a user's values, where None means the default, or raise one readable error."""
+        try:
+            return cls(**{key: value for key, value in values.items() if value is not None})
+        except ValidationError as error:
+            first = error.errors()[0]
+            if not first["loc"]:
+                raise GpgmError(str(first["ctx"]["error"])) from None
+            key = str(first["loc"][0])
+            if key not in cls.model_fields:
+                raise GpgmError(f"There is no setting called {key!r}.") from None
+            rule = first["msg"].removeprefix("Input ").split(",  ")[0]
+            raise GpgmError(f"{cls.model_fields[key].title} {rule} (got {first['input']!r}).") from None
+
+    @classmethod
+    def among(cls, values: dict[str, Any]) -> Self:
+        """Build from the entries of ``values`` that belong to this group."""
+        return cls.of(**{key: values.get(key) for key in cls.model_fields})
+
+
+class Evolution(Settings):
+    """A GP run. The defaults are the paper's; the treatment supplies the selection and the rates."""
+
+    treatment: Literal["crossover", "mutation", "no-operators", "no-selection"] = _setting(
+        "crossover", "Treatment", "Preset for the tournament size and the operator rates."
+    )
+    seed: int = _setting(0, "Seed", "The same seed gives the same run.", ge=0, lt=2**32)
+    population: int = _setting(10_000, "Population", "Programs in each generation.", ge=1, le=1_000_000)
+    generations: int = _setting(40, "Generations", "Generations bred after generation 0.", ge=0, le=10_000)
+    tournament: int = _setting(7, "Tournament size", "1 selects uniformly.", ge=1, le=1000)
+    crossover: float = _setting(0.9, "Crossover rate", "Chance of subtree crossover.", ge=0, le=1)
+    mutation: float = _setting(0.0, "Mutation rate", "Chance of subtree mutation.", ge=0, le=1)
+    max_depth: int = _setting(5, "Depth limit", "A lone leaf has depth 0.", ge=1, le=17)
+    init_min_depth: int = _setting(1, "Least initial depth", "Start of the initial ramp.", ge=0, le=10)
+    init_max_depth: int = _setting(
+        5, "Greatest initial depth", "End of the initial ramp, capped by the depth limit.", ge=0, le=10
+    )
+    grow_chance: float = _setting(
+        0.5, "Grow chance", "Chance that an initial program is grown rather than full.", ge=0, le=1
+    )
+    duplicate_retries: int = _setting(
+        100, "Duplicate retries", "Redraws of a duplicate in generation 0.", ge=0, le=1000
+    )
+    function_chance: float = _setting(
+        0.9, "Function chance", "Chance that an operator picks a function rather than a leaf.", ge=0, le=1
+    )
+    mutation_depth: int = _setting(4, "Mutation depth", "Greatest depth of a new subtree.", ge=0, le=10)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_treatment(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return TREATMENTS.get(str(values.get("treatment", "crossover")), {}) | values
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.crossover + self.mutation > 1 + 1e-9:
+            raise ValueError(
+                f"The crossover rate ({self.crossover:g}) and the mutation rate ({self.mutation:g}) "
+                "add up to more than 1."
+            )
+        if self.init_min_depth > min(self.init_max_depth, self.max_depth):
+            raise ValueError("The least initial depth is above the greatest one, or above the depth limit.")
+        return self
+
+
+class Alignment(Settings):
+    """How programs become a table."""
+
+    positions: int = _setting(
+        63,
+        "Position limit",
+        "Most positions to model. A larger tree keeps those nearest the root or, if imported, the most occupied.",
+        ge=1,
+        le=MAX_COLUMNS,
+    )
+
+
+class Learning(Settings):
+    """How a network is learned from a table."""
+
+    sample_size: float = _setting(1.0, "Sample size", "BDeu's equivalent sample size.", ge=1e-6, le=1e6)
+    max_parents: int = _setting(3, "Parent limit", "Most network parents of one variable.", ge=1, le=4)
+
+
+def worker_count(requested: int | None) -> int:
+    """Return how many threads to use: as requested, or one for each core that this process may use."""
+    if requested is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if requested < 1:
+        raise GpgmError(f"The number of workers should be at least 1 (got {requested}).")
+    return requested

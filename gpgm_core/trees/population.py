@@ -1,0 +1,85 @@
+"""A generation of programs, whatever its source."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+class Symbol(NamedTuple):
+    """A function or, with arity 0, a terminal. One name with two arities makes two symbols."""
+
+    name: str
+    arity: int
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """Individuals in their original order, with each distinct program held once.
+
+    Program ``p`` is ``nodes[starts[p]:starts[p + 1]]``: indices into ``symbols``, in prefix order.
+    Individual ``i`` is program ``members[i]``. Its fitness is NaN where it is not known.
+    """
+
+    symbols: tuple[Symbol, ...]
+    nodes: np.ndarray
+    starts: np.ndarray
+    members: np.ndarray
+    fitness: np.ndarray
+
+    @classmethod
+    def of(cls, symbols: Sequence[Symbol], programs: Iterable[Sequence[int]], fitness: ArrayLike | None = None) -> Self:
+        """Pack one program per individual, each a tuple (or bytes) of symbol indices in prefix order."""
+        distinct: dict[Sequence[int], int] = {}
+        members = np.array([distinct.setdefault(program, len(distinct)) for program in programs], np.int32)
+        starts = np.cumsum([0, *map(len, distinct)], dtype=np.int64)
+        nodes = np.fromiter(chain.from_iterable(distinct), np.int32, starts[-1])
+        known = np.full(len(members), np.nan) if fitness is None else np.asarray(fitness, np.float64)
+        return cls(tuple(symbols), nodes, starts, members, known)
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    @cached_property
+    def arities(self) -> np.ndarray:
+        """The arity of every node."""
+        return np.array([symbol.arity for symbol in self.symbols], np.int32)[self.nodes]
+
+    @cached_property
+    def copies(self) -> np.ndarray:
+        """How many individuals each distinct program has."""
+        return np.bincount(self.members, minlength=len(self.sizes))
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The number of nodes in each distinct program."""
+        return np.diff(self.starts)
+
+    def program(self, number: int) -> list[Symbol]:
+        """Return a distinct program's symbols in prefix order."""
+        return [self.symbols[code] for code in self.nodes[self.starts[number] : self.starts[number + 1]].tolist()]
+
+
+def to_lisp(program: Iterable[Symbol]) -> str:
+    """Write a program in Lisp notation.
+
+    >>> to_lisp([Symbol("+", 2), Symbol("x", 0), Symbol("sin", 1), Symbol("y", 0)])
+    '(+ x (sin y))'
+    """
+    words, missing = [], []
+    for name, arity in program:
+        if arity:
+            words.append(f"({name}")
+            missing.append(arity)
+            continue
+        while missing and missing[-1] == 1:
+            missing.pop()
+            name += ")"
+        if missing:
+            missing[-1] -= 1
+        words.append(name)
+    return " ".join(words)

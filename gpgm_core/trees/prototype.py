@@ -1,0 +1,81 @@
+"""The prototype tree: a set of positions, each a categorical variable with declared states."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from gpgm_core.trees import walks
+from gpgm_core.trees.population import Population, Symbol
+
+Path = tuple[int, ...]
+"""A position, as the argument taken at each step down from the root. The root is ``()``."""
+
+NULL = "null"
+
+
+@dataclass(frozen=True)
+class Prototype:
+    """Connected positions in depth-first order, and the symbols and depth limit of a whole run.
+
+    Code counts positions from 0. Users see position ``i`` as number ``i + 1``.
+    """
+
+    paths: tuple[Path, ...]
+    symbols: tuple[Symbol, ...]
+    depth: int
+
+    @classmethod
+    def of(cls, paths: Iterable[Path], symbols: Iterable[Symbol], depth: int) -> Self:
+        """Put any connected set of positions in depth-first order, and functions before terminals."""
+        ordered = sorted(symbols, key=lambda symbol: (-symbol.arity, symbol.name))
+        return cls(tuple(sorted(paths)), tuple(ordered), depth)
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    @cached_property
+    def children(self) -> np.ndarray:
+        """``children[position, k]`` is the position of its k-th argument, or -1."""
+        return child_table(self.paths)
+
+    @cached_property
+    def states(self) -> tuple[tuple[Symbol | None, ...], ...]:
+        """Each position's declared states. None is the padding, which the root never holds."""
+        terminals = tuple(symbol for symbol in self.symbols if not symbol.arity)
+        return tuple(
+            (terminals if len(path) == self.depth else self.symbols) + ((None,) if path else ()) for path in self.paths
+        )
+
+    @cached_property
+    def labels(self) -> tuple[tuple[str, ...], ...]:
+        """The states as text. A symbol that would read like another state gets its arity appended."""
+        uses = Counter([NULL, *(symbol.name for symbol in self.symbols)])
+        label = {s: s.name if uses[s.name] == 1 else f"{s.name} /{s.arity}" for s in self.symbols}
+        return tuple(tuple(label[state] if state else NULL for state in states) for states in self.states)
+
+    def align(self, population: Population) -> np.ndarray:
+        """Return ``table[program, position]``, the state that each distinct program has at each position."""
+        table = np.full((len(population.sizes), len(self)), len(population.symbols), np.int32)
+        positions = walks.locate(population.arities, self.children)
+        programs = np.repeat(np.arange(len(table)), population.sizes)
+        inside = positions >= 0
+        table[programs[inside], positions[inside]] = population.nodes[inside]
+        recode = {}
+        for states in set(self.states):
+            number = {state: index for index, state in enumerate(states)}
+            recode[states] = [number.get(symbol, -1) for symbol in (*population.symbols, None)]
+        return np.array([recode[states] for states in self.states], np.int32)[np.arange(len(self)), table]
+
+
+def child_table(paths: tuple[Path, ...]) -> np.ndarray:
+    """Return ``table[position, k]``: the index in ``paths`` of a position's k-th argument, or -1."""
+    number = {path: index for index, path in enumerate(paths)}
+    table = np.full((len(paths), max((path[-1] for path in paths if path), default=0) + 1), -1, np.int32)
+    for path, index in number.items():
+        if path:
+            table[number[path[:-1]], path[-1]] = index
+    return table
