@@ -1,0 +1,1 @@
+"""Bayesian network structure learning. It knows tables, and nothing of trees."""
