@@ -1,0 +1,78 @@
+"""Everything that is learned and measured on one generation."""
+
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from gpgm_core.networks.learn import learn_parents
+from gpgm_core.networks.scores import network_score
+from gpgm_core.networks.table import Table
+from gpgm_core.settings import Learning
+from gpgm_core.trees.population import Population
+from gpgm_core.trees.prototype import Prototype
+
+
+class Edge(NamedTuple):
+    """An arrow between two positions. Its strength is their mutual information, in bits, given the
+    target's other network parents."""
+
+    source: int
+    target: int
+    strength: float
+
+
+class Result(BaseModel):
+    """A generation's network and summary. A fitness is None where it is missing or not finite."""
+
+    model_config = ConfigDict(frozen=True)
+
+    generation: int
+    score: float
+    edges: tuple[Edge, ...]
+    individuals: int
+    distinct: int
+    mean_size: float
+    best_fitness: float | None
+    median_fitness: float | None
+    left_out: float  # the share of nodes that lie outside the prototype tree
+    counts: tuple[tuple[int, ...], ...]  # individuals, by position and declared state
+
+
+def tabulate(population: Population, prototype: Prototype) -> Table:
+    """Align a population: one column per position, and one row per individual."""
+    return Table.of(prototype.align(population), list(map(len, prototype.states)), population.copies)
+
+
+def analyse(generation: int, population: Population, prototype: Prototype, learning: Learning, seed: int) -> Result:
+    """Learn a generation's network. The result depends on the programs, but not on their order."""
+    table = tabulate(population, prototype)
+    parents = learn_parents(table, learning, seed)
+    edges = [
+        Edge(source, target, table.information(source, target, [other for other in given if other != source]))
+        for target, given in enumerate(parents)
+        for source in given
+    ]
+    counts = [
+        np.bincount(column, table.weights, states).astype(int).tolist()
+        for column, states in zip(table.rows.T, table.declared, strict=True)
+    ]
+    nodes = int(population.sizes @ population.copies)
+    inside = len(population) * len(prototype) - sum(count[-1] for count in counts[1:])
+    fitness = population.fitness[~np.isnan(population.fitness)]
+    return Result(
+        generation=generation,
+        score=network_score(table, parents, learning),
+        edges=tuple(sorted(edges)),
+        individuals=len(population),
+        distinct=len(population.sizes),
+        mean_size=nodes / len(population),
+        best_fitness=_finite(fitness.min()) if len(fitness) else None,
+        median_fitness=_finite(np.median(fitness)) if len(fitness) else None,
+        left_out=1 - inside / nodes,
+        counts=tuple(map(tuple, counts)),
+    )
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None

@@ -1,0 +1,37 @@
+"""``gpgm learn``."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gpgm_core.cli import options
+from gpgm_core.errors import GpgmError
+from gpgm_core.settings import Learning
+
+
+@click.command()
+@click.argument("table", type=options.INPUT)
+@options.out("The JSON file to write.")
+@click.option("--states", type=options.INPUT, help="JSON file with each column's labels.  [default: those that occur]")
+@options.learning_seed
+@options.settings(Learning)
+@options.workers
+@click.option("--workspace", hidden=True, expose_value=False)  # accepted like everywhere else, but not needed
+def learn(table: Path, out: Path, states: Path | None, seed: int, workers: int | None, **values: Any) -> None:
+    """Learn a Bayesian network from any categorical table.
+
+    TABLE is a CSV file or similar, gzipped or not, with a header row.
+    """
+    from gpgm_core.networks.learn import learn_network
+    from gpgm_core.readers.tables import read_states, read_table
+    from gpgm_core.workspace.files import write_atomically
+
+    if any(path and out.exists() and out.samefile(path) for path in (table, states)):
+        raise GpgmError(f"{out} is an input. Choose another file for --out.")
+    columns, declared = read_table(table)
+    network = learn_network(columns, read_states(states) if states else declared, seed, workers, **values)
+    write_atomically(out, json.dumps(asdict(network), ensure_ascii=False).encode() + b"\n")
+    click.echo(f"Wrote {out}: {len(network.edges)} edges, score {network.score:.3f}.")

@@ -1,0 +1,1 @@
+"""What each figure shows, as plain data, and the two renderers that draw it."""

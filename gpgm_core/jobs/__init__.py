@@ -1,0 +1,1 @@
+"""Computing runs: the pipeline, the queue and the worker."""

@@ -1,0 +1,57 @@
+"""Job records, shared between processes through diskcache. They hold no results, and may be deleted."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import diskcache
+from diskcache.core import MODE_RAW
+
+from gpgm_core.errors import GpgmError
+
+
+class _NoPickle(diskcache.JSONDisk):
+    """JSONDisk still unpickles a row that is marked as a pickle. This refuses one."""
+
+    def get(self, key: Any, raw: bool) -> Any:
+        self._require(raw)
+        return super().get(key, raw)
+
+    def fetch(self, mode: int, filename: str | None, value: Any, read: bool) -> Any:
+        self._require(mode == MODE_RAW)
+        return super().fetch(mode, filename, value, read)
+
+    def _require(self, plain: bool) -> None:
+        if not plain:
+            raise GpgmError(f"{self._directory} holds a record that gpgm did not write. Delete that folder.")
+
+
+class Board:
+    """A dictionary of small JSON records, private to the user."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._cache = diskcache.Cache(folder, disk=_NoPickle, eviction_policy="none")
+
+    def get(self, key: str) -> dict[str, Any]:
+        return self._cache.get(key, {}, retry=True)
+
+    def items(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        return ((key, self.get(key)) for key in list(self._cache))
+
+    def set(self, key: str, **fields: Any) -> None:
+        self._cache.set(key, fields, retry=True)
+
+    def update(self, key: str, **fields: Any) -> dict[str, Any]:
+        """Change some fields of a record, and return all of them."""
+        with self._cache.transact(retry=True):
+            record = self.get(key) | fields
+            self._cache.set(key, record)
+        return record
+
+    def remove(self, key: str) -> None:
+        self._cache.delete(key, retry=True)
+
+    def first_in(self, seconds: float, key: str) -> bool:
+        """Return True to only one caller in any period of this length."""
+        return self._cache.add(key, {}, expire=seconds, retry=True)

@@ -1,0 +1,163 @@
+"""The job queue. A job is the wish to finish a run.
+
+A run's files say how far it has got, and a file lock says whether a live process is computing it. The board
+adds only what neither can: queued, cancelled, failed and why, and the time left. So no crash leaves a job that
+looks alive, and no lost record loses work.
+"""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from gpgm_core.errors import describe
+from gpgm_core.jobs.board import Board
+from gpgm_core.settings import worker_count
+from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.store import Workspace
+
+_DETACHED: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    _DETACHED = {"creationflags": subprocess.DETACHED_PROCESS | subprocess.BELOW_NORMAL_PRIORITY_CLASS}
+
+
+@dataclass(frozen=True)
+class Status:
+    """``state`` is queued, running, stopping, cancelled, interrupted, failed or finished."""
+
+    state: str
+    done: int
+    total: int
+    seconds_left: float | None = None
+    error: str | None = None
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("queued", "running", "stopping")
+
+
+class Queue:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._folder = workspace.root / "jobs"
+        self._board = Board(self._folder)
+
+    def status(self, run: Run) -> Status:
+        done, total = len(run.finished()), len(run.manifest.generations)
+        if done == total:
+            return Status("finished", done, total)
+        record = self._board.get(run.id)
+        if self._held(run.id):
+            state = "stopping" if record.get("state") == "cancelled" else "running"
+            return Status(state, done, total, record.get("seconds_left"))
+        if record.get("state") == "queued":
+            self._wake_worker()
+        elif record.get("state", "running") == "running":  # its process died, perhaps unable to record why
+            full = shutil.disk_usage(self._folder).free < 2**20
+            return Status("interrupted", done, total, error="The disk is full." if full else None)
+        return Status(record["state"], done, total, error=record.get("error"))
+
+    def submit(self, run: Run, workers: int | None = None) -> None:
+        """Have the background worker finish a run, after those queued before it."""
+        if self.status(run).state not in ("queued", "running", "finished"):
+            self._board.set(run.id, state="queued", since=time.time(), workers=workers)
+            self._wake_worker()
+
+    def resume_interrupted(self) -> None:
+        for run in reversed(self.workspace.runs()):
+            if self.status(run).state == "interrupted":
+                self.submit(run, self._board.get(run.id).get("workers"))
+
+    def cancel(self, run: Run) -> None:
+        """Stop a job after the generations in hand. Whatever is finished stays."""
+        self._board.set(run.id, state="cancelled")
+
+    def delete(self, run: Run) -> None:
+        """Remove a run. A process that is computing it stops at its next write."""
+        self.workspace.delete(run)
+        self._board.remove(run.id)
+
+    def execute(self, run: Run, workers: int | None, report: Callable[[int], object]) -> None:
+        """Finish a run in this process, or wait for the process that is on it. ``report`` gets the count done."""
+        lock = self._lock(run.id)
+        while True:
+            report(len(run.finished()))
+            with suppress(Timeout), lock.acquire(timeout=0.5):
+                return self._compute(run, workers, report)
+
+    def drain(self) -> None:
+        """Execute queued jobs, oldest first, until none is left. Returns at once if another worker is on them."""
+        while self._next():  # looks again after unlocking, for a job that was queued at the last moment
+            try:
+                with self._lock("worker").acquire(timeout=1):
+                    self._board.remove("waking")
+                    while run := self._next():
+                        with (
+                            suppress(Exception),
+                            self._lock(run.id).acquire(timeout=1),
+                        ):  # _compute records why
+                            if (record := self._board.get(run.id)).get("state") == "queued":
+                                self._compute(run, record["workers"], lambda _: None)
+            except Timeout:
+                return
+
+    def _compute(self, run: Run, workers: int | None, report: Callable[[int], object]) -> None:
+        self._board.set(run.id, state="running", workers=workers)
+        try:
+            from gpgm_core.jobs.pipeline import compute  # loads the kernels, which only a worker needs
+
+            before, total, first = len(run.finished()), len(run.manifest.generations), 0.0
+            with closing(compute(run, worker_count(workers))) as steps:
+                for step, _ in enumerate(steps):
+                    done, first = before + step + 1, first or time.monotonic()
+                    left = (time.monotonic() - first) / step * (total - done) if step > 1 else None
+                    report(done)
+                    if self._board.update(run.id, seconds_left=left).get("state") == "cancelled":
+                        return
+            self._board.remove(run.id)
+        except KeyboardInterrupt:
+            self.cancel(run)
+            raise
+        except Exception as error:
+            with suppress(OSError, sqlite3.Error):
+                self._board.set(run.id, state="failed", error=describe(error))
+            raise
+
+    def _next(self) -> Run | None:
+        queued = {key: record["since"] for key, record in self._board.items() if record.get("state") == "queued"}
+        waiting = [run for run in self.workspace.runs() if run.id in queued]
+        return min(waiting, key=lambda run: queued[run.id], default=None)
+
+    def _wake_worker(self) -> None:
+        """Start a worker, unless there is one. It is detached, so it outlives the page and the server."""
+        if self._held("worker") or not self._board.first_in(10, "waking"):
+            return
+        home = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+        with (self._folder / "worker.log").open("ab") as log:
+            subprocess.Popen(
+                [sys.executable, "-P", "-m", "gpgm_core.jobs.worker", self.workspace.root],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(home)},
+                **_DETACHED,
+            )
+
+    def _lock(self, key: str) -> FileLock:
+        return FileLock(self._folder / f"{key}.lock")
+
+    def _held(self, key: str) -> bool:
+        try:
+            with self._lock(key).acquire(timeout=0.01, poll_interval=0.005):  # outwaits another's mere look
+                return False
+        except Timeout:
+            return True

@@ -1,0 +1,55 @@
+"""Categorical tables and their declared states."""
+
+import json
+from pathlib import Path
+
+from gpgm_core.errors import excerpt
+from gpgm_core.readers.delimited import Row, read_rows
+from gpgm_core.readers.text import FileError, read_lines
+
+Columns = dict[str, list[str]]
+
+
+def read_table(path: Path) -> tuple[Columns, Columns]:
+    """Return a table's columns, and the states that the file itself declares.
+
+    Only a ``.dat`` file declares any: as in GOBNILP, its second row gives each column's number of states.
+    """
+    rows = list(read_rows(path, read_lines(path)))
+    if len(rows) < 2:
+        raise FileError(path, None, "the table needs a header and at least one row")
+    (line, header), *body = rows
+    body = [row for row in body if row[1] != header]  # files joined end to end repeat their header
+    named = [index for index, name in enumerate(header) if name]
+    for index in named:
+        if header.count(header[index]) > 1:
+            raise FileError(path, line, f"two columns are called {excerpt(header[index])}")
+    for line, cells in body:
+        if len(cells) <= named[-1] or any(cells[len(header) :]):
+            raise FileError(path, line, f"the row has {len(cells)} cells, but the header has {len(header)}")
+        for index in named:
+            if not cells[index]:
+                cause = f"column {excerpt(header[index])} is empty; give missing values a label of their own"
+                raise FileError(path, line, cause)
+    states = _counted_states(path, header, body.pop(0)) if ".dat" in path.suffixes and body else {}
+    return {header[index]: [cells[index] for _, cells in body] for index in named}, states
+
+
+def _counted_states(path: Path, header: list[str], row: Row) -> Columns:
+    line, counts = row
+    if not all(count.isdecimal() and 0 < int(count) < 1000 for count in counts):
+        raise FileError(path, line, "the second row of a .dat file should give each column's number of states")
+    return {name: [str(state) for state in range(int(count))] for name, count in zip(header, counts, strict=True)}
+
+
+def read_states(path: Path) -> Columns:
+    """Return the states in a JSON object of lists. Numbers are labels, spelled as in the file."""
+    try:
+        states = json.loads("".join(read_lines(path)), parse_int=str, parse_float=str)
+    except json.JSONDecodeError as error:
+        raise FileError(path, error.lineno, f"this is not JSON ({error.msg})") from None
+    if not isinstance(states, dict) or not all(
+        isinstance(labels, list) and all(isinstance(label, str) for label in labels) for labels in states.values()
+    ):
+        raise FileError(path, None, 'states should map column names to lists of labels, as in {"a": ["x", "y"]}')
+    return states
