@@ -1,0 +1,101 @@
+"""Builds and serves the dashboard. The ``gpgm`` command starts here, and ``python app.py`` is ``gpgm serve``."""
+
+import errno
+import logging
+import sys
+import threading
+import webbrowser
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+import click
+
+from gpgm_core.cli import gpgm, options
+from gpgm_core.errors import GpgmError
+
+if TYPE_CHECKING:
+    from dash import Dash
+
+    from gpgm_core.jobs.queue import Queue
+
+HOST = "127.0.0.1"
+
+
+def create_app(queue: "Queue") -> "Dash":
+    """Return the dashboard for a workspace's queue."""
+    import flask
+    from dash import Dash
+
+    server = flask.Flask(__name__)
+    server.config["TRUSTED_HOSTS"] = [HOST, "localhost"]
+
+    @server.before_request
+    def refuse_other_sites() -> None:
+        host, origin = (
+            flask.request.host,
+            flask.request.headers.get("Origin"),
+        )  # .host raises for a foreign Host
+        if origin is not None and urlsplit(origin).netloc != host:
+            flask.abort(403, "gpgm answers only its own pages.")
+
+    @server.after_request
+    def refuse_framing(response: flask.Response) -> flask.Response:
+        response.headers["X-Frame-Options"] = "DENY"
+        return response
+
+    # Installed, this file and callbacks are inside a package. In a checkout they are at the top.
+    shell = import_module(f"{__package__}.callbacks.shell" if __package__ else "callbacks.shell")
+    app = Dash(
+        __name__,
+        server=server,  # type: ignore[arg-type]
+        assets_folder=str(Path(__file__).with_name("assets")),
+        title="gpgm",
+        update_title="",
+        suppress_callback_exceptions=True,
+        on_error=shell.show_error,
+    )
+    shell.install(app, queue)
+    return app
+
+
+@gpgm.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=8050, help="0 picks a free one.  [default: 8050]")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+@options.workspace
+def serve(port: int, no_browser: bool, workspace: Path | None) -> None:
+    """Open the dashboard.
+
+    On an empty workspace the paper's crossover run starts by itself.
+    """
+    import waitress
+
+    from gpgm_core.jobs.create import create_evolved
+    from gpgm_core.jobs.queue import Queue
+    from gpgm_core.workspace.store import Workspace
+
+    queue = Queue(Workspace(workspace))
+    try:
+        server = waitress.create_server(create_app(queue).server, host=HOST, port=port, threads=8)
+    except OSError as error:
+        cause = "is already in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
+        raise GpgmError(f"Port {port} {cause}. Choose another with --port.") from None
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    if queue.workspace.scan() == ([], []):
+        queue.submit(create_evolved(queue.workspace, None, {}))
+    queue.resume_interrupted()
+    address = f"http://{HOST}:{server.effective_port}/"
+    click.echo(f"gpgm is at {address} with the workspace {queue.workspace.root}")
+    click.echo("Ctrl-C stops the server. Jobs go on in the background until they finish.")
+    if not no_browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()  # some browsers block
+    server.run()
+
+
+def main() -> None:
+    gpgm(prog_name="gpgm")
+
+
+if __name__ == "__main__":
+    gpgm(["serve", *sys.argv[1:]], prog_name="gpgm")

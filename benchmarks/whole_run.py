@@ -1,0 +1,94 @@
+"""The paper's crossover run at full size, beside plain DEAP plus pybnesian's hill climbing per generation.
+
+The baseline is timed on evolving and on hill climbing only. Its imports and its alignment are free.
+"""
+
+import operator
+import random
+import tempfile
+import time
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import pybnesian
+from deap import algorithms, base, creator, gp, tools
+from measure import GPGM, cost_of
+
+from gpgm_core.evolution.evaluation import protected_divide
+from gpgm_core.evolution.loop import evolve
+from gpgm_core.evolution.problems import pagie_2d
+from gpgm_core.settings import Evolution
+from gpgm_core.trees.population import Population, Symbol
+from gpgm_core.trees.positions import full_prototype
+
+PROBLEM = pagie_2d()
+
+
+def plain_deap() -> Iterator[list]:
+    """DEAP as its own symbolic regression example uses it, with NumPy over all the cases at once."""
+    primitives = gp.PrimitiveSet("main", 2)
+    for function in (np.add, np.subtract, np.multiply, protected_divide):
+        primitives.addPrimitive(function, 2)
+    for constant in (0.1, 1.0):
+        primitives.addTerminal(constant)
+    creator.create("Error", base.Fitness, weights=(-1.0,))
+    creator.create("Program", gp.PrimitiveTree, fitness=creator.Error)
+    toolbox = base.Toolbox()
+    toolbox.register("mate", gp.cxOnePointLeafBiased, termpb=0.1)
+    toolbox.decorate("mate", gp.staticLimit(operator.attrgetter("height"), 5))
+    random.seed(0)
+    population = [creator.Program(gp.genHalfAndHalf(primitives, 1, 5)) for _ in range(10_000)]
+    for generation in range(41):
+        if generation:
+            population = algorithms.varAnd(tools.selTournament(population, 10_000, 7), toolbox, 0.9, 0)
+        for program in population:
+            if not program.fitness.valid:
+                values = gp.compile(program, primitives)(PROBLEM.terminals["x"], PROBLEM.terminals["y"])
+                program.fitness.values = (np.mean((values - PROBLEM.target) ** 2),)
+        yield population
+
+
+def as_frame(trees: list) -> pd.DataFrame:
+    symbols = [Symbol(name, 2) for name in ("add", "subtract", "multiply", "protected_divide")]
+    symbols += [Symbol(name, 0) for name in ("ARG0", "ARG1", "0.1", "1.0")]
+    code = {symbol.name: index for index, symbol in enumerate(symbols)}
+    population = Population.of(symbols, (tuple(code[node.name] for node in tree) for tree in trees))
+    prototype = full_prototype(symbols, 5, 63)
+    columns = zip(prototype.align(population)[population.members].T, prototype.labels, strict=True)
+    return pd.DataFrame({f"n{at}": pd.Categorical.from_codes(*column) for at, column in enumerate(columns)})
+
+
+def baseline() -> tuple[float, float]:
+    evolving = climbing = 0.0
+    start = time.process_time()
+    for trees in plain_deap():
+        evolving += time.process_time() - start
+        frame = as_frame(trees)
+        start = time.process_time()
+        pybnesian.GreedyHillClimbing().estimate(
+            pybnesian.ArcOperatorSet(), pybnesian.BDe(frame, 1), pybnesian.DiscreteBN(list(frame)), max_indegree=3
+        )
+        climbing += time.process_time() - start
+        start = time.process_time()
+    return evolving, climbing
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as workspace:
+        run = [*GPGM, "run", "--workspace", workspace]
+        cost_of(*run, "--population=200", "--generations=1")  # compiles the kernels, as a first use does
+        two, one = (cost_of(*run, f"--name={workers}", f"--workers={workers}") for workers in (2, 1))
+    start = time.process_time()
+    for _ in evolve(PROBLEM, Evolution.of()):
+        pass
+    ours = time.process_time() - start
+    evolving, climbing = baseline()
+    print(f"Baseline: DEAP {evolving:.1f} CPU s, pybnesian {climbing:.1f} CPU s")
+    print(f"GP alone: {ours:.1f} CPU s, {ours / evolving:.2f} of DEAP")
+    print(f"gpgm run, two workers: {two}; {two.cpu / (evolving + climbing):.2f} of the baseline")
+    print(f"gpgm run, one worker: {one}; two are {one.wall / two.wall:.2f} times as fast")
+
+
+if __name__ == "__main__":
+    main()

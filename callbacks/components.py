@@ -1,0 +1,58 @@
+"""Pieces that several pages use."""
+
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urlencode
+
+from dash import dcc, html
+
+from gpgm_core.figures.marks import Stroke
+from gpgm_core.figures.on_screen import CONFIG
+from gpgm_core.jobs.queue import Status
+
+_BORDERS = {"solid": "solid", "dash": "dashed", "dot": "dotted"}
+_BLANK = {"layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
+
+
+def explorer_address(name: str) -> str:
+    return "/?" + urlencode({"run": name})
+
+
+def notice(message: str) -> html.Div:
+    return html.Div([html.P(message), html.A("Go to the runs", href="/runs")], className="card notice")
+
+
+def graph(name: str, class_name: str, **config: Any) -> html.Div:
+    """A plot that fills a box, whose size the style sheet sets."""
+    options: Any = CONFIG | config
+    return html.Div(dcc.Graph(id=name, figure=_BLANK, config=options, responsive=True), className=class_name)
+
+
+def swatch(stroke: Stroke) -> html.Span:
+    return html.Span(className="swatch", style={"borderTop": f"3px {_BORDERS[stroke.dash]} {stroke.colour}"})
+
+
+def legend(entries: Sequence[tuple[str, Stroke]]) -> list[html.Span]:
+    return [html.Span([swatch(stroke), label], className="key") for label, stroke in entries]
+
+
+def progress(status: Status) -> html.Div:
+    """A job's state, how far it has got, the time left and the cause of a failure."""
+    text = f"{status.done} of {status.total} generations"
+    if status.state == "running" and status.seconds_left is not None:
+        text += f", about {_duration(status.seconds_left)} left"
+    return html.Div(
+        [
+            html.Span(status.state, className=f"badge {status.state}"),
+            html.Progress(value=str(status.done), max=str(status.total), hidden=status.state == "finished"),
+            html.Span(text, className="muted"),
+            html.Span(status.error, className="error", hidden=not status.error),
+        ],
+        className="progress",
+    )
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

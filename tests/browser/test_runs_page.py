@@ -1,0 +1,82 @@
+import re
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+from gpgm_core.jobs.create import create_evolved
+from gpgm_core.jobs.queue import Queue
+
+from ..support import ENDLESS, SMALL, serving, wait_for
+
+
+def row(page, name):
+    return page.locator(".run", has=page.get_by_role("link", name=name, exact=True))
+
+
+def test_a_run_is_started_from_a_preset(page, address, workspace):
+    page.goto(address + "runs")
+    page.get_by_text("Tournaments, then subtree mutation").click()
+    expect(page.get_by_label("Mutation rate")).to_have_value("1.0")
+    page.get_by_label("Name", exact=True).fill(name := "<img src=x> *a* $b$")
+    page.get_by_label("Population").fill("0")
+    page.get_by_role("button", name="Start run").click()
+    expect(page.locator("#form-message")).to_contain_text("Population should be greater than or equal to 1")
+    page.get_by_label("Population").fill("100")
+    page.get_by_label("Generations").fill("2")
+    page.get_by_text("More settings").click()
+    page.get_by_label("Depth limit").fill("3")
+    page.get_by_role("button", name="Start run").click()
+    expect(row(page, name)).to_contain_text("finished")
+    settings = workspace.run(name).manifest.recipe.source.settings
+    assert (settings.treatment, settings.crossover, settings.population, settings.max_depth) == ("mutation", 0, 100, 3)
+    row(page, name).get_by_role("link").click()
+    expect(page.locator("#caption")).to_contain_text("Generation 2")
+
+
+def test_a_job_is_cancelled_resumed_and_deleted_from_any_tab(page, address, workspace):
+    run = create_evolved(workspace, "long", ENDLESS)
+    Queue(workspace).submit(run, workers=1)
+    page.goto(address + "runs")
+    expect(row(page, "long")).to_contain_text(re.compile("running.*left"))
+    page.reload()
+    other = page.context.new_page()
+    other.goto(address + "runs")
+    row(other, "long").get_by_role("button", name="Cancel").click()
+    expect(row(page, "long")).to_contain_text("cancelled")
+    other.close()
+    done = len(run.finished())
+    row(page, "long").get_by_role("button", name="Resume").click()
+    wait_for(lambda: page.wait_for_timeout(20) or len(run.finished()) > done)
+
+    for answer, remaining in (("dismiss", 1), ("accept", 0)):
+        with page.expect_event("dialog") as asked:
+            page.once("dialog", lambda dialog, answer=answer: getattr(dialog, answer)())
+            row(page, "long").get_by_role("button", name="Delete").click()
+        assert "long" in asked.value.message
+        page.wait_for_timeout(300)
+        expect(row(page, "long")).to_have_count(remaining)
+        assert run.folder.exists() == bool(remaining)
+
+
+def test_a_failed_job_shows_its_cause(page, address, workspace):
+    broken = create_evolved(workspace, "broken", SMALL)
+    (broken.folder / "populations").rmdir()
+    Queue(workspace).submit(broken)
+    page.goto(address + "runs")
+    expect(row(page, "broken")).to_contain_text(re.compile("failed.*0000.npz"))
+
+
+def test_an_empty_workspace_starts_the_papers_run_which_outlives_the_server(page, workspace):
+    with serving(workspace) as address:
+        page.goto(address)
+        expect(page.locator("#caption")).to_contain_text(re.compile(r"Generation \d+: \d+ edges"))
+        page.goto("about:blank")
+    (run,) = workspace.runs()
+    assert run.result(0).individuals == 10_000
+    assert 62 <= len(run.result(0).edges) <= 80
+    done = len(run.finished())
+    wait_for(lambda: len(run.finished()) > min(done, 40))
+    with serving(workspace, port=urlsplit(address).port):
+        page.goto(address + "runs")
+        expect(page.locator(".run")).to_contain_text(re.compile("crossover.*(running|finished)"))
+        page.close()

@@ -1,0 +1,89 @@
+"""Small inputs, and ways to wait for other processes."""
+
+import csv
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from gpgm_core.jobs.create import create_evolved
+from gpgm_core.jobs.queue import Queue
+from gpgm_core.readers.lisp import parse_lisp
+from gpgm_core.trees.population import Population, Symbol
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared" / "data"
+GPGM = [sys.executable, "-c", f"import sys; sys.path.insert(0, {str(ROOT)!r}); import app; app.main()"]
+SMALL = {"population": 200, "generations": 5, "max_depth": 3}
+ENDLESS = {"population": 500, "generations": 10_000, "max_depth": 4}
+
+
+def flags(settings):
+    return [f"--{key.replace('_', '-')}={value}" for key, value in settings.items()]
+
+
+def population_of(*texts, fitness=None):
+    programs = [[Symbol(*pair) for pair in parse_lisp(text)] for text in texts]
+    symbols = sorted({symbol for program in programs for symbol in program})
+    return Population.of(symbols, [tuple(map(symbols.index, program)) for program in programs], fitness)
+
+
+def finished_run(workspace, name="small", **settings):
+    run = create_evolved(workspace, name, SMALL | settings)
+    Queue(workspace).execute(run, 1, lambda _: None)
+    return run
+
+
+def random_table(seed, width, rows, most_states=4):
+    """Columns that are noisy functions of earlier ones, with some declared states that never occur."""
+    rng = np.random.default_rng(seed)
+    columns, states = {}, {}
+    for index in range(width):
+        used = int(rng.integers(1, most_states + 1))
+        values = rng.integers(used, size=rows)
+        if index:
+            causes = rng.choice(list(columns), size=min(index, rng.integers(1, 4)), replace=False)
+            caused = sum(np.array(columns[name]) * rng.integers(1, 4) for name in causes) % used
+            values = np.where(rng.random(rows) < rng.choice([0, 0.1, 0.5]), values, caused)
+        columns[f"v{index}"] = values.tolist()
+        states[f"v{index}"] = list(range(max(2, used + int(rng.integers(3)))))
+    return columns, states
+
+
+def read_csv(path):
+    with Path(path).open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def stored_files(run):
+    """A run's populations and networks, in a form that can be compared."""
+    populations = map(run.population, run.manifest.generations)
+    return run.results(), [(p.nodes.tobytes(), p.members.tobytes(), p.fitness.tobytes()) for p in populations]
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+    return value
+
+
+def workers_of(workspace):
+    commands = ((process, process.info["cmdline"] or []) for process in psutil.process_iter(["cmdline"]))
+    return [process for process, words in commands if words[-2:] == ["gpgm_core.jobs.worker", str(workspace.root)]]
+
+
+@contextmanager
+def serving(workspace, command=GPGM, port=0, **options):
+    """Run ``gpgm serve`` and yield its address."""
+    arguments = [*command, "serve", "--no-browser", f"--port={port}", f"--workspace={workspace.root}"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, encoding="utf-8", errors="replace", **options) as server:
+        try:
+            yield next(word for word in server.stdout.readline().split() if word.startswith("http://"))
+        finally:
+            server.kill()

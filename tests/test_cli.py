@@ -1,0 +1,103 @@
+import json
+import statistics
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image
+
+from gpgm_core.trees.ancestry import EDGE_TYPES
+from gpgm_core.trees.population import to_lisp
+
+from . import naive
+from .support import SMALL, finished_run, flags, random_table, read_csv
+
+
+def test_run_then_export_the_numbers(cli, workspace):
+    cli("run", "--treatment", "mutation", "--name", "m", *flags(SMALL))
+    cli("export", "m", "summary", "--out", "summary.csv")
+    cli("export", "m", "edges", "--out", "edges.csv", "--generation", 3)
+    run, row, edges = workspace.run("m"), read_csv("summary.csv")[3], read_csv("edges.csv")
+    population = run.population(3)
+    programs = [population.program(member) for member in population.members]
+    assert float(row["best_fitness"]) == min(population.fitness)
+    assert float(row["median_fitness"]) == statistics.median(population.fitness)
+    assert float(row["mean_size"]) == statistics.mean(map(len, programs))
+    assert int(row["distinct"]) == len(set(map(tuple, programs)))
+    assert int(row["edges"]) == len(edges) > 0
+    assert {edge["type"] for edge in edges} <= set(EDGE_TYPES)
+
+    nodes = list(map(naive.nodes_by_path, programs))
+    columns = {str(at): [found.get(path) for found in nodes] for at, path in enumerate(run.prototype.paths, 1)}
+    states = dict(zip(columns, run.prototype.states, strict=True))
+    pairs = [(edge["source"], edge["target"]) for edge in edges]
+    assert float(row["score"]) == pytest.approx(naive.network_score(columns, states, pairs))
+    for (source, target), edge in zip(pairs, edges, strict=True):
+        given = [columns[a] for a, b in pairs if b == target and a != source]
+        assert float(edge["strength"]) == pytest.approx(
+            naive.information(columns[source], columns[target], given), abs=1e-8
+        )
+
+
+def test_importing_a_runs_programs_gives_its_networks(cli, workspace):
+    run = finished_run(workspace, seed=0)
+    lines = ["generation\tfitness\tprogram"]
+    for generation in run.manifest.generations:
+        population = run.population(generation)
+        for member, fitness in zip(population.members[::-1], population.fitness[::-1], strict=True):
+            lines.append(f"{generation}\t{fitness}\t{to_lisp(population.program(member))}")
+    Path("mine.tsv").write_text("\n".join(lines))
+    cli("import", "mine.tsv")
+    cli("import", "mine.tsv")
+    assert workspace.run("mine").results() == run.results()
+    assert len(workspace.runs()) == 2
+
+
+def test_a_failed_import_leaves_nothing(cli, workspace):
+    Path("cut.tsv").write_text("generation\tfitness\tprogram\n0\t1\tx\n1\t1\t(+ x")
+    assert "cut.tsv, line 3: the program is cut off" in cli("import", "cut.tsv", fails=True)
+    assert not list(workspace.root.glob("*/*/"))
+
+
+def test_the_network_is_drawn_with_literal_text(cli, workspace):
+    finished_run(workspace, name := "$x^$ <b>&")
+    for extension in ("svg", "pdf", "png"):
+        cli("export", name, "network", "--out", f"net.{extension}", "--generation", 2)
+    texts = ["".join(text.itertext()) for text in ElementTree.parse("net.svg").findall(".//{*}text")]
+    assert any(text.startswith(f"{name}, generation 2") for text in texts)
+    assert Path("net.pdf").read_bytes().startswith(b"%PDF")
+    with Image.open("net.png") as picture:
+        assert (0x00, 0x72, 0xB2) in {colour for _, colour in picture.convert("RGB").getcolors(2**20)}
+
+
+def test_learn_writes_the_best_network(cli):
+    columns, states = random_table(3, 5, 300)
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    Path("table.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
+    Path("states.json").write_text(json.dumps(states))
+    cli("learn", "table.csv", "--states", "states.json", "--out", "net.json")
+    network = json.loads(Path("net.json").read_text())
+    assert network["score"] == pytest.approx(naive.best_score(columns, states))
+    assert network["score"] == pytest.approx(naive.network_score(columns, states, network["edges"]))
+    assert "is an input" in cli("learn", "table.csv", "--out", "table.csv", fails=True)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("run --population 0", "Population should be greater than or equal to 1"),
+        ("run --name small --seed 3", "exists, with seed 0, not 3"),
+        ("export smal summary --out s.csv", "no run called 'smal'"),
+        ("export small summary --out s.png", "should end in .csv"),
+        ("export small nothing --out s.csv", "no export called 'nothing'"),
+        ("export small network --out n.svg --generation 99", "no finished generation 99"),
+        ("export small summary --out nowhere/s.csv", "does not exist"),
+        ("import absent.tsv", "does not exist"),
+    ],
+)
+def test_bad_input_gets_one_message(cli, workspace, command, message):
+    finished_run(workspace)
+    output = cli(*command.split(), fails=True)
+    assert message in output
+    assert output.count("Error:") == 1
+    assert [run.name for run in workspace.runs()] == ["small"]

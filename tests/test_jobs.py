@@ -1,0 +1,83 @@
+import subprocess
+
+import diskcache
+import pytest
+
+from gpgm_core.errors import GpgmError
+from gpgm_core.jobs.board import Board
+from gpgm_core.jobs.create import create_evolved
+from gpgm_core.jobs.queue import Queue
+
+from .support import ENDLESS, GPGM, SMALL, finished_run, flags, stored_files, wait_for, workers_of
+
+
+@pytest.fixture
+def queue(workspace):
+    return Queue(workspace)
+
+
+def test_workers_and_interruptions_do_not_change_a_run(workspace, queue):
+    expected = stored_files(finished_run(workspace, generations=12))
+    run = create_evolved(workspace, "again", SMALL | {"generations": 12})
+    queue.execute(run, 3, lambda done: done == 2 and queue.cancel(run))
+    assert (queue.status(run).state, queue.status(run).done) == ("cancelled", 2)
+    queue.execute(run, 2, lambda _: None)
+    assert stored_files(run) == expected
+
+
+def test_jobs_wait_their_turn_and_the_worker_leaves_when_done(workspace, queue):
+    first, second = create_evolved(workspace, "first", ENDLESS), create_evolved(workspace, "second", SMALL)
+    queue.submit(first)
+    queue.submit(second)
+    assert wait_for(lambda: queue.status(first).seconds_left) > 0
+    assert (queue.status(first).state, queue.status(second).state) == ("running", "queued")
+    queue.cancel(first)
+    wait_for(lambda: queue.status(second).state == "finished")
+    assert queue.status(first).state == "cancelled"
+    wait_for(lambda: not workers_of(workspace))
+
+
+def test_a_killed_worker_loses_nothing(workspace, queue):
+    run = create_evolved(workspace, "killed", SMALL | {"generations": 150})
+    queue.submit(run)
+    wait_for(run.finished)
+    for process in workers_of(workspace):
+        process.kill()
+    wait_for(lambda: queue.status(run).state == "interrupted")
+    Queue(workspace).resume_interrupted()
+    wait_for(lambda: queue.status(run).state == "finished")
+    assert stored_files(run) == stored_files(finished_run(workspace, generations=150))
+
+
+def test_a_failed_job_shows_its_cause_and_the_next_one_runs(workspace, queue):
+    broken, sound = create_evolved(workspace, "broken", SMALL), create_evolved(workspace, "sound", SMALL)
+    (broken.folder / "populations").rmdir()
+    queue.submit(broken)
+    queue.submit(sound)
+    wait_for(lambda: queue.status(sound).state == "finished")
+    assert queue.status(broken).state == "failed"
+    assert "0000.npz" in queue.status(broken).error
+
+
+@pytest.mark.parametrize(("action", "message"), [("cancel", "was cancelled"), ("delete", "was deleted")])
+def test_a_command_line_job_is_seen_and_can_be_stopped(workspace, queue, action, message):
+    with subprocess.Popen([*GPGM, "run", "--name=cli", *flags(ENDLESS)], stderr=subprocess.PIPE) as command:
+        try:
+            run = wait_for(lambda: workspace.find("cli"))
+            wait_for(run.finished)
+            assert queue.status(run).state == "running"
+            getattr(queue, action)(run)
+            assert message in command.communicate(timeout=60)[1].decode(errors="replace")
+        finally:
+            command.kill()
+    assert command.returncode == 1
+    assert run.folder.exists() == (action == "cancel")
+
+
+def test_the_board_never_unpickles(tmp_path):
+    board = Board(tmp_path / "jobs")
+    board.set("job", state="queued")
+    with diskcache.Cache(tmp_path / "jobs") as plain:
+        plain[next(iter(plain))] = {"pickled": True}
+    with pytest.raises(GpgmError, match="did not write"):
+        board.get("job")
