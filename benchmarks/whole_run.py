@@ -10,8 +10,7 @@ import time
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
-import pybnesian
+import peers
 from deap import algorithms, base, creator, gp, tools
 from measure import GPGM, cost_of
 
@@ -19,8 +18,7 @@ from gpgm_core.evolution.evaluation import protected_divide
 from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import pagie_2d
 from gpgm_core.settings import Evolution
-from gpgm_core.trees.population import Population, Symbol
-from gpgm_core.trees.positions import full_prototype
+from gpgm_core.trees.population import Population
 
 PROBLEM = pagie_2d()
 
@@ -49,14 +47,9 @@ def plain_deap() -> Iterator[list]:
         yield population
 
 
-def as_frame(trees: list) -> pd.DataFrame:
-    symbols = [Symbol(name, 2) for name in ("add", "subtract", "multiply", "protected_divide")]
-    symbols += [Symbol(name, 0) for name in ("ARG0", "ARG1", "0.1", "1.0")]
-    code = {symbol.name: index for index, symbol in enumerate(symbols)}
-    population = Population.of(symbols, (tuple(code[node.name] for node in tree) for tree in trees))
-    prototype = full_prototype(symbols, 5, 63)
-    columns = zip(prototype.align(population)[population.members].T, prototype.labels, strict=True)
-    return pd.DataFrame({f"n{at}": pd.Categorical.from_codes(*column) for at, column in enumerate(columns)})
+def as_population(trees: list) -> Population:
+    names = ["add", "subtract", "multiply", "protected_divide", "ARG0", "ARG1", "0.1", "1.0"]
+    return Population.of(PROBLEM.symbols, (tuple(names.index(node.name) for node in tree) for tree in trees))
 
 
 def baseline() -> tuple[float, float]:
@@ -64,11 +57,9 @@ def baseline() -> tuple[float, float]:
     start = time.process_time()
     for trees in plain_deap():
         evolving += time.process_time() - start
-        frame = as_frame(trees)
+        climb = peers.with_pybnesian(peers.as_frame(as_population(trees)))
         start = time.process_time()
-        pybnesian.GreedyHillClimbing().estimate(
-            pybnesian.ArcOperatorSet(), pybnesian.BDe(frame, 1), pybnesian.DiscreteBN(list(frame)), max_indegree=3
-        )
+        climb()
         climbing += time.process_time() - start
         start = time.process_time()
     return evolving, climbing

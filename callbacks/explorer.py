@@ -11,6 +11,7 @@ from gpgm_core.figures.network import network_figure
 from gpgm_core.figures.on_screen import to_plotly
 from gpgm_core.jobs.queue import Queue
 
+from . import certify
 from .components import graph, legend, progress
 
 _CURVES = {"edge-quantity": curves.edge_quantity, "fitness": curves.fitness}
@@ -38,6 +39,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
                         [html.H2("Waiting for the first generation…", id="caption"), *downloads],
                         className="heading",
                     ),
+                    certify.layout(),
                     html.Div(id="legend", className="legend"),
                     graph("network", "network"),
                     html.Div(
@@ -67,6 +69,7 @@ def _curve_card(name: str) -> html.Section:
 
 def register(app: Dash, queue: Queue) -> None:
     workspace = queue.workspace
+    certify.register(app, workspace)
 
     def in_browser(function: str, *dependencies: Any, **options: Any) -> None:
         app.clientside_callback(ClientsideFunction("explorer", function), *dependencies, **options)

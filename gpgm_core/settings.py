@@ -107,8 +107,15 @@ class Alignment(Settings):
 class Learning(Settings):
     """How a network is learned from a table."""
 
+    score: Literal["bdeu", "bic", "qnml"] = _setting("bdeu", "Score", "What makes one network better than another.")
     sample_size: float = _setting(1.0, "Sample size", "BDeu's equivalent sample size.", ge=1e-6, le=1e6)
     max_parents: int = _setting(3, "Parent limit", "Most network parents of one variable.", ge=1, le=4)
+    effort: Literal["default", "thorough"] = _setting(
+        "default", "Effort", "The default screens large parent sets; thorough scores them all and searches longer."
+    )
+    search: Literal["memetic", "ga", "k2-depth-first", "k2-breadth-first"] = _setting(
+        "memetic", "Search", "The paper's GA and K2 are for comparison, and find worse networks."
+    )
 
 
 def worker_count(requested: int | None) -> int:

@@ -1,24 +1,38 @@
 """Slow and obvious versions of what the kernels compute. They share no code with the product."""
 
 from collections import Counter, defaultdict
+from fractions import Fraction
 from functools import cache
 from itertools import combinations, permutations
-from math import lgamma, log2, prod
+from math import comb, lgamma, log, log2, prod
 
 
-def family_score(columns, states, child, parents, sample_size=1.0):
-    """BDeu in its textbook form."""
+def family_score(columns, states, child, parents, sample_size=1.0, score="bdeu"):
+    """Each score in its textbook form."""
     per_context = sample_size / prod(len(states[parent]) for parent in parents)
     per_cell = per_context / len(states[child])
     contexts = defaultdict(Counter)
     for *context, value in zip(*(columns[name] for name in (*parents, child)), strict=True):
         contexts[tuple(context)][value] += 1
+    if score != "bdeu":
+        rows, q, r = len(columns[child]), prod(len(states[parent]) for parent in parents), len(states[child])
+        fit = sum(n * log(n / counts.total()) for counts in contexts.values() for n in counts.values())
+        return fit - (log(rows) / 2 * q * (r - 1) if score == "bic" else regret(rows, q * r) - regret(rows, q))
     return sum(
         lgamma(per_context)
         - lgamma(per_context + counts.total())
         + sum(lgamma(per_cell + count) - lgamma(per_cell) for count in counts.values())
         for counts in contexts.values()
     )
+
+
+@cache
+def regret(rows, states):
+    """Kontkanen and Myllymäki's recurrence, in exact fractions."""
+    sums = [1, sum(Fraction(comb(rows, h) * h**h * (rows - h) ** (rows - h), rows**rows) for h in range(rows + 1))]
+    for k in range(1, states - 1):
+        sums.append(sums[-1] + Fraction(rows, k) * sums[-2])
+    return log(sums[states - 1].numerator) - log(sums[states - 1].denominator)
 
 
 def network_score(columns, states, edges, **options):

@@ -75,7 +75,7 @@ def wait_for(condition, seconds=120):
 
 def workers_of(workspace):
     commands = ((process, process.info["cmdline"] or []) for process in psutil.process_iter(["cmdline"]))
-    return [process for process, words in commands if words[-2:] == ["gpgm_core.jobs.worker", str(workspace.root)]]
+    return [process for process, words in commands if {"gpgm_core.jobs.worker", str(workspace.root)} <= set(words)]
 
 
 @contextmanager

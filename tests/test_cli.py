@@ -79,6 +79,10 @@ def test_learn_writes_the_best_network(cli):
     network = json.loads(Path("net.json").read_text())
     assert network["score"] == pytest.approx(naive.best_score(columns, states))
     assert network["score"] == pytest.approx(naive.network_score(columns, states, network["edges"]))
+    assert "bound" not in network
+    assert "proved optimal" in cli("learn", "table.csv", "--out", "net.json", "--certify", 20, "--effort", "thorough")
+    network = json.loads(Path("net.json").read_text())
+    assert network["bound"] == network["score"]
     assert "is an input" in cli("learn", "table.csv", "--out", "table.csv", fails=True)
 
 

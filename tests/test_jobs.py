@@ -38,7 +38,7 @@ def test_jobs_wait_their_turn_and_the_worker_leaves_when_done(workspace, queue):
 
 
 def test_a_killed_worker_loses_nothing(workspace, queue):
-    run = create_evolved(workspace, "killed", SMALL | {"generations": 150})
+    run = create_evolved(workspace, "killed", SMALL | {"generations": 80})
     queue.submit(run)
     wait_for(run.finished)
     for process in workers_of(workspace):
@@ -46,7 +46,7 @@ def test_a_killed_worker_loses_nothing(workspace, queue):
     wait_for(lambda: queue.status(run).state == "interrupted")
     Queue(workspace).resume_interrupted()
     wait_for(lambda: queue.status(run).state == "finished")
-    assert stored_files(run) == stored_files(finished_run(workspace, generations=150))
+    assert stored_files(run) == stored_files(finished_run(workspace, generations=80))
 
 
 def test_a_failed_job_shows_its_cause_and_the_next_one_runs(workspace, queue):

@@ -1,4 +1,9 @@
+import json
+import os
+import subprocess
+import sys
 from itertools import combinations
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -7,20 +12,21 @@ import pytest
 
 from gpgm_core import GpgmError, learn_network
 from gpgm_core.networks.candidates import Scorer
-from gpgm_core.networks.climbing import climb, rank
+from gpgm_core.networks.climbing import climb
+from gpgm_core.networks.ranking import rank
 from gpgm_core.networks.scores import UNIT
 from gpgm_core.networks.subsets import NONE
 from gpgm_core.networks.table import Table
+from gpgm_core.readers.tables import read_states, read_table
 from gpgm_core.settings import Learning
 
 from . import naive
-from .support import random_table
+from .support import ROOT, random_table
 
 
 def all_candidates(columns, states, **settings):
-    scorer = Scorer(Table.from_labels(columns, states), Learning.of(**settings), map)
-    for size in range(scorer.limit + 1):
-        scorer.extend_all(size)
+    scorer = Scorer(Table.from_labels(columns, states), Learning.of(search="ga", **settings))  # the GA keeps twins
+    scorer.score_all(4)
     return scorer.candidates(), [list(columns)[column] for column in scorer.layout.original]
 
 
@@ -73,7 +79,10 @@ def test_a_climb_ends_where_no_single_move_helps(seed):
         return sum(best(at, v) for at, v in enumerate(order))
 
     order = np.random.default_rng(seed).permutation(10)
-    reached = climb(rank(candidates), order, np.empty(10, np.int64))
+    temperatures, luck = np.full(seed, 5 * UNIT), np.random.default_rng(seed).random(10 * seed)
+    reached = candidates.scores[
+        climb(rank(candidates), order, temperatures, luck, np.zeros(len(candidates.scores), bool))
+    ].sum()
     assert reached == score(order)
     for source in range(10):
         assert all(score(np.insert(np.delete(order, source), at, order[source])) <= reached for at in range(10))
@@ -93,9 +102,10 @@ def test_scores_agree_with_pybnesian_and_beat_its_hill_climbing(seed):
 
 
 def test_threads_and_row_order_do_not_matter():
-    columns, states = random_table(1, 24, 500)
+    columns, states = random_table(1, 36, 500)
     network = learn_network(columns, states, seed=4, threads=1)
     assert network == learn_network({name: values[::-1] for name, values in columns.items()}, states, seed=4, threads=3)
+    assert network.screened
     graph = nx.DiGraph(network.edges)
     assert nx.is_directed_acyclic_graph(graph)
     assert max(degree for _, degree in graph.in_degree) == 3
@@ -127,8 +137,73 @@ def test_information_matches_its_definition():
         ({"a": [1]}, {"threads": 0}, "at least 1"),
         ({"a": [1]}, {"seed": -1}, "seed"),
         ({"a": [1]}, {"max_parents": 5}, "Parent limit"),
+        ({"a": [1]}, {"certify": 0}, "positive number of seconds"),
+        ({"a": [1], "b": [1]}, {"search": "k2-breadth-first"}, "full binary tree"),
+        ({name: [1] for name in range(256)}, {}, "256 columns"),
+        ({name: [1] for name in range(255)}, {"certify": 1}, "Lower the parent limit"),
     ],
 )
 def test_bad_tables_are_named(table, options, message):
     with pytest.raises(GpgmError, match=message):
         learn_network(table, **options)
+
+
+@pytest.mark.parametrize("score", ["bic", "qnml"])
+@pytest.mark.parametrize("seed", range(6))
+def test_other_scores_equal_brute_force(score, seed):
+    columns, states = random_table(seed, 5, 20 + 40 * seed, 3)
+    network = learn_network(columns, states, threads=1, score=score)
+    assert network.score == pytest.approx(naive.best_score(columns, states, score=score), rel=1e-7)
+    assert network.score == pytest.approx(naive.network_score(columns, states, network.edges, score=score), rel=1e-9)
+
+
+@pytest.mark.parametrize("limit", [3, 4])
+def test_screening_finds_what_scoring_everything_finds(limit):
+    columns, states = random_table(2, 32, 400)
+    screened, thorough = (learn_network(columns, states, max_parents=limit, effort=e) for e in ("default", "thorough"))
+    assert (screened.screened, thorough.screened) == (True, False)
+    assert screened.score == pytest.approx(thorough.score, rel=1e-3)
+    assert screened.score == pytest.approx(naive.network_score(columns, states, screened.edges))
+
+
+def test_the_widest_table_is_screened_and_finds_a_chain():
+    rng = np.random.default_rng(0)
+    values = np.cumsum(rng.random((255, 400)) < 0.1, axis=0) % 2
+    network = learn_network(
+        {at: (column + rng.integers(2, size=1)) % 2 for at, column in enumerate(values)}, score="bic"
+    )
+    assert network.screened
+    assert len({frozenset(edge) for edge in network.edges} & {frozenset((at, at + 1)) for at in range(254)}) > 250
+
+
+def test_a_request_too_big_for_memory_names_the_setting(monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=2**30))
+    with pytest.raises(GpgmError, match=r"1\.0 GB is free. Lower the parent limit"):
+        learn_network({name: [0, 1] for name in range(255)}, max_parents=4)
+
+
+def test_constant_columns_give_one_picture_whatever_the_seed():
+    columns, states = {at: [0] * 50 for at in range(40)}, {at: range(3 + at % 2) for at in range(40)}
+    first, *others = (learn_network(columns, states, seed=seed) for seed in range(3))
+    assert len(first.edges) == 3 * 40 - 6
+    assert others == [first, first]
+
+
+def test_the_hash_seed_does_not_matter():
+    script = (
+        "from gpgm_core import learn_network; from tests.support import random_table;"
+        "print(learn_network({k: [f's{x}' for x in v] for k, v in random_table(5, 32, 60)[0].items()}))"
+    )
+    outputs = {
+        subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in "12"
+    }
+    assert len(outputs) == 1
+
+
+@pytest.mark.parametrize("name", ["xo-1-g6", "mut-1-g40"])
+def test_real_tables_reach_the_best_known_score(shared, name):
+    columns, _ = read_table(shared / f"tables/{name}.csv.gz")
+    network = learn_network(columns, read_states(shared / "tables/states.json"))
+    best = json.loads((shared / "tables/best-known.json").read_text())[name]["score"]
+    assert network.score >= best * 1.0002

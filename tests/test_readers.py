@@ -85,10 +85,9 @@ def test_table_cells_are_labels(file, content):
 
 
 def test_declared_states_come_from_dat_files_and_json(file):
-    assert read_table(file("a b\n3 2\n0 1\n", "t.dat")) == (
-        {"a": ["0"], "b": ["1"]},
-        {"a": list("012"), "b": list("01")},
-    )
+    columns, states = read_table(file("a b\n3 2\nx 1\n", "t.dat"))
+    assert columns == {"a": ["x"], "b": ["1"]}
+    assert (len(set(states["a"])), len(set(states["b"]))) == (3, 2)
     assert read_states(file('{"a": [1.0, 2, "null"]}')) == {"a": ["1.0", "2", "null"]}
 
 

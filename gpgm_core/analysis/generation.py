@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from gpgm_core.networks.learn import learn_parents
-from gpgm_core.networks.scores import network_score
+from gpgm_core.networks.learn import learn
 from gpgm_core.networks.table import Table
 from gpgm_core.settings import Learning
 from gpgm_core.trees.population import Population
@@ -20,6 +19,7 @@ class Edge(NamedTuple):
     source: int
     target: int
     strength: float
+    compelled: bool
 
 
 class Result(BaseModel):
@@ -30,6 +30,7 @@ class Result(BaseModel):
     generation: int
     score: float
     edges: tuple[Edge, ...]
+    screened: bool
     individuals: int
     distinct: int
     mean_size: float
@@ -47,12 +48,11 @@ def tabulate(population: Population, prototype: Prototype) -> Table:
 def analyse(generation: int, population: Population, prototype: Prototype, learning: Learning, seed: int) -> Result:
     """Learn a generation's network. The result depends on the programs, but not on their order."""
     table = tabulate(population, prototype)
-    parents = learn_parents(table, learning, seed)
-    edges = [
-        Edge(source, target, table.information(source, target, [other for other in given if other != source]))
-        for target, given in enumerate(parents)
-        for source in given
-    ]
+    network = learn(table, learning, seed, list(map(len, prototype.paths)))
+    edges = []
+    for (source, target), compelled in zip(network.edges, network.compelled, strict=True):
+        others = [other for other, child in network.edges if child == target and other != source]
+        edges.append(Edge(source, target, table.information(source, target, others), compelled))
     counts = [
         np.bincount(column, table.weights, states).astype(int).tolist()
         for column, states in zip(table.rows.T, table.declared, strict=True)
@@ -62,8 +62,9 @@ def analyse(generation: int, population: Population, prototype: Prototype, learn
     fitness = population.fitness[~np.isnan(population.fitness)]
     return Result(
         generation=generation,
-        score=network_score(table, parents, learning),
-        edges=tuple(sorted(edges)),
+        score=network.score,
+        edges=tuple(edges),
+        screened=network.screened,
         individuals=len(population),
         distinct=len(population.sizes),
         mean_size=nodes / len(population),
@@ -76,3 +77,11 @@ def analyse(generation: int, population: Population, prototype: Prototype, learn
 
 def _finite(value: float) -> float | None:
     return float(value) if np.isfinite(value) else None
+
+
+def upper_bound(population: Population, prototype: Prototype, learning: Learning, seed: int, seconds: float) -> float:
+    """Return a score that no network for this generation exceeds."""
+    memetic = learning.model_copy(update={"search": "memetic"})
+    bound = learn(tabulate(population, prototype), memetic, seed, certify=seconds).bound
+    assert bound is not None
+    return bound

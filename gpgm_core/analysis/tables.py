@@ -9,7 +9,7 @@ from gpgm_core.trees.prototype import Prototype
 
 Columns = dict[str, list[Any]]
 
-_SUMMARY = ("score", "best_fitness", "median_fitness", "distinct", "mean_size", "individuals", "left_out")
+_SUMMARY = ("score", "best_fitness", "median_fitness", "distinct", "mean_size", "individuals", "left_out", "screened")
 
 
 def summary_table(results: Iterable[Result]) -> Columns:
@@ -31,4 +31,5 @@ def edge_table(prototype: Prototype, results: Iterable[Result]) -> Columns:
         "target": [edge.target + 1 for _, edge in found],
         "type": [edge_type(prototype.paths[edge.source], prototype.paths[edge.target]) for _, edge in found],
         "strength": [edge.strength for _, edge in found],
+        "compelled": [edge.compelled for _, edge in found],
     }

@@ -18,6 +18,7 @@ from gpgm_core.settings import Learning
 @click.option("--states", type=options.INPUT, help="JSON file with each column's labels.  [default: those that occur]")
 @options.learning_seed
 @options.settings(Learning)
+@click.option("--certify", type=float, metavar="SECONDS", help="Time to spend on a proof or an upper bound.")
 @options.workers
 @click.option("--workspace", hidden=True, expose_value=False)  # accepted like everywhere else, but not needed
 def learn(table: Path, out: Path, states: Path | None, seed: int, workers: int | None, **values: Any) -> None:
@@ -26,6 +27,7 @@ def learn(table: Path, out: Path, states: Path | None, seed: int, workers: int |
     TABLE is a CSV file or similar, gzipped or not, with a header row.
     """
     from gpgm_core.networks.learn import learn_network
+    from gpgm_core.networks.network import verdict
     from gpgm_core.readers.tables import read_states, read_table
     from gpgm_core.workspace.files import write_atomically
 
@@ -33,5 +35,10 @@ def learn(table: Path, out: Path, states: Path | None, seed: int, workers: int |
         raise GpgmError(f"{out} is an input. Choose another file for --out.")
     columns, declared = read_table(table)
     network = learn_network(columns, read_states(states) if states else declared, seed, workers, **values)
-    write_atomically(out, json.dumps(asdict(network), ensure_ascii=False).encode() + b"\n")
+    fields = {key: value for key, value in asdict(network).items() if value is not None}
+    write_atomically(out, json.dumps(fields, ensure_ascii=False).encode() + b"\n")
     click.echo(f"Wrote {out}: {len(network.edges)} edges, score {network.score:.3f}.")
+    if network.bound is not None:
+        click.echo(f"It is {verdict(network.score, network.bound)}.")
+    elif network.screened:
+        click.echo("Only the promising parent sets were scored.")

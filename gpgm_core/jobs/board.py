@@ -6,6 +6,7 @@ from typing import Any
 
 import diskcache
 from diskcache.core import MODE_RAW
+from filelock import FileLock, Timeout
 
 from gpgm_core.errors import GpgmError
 
@@ -27,10 +28,11 @@ class _NoPickle(diskcache.JSONDisk):
 
 
 class Board:
-    """A dictionary of small JSON records, private to the user."""
+    """A dictionary of small JSON records, private to the user, with a lock for each key."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._folder = folder
         self._cache = diskcache.Cache(folder, disk=_NoPickle, eviction_policy="none")
 
     def get(self, key: str) -> dict[str, Any]:
@@ -55,3 +57,14 @@ class Board:
     def first_in(self, seconds: float, key: str) -> bool:
         """Return True to only one caller in any period of this length."""
         return self._cache.add(key, {}, expire=seconds, retry=True)
+
+    def lock(self, key: str) -> FileLock:
+        """Return the lock that a process holds while it works on a job. The system frees it if the process dies."""
+        return FileLock(self._folder / f"{key}.lock")
+
+    def held(self, key: str) -> bool:
+        try:
+            with self.lock(key).acquire(timeout=0.01, poll_interval=0.005):  # outwaits another's mere look
+                return False
+        except Timeout:
+            return True

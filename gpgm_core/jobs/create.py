@@ -8,6 +8,7 @@ from typing import Any
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.evolution.problems import pagie_2d
+from gpgm_core.networks.plan import plan
 from gpgm_core.readers.programs import read_populations
 from gpgm_core.settings import Alignment, Evolution, Learning
 from gpgm_core.trees.positions import fitted_prototype, full_prototype
@@ -27,6 +28,7 @@ def create_evolved(workspace: Workspace, name: str | None, values: dict[str, Any
 
     def fill(_: Run) -> tuple[Sequence[int], Prototype]:
         prototype = full_prototype(pagie_2d().symbols, settings.max_depth, recipe.alignment.positions)
+        plan(len(prototype), settings.population, sum(map(len, prototype.states)), recipe.learning)
         return range(settings.generations + 1), prototype
 
     return _create(workspace, name, f"{settings.treatment}-seed{settings.seed}", recipe, fill)
@@ -42,11 +44,14 @@ def create_imported(workspace: Workspace, name: str | None, paths: Sequence[Path
     recipe = _recipe(source, values, values.get("seed") or 0)
 
     def fill(draft: Run) -> tuple[Sequence[int], Prototype]:
-        generations = []
+        generations, rows = [], 0
         for generation, population in read_populations(paths):
             draft.save_population(generation, population)
             generations.append(generation)
-        return generations, fitted_prototype(lambda: map(draft.population, generations), recipe.alignment.positions)
+            rows = max(rows, len(population.sizes))
+        prototype = fitted_prototype(lambda: map(draft.population, generations), recipe.alignment.positions)
+        plan(len(prototype), rows, sum(map(len, prototype.states)), recipe.learning)
+        return generations, prototype
 
     return _create(workspace, name, Path(paths[0].name.removesuffix(".gz")).stem[:90], recipe, fill)
 

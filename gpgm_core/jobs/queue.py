@@ -5,29 +5,21 @@ adds only what neither can: queued, cancelled, failed and why, and the time left
 looks alive, and no lost record loses work.
 """
 
-import os
 import shutil
 import sqlite3
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from gpgm_core.errors import describe
 from gpgm_core.jobs.board import Board
+from gpgm_core.jobs.launch import launch
 from gpgm_core.settings import worker_count
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
-
-_DETACHED: dict[str, Any] = {"start_new_session": True}
-if sys.platform == "win32":
-    _DETACHED = {"creationflags": subprocess.DETACHED_PROCESS | subprocess.BELOW_NORMAL_PRIORITY_CLASS}
 
 
 @dataclass(frozen=True)
@@ -48,21 +40,20 @@ class Status:
 class Queue:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._folder = workspace.root / "jobs"
-        self._board = Board(self._folder)
+        self._board = Board(workspace.root / "jobs")
 
     def status(self, run: Run) -> Status:
         done, total = len(run.finished()), len(run.manifest.generations)
         if done == total:
             return Status("finished", done, total)
         record = self._board.get(run.id)
-        if self._held(run.id):
+        if self._board.held(run.id):
             state = "stopping" if record.get("state") == "cancelled" else "running"
             return Status(state, done, total, record.get("seconds_left"))
         if record.get("state") == "queued":
             self._wake_worker()
         elif record.get("state", "running") == "running":  # its process died, perhaps unable to record why
-            full = shutil.disk_usage(self._folder).free < 2**20
+            full = shutil.disk_usage(self.workspace.root).free < 2**20
             return Status("interrupted", done, total, error="The disk is full." if full else None)
         return Status(record["state"], done, total, error=record.get("error"))
 
@@ -88,7 +79,7 @@ class Queue:
 
     def execute(self, run: Run, workers: int | None, report: Callable[[int], object]) -> None:
         """Finish a run in this process, or wait for the process that is on it. ``report`` gets the count done."""
-        lock = self._lock(run.id)
+        lock = self._board.lock(run.id)
         while True:
             report(len(run.finished()))
             with suppress(Timeout), lock.acquire(timeout=0.5):
@@ -98,12 +89,12 @@ class Queue:
         """Execute queued jobs, oldest first, until none is left. Returns at once if another worker is on them."""
         while self._next():  # looks again after unlocking, for a job that was queued at the last moment
             try:
-                with self._lock("worker").acquire(timeout=1):
+                with self._board.lock("worker").acquire(timeout=1):
                     self._board.remove("waking")
                     while run := self._next():
                         with (
                             suppress(Exception),
-                            self._lock(run.id).acquire(timeout=1),
+                            self._board.lock(run.id).acquire(timeout=1),
                         ):  # _compute records why
                             if (record := self._board.get(run.id)).get("state") == "queued":
                                 self._compute(run, record["workers"], lambda _: None)
@@ -138,26 +129,5 @@ class Queue:
         return min(waiting, key=lambda run: queued[run.id], default=None)
 
     def _wake_worker(self) -> None:
-        """Start a worker, unless there is one. It is detached, so it outlives the page and the server."""
-        if self._held("worker") or not self._board.first_in(10, "waking"):
-            return
-        home = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
-        with (self._folder / "worker.log").open("ab") as log:
-            subprocess.Popen(
-                [sys.executable, "-P", "-m", "gpgm_core.jobs.worker", self.workspace.root],
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(home)},
-                **_DETACHED,
-            )
-
-    def _lock(self, key: str) -> FileLock:
-        return FileLock(self._folder / f"{key}.lock")
-
-    def _held(self, key: str) -> bool:
-        try:
-            with self._lock(key).acquire(timeout=0.01, poll_interval=0.005):  # outwaits another's mere look
-                return False
-        except Timeout:
-            return True
+        if not self._board.held("worker") and self._board.first_in(10, "waking"):
+            launch(self.workspace)

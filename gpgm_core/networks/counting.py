@@ -39,8 +39,10 @@ def lay_out(table: Table) -> Layout:
     ranks = [np.argsort(np.argsort(-count, kind="stable")).astype(np.uint8) for count in counts]
     states = np.array([ranks[column][columns[column]] for column in original])
     observed = states.max(axis=1).astype(np.int64) + 1
-    blocks = np.zeros((-(-observed.sum() // LANES), len(weights), LANES), np.uint8)
-    totals = np.zeros(len(blocks) * LANES, np.uint16 if table.weights.sum() < 2**16 else np.uint32)
+    memory = np.zeros((-(-observed.sum() // LANES) * len(weights) + 1) * LANES, np.uint8)
+    skip = -memory.ctypes.data % LANES  # so that a row of a block is one cache line
+    blocks = memory[skip : skip - LANES].reshape(-1, len(weights), LANES)
+    totals = np.zeros(len(blocks) * LANES, np.uint16 if table.total < 2**16 else np.uint32)
     _fill(states, weights, observed, blocks, totals)
     owner = np.repeat(np.arange(table.width), observed)
     return Layout(original, table.declared[original], observed, states, owner, blocks, totals)
@@ -60,74 +62,83 @@ def _fill(
 
 
 @njit(cache=True, nogil=True)
-def _refine(
-    cells: np.ndarray,
-    n_cells: int,
-    states: np.ndarray,
-    n_states: int,
-    numbers: np.ndarray,
-    refined: np.ndarray,
-) -> int:
-    """Split ``cells`` by one more column, and number the non-empty ones. Cell 0 stays the all-commonest."""
-    numbers[: n_cells * n_states] = -1
-    numbers[0] = 0
-    found = 1
-    for row in range(len(cells)):
-        key = np.uint32(cells[row] * n_states + states[row])
-        if numbers[key] < 0:
-            numbers[key] = found
-            found += 1
-        refined[row] = numbers[key]
-    return found
+def _find_cells(
+    layout: Layout, columns: np.ndarray, scratch: np.ndarray, rows: np.ndarray, cells: np.ndarray
+) -> tuple[int, int]:
+    """List the ``rows`` outside the all-commonest cell of ``columns``, and number the ``cells`` they are in.
+
+    Returns how many such rows and cells there are.
+    """
+    n_rows = len(rows)
+    keys, numbers = scratch[:n_rows], scratch[n_rows:]
+    for row in range(n_rows):
+        keys[row] = 0
+    n_keys = 1
+    for level in range(len(columns)):
+        states, n_states = layout.states[columns[level]], np.uint32(layout.observed[columns[level]])
+        if n_keys > n_rows:  # number the keys that occur, so that they always fit the scratch
+            n_keys = _renumber(keys, n_rows, n_keys, numbers)
+        for row in range(n_rows):
+            keys[row] = keys[row] * n_states + states[row]
+        n_keys *= n_states
+    found = np.uint64(0)
+    for row in range(n_rows):
+        rows[found], cells[found] = row, keys[row]
+        found += np.uint64(keys[row] != 0)
+    return np.int64(found), _renumber(cells, np.int64(found), n_keys, numbers)
 
 
 @njit(cache=True, nogil=True)
-def _cell_score(scores: CellScores, product: int, count: int) -> int:
-    prior = scores.sample_size / product
-    return round((math.lgamma(prior + count) - math.lgamma(prior)) * UNIT) if count else 0
+def _renumber(keys: np.ndarray, length: int, n_keys: int, numbers: np.ndarray) -> int:
+    """Replace keys by consecutive numbers, keeping 0 as 0, and return one more than the highest."""
+    for key in range(n_keys):
+        numbers[key] = 0
+    for k in range(length):
+        numbers[keys[k]] = 1
+    numbers[0], used = 0, 1
+    for key in range(n_keys):
+        present = numbers[key]
+        numbers[key] = used * present
+        used += present
+    for k in range(length):
+        keys[k] = numbers[keys[k]]
+    return used
+
+
+@njit(cache=True, nogil=True)
+def _score_slowly(scores: CellScores, entry: int, product: int, counts: np.ndarray, rest: int) -> int:
+    """Score one lane whose counts may not all be listed. ``rest`` less ``counts`` is the count in cell 0."""
+    prior, total = scores.sample_size / product, 0
+    for cell in range(len(counts) + 1):
+        count = np.int64(counts[cell]) if cell < len(counts) else rest
+        rest -= count
+        if entry >= 0 and count < scores.by_count.shape[1]:
+            total += scores.by_count[entry, count]
+        elif count and not prior:
+            total += round(count * math.log(count) * UNIT)
+        elif count:
+            total += round((math.lgamma(prior + count) - math.lgamma(prior)) * UNIT)
+    return total
 
 
 @njit(cache=True, nogil=True)
 def score_extensions(layout: Layout, scores: CellScores, sets: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Return ``found[i, d]``, the score of ``sets[i]`` plus column d, wherever ``wanted[i, d]``.
-
-    Sets that follow one another with the same first members share the work of splitting the rows.
-    """
-    declared, observed, states, owner, blocks = (
-        layout.declared,
-        layout.observed,
-        layout.states,
-        layout.owner,
-        layout.blocks,
-    )
-    totals, products, by_count = layout.totals, scores.products, scores.by_count
-    width, n_rows = states.shape
-    size = sets.shape[1]
+    """Return ``found[i, d]``, the score of ``sets[i]`` plus column d, wherever ``wanted[i, d]``."""
+    declared, owner, totals, by_count = layout.declared, layout.owner, layout.totals, scores.by_count
+    width, n_rows = layout.states.shape
     found = np.zeros((len(sets), width), np.int64)
-    cells = np.zeros((size + 1, n_rows), np.int32)
-    n_cells = np.ones(size + 1, np.int64)
-    numbers = np.empty((n_rows + 1) * 255, np.int32)
-    active_rows, active_cells = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
+    scratch = np.empty((n_rows + 1) * 256, np.uint32)
+    rows, cells = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
     counts = np.empty((n_rows + 1, LANES), totals.dtype)
-    listed = np.empty(width, np.int64)
+    entries = np.empty(width, np.int64)
     for i in range(len(sets)):
-        same, product = i > 0, 1
-        for level in range(size):
-            column = sets[i, level]
+        n_active, n_cells = _find_cells(layout, sets[i], scratch, rows, cells)
+        product = 1
+        for column in sets[i]:
             product *= declared[column]
-            same = same and column == sets[i - 1, level]
-            if not same:
-                n_cells[level + 1] = _refine(
-                    cells[level], n_cells[level], states[column], observed[column], numbers, cells[level + 1]
-                )
-        n_active, last = 0, cells[size]
-        for row in range(n_rows):
-            active_rows[np.uint32(n_active)], active_cells[np.uint32(n_active)] = row, last[row]
-            n_active += last[row] != 0
         for column in range(width):
             if wanted[i, column]:
-                listed[column] = _find(products, product * declared[column])
-        used = n_cells[size]
+                entries[column] = _find(scores.products, product * declared[column])
         for first in range(0, len(owner), LANES):
             end = min(first + LANES, len(owner))
             needed = False
@@ -135,26 +146,24 @@ def score_extensions(layout: Layout, scores: CellScores, sets: np.ndarray, wante
                 needed |= wanted[i, column]
             if not needed:
                 continue
-            block = blocks[first // LANES]
-            for cell in range(used):
+            block = layout.blocks[first // LANES]
+            for cell in range(n_cells):
                 for lane in range(LANES):
                     counts[cell, lane] = 0
             for k in range(n_active):
-                add_lanes(counts, active_cells[k], block, active_rows[k])
+                add_lanes(counts, cells[k], block, rows[k])
             for lane in range(end - first):
                 column = owner[first + lane]
                 if not wanted[i, column]:
                     continue
-                entry = listed[column]
-                known = by_count.shape[1] if entry >= 0 else 0
-                total, rest = 0, np.int64(totals[first + lane])
-                for cell in range(1, used + 1):  # the extra turn scores cell 0
-                    count = np.int64(counts[cell, lane]) if cell < used else rest
-                    rest -= count
-                    if count < known:
-                        total += by_count[entry, np.uint64(count)]
-                    else:
-                        total += _cell_score(scores, product * declared[column], count)
+                entry, rest, total = entries[column], np.int64(totals[first + lane]), 0
+                if entry >= 0 and rest < by_count.shape[1]:
+                    for cell in range(n_cells):
+                        rest -= counts[cell, lane]
+                        total += by_count[np.uint64(entry), counts[cell, lane]]
+                    total += by_count[entry, rest]
+                else:
+                    total = _score_slowly(scores, entry, product * declared[column], counts[:n_cells, lane], rest)
                 found[i, column] += total
     return found
 

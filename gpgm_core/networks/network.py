@@ -1,7 +1,7 @@
 """A learned network."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -11,7 +11,25 @@ class Network:
     Attributes:
         score: The network's score, in natural logarithms. Higher is better.
         edges: ``(source, target)`` pairs of column names, in the order of the table's columns.
+        compelled: For each edge, whether every equivalent network points it the same way.
+        screened: Whether only the promising parent sets were scored, rather than all.
+        bound: If one was asked for, a score that no network within the parent limit exceeds. It equals
+            ``score`` when the network is proved optimal.
     """
 
     score: float
-    edges: list[tuple[Hashable, Hashable]]
+    edges: list[tuple[Any, Any]]
+    compelled: list[bool]
+    screened: bool
+    bound: float | None = None
+
+
+def verdict(score: float, bound: float) -> str:
+    """Say what a bound shows about a score.
+
+    >>> verdict(-200.0, -199.0)
+    'at most 1.00 (0.5%) below the best possible score'
+    """
+    if (gap := bound - score) <= 1e-6:
+        return "proved optimal"
+    return f"at most {gap:,.2f} ({100 * gap / abs(score):.2g}%) below the best possible score"

@@ -60,7 +60,7 @@ def unseen_extensions(sets: np.ndarray, places: np.ndarray, turns: np.ndarray) -
 
 @njit(cache=True, nogil=True)
 def keep_families(
-    sets: np.ndarray, wanted: np.ndarray, found: np.ndarray, places: np.ndarray, cache: np.ndarray
+    sets: np.ndarray, wanted: np.ndarray, found: np.ndarray, places: np.ndarray, cache: np.ndarray, twins: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Cache the scores ``found`` for extended sets, and return the families in them that no subset beats.
 
@@ -93,6 +93,8 @@ def keep_families(
             if index[whole] < len(cache):
                 cache[index[whole]] = found[i, column]
             for child in range(size):
+                if _skips_a_twin(members, child, twins):
+                    continue
                 subset = others = whole ^ 1 << child
                 score = found[i, column] - value[others]
                 beaten = False
@@ -105,3 +107,16 @@ def keep_families(
                         parents[kept, k] = members[k + (k >= child)] if k < size - 1 else NONE
                     kept += 1
     return children[:kept].copy(), parents[:kept].copy(), scores[:kept].copy()
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _skips_a_twin(members: np.ndarray, child: int, twins: np.ndarray) -> bool:
+    """Say whether some parent's earlier twin is not a parent too."""
+    skips = False
+    for k in range(len(members)):
+        if k != child and twins[members[k]] >= 0:
+            present = False
+            for before in range(k):
+                present |= before != child and members[before] == twins[members[k]]
+            skips |= not present
+    return skips

@@ -58,6 +58,10 @@ class Table:
     def width(self) -> int:
         return self.rows.shape[1]
 
+    @property
+    def total(self) -> int:
+        return int(self.weights.sum())
+
     def cell_counts(self, columns: Sequence[int]) -> np.ndarray:
         """Return the total weight of each combination of these columns' states that occurs."""
         cells = np.zeros(len(self.rows), np.int64)
@@ -74,7 +78,7 @@ class Table:
         for sign, extra in ((1, [first, second]), (1, []), (-1, [first]), (-1, [second])):
             counts = self.cell_counts([*given, *extra])
             total += sign * counts @ np.log2(counts)
-        return max(0.0, round(float(total / self.weights.sum()), 9))
+        return max(0.0, round(float(total / self.total), 9))
 
 
 def _encode(name: Hashable, labels: Any, declared: Iterable[Hashable] | None) -> tuple[np.ndarray, int]:
@@ -83,6 +87,8 @@ def _encode(name: Hashable, labels: Any, declared: Iterable[Hashable] | None) ->
     try:
         if declared is None and hasattr(labels, "cat"):
             declared = labels.cat.categories
+            if len(declared) <= MAX_STATES and not labels.hasnans:
+                return labels.cat.codes.to_numpy(), len(declared)
         labels = labels.tolist() if hasattr(labels, "tolist") else list(labels)
         seen = dict.fromkeys(labels)
         states = sorted(seen, key=repr) if declared is None else list(declared)

@@ -31,15 +31,21 @@ def read_table(path: Path) -> tuple[Columns, Columns]:
             if not cells[index]:
                 cause = f"column {excerpt(header[index])} is empty; give missing values a label of their own"
                 raise FileError(path, line, cause)
-    states = _counted_states(path, header, body.pop(0)) if ".dat" in path.suffixes and body else {}
-    return {header[index]: [cells[index] for _, cells in body] for index in named}, states
+    counts = body.pop(0) if ".dat" in path.suffixes and body else None
+    columns = {header[index]: [cells[index] for _, cells in body] for index in named}
+    return columns, _counted_states(path, columns, counts) if counts else {}
 
 
-def _counted_states(path: Path, header: list[str], row: Row) -> Columns:
+def _counted_states(path: Path, columns: Columns, row: Row) -> Columns:
     line, counts = row
-    if not all(count.isdecimal() and 0 < int(count) < 1000 for count in counts):
-        raise FileError(path, line, "the second row of a .dat file should give each column's number of states")
-    return {name: [str(state) for state in range(int(count))] for name, count in zip(header, counts, strict=True)}
+    states = {}
+    for (name, labels), count in zip(columns.items(), counts, strict=False):
+        seen = sorted(set(labels))
+        if not (count.isdecimal() and len(seen) <= int(count) < 1000):
+            cause = f"this row should give each column's number of states, and {excerpt(name)} has {len(seen)} or more"
+            raise FileError(path, line, cause)
+        states[name] = seen + [f"unseen {number}" for number in range(int(count) - len(seen))]
+    return states
 
 
 def read_states(path: Path) -> Columns:

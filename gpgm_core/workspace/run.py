@@ -22,7 +22,7 @@ from gpgm_core.workspace.manifest import FORMAT, Manifest
 
 @dataclass(frozen=True)
 class Run:
-    """A handle on a run's folder. Files are only ever added, so any process may read while one writes."""
+    """A handle on a run's folder. Files only ever appear whole, so any process may read while one writes."""
 
     folder: Path
 
@@ -66,6 +66,17 @@ class Run:
     def save_result(self, result: Result) -> None:
         write_atomically(self._network(result.generation), result.model_dump_json().encode())
 
+    def bound(self, generation: int) -> float | None:
+        """Return the lowest upper bound on this generation's score that has been proved, if any."""
+        path = self._bound(generation)
+        with _reading(path):
+            return float(json.loads(path.read_bytes())["bound"]) if path.exists() else None
+
+    def save_bound(self, generation: int, bound: float) -> None:
+        if (known := self.bound(generation)) is None or bound < known:
+            self._bound(generation).parent.mkdir(exist_ok=True)
+            write_atomically(self._bound(generation), json.dumps({"bound": bound}).encode())
+
     def has_population(self, generation: int) -> bool:
         return self._population(generation).exists()
 
@@ -97,6 +108,9 @@ class Run:
 
     def _population(self, generation: int) -> Path:
         return self.folder / "populations" / f"{generation:04}.npz"
+
+    def _bound(self, generation: int) -> Path:
+        return self.folder / "bounds" / f"{generation:04}.json"
 
     def _network(self, generation: int) -> Path:
         return self.folder / "networks" / f"{generation:04}.json"

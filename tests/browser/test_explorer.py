@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -73,3 +74,12 @@ def test_another_run_is_chosen_and_an_unknown_one_is_explained(page, address, wo
     expect_generation(page, other, 2)
     page.goto(address + "?run=absent")
     expect(page.locator(".notice")).to_contain_text("no run called 'absent'")
+
+
+def test_the_generation_on_screen_is_certified(page, address, run):
+    page.goto(address)
+    expect_generation(page, run, 5)
+    page.get_by_role("button", name="Certify").click()
+    expect(page.locator("#verdict")).to_contain_text(re.compile("proved optimal|below the best"))
+    assert run.bound(5) >= run.result(5).score - 1e-6
+    assert run.bound(4) is None

@@ -1,0 +1,26 @@
+"""Starting a worker. It is detached, so it outlives the page and the server, and it is never forked."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from gpgm_core.workspace.store import Workspace
+
+_DETACHED: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    _DETACHED = {"creationflags": subprocess.DETACHED_PROCESS | subprocess.BELOW_NORMAL_PRIORITY_CLASS}
+
+
+def launch(workspace: Workspace, *arguments: str) -> None:
+    home = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    with (workspace.root / "jobs" / "worker.log").open("ab") as log:
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "gpgm_core.jobs.worker", workspace.root, *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(home)},
+            **_DETACHED,
+        )
