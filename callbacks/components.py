@@ -1,12 +1,13 @@
 """Pieces that several pages use."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 from typing import Any
 from urllib.parse import urlencode
 
 from dash import dcc, html
 
-from gpgm_core.figures.marks import Stroke
+from gpgm_core.figures.marks import Key, Stroke
 from gpgm_core.figures.on_screen import CONFIG
 from gpgm_core.jobs.queue import Status
 
@@ -28,12 +29,30 @@ def graph(name: str, class_name: str, **config: Any) -> html.Div:
     return html.Div(dcc.Graph(id=name, figure=_BLANK, config=options, responsive=True), className=class_name)
 
 
-def swatch(stroke: Stroke) -> html.Span:
-    return html.Span(className="swatch", style={"borderTop": f"3px {_BORDERS[stroke.dash]} {stroke.colour}"})
+def attributes(**values: Any) -> Any:
+    """Spell data and ARIA attributes for Dash's components. A dictionary becomes JSON."""
+    return {k.replace("_", "-"): json.dumps(v) if isinstance(v, dict) else v for k, v in values.items()}
 
 
-def legend(entries: Sequence[tuple[str, Stroke]]) -> list[html.Span]:
-    return [html.Span([swatch(stroke), label], className="key") for label, stroke in entries]
+def view_button(children: Any, class_name: str = "", title: str | None = None, **change: Any) -> html.Button:
+    """A button that changes the explorer's view. None puts a setting back to its default."""
+    return html.Button(children, className=class_name, title=title, **attributes(data_view=change))
+
+
+def key(label: str, look: Stroke | str) -> list[Any]:
+    if isinstance(look, str):
+        return [html.Span(className="dot", style={"background": look}), label]
+    line = f"{min(look.width, 6)}px {_BORDERS[look.dash]} {look.colour}"
+    return [html.Span(className="swatch", style={"borderTop": line}), label]
+
+
+def legend(entries: Sequence[Key]) -> list[html.Span]:
+    return [html.Span(key(*entry), className="key") for entry in entries]
+
+
+def table(header: Sequence[Any], rows: Iterable[Any]) -> html.Div:
+    head = html.Thead(html.Tr([cell if isinstance(cell, html.Th) else html.Th(cell) for cell in header]))
+    return html.Div(html.Table([head, html.Tbody(list(rows))]), className="table")
 
 
 def progress(status: Status) -> html.Div:

@@ -4,7 +4,7 @@ import logging
 from typing import Any
 from urllib.parse import parse_qsl
 
-from dash import Dash, Input, Output, dcc, html, set_props
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html, set_props
 
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.jobs.queue import Queue
@@ -18,26 +18,24 @@ PAGES = {"/": ("Explorer", explorer), "/runs": ("Runs", runs)}
 def install(app: Dash, queue: Queue) -> None:
     app.layout = html.Div(
         [
-            dcc.Location(id="address"),
+            dcc.Store(id="address"),
             html.Header([html.A("gpgm", href="/", className="brand"), html.Nav(id="tabs")]),
             html.Main(id="page"),
             html.Div(id="toast", role="alert"),
         ]
     )
 
-    @app.callback(
-        Output("page", "children"),
-        Output("tabs", "children"),
-        Input("address", "pathname"),
-        Input("address", "search"),
-    )
-    def show_page(path: str, search: str) -> tuple[Any, list[html.A]]:
-        path = path.rstrip("/") or "/"
+    # The explorer writes its own history entries, which dcc.Location would not notice on the way back.
+    app.clientside_callback(ClientsideFunction("shell", "address"), Output("address", "data"), Input("page", "id"))
+
+    @app.callback(Output("page", "children"), Output("tabs", "children"), Input("address", "data"))
+    def show_page(address: dict[str, str]) -> tuple[Any, list[html.A]]:
+        path = address["path"].rstrip("/") or "/"
         tabs = [html.A(title, href=to, className="current" * (to == path)) for to, (title, _) in PAGES.items()]
         try:
             if path not in PAGES:
                 raise GpgmError(f"There is no page at {path}.")
-            return PAGES[path][1].layout(queue, dict(parse_qsl(search.lstrip("?")))), tabs
+            return PAGES[path][1].layout(queue, dict(parse_qsl(address["search"].lstrip("?")))), tabs
         except (GpgmError, OSError) as error:
             return notice(describe(error)), tabs
 

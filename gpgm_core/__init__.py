@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 from gpgm_core.errors import GpgmError
 
 if TYPE_CHECKING:
+    from gpgm_core.api import StoredRun, list_runs, open_run
     from gpgm_core.networks.learn import learn_network
     from gpgm_core.networks.network import Network
 
-__all__ = ["GpgmError", "Network", "learn_network"]
+__all__ = ["GpgmError", "Network", "StoredRun", "learn_network", "list_runs", "open_run"]
 
 _HOMES = {"Network": "networks.network", "learn_network": "networks.learn"}
+_HOMES |= dict.fromkeys(["StoredRun", "list_runs", "open_run"], "api")
 
 
 def __getattr__(name: str) -> Any:

@@ -17,7 +17,7 @@ TREATMENTS: dict[str, dict[str, float]] = {
 }
 
 
-def _setting(default: Any, title: str, description: str, **limits: Any) -> Any:
+def setting(default: Any, title: str, description: str, **limits: Any) -> Any:
     return Field(default, title=title, description=description, **limits)
 
 
@@ -38,7 +38,7 @@ class Settings(BaseModel):
             key = str(first["loc"][0])
             if key not in cls.model_fields:
                 raise GpgmError(f"There is no setting called {key!r}.") from None
-            rule = first["msg"].removeprefix("Input ").split(",  ")[0]
+            rule = first["msg"].removeprefix("Input ").removeprefix("Value error, ")
             raise GpgmError(f"{cls.model_fields[key].title} {rule} (got {first['input']!r}).") from None
 
     @classmethod
@@ -50,30 +50,28 @@ class Settings(BaseModel):
 class Evolution(Settings):
     """A GP run. The defaults are the paper's; the treatment supplies the selection and the rates."""
 
-    treatment: Literal["crossover", "mutation", "no-operators", "no-selection"] = _setting(
+    treatment: Literal["crossover", "mutation", "no-operators", "no-selection"] = setting(
         "crossover", "Treatment", "Preset for the tournament size and the operator rates."
     )
-    seed: int = _setting(0, "Seed", "The same seed gives the same run.", ge=0, lt=2**32)
-    population: int = _setting(10_000, "Population", "Programs in each generation.", ge=1, le=1_000_000)
-    generations: int = _setting(40, "Generations", "Generations bred after generation 0.", ge=0, le=10_000)
-    tournament: int = _setting(7, "Tournament size", "1 selects uniformly.", ge=1, le=1000)
-    crossover: float = _setting(0.9, "Crossover rate", "Chance of subtree crossover.", ge=0, le=1)
-    mutation: float = _setting(0.0, "Mutation rate", "Chance of subtree mutation.", ge=0, le=1)
-    max_depth: int = _setting(5, "Depth limit", "A lone leaf has depth 0.", ge=1, le=17)
-    init_min_depth: int = _setting(1, "Least initial depth", "Start of the initial ramp.", ge=0, le=10)
-    init_max_depth: int = _setting(
+    seed: int = setting(0, "Seed", "The same seed gives the same run.", ge=0, lt=2**32)
+    population: int = setting(10_000, "Population", "Programs in each generation.", ge=1, le=1_000_000)
+    generations: int = setting(40, "Generations", "Generations bred after generation 0.", ge=0, le=10_000)
+    tournament: int = setting(7, "Tournament size", "1 selects uniformly.", ge=1, le=1000)
+    crossover: float = setting(0.9, "Crossover rate", "Chance of subtree crossover.", ge=0, le=1)
+    mutation: float = setting(0.0, "Mutation rate", "Chance of subtree mutation.", ge=0, le=1)
+    max_depth: int = setting(5, "Depth limit", "A lone leaf has depth 0.", ge=1, le=17)
+    init_min_depth: int = setting(1, "Least initial depth", "Start of the initial ramp.", ge=0, le=10)
+    init_max_depth: int = setting(
         5, "Greatest initial depth", "End of the initial ramp, capped by the depth limit.", ge=0, le=10
     )
-    grow_chance: float = _setting(
+    grow_chance: float = setting(
         0.5, "Grow chance", "Chance that an initial program is grown rather than full.", ge=0, le=1
     )
-    duplicate_retries: int = _setting(
-        100, "Duplicate retries", "Redraws of a duplicate in generation 0.", ge=0, le=1000
-    )
-    function_chance: float = _setting(
+    duplicate_retries: int = setting(100, "Duplicate retries", "Redraws of a duplicate in generation 0.", ge=0, le=1000)
+    function_chance: float = setting(
         0.9, "Function chance", "Chance that an operator picks a function rather than a leaf.", ge=0, le=1
     )
-    mutation_depth: int = _setting(4, "Mutation depth", "Greatest depth of a new subtree.", ge=0, le=10)
+    mutation_depth: int = setting(4, "Mutation depth", "Greatest depth of a new subtree.", ge=0, le=10)
 
     @model_validator(mode="before")
     @classmethod
@@ -95,7 +93,7 @@ class Evolution(Settings):
 class Alignment(Settings):
     """How programs become a table."""
 
-    positions: int = _setting(
+    positions: int = setting(
         63,
         "Position limit",
         "Most positions to model. A larger tree keeps those nearest the root or, if imported, the most occupied.",
@@ -107,13 +105,13 @@ class Alignment(Settings):
 class Learning(Settings):
     """How a network is learned from a table."""
 
-    score: Literal["bdeu", "bic", "qnml"] = _setting("bdeu", "Score", "What makes one network better than another.")
-    sample_size: float = _setting(1.0, "Sample size", "BDeu's equivalent sample size.", ge=1e-6, le=1e6)
-    max_parents: int = _setting(3, "Parent limit", "Most network parents of one variable.", ge=1, le=4)
-    effort: Literal["default", "thorough"] = _setting(
+    score: Literal["bdeu", "bic", "qnml"] = setting("bdeu", "Score", "What makes one network better than another.")
+    sample_size: float = setting(1.0, "Sample size", "BDeu's equivalent sample size.", ge=1e-6, le=1e6)
+    max_parents: int = setting(3, "Parent limit", "Most network parents of one variable.", ge=1, le=4)
+    effort: Literal["default", "thorough"] = setting(
         "default", "Effort", "The default screens large parent sets; thorough scores them all and searches longer."
     )
-    search: Literal["memetic", "ga", "k2-depth-first", "k2-breadth-first"] = _setting(
+    search: Literal["memetic", "ga", "k2-depth-first", "k2-breadth-first"] = setting(
         "memetic", "Search", "The paper's GA and K2 are for comparison, and find worse networks."
     )
 

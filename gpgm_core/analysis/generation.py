@@ -21,6 +21,11 @@ class Edge(NamedTuple):
     strength: float
     compelled: bool
 
+    @property
+    def pair(self) -> tuple[int, int]:
+        """The two positions, whichever way the arrow points. Edges are compared by this."""
+        return min(self.source, self.target), max(self.source, self.target)
+
 
 class Result(BaseModel):
     """A generation's network and summary. A fitness is None where it is missing or not finite."""
@@ -38,6 +43,13 @@ class Result(BaseModel):
     median_fitness: float | None
     left_out: float  # the share of nodes that lie outside the prototype tree
     counts: tuple[tuple[int, ...], ...]  # individuals, by position and declared state
+
+    @property
+    def pairs(self) -> set[tuple[int, int]]:
+        return {edge.pair for edge in self.edges}
+
+    def parents(self, position: int) -> list[int]:
+        return [edge.source for edge in self.edges if edge.target == position]
 
 
 def tabulate(population: Population, prototype: Prototype) -> Table:

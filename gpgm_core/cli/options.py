@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args, get_origin
 
 import click
 
@@ -36,13 +36,13 @@ def settings(*groups: type[Settings]) -> Callable:
 
     def decorate(command: Any) -> Any:
         for key, field in reversed([item for group in groups for item in group.model_fields.items()]):
-            choices = get_args(field.annotation)
+            kind: Any = field.annotation if field.annotation in (int, float, bool) else str
+            if get_origin(field.annotation) is Literal:
+                kind = click.Choice(get_args(field.annotation))
             default = "by treatment" if key in TREATMENTS["crossover"] else field.default
-            command = click.option(
-                f"--{key.replace('_', '-')}",
-                type=click.Choice(choices) if choices else field.annotation,
-                help=f"{field.description}  [default: {default}]",
-            )(command)
+            shown = "" if default in (None, ()) or kind is bool else f"  [default: {default}]"
+            flag = f"--{key.replace('_', '-')}"
+            command = click.option(flag, type=kind, is_flag=kind is bool, help=f"{field.description}{shown}")(command)
         return command
 
     return decorate

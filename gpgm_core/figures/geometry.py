@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from gpgm_core.figures.marks import Size
-from gpgm_core.trees.prototype import Path
+from gpgm_core.trees.ancestry import Path
 
 _STEPS = np.linspace(0, 1, 25)[:, None]
 _BEZIER = np.hstack([(1 - _STEPS) ** 3, 3 * (1 - _STEPS) ** 2 * _STEPS, 3 * (1 - _STEPS) * _STEPS**2, _STEPS**3])

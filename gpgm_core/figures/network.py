@@ -1,65 +1,113 @@
 """One generation's network on the prototype tree."""
 
-import numpy as np
+from collections import Counter
 
-from gpgm_core.analysis.generation import Result
+from gpgm_core.analysis import tables
+from gpgm_core.analysis.generation import Edge, Result
+from gpgm_core.figures import marks, selection
 from gpgm_core.figures.geometry import geometry
-from gpgm_core.figures.marks import Arrowheads, Axis, Discs, Figure, Line, Mark, Size, Stroke
-from gpgm_core.trees.ancestry import EDGE_TYPES, edge_type
+from gpgm_core.figures.marks import GREY, INK, MUTED, Figure, Key, Size, Stroke
+from gpgm_core.figures.tree_drawing import Link, Node, draw_tree
+from gpgm_core.figures.view import View
+from gpgm_core.trees.ancestry import EDGE_TYPES, possible_pairs
+from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.run import Run
 
-# These colours stay apart for colour-blind readers, helped by the dashes.
 STROKES = {
-    "parent": Stroke("#0072B2", 2),
-    "sibling": Stroke("#000000", 1.4),
-    "grandparent": Stroke("#D55E00", 1.4),
-    "2x-grandparent": Stroke("#E69F00", 1.4, "dash"),
-    "3x-grandparent": Stroke("#56B4E9", 1.4, "dash"),
-    "4x-grandparent": Stroke("#882255", 1.4, "dot"),
-    "uncle": Stroke("#009E73", 1.4),
-    "unclassified": Stroke("#B0B0B0", 1.1),
+    "parent": Stroke(marks.BLUE),
+    "sibling": Stroke("#000000"),
+    "grandparent": Stroke(marks.RED),
+    "2x-grandparent": Stroke(marks.ORANGE, dash="dash"),
+    "3x-grandparent": Stroke(marks.SKY, dash="dash"),
+    "4x-grandparent": Stroke(marks.WINE, dash="dot"),
+    "uncle": Stroke(marks.GREEN),
+    "unclassified": Stroke(GREY),
 }
+_WIDTHS = {1.0: 3.4, 0.3: 2.3, 0.05: 1.4, 0.0: 0.7}  # by least strength; Plotly has one width to a trace
+_NEW, _LOST = Stroke("#F0E442", 8, opacity=0.75), Stroke("#E0217D", 1.5, "dot")
+_PROGRAM, _PROGRAM_FILL = Stroke("#d9c2f0", 11), "#d9c2f0"
+_FADED = 0.13
 
 
-def network_figure(run: Run, result: Result, size: Size) -> Figure:
-    """Describe a network for a drawing area of about this size."""
-    paths = run.prototype.paths
-    layout = geometry(paths, size)
-    routes: dict[str, list[np.ndarray]] = {kind: [] for kind in EDGE_TYPES}
-    for edge in result.edges:
-        routes[edge_type(paths[edge.source], paths[edge.target])].append(layout.route(edge.source, edge.target))
-    marks: list[Mark] = []
-    for kind in reversed(EDGE_TYPES):
-        points = [point for route in routes[kind] for point in (*route.tolist(), (None, None))]
-        marks.append(Line([x for x, _ in points], [y for _, y in points], STROKES[kind]))
-    drawn = [(route, STROKES[kind].colour) for kind in reversed(EDGE_TYPES) for route in routes[kind]]
-    head = max(4.0, 0.34 * layout.diameter)
-    marks.append(
-        Arrowheads(
-            [_behind(route, layout.diameter / 2 + head / 2) for route, _ in drawn],
-            [tuple(route[-1].tolist()) for route, _ in drawn],
-            [colour for _, colour in drawn],
-            head,
-            layout.diameter / 2,
-        )
-    )
-    numbers = [str(position + 1) for position in range(len(paths))]
-    hover = [f"Position {number}, depth {len(path)}" for number, path in zip(numbers, paths, strict=True)]
-    x, y = layout.points.T.tolist()
-    marks.append(Discs(x, y, layout.diameter, numbers, hover))
-    return Figure(
-        f"{run.name}, generation {result.generation}: {len(result.edges)} edges",
-        Axis(limits=(0, size[0]), hidden=True),
-        Axis(limits=(0, size[1]), hidden=True),
-        marks,
-        [(f"{kind} ({len(routes[kind])})", STROKES[kind]) for kind in EDGE_TYPES],
-    )
+def network_figure(run: Run, view: View, size: Size) -> Figure:
+    """Describe the view's generation for a drawing area of about this size."""
+    prototype, whole = run.prototype, run.result(view.generation)
+    result = selection.filtered(whole, prototype, view)
+    chosen = set(selection.pair_of(run, view)) if view.edge else set()
+    if view.position is not None and not chosen:
+        chosen = {selection.position_of(run, view.position)}
+    links = [_link(edge, prototype, view, faded=not chosen <= set(edge.pair)) for edge in result.edges]
+    links.sort(key=lambda link: (link.stroke.opacity, link.stroke.colour != GREY, link.stroke.width))
+    near = chosen.union(*(pair for pair in result.pairs if chosen <= set(pair)))
+    nodes = [
+        _node(prototype, result, at, view, at in chosen, bool(chosen) and at not in near)
+        for at in range(len(prototype))
+    ]
+    legend: list[Key] = [*type_keys(prototype, whole, view).items(), *_scale_keys()]
+
+    if view.changes and (earlier := run.before(whole)):
+        new = result.pairs - earlier.pairs
+        lost = selection.filtered(earlier, prototype, view).pairs - whole.pairs
+        links[:0] = [Link(*pair, _NEW) for pair in sorted(new)]
+        links += [Link(a, b, _LOST, hover=f"{a + 1} – {b + 1}: lost") for a, b in sorted(lost)]
+        legend += [(f"new ({len(new)})", _NEW), (f"lost ({len(lost)})", _LOST)]
+    if view.program:
+        links[:0] = _overlay(prototype, selection.program_of(run, view), nodes)
+        legend.append((f"program {view.program[1]} of generation {view.program[0]}", _PROGRAM_FILL))
+
+    count = f"{len(result.edges)} of " * (len(result.edges) < len(whole.edges)) + str(len(whole.edges))
+    title = f"Generation {result.generation}: {count} edges"
+    drawing = draw_tree(geometry(prototype.paths, size), links, nodes, view.zoom)
+    return Figure(title, *drawing, legend, tables.edges(prototype, [result]))
 
 
-def _behind(route: np.ndarray, distance: float) -> tuple[float, float]:
-    """Return the point of a curve at this distance from its end."""
-    back = route[::-1]
-    away = np.maximum.accumulate(np.hypot(*(back - back[0]).T))
-    return round(float(np.interp(distance, away, back[:, 0])), 2), round(
-        float(np.interp(distance, away, back[:, 1])), 2
-    )
+def type_counts(prototype: Prototype, result: Result, view: View) -> dict[str, int]:
+    """Count the edges that are strong enough, hidden or not, for each type that the tree can have."""
+    counts = Counter(prototype.edge_type(*edge.pair) for edge in result.edges if edge.strength >= view.min_strength)
+    return {kind: counts[kind] for kind in EDGE_TYPES if possible_pairs(prototype.paths)[kind]}
+
+
+def type_keys(prototype: Prototype, result: Result, view: View) -> dict[str, Stroke]:
+    counts = type_counts(prototype, result, view)
+    return {f"{kind} ({count})": STROKES[kind] for kind, count in counts.items() if kind not in view.hide}
+
+
+def _scale_keys() -> list[Key]:
+    widths = [(f"≥ {least:g} bit" if least else "weaker", Stroke(MUTED, width)) for least, width in _WIDTHS.items()]
+    return [*widths, ("always occupied", _shade(1)), ("rarely", _shade(0.05))]
+
+
+def _link(edge: Edge, prototype: Prototype, view: View, faded: bool) -> Link:
+    kind = prototype.edge_type(*edge.pair)
+    width = next(width for least, width in _WIDTHS.items() if edge.strength >= least)
+    stroke = STROKES[kind]._replace(width=width, opacity=_FADED if faded else 1)
+    hover = f"{edge.source + 1} {'→' if edge.compelled else '–'} {edge.target + 1}: {kind}, {edge.strength:.3f} bit"
+    return Link(edge.source, edge.target, stroke, (edge.compelled or view.arrows == "all") and not faded, hover)
+
+
+def _node(prototype: Prototype, result: Result, position: int, view: View, chosen: bool, faded: bool) -> Node:
+    counts = result.counts[position][: -1 if position else None]  # without the padding
+    occupied, symbol = sum(counts) / result.individuals, prototype.labels[position][counts.index(max(counts))]
+    hover = f"Position {position + 1}, depth {len(prototype.paths[position])}\nOccupied in {occupied:.1%}"
+    if occupied:
+        hover += f"\nCommonest: {symbol} ({max(counts) / sum(counts):.0%} of those)"
+    label = str(position + 1) if view.labels == "numbers" else symbol * bool(occupied)
+    if faded:
+        return Node(label, hover, "#ffffff", Stroke("#d5dae0", 1), GREY)
+    return Node(label, hover, _shade(occupied), Stroke(INK, 3) if chosen else Stroke(MUTED, 1), INK)
+
+
+def _shade(occupied: float) -> str:
+    return "#" + "".join(f"{round(255 + (full - 255) * occupied):02x}" for full in (0xA3, 0xB8, 0xCE))
+
+
+def _overlay(prototype: Prototype, states: list[int], nodes: list[Node]) -> list[Link]:
+    """Write a program's symbols on the nodes, and return the links of its tree."""
+    held = [prototype.states[position][state] is not None for position, state in enumerate(states)]
+    for position, state in enumerate(states):
+        label, fill = (prototype.labels[position][state], _PROGRAM_FILL) if held[position] else ("", "#ffffff")
+        nodes[position] = nodes[position]._replace(label=label, fill=fill, ink=INK)
+    below = enumerate(prototype.children.tolist())
+    return [
+        Link(above, child, _PROGRAM) for above, children in below for child in children if child >= 0 and held[child]
+    ]

@@ -2,9 +2,11 @@
 
 import html
 import math
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gpgm_core.figures.marks import DASHES, GRID, INK, MUTED, Arrowheads, Axis, Discs, Figure, Line, Mark
+from gpgm_core.figures import marks
+from gpgm_core.figures.marks import DASHES, GRID, INK, MUTED, Axis, Figure, Mark, Spot, Stroke
 
 Json = dict[str, Any]
 
@@ -12,38 +14,50 @@ FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
 CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
+    "showTips": False,
     "modeBarButtonsToRemove": ["toImage", "select2d", "lasso2d", "autoScale2d"],
 }
+_LEAST_LEGIBLE = 13  # pixels across a disc
 
 
 def to_plotly(figure: Figure) -> Json:
     """Draw the axes and marks. The page sets the title and the legend around them."""
     margin = {"l": 0, "r": 0, "t": 0, "b": 0} if figure.x.hidden else {"l": 56, "r": 12, "t": 8, "b": 40}
-    note = {
-        "text": literal(figure.note),
-        "xref": "paper",
-        "yref": "paper",
-        "x": 0.5,
-        "y": 0.5,
-        "showarrow": False,
-    }
+    note = {"text": literal(figure.note), "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5, "showarrow": False}
+    by_column = not figure.x.hidden and not any(isinstance(mark, marks.Heat) for mark in figure.marks)
     return {
-        "data": [_trace(mark) for mark in figure.marks],
+        "data": [trace | {"showlegend": False} for mark in figure.marks for trace in _traces(mark)],
         "layout": {
             "xaxis": _axis(figure.x),
             "yaxis": _axis(figure.y),
             "margin": margin,
             "font": {"family": FONT, "size": 12, "color": MUTED},
-            "showlegend": False,
-            "hovermode": "closest" if figure.x.hidden else "x unified",
+            "hovermode": "x unified" if by_column else "closest",
+            "hoverlabel": {"bgcolor": "white", "bordercolor": MUTED, "font": {"color": INK}},
             "annotations": [note] if figure.note else [],
             "uirevision": "keep",
         },
     }
 
 
+def standalone(figure: Figure) -> Json:
+    """Draw a figure with its own title and legend, for a notebook or a file."""
+    drawn = to_plotly(figure)
+    for label, key in figure.legend:
+        dot = {"mode": "markers", "marker": {"color": key, "size": 11, "line": {"color": MUTED, "width": 0.5}}}
+        look = {"mode": "lines", **_stroke(key)} if isinstance(key, Stroke) else dot
+        drawn["data"].append({"x": [None], "y": [None], "name": literal(label), **look})
+    drawn["layout"] |= {
+        "title": {"text": literal(figure.title), "font": {"color": INK, "size": 15}},
+        "margin": drawn["layout"]["margin"] | {"t": 44},
+        "legend": {"itemclick": False, "itemdoubleclick": False},
+        "plot_bgcolor": "white",
+    }
+    return drawn
+
+
 def literal(text: str) -> str:
-    """Stop Plotly from reading text as markup or as a template."""
+    """Stop Plotly from reading text as markup, mathematics or a template."""
     return html.escape(text, quote=False).replace("%{", "%&#123;").replace("$", "&#36;").replace("\n", "<br>")
 
 
@@ -55,53 +69,87 @@ def _axis(axis: Axis) -> Json:
         "gridcolor": GRID,
         "zeroline": False,
         "exponentformat": "power",
+        "separatethousands": True,
+        "minexponent": 5,
+        "minorloglabels": "complete",
         "automargin": not axis.hidden,
     }
     if axis.limits:
         drawn["range"] = [math.log10(limit) if axis.log else limit for limit in axis.limits]
-        if axis.whole and axis.limits[1] - axis.limits[0] < 8:
+        if axis.whole and abs(axis.limits[1] - axis.limits[0]) < 8:
             drawn["dtick"] = 1
     return drawn
 
 
-def _trace(mark: Mark) -> Json:
+def _stroke(stroke: Stroke) -> Json:
+    dash = ",".join(f"{length}px" for length in DASHES[stroke.dash]) or "solid"
+    return {"line": {"color": stroke.colour, "width": stroke.width, "dash": dash}, "opacity": stroke.opacity}
+
+
+def _spots(spots: Sequence[Spot]) -> Json:
+    return {
+        "x": [spot.x for spot in spots],
+        "y": [spot.y for spot in spots],
+        "hovertext": [literal(spot.hover) for spot in spots],
+        "customdata": [spot.target for spot in spots],
+        "hoverinfo": "text",
+    }
+
+
+def _traces(mark: Mark) -> Iterator[Json]:
     match mark:
-        case Line(x, y, stroke, name):
-            dash = ",".join(f"{length}px" for length in DASHES[stroke.dash]) or "solid"
-            return {
-                "x": x,
-                "y": y,
-                "mode": "lines+markers" if len(x) == 1 else "lines",
-                "line": {"color": stroke.colour, "width": stroke.width, "dash": dash},
-                "name": literal(name),
-                **({"hovertemplate": "%{y:.4~g}"} if name else {"hoverinfo": "skip"}),
+        case marks.Line(x, y, stroke, ""):
+            yield {"x": x, "y": y, "mode": "lines", "hoverinfo": "skip", **_stroke(stroke)}
+        case marks.Line(x, y, stroke, name):
+            dotted = {"mode": "lines+markers", "marker": {"size": 5}} if mark.is_broken else {"mode": "lines"}
+            yield {"x": x, "y": y, "name": literal(name), "hovertemplate": "%{y:,.5~g}", **dotted, **_stroke(stroke)}
+        case marks.Stack(x, layers):
+            for name, colour, y in layers:
+                area = {
+                    "stackgroup": "all",
+                    "mode": "lines",
+                    "fillcolor": colour,
+                    "line": {"width": 0, "color": colour},
+                }
+                yield {"x": x, "y": y, "name": literal(name), "hovertemplate": "%{y:.1%}", **area}
+        case marks.Bars(x, y, colours, errors, dots):
+            spread = {"array": errors, "color": MUTED, "thickness": 1, "width": 0}
+            bars = {"type": "bar", "marker": {"color": colours}, "error_y": spread, "name": "mean"}
+            yield {"x": x, "y": y, "hovertemplate": "%{y:.2f}", "customdata": list(map(str, x)), **bars}
+            marker = {"color": INK, "size": 4}
+            yield {"x": x, "y": dots, "mode": "markers", "marker": marker, "name": "now", "cliponaxis": False}
+        case marks.Heat(x, y, values, unit):
+            yield {
+                **{"type": "heatmap", "x": x, "y": y, "z": values, "colorscale": "Viridis"},
+                **{
+                    "zmin": 0,
+                    "zmax": mark.top,
+                    "colorbar": {"title": {"text": unit}, "thickness": 10, "outlinewidth": 0},
+                },
+                "hovertemplate": f"%{{z:.2f}} {unit} at %{{y}}, generation %{{x}}<extra></extra>",
             }
-        case Arrowheads(tails, tips, colours, size, gap):
+        case marks.Arrowheads(tails, tips, colours, size, gap):
             # A marker can only be turned away from the point before it, so each has an unseen one there.
             points = [point for pair in zip(tails, tips, strict=True) for point in pair]
-            return {
+            yield {
                 "x": [x for x, _ in points],
                 "y": [y for _, y in points],
                 "mode": "markers",
                 "hoverinfo": "skip",
                 "marker": {
-                    "symbol": "arrow",
-                    "angleref": "previous",
-                    "standoff": gap,
+                    **{"symbol": "arrow", "angleref": "previous", "standoff": gap, "opacity": 1, "line": {"width": 0}},
                     "size": [0, size] * len(tips),
                     "color": [colour for colour in colours for _ in range(2)],
-                    "opacity": 1,
-                    "line": {"width": 0},
                 },
             }
-        case Discs(x, y, size, labels, hover):
-            return {
-                "x": x,
-                "y": y,
-                "mode": "markers+text" if size >= 14 else "markers",
-                "text": list(map(literal, labels)),
-                "textfont": {"size": 0.45 * size, "color": INK},
-                "hovertext": list(map(literal, hover)),
-                "hoverinfo": "text",
-                "marker": {"size": size, "color": "white", "line": {"color": MUTED, "width": 1}},
+        case marks.Spots(spots):
+            yield {"mode": "none", **_spots(spots)}
+        case marks.Discs(discs, size):
+            rings = {"color": [disc.ring.colour for disc in discs], "width": [disc.ring.width for disc in discs]}
+            yield {
+                **_spots([disc.spot for disc in discs]),
+                "mode": "markers+text" if size >= _LEAST_LEGIBLE else "markers",
+                "text": [literal(disc.label) for disc in discs],
+                "textfont": {"size": list(map(mark.font_size, discs)), "color": [disc.ink for disc in discs]},
+                "marker": {"size": size, "color": [disc.fill for disc in discs], "line": rings, "opacity": 1},
             }

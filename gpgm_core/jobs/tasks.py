@@ -1,15 +1,18 @@
-"""Short jobs on a stored run. Each gets a process of its own at once, so none waits behind a long run."""
+"""Short jobs on a stored run. They wait only for others of their kind, never behind a long run."""
 
 import hashlib
 import json
 import time
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from gpgm_core.analysis.generation import upper_bound
 from gpgm_core.errors import describe
+from gpgm_core.exports.content import export
+from gpgm_core.figures.view import View
 from gpgm_core.jobs.board import Board
 from gpgm_core.jobs.launch import launch
+from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
@@ -31,15 +34,7 @@ class Task(NamedTuple):
 class Progress(NamedTuple):
     running: bool
     error: str | None = None
-
-
-def _certify(run: Run, generation: int, seconds: float) -> None:
-    recipe = run.manifest.recipe
-    bound = upper_bound(run.population(generation), run.prototype, recipe.learning, recipe.learning_seed, seconds)
-    run.save_bound(generation, bound)
-
-
-_KINDS: dict[str, Callable[..., None]] = {"certify": _certify}
+    share: float = 0
 
 
 class Tasks:
@@ -53,20 +48,35 @@ class Tasks:
             launch(self._workspace, task.key)
 
     def progress(self, task: Task) -> Progress:
-        """Say whether a task is under way, or else why it failed. Its result is in the run's files."""
+        """Say whether a task is under way, or else why it failed."""
         record = self._board.get(task.key)
         if "task" not in record:
             return Progress(False, record.get("error"))
         if time.time() < record["expected_by"] or self._board.held(task.key) or self._board.get(task.key) != record:
-            return Progress(True)
+            return Progress(True, share=record.get("share", 0))
         return Progress(False, "The job was interrupted.")
 
     def perform(self, key: str) -> None:
         with self._board.lock(key):
             task = Task(*self._board.update(key, expected_by=0)["task"])
             try:
-                _KINDS[task.kind](Run(self._workspace.root / "runs" / task.run), **task.arguments)
+                kinds: dict[str, Any] = {"certify": self._certify, "export": self._export}
+                with self._board.lock(f"one-{task.kind}"):  # each kind can need a core and much memory
+                    kinds[task.kind](task, Run(self._workspace.root / "runs" / task.run), **task.arguments)
                 self._board.remove(key)
             except Exception as error:
                 self._board.set(key, error=describe(error))
                 raise
+
+    def output(self, task: Task) -> Path:
+        """Return where an export waits to be fetched."""
+        return self._workspace.root / "jobs" / f"{task.key}.export"
+
+    def _certify(self, _task: Task, run: Run, generation: int, seconds: float) -> None:
+        recipe = run.manifest.recipe
+        bound = upper_bound(run.population(generation), run.prototype, recipe.learning, recipe.learning_seed, seconds)
+        run.save_bound(generation, bound)
+
+    def _export(self, task: Task, run: Run, what: str, extension: str, view: dict[str, Any]) -> None:
+        content = export(run, what, extension, View.of(**view), lambda share: self._board.update(task.key, share=share))
+        write_atomically(self.output(task), content)

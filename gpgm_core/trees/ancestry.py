@@ -4,7 +4,8 @@ from collections import Counter
 from functools import lru_cache
 from itertools import combinations
 
-from gpgm_core.trees.prototype import Path
+Path = tuple[int, ...]
+"""A position, as the argument taken at each step down from the root. The root is ``()``."""
 
 EDGE_TYPES = (
     "parent",

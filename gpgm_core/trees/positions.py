@@ -7,8 +7,9 @@ import numpy as np
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.trees import walks
+from gpgm_core.trees.ancestry import Path
 from gpgm_core.trees.population import Population, Symbol
-from gpgm_core.trees.prototype import Path, Prototype, child_table
+from gpgm_core.trees.prototype import Prototype, child_table
 
 MAX_SYMBOLS = 254  # with the padding, a position's state fits a byte
 

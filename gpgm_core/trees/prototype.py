@@ -9,10 +9,8 @@ from typing import Self
 import numpy as np
 
 from gpgm_core.trees import walks
+from gpgm_core.trees.ancestry import Path, edge_type
 from gpgm_core.trees.population import Population, Symbol
-
-Path = tuple[int, ...]
-"""A position, as the argument taken at each step down from the root. The root is ``()``."""
 
 NULL = "null"
 
@@ -41,6 +39,9 @@ class Prototype:
     def children(self) -> np.ndarray:
         """``children[position, k]`` is the position of its k-th argument, or -1."""
         return child_table(self.paths)
+
+    def edge_type(self, first: int, second: int) -> str:
+        return edge_type(self.paths[first], self.paths[second])
 
     @cached_property
     def states(self) -> tuple[tuple[Symbol | None, ...], ...]:

@@ -63,6 +63,11 @@ class Run:
             )
         return _read_result(self._network(finished[-1] if generation is None else generation))
 
+    def before(self, result: Result) -> Result | None:
+        """Return the result of the generation before this one, if there is one."""
+        index = self.manifest.generations.index(result.generation)
+        return _read_result(self._network(self.manifest.generations[index - 1])) if index else None
+
     def save_result(self, result: Result) -> None:
         write_atomically(self._network(result.generation), result.model_dump_json().encode())
 

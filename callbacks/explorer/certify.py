@@ -33,7 +33,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         Output("certify-poll", "disabled"),
         Input("certify", "n_clicks"),
         Input("certify-poll", "n_intervals"),
-        Input("shown", "data"),
+        Input("settled", "data"),
         State("run", "value"),
     )
     def certify(_clicks: int, _tick: int, generation: int | None, name: str) -> Any:
@@ -43,7 +43,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         task = Task("certify", run.id, {"generation": generation, "seconds": SECONDS})
         if "certify.n_clicks" in ctx.triggered_prop_ids:
             tasks.start(task)
-        (running, error), result, bound = tasks.progress(task), run.result(generation), run.bound(generation)
+        (running, error, _), result, bound = tasks.progress(task), run.result(generation), run.bound(generation)
         if running:
             remark = ", certifying…"
         elif bound is not None:

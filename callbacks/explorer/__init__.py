@@ -1,0 +1,92 @@
+"""The explorer: one run, generation by generation.
+
+The browser owns the view (assets/explorer.js) and passes it on in stores, spelled as in the address:
+
+    view      the run and all the options, without the generation
+    frame     the generation that the slider is on, and the size of each drawing area
+    settled   the generation for the slower parts, which follow playback at their own pace
+    filters   the part of the view that the curves depend on
+    compared  the view and the frame together, only while comparing
+    timeline  the finished generations
+"""
+
+import secrets
+from typing import Any
+
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
+
+from gpgm_core.errors import GpgmError
+from gpgm_core.figures import selection
+from gpgm_core.figures.network import network_figure
+from gpgm_core.jobs.queue import Queue
+
+from ..components import progress
+from . import certify, controls, curves, details, downloads, networks, programs
+from .state import read_view
+
+
+def layout(queue: Queue, query: dict[str, str]) -> html.Div:
+    runs = queue.workspace.runs()
+    if not runs and "run" not in query:
+        raise GpgmError("This workspace has no runs yet.")
+    options = {"run": runs[0].name if runs else ""} | query
+    run, view = read_view(queue.workspace, options)
+    timeline, status = run.finished(), queue.status(run)
+    if timeline:  # an address that names what the run lacks is refused here, once
+        network_figure(run, view, (1200, 600))
+        selection.rival_of(run, view)
+    names = [other.name for other in runs]
+    toolbar = [
+        dcc.Dropdown(names, run.name, id="run", clearable=False),
+        html.Span(run.manifest.recipe.source.describe(), className="muted"),
+        html.Div(progress(status), id="status"),
+        downloads.main_menu(),
+    ]
+    return html.Div(
+        [
+            html.Div(toolbar, className="toolbar"),
+            html.Div([networks.layout(names, options, view), details.layout()], className="stage"),
+            controls.transport(view),
+            curves.layout(),
+            programs.layout(),
+            dcc.Store(id="opened", data=options),
+            dcc.Store(id="timeline", data=timeline),
+            *(dcc.Store(id=name) for name in ("view", "frame", "settled", "filters")),
+            dcc.Interval(id="poll", interval=1000, disabled=status.state == "finished"),
+            *downloads.plumbing(),
+        ],
+        className="explorer",
+        key=secrets.token_hex(4),  # going Back builds the page afresh
+    )
+
+
+def register(app: Dash, queue: Queue) -> None:
+    for part in (networks, certify, details, curves, programs, downloads):
+        part.register(app, queue.workspace)
+
+    def in_browser(function: str, *dependencies: Any, at_once: bool = False) -> None:
+        app.clientside_callback(
+            ClientsideFunction("explorer", function), *dependencies, prevent_initial_call=not at_once
+        )
+
+    in_browser("open", Input("opened", "data"), State("timeline", "data"), at_once=True)
+    in_browser("extend", Input("timeline", "data"))
+    in_browser("slide", Input("slider", "value"))
+    in_browser("openRun", Input("run", "value"))
+    for name in controls.INPUTS:
+        in_browser("choose", Input(name, "value"), State(name, "id"))
+
+    @app.callback(
+        Output("status", "children"),
+        Output("timeline", "data"),
+        Output("poll", "disabled"),
+        Input("poll", "n_intervals"),
+        State("run", "value"),
+        State("timeline", "data"),
+        prevent_initial_call=True,
+    )
+    def poll(_tick: int, name: str, timeline: list[int]) -> tuple[Any, Any, bool]:
+        if (run := queue.workspace.find(name)) is None:
+            return html.Span("This run has been deleted.", className="error"), no_update, True
+        status, finished = queue.status(run), run.finished()
+        return progress(status), no_update if finished == timeline else finished, status.state == "finished"

@@ -1,0 +1,164 @@
+"""The panel beside the network, about the chosen position or edge."""
+
+from itertools import groupby
+from typing import Any
+
+from dash import Dash, Input, Output, html, no_update
+
+from gpgm_core.analysis import tables
+from gpgm_core.analysis.generation import Result
+from gpgm_core.figures import selection
+from gpgm_core.figures.curves import CURVES
+from gpgm_core.figures.on_screen import to_plotly
+from gpgm_core.figures.view import View
+from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.store import Workspace
+
+from ..components import graph, legend, table, view_button
+from . import downloads
+from .programs import number
+from .state import Options, view_at
+
+_MOST_ROWS, _MOST_STATES, _EXAMPLES = 12, 10, 4
+
+
+def layout() -> html.Aside:
+    close = view_button("✕", "close", "Close (Escape)", position=None, edge=None)
+    return html.Aside(
+        [
+            html.Div([html.H2(id="detail-title"), close], className="heading"),
+            html.Div(id="detail-above"),
+            graph("detail", "curve timed", displayModeBar=False),
+            html.Div(id="detail-below"),
+        ],
+        className="card details",
+    )
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        [Output(f"detail-{part}", "children") for part in ("title", "above", "below")],
+        Output("detail", "figure"),
+        Input("settled", "data"),
+        Input("view", "data"),
+    )
+    def show(generation: int | None, options: Options | None) -> Any:
+        run, view = view_at(workspace, options, generation)
+        if not view.edge and view.position is None:
+            return no_update
+        what, describe = ("edge-history", _edge) if view.edge else ("symbols", _position)
+        figure, (title, above, below) = CURVES[what](run, view), describe(run, run.result(generation), view)
+        keys = html.Div(legend(figure.legend), className="legend")
+        return title, [*above, _subheading("Over time", what)], [keys, *below], to_plotly(figure)
+
+
+def _subheading(text: str, what: str) -> html.Div:
+    return html.Div([html.H3(text), downloads.menu(what)], className="heading")
+
+
+def _shaded(text: str, share: float) -> html.Td:
+    return html.Td(text, style={"background": f"rgb(0 114 178 / {0.55 * share:.2f})"})
+
+
+def _position(run: Run, result: Result, view: View) -> tuple[str, list[Any], list[Any]]:
+    position = selection.position_of(run, view.position)
+    parents, sample = result.parents(position), selection.sample(run, result.generation)
+    neighbours = [
+        view_button(
+            str(sum(edge.pair) - position + 1),
+            title=f"{edge.strength:.3f} bit",
+            edge=f"{edge.source + 1},{edge.target + 1}",
+            position=None,
+        )
+        for edge in sorted(result.edges, key=lambda edge: -edge.strength)
+        if position in edge.pair
+    ]
+    columns = tables.probabilities(sample, position, parents, run.manifest.recipe.learning.sample_size)
+    *given, seen = list(columns.values())[: len(parents) + 1]
+    states = _commonest(result.counts[position])
+    chances = [list(columns.values())[len(parents) + 1 + state] for state in states]
+    rows = [
+        html.Tr(
+            [
+                *(html.Th(column[row]) for column in given),
+                html.Td(f"{seen[row]:,}", className="muted"),
+                *(_shaded(f"{100 * column[row]:.0f}", column[row]) for column in chances),
+            ]
+        )
+        for row in range(min(len(seen), _MOST_ROWS))
+    ]
+    header = [*(f"at {parent + 1}" for parent in parents), "n", *(run.prototype.labels[position][s] for s in states)]
+    rest = f"The {_MOST_ROWS} commonest of {len(seen)} rows. The export has them all."
+    return (
+        f"Position {position + 1}, generation {result.generation}",
+        [html.P(["Edges to ", *neighbours] if neighbours else "No edges.", className="neighbours")],
+        [
+            _subheading(
+                "Probability (%), given its network parents" if parents else "Probability (%)", "probabilities"
+            ),
+            table(header, rows),
+            html.Small(rest, hidden=len(seen) <= _MOST_ROWS),
+        ],
+    )
+
+
+def _edge(run: Run, result: Result, view: View) -> tuple[str, list[Any], list[Any]]:
+    first, second = pair = selection.pair_of(run, view)
+    sample, labels = selection.sample(run, result.generation), run.prototype.labels
+    edge = next((edge for edge in result.edges if edge.pair == pair), None)
+    given = [other for other in result.parents(edge.target) if other != edge.source] if edge else []
+    about = f"Type {run.prototype.edge_type(*pair)}. Not in this generation's network."
+    if edge:
+        direction = (
+            f"Compelled from {edge.source + 1} to {edge.target + 1}" if edge.compelled else "Its direction is arbitrary"
+        )
+        context = " given " * bool(given) + " and ".join(str(other + 1) for other in given)
+        about = f"Type {run.prototype.edge_type(*pair)}, {edge.strength:.3f} bit{context}. {direction}."
+
+    counts, across = sample.counts(pair), _commonest(result.counts[second])
+    rows = [
+        html.Tr(
+            [
+                html.Th(labels[first][a]),
+                *(_shaded(str(counts[a, b] or ""), counts[a, b] / counts[a].sum()) for b in across),
+            ]
+        )
+        for a in _commonest(result.counts[first])
+    ]
+    examples: list[Any] = [
+        view_button(
+            [
+                html.Small(
+                    f"{labels[first][sample.rows[program, first]]} at {first + 1}, "
+                    f"{labels[second][sample.rows[program, second]]} at {second + 1}; "
+                    f"fitness {number(sample.fitness[program])}"
+                ),
+                html.Code(sample.text(program)[:2000]),
+            ],
+            "example",
+            "Lay this program over the tree",
+            program=f"{result.generation},{program + 1}",
+        )
+        for program in sample.witnesses(first, second, given, _EXAMPLES)
+    ]
+    return (
+        f"Edge {first + 1} – {second + 1}, generation {result.generation}",
+        [html.P(about), html.P(f"In generations: {_presence(run.results(), pair)}.")],
+        [
+            _subheading("Individuals by their symbols", "joint"),
+            table([f"{first + 1} \\ {second + 1}", *(labels[second][b] for b in across)], rows),
+            html.H3("Programs that show it"),
+            *(examples or [html.P("None: neither position says anything about the other.")]),
+        ],
+    )
+
+
+def _commonest(counts: tuple[int, ...]) -> list[int]:
+    """Return the states that occur, or as many as fit, in their declared order."""
+    occurring = [state for state, count in enumerate(counts) if count]
+    return sorted(sorted(occurring, key=lambda state: -counts[state])[:_MOST_STATES])
+
+
+def _presence(results: list[Result], pair: tuple[int, int]) -> str:
+    spans = [[r.generation for r in span] for present, span in groupby(results, lambda r: pair in r.pairs) if present]
+    return ", ".join(f"{span[0]}–{span[-1]}" if span[1:] else str(span[0]) for span in spans) or "none"

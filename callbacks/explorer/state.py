@@ -1,0 +1,22 @@
+"""From the browser's stores to a run and a view."""
+
+from typing import Any
+
+from dash.exceptions import PreventUpdate
+
+from gpgm_core.figures.view import View
+from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.store import Workspace
+
+Options = dict[str, Any]
+
+
+def read_view(workspace: Workspace, options: Options) -> tuple[Run, View]:
+    return workspace.run(options["run"]), View.among(options)
+
+
+def view_at(workspace: Workspace, options: Options | None, generation: int | None) -> tuple[Run, View]:
+    """Return the view of one generation, or skip the callback while there is none."""
+    if options is None or generation is None:
+        raise PreventUpdate
+    return read_view(workspace, options | {"generation": generation})

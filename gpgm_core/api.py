@@ -1,0 +1,100 @@
+"""Stored runs, for scripts and notebooks."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import plotly.graph_objects as go
+
+from gpgm_core.errors import GpgmError
+from gpgm_core.exports import content, models
+from gpgm_core.figures import comparison, selection
+from gpgm_core.figures.curves import CURVES
+from gpgm_core.figures.network import network_figure
+from gpgm_core.figures.on_screen import standalone
+from gpgm_core.figures.view import View
+from gpgm_core.networks.network import Network
+from gpgm_core.workspace.files import write_atomically
+from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.store import Workspace
+
+PathLike = str | os.PathLike[str]
+
+
+def list_runs(workspace: PathLike | None = None) -> list[str]:
+    """Return the names of a workspace's runs, newest first. The default workspace is the command line's."""
+    return [run.name for run in Workspace(workspace).runs()]
+
+
+def open_run(name: str, workspace: PathLike | None = None) -> "StoredRun":
+    """Open a run for reading. It may still be being computed."""
+    return StoredRun(Workspace(workspace).run(name))
+
+
+class StoredRun:
+    """A run's networks, tables and figures. Get one from ``open_run``.
+
+    Positions are numbered from 1, and a generation of None means the last. ``what`` and the keywords in ``view``
+    are those of ``gpgm export``, such as ``hide=["unclassified"]``.
+    """
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def __repr__(self) -> str:
+        return f"<StoredRun {self.name!r}, {len(self.generations)} generations>"
+
+    @property
+    def name(self) -> str:
+        return self._run.name
+
+    @property
+    def generations(self) -> list[int]:
+        """The generations that are finished."""
+        return self._run.finished()
+
+    @property
+    def states(self) -> dict[int, list[str]]:
+        """Each position's declared states."""
+        return {number: list(labels) for number, labels in enumerate(self._run.prototype.labels, 1)}
+
+    def network(self, generation: int | None = None) -> Network:
+        result = self._run.result(generation)
+        edges = [(edge.source + 1, edge.target + 1) for edge in result.edges]
+        compelled = [edge.compelled for edge in result.edges]
+        return Network(result.score, edges, compelled, result.screened, self._run.bound(result.generation))
+
+    def graph(self, generation: int | None = None) -> nx.DiGraph:
+        """Return a network for NetworkX. Edges have a ``type``, a ``strength`` and ``compelled``."""
+        return models.graph(self._run, self._run.result(generation))
+
+    def aligned(self, generation: int | None = None) -> dict[int, list[str]]:
+        """Return what a network was learned from: each position's label for every individual."""
+        sample = selection.sample(self._run, self._run.result(generation).generation)
+        columns = zip(self.states.items(), sample.rows[sample.population.members].T.tolist(), strict=True)
+        return {number: [labels[state] for state in column] for (number, labels), column in columns}
+
+    def table(self, what: str = "summary", **view: Any) -> dict[str, list[Any]]:
+        """Return a table or a figure's numbers by column, ready for ``pandas.DataFrame``."""
+        content.require(what, "csv")
+        return content.numbers(self._run, what, View.of(**view))
+
+    def figure(self, what: str = "network", **view: Any) -> go.Figure:
+        """Return an interactive figure: a network, the difference of a comparison, or any curve."""
+        chosen, drawn = View.of(**view), {"network": network_figure, "comparison": comparison.difference}
+        if what not in drawn | CURVES:
+            raise GpgmError(f"There is no figure called {what!r}. Choose from {', '.join(drawn | CURVES)}.")
+        self._run.result(chosen.generation)
+        width, height = chosen.width or 1100, chosen.height or 520
+        figure = (
+            CURVES[what](self._run, chosen)
+            if what in CURVES
+            else drawn[what](self._run, chosen, (width - 190, height - 44))
+        )
+        return go.Figure(standalone(comparison.named(self._run, figure))).update_layout(width=width, height=height)
+
+    def export(self, what: str, path: PathLike, **view: Any) -> None:
+        """Write a file, in the format that its extension names."""
+        path = Path(path)
+        write_atomically(path, content.export(self._run, what, path.suffix.lower().lstrip("."), View.of(**view)))

@@ -1,0 +1,35 @@
+"""What can be exported from a run, and in which formats. Pages, commands and the Python API all come here."""
+
+from typing import NamedTuple
+
+PICTURES = ("svg", "pdf", "png")
+FIGURE = (*PICTURES, "csv")
+MODELS = ("bif", "graphml", "dot", "json")
+
+
+class Export(NamedTuple):
+    formats: tuple[str, ...]
+    about: str
+
+
+CATALOGUE = {
+    "summary": Export(("csv",), "a row per generation"),
+    "edges": Export(("csv",), "a row per edge"),
+    "network": Export((*FIGURE, *MODELS), "one generation's network"),
+    "strip": Export(FIGURE, "the networks of several --generations"),
+    "comparison": Export(FIGURE, "two networks and their difference"),
+    "animation": Export(("gif", "mp4", "html"), "every generation's network"),
+    "edge-quantity": Export(FIGURE, "edges per generation"),
+    "edge-types": Export(FIGURE, "each type's share of its possible pairs"),
+    "node-degrees": Export(FIGURE, "edges per position"),
+    "turnover": Export(FIGURE, "edges gained and lost"),
+    "fitness": Export(FIGURE, "best and median fitness"),
+    "program-size": Export(FIGURE, "mean program size"),
+    "distinct-programs": Export(FIGURE, "distinct programs"),
+    "entropy": Export(FIGURE, "entropy by position and generation"),
+    "symbols": Export(FIGURE, "the symbols at a --position over time"),
+    "edge-history": Export(FIGURE, "the strength of an --edge over time"),
+    "probabilities": Export(("csv",), "the probability table of a --position"),
+    "joint": Export(("csv",), "the joint table of an --edge"),
+    "programs": Export(("csv",), "one generation's distinct programs"),
+}

@@ -1,0 +1,78 @@
+"""From a run and a view to the content of a file."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Callable
+
+from gpgm_core.analysis import tables
+from gpgm_core.analysis.tables import Columns
+from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.exports import CATALOGUE, MODELS, models
+from gpgm_core.figures import comparison, selection
+from gpgm_core.figures.curves import CURVES
+from gpgm_core.figures.view import View
+from gpgm_core.workspace.run import Run
+
+_FORMULA = re.compile(r"[=@\t\r]|[+-](?!$|[\d.]+([eE][+-]?\d+)?$)")
+
+
+def export(run: Run, what: str, extension: str, view: View, report: Callable[[float], object] = float) -> bytes:
+    """Return a file's content. An animation tells ``report`` the share of its frames that is done."""
+    require(what, extension)
+    if extension == "csv":
+        return _csv(numbers(run, what, view))
+    if extension in MODELS:
+        return models.write(run, run.result(view.generation), extension)
+    from gpgm_core.exports import animation, sheets  # matplotlib loads only when it is needed
+
+    if what == "animation":
+        return animation.animate(run, view, extension, report)
+    return sheets.picture(run, what, view, extension)
+
+
+def require(what: str, extension: str) -> None:
+    if what not in CATALOGUE:
+        raise GpgmError(f"There is no export called {excerpt(what)}. Choose from {', '.join(CATALOGUE)}.")
+    if extension not in (formats := CATALOGUE[what].formats):
+        raise GpgmError(f"The file for {what} should end in {' or '.join('.' + end for end in formats)}.")
+
+
+def numbers(run: Run, what: str, view: View) -> Columns:
+    """Return a table, or the numbers behind a figure."""
+    result, prototype = run.result(view.generation), run.prototype
+    if what in CURVES:
+        return CURVES[what](run, view).table
+    if what == "comparison":
+        return comparison.difference(run, view, (1200, 600)).table
+    if what in ("summary", "edges", "network", "strip"):
+        results = run.results() if view.generation is None and what != "network" else [result]
+        if what == "strip":
+            results = list(map(run.result, selection.strip_of(run, view)))
+        if what == "summary":
+            return tables.summary(results)
+        return tables.edges(prototype, [selection.filtered(result, prototype, view) for result in results])
+    sample = selection.sample(run, result.generation)
+    if what == "joint":
+        return tables.joint(sample, selection.pair_of(run, view))
+    if what == "programs":
+        return tables.programs(sample, sample.ranked("fitness"))
+    position = selection.position_of(run, view.position)
+    return tables.probabilities(sample, position, result.parents(position), run.manifest.recipe.learning.sample_size)
+
+
+def _csv(columns: Columns) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows(map(_cell, row) for row in (columns, *zip(*columns.values(), strict=True)))
+    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")  # so Excel knows
+
+
+def _cell(value: object) -> object:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if isinstance(value, str):
+        return "'" + value if _FORMULA.match(value) else value
+    if isinstance(value, float) and math.isnan(value):
+        return None
+    return str(value).lower() if isinstance(value, bool) else value

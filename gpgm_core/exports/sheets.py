@@ -1,0 +1,44 @@
+"""Laying figures out on a sheet of the size that a view asks for."""
+
+from gpgm_core.errors import GpgmError
+from gpgm_core.figures import comparison, selection
+from gpgm_core.figures.curves import CURVES
+from gpgm_core.figures.marks import Size
+from gpgm_core.figures.network import network_figure
+from gpgm_core.figures.on_paper import Panel, drawing_area, to_file
+from gpgm_core.figures.view import View
+from gpgm_core.workspace.run import Run
+
+NETWORK = (1200, 640)
+_CURVE, _COMPARISON, _STRIP_ROW, _LEAST_ROW = (640, 400), (1600, 1100), 440, 150
+
+
+def size_of(view: View, default: Size) -> Size:
+    """Return the size asked for. A side that is not given keeps the default's proportions."""
+    scale = view.width / default[0] if view.width else view.height / default[1] if view.height else 1
+    return view.width or max(300, round(default[0] * scale)), view.height or max(260, round(default[1] * scale))
+
+
+def picture(run: Run, what: str, view: View, extension: str) -> bytes:
+    return to_file(_panels(run, what, view), extension)
+
+
+def _panels(run: Run, what: str, view: View) -> list[Panel]:
+    run.result(view.generation)  # refuses a run that has nothing to show yet
+    if what in CURVES:
+        return [Panel(comparison.named(run, CURVES[what](run, view)), 0, 0, size_of(view, _CURVE))]
+    if what == "comparison":
+        width, height = size_of(view, _COMPARISON)
+        half, whole = (width // 2, height * 9 // 20), (width, height - height * 9 // 20)
+        return [
+            Panel(comparison.named(run, network_figure(run, view, drawing_area(half))), 0, 0, half),
+            Panel(comparison.rival_figure(run, view, drawing_area(half)), half[0], 0, half),
+            Panel(comparison.difference(run, view, drawing_area(whole)), 0, half[1], whole),
+        ]
+    generations = selection.strip_of(run, view) if what == "strip" else [run.result(view.generation).generation]
+    width, height = size_of(view, (NETWORK[0], _STRIP_ROW * len(generations)) if what == "strip" else NETWORK)
+    size = width, height // len(generations)
+    if size[1] < _LEAST_ROW:
+        raise GpgmError(f"A strip of {len(generations)} needs a height of {_LEAST_ROW * len(generations)} or more.")
+    figures = comparison.frames(run, view, drawing_area(size), generations)
+    return [Panel(figure, 0, row * size[1], size) for row, figure in enumerate(figures)]

@@ -1,0 +1,63 @@
+"""What to show of a run. The page's address, the flags of ``gpgm export`` and the Python API all spell it so."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator
+
+from gpgm_core.settings import Settings, setting
+from gpgm_core.trees.ancestry import EDGE_TYPES
+
+
+def _split(value: Any) -> Any:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+def _known_types(names: tuple[str, ...]) -> tuple[str, ...]:
+    if set(names) - set(EDGE_TYPES):
+        raise ValueError(f"should be among {', '.join(EDGE_TYPES)}")
+    return tuple(kind for kind in EDGE_TYPES if kind in names)
+
+
+def _window(zoom: tuple[float, ...]) -> tuple[float, ...]:
+    if len(zoom) != 4 or zoom[0] >= zoom[1] or zoom[2] >= zoom[3]:
+        raise ValueError("should be left,right,bottom,top, as shares of the whole picture")
+    return zoom
+
+
+def _two(numbers: tuple[int, ...]) -> tuple[int, ...]:
+    if len(numbers) != 2:
+        raise ValueError("should be two whole numbers, as in 2,3")
+    return numbers
+
+
+_Commas = BeforeValidator(_split)
+_Types = Annotated[tuple[str, ...], _Commas, AfterValidator(_known_types)]
+_Pair = Annotated[tuple[int, ...], _Commas, AfterValidator(_two)]
+
+
+class View(Settings):
+    """Lists may be given as text with commas. Positions are given by their number, from 1."""
+
+    generation: int | None = setting(None, "Generation", "By default the last, or all for summary and edges.")
+    hide: _Types = setting((), "Hidden types", "Edge types to leave out, with commas.")
+    min_strength: float = setting(0, "Least strength", "Leave out edges weaker than this, in bits.", ge=0)
+    arrows: Literal["compelled", "all"] = setting("compelled", "Arrows", "Which edges get an arrowhead.")
+    labels: Literal["symbols", "numbers"] = setting("symbols", "Labels", "What is written on each position.")
+    changes: bool = setting(False, "Changes", "Mark the edges gained and lost since the generation before.")
+    zoom: Annotated[tuple[float, ...], _Commas, AfterValidator(_window)] = setting(
+        (), "Zoom", "Part of the network to show: left,right,bottom,top, each from 0 to 1."
+    )
+    position: int | None = setting(None, "Position", "A position to single out.")
+    edge: _Pair = setting((), "Edge", "Two positions to single out, as in 2,3.")
+    program: _Pair = setting((), "Program", "A program to lay over the tree: generation,number.")
+    combine: _Types = setting((), "Combined types", "Edge types to pool into one more ratio, with commas.")
+    versus: str | None = setting(None, "Other run", "The run to compare with. By default the same one.")
+    versus_generation: int | None = setting(
+        None, "Other generation", "The generation to compare with. By default another run's same one, else the first."
+    )
+    generations: Annotated[tuple[int, ...], _Commas] = setting(
+        (), "Generations", "Those in a strip (by default three) or an animation (all), with commas."
+    )
+    speed: float = setting(4, "Speed", "Frames a second in an animation.", ge=0.1, le=50)
+    width: int | None = setting(None, "Width", "Of a figure, in pixels of 1/96 inch.", ge=300, le=5000)
+    height: int | None = setting(None, "Height", "Of a figure, in pixels of 1/96 inch.", ge=200, le=5000)
