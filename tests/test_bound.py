@@ -32,10 +32,10 @@ def test_the_bound_is_never_too_low_wherever_it_stops(seed, monkeypatch):
     monkeypatch.setattr(bound, "_MOST_INTEGER_SETS", 0)
     for seconds in (1e-9, 0.003, 60):
         score, limit = from_the_empty_network(columns, states, seconds)
-        assert score - 1e-6 <= best <= limit + bound.TOLERANCE
+        assert score - 1e-6 <= best <= limit + 1e-5
 
 
 def test_a_real_generation_is_proved_optimal(shared):
     columns, _ = read_table(shared / "tables/mut-1-g40.csv.gz")
     network = learn_network(columns, read_states(shared / "tables/states.json"), certify=300)
-    assert network.bound == network.score == pytest.approx(-91525.884, abs=1e-3)
+    assert (network.bound, network.score) == pytest.approx((-91525.884, -91525.884), abs=2e-3)

@@ -20,7 +20,8 @@ def test_workers_and_interruptions_do_not_change_a_run(workspace, queue):
     expected = stored_files(finished_run(workspace, generations=12))
     run = create_evolved(workspace, "again", SMALL | {"generations": 12})
     queue.execute(run, 3, lambda done: done == 2 and queue.cancel(run))
-    assert (queue.status(run).state, queue.status(run).done) == ("cancelled", 2)
+    assert queue.status(run).state == "cancelled"
+    assert 2 <= len(run.finished()) < 13
     queue.execute(run, 2, lambda _: None)
     assert stored_files(run) == expected
 

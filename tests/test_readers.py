@@ -68,6 +68,7 @@ def test_a_run_reads_the_same_however_it_was_saved(file, form):
         (CLEAN + "two\t1\tx", "line 5: the generation should be a whole number"),
         (CLEAN + "2\tgood\tx", "line 5: the fitness should be a number"),
         ("generation\tfitness\tprogram\n", "no programs"),
+        (CLEAN + '2\t1\t"x\n3\t1\ty\n', "line 5: a quoted cell is not closed"),
         (gzip.compress(CLEAN.encode())[:-12], "cut off or damaged"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x81", "not a text file"),
     ],
@@ -98,3 +99,23 @@ def test_declared_states_come_from_dat_files_and_json(file):
 def test_a_bad_table_is_refused(file, content, message):
     with pytest.raises(GpgmError, match=message):
         read_table(file(content))
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("0,1\n0,1\n0,0\n1,1\n", {"0": list("001"), "1": list("101")}),
+        ("a,b\nx,u\na,b\ny,v\n", {"a": ["x", "y"], "b": ["u", "v"]}),
+        ("a,b\nx,u,\ny,v,\n", {"a": ["x", "y"], "b": ["u", "v"]}),
+        ("My data,v2,\na,b,c\nx,u,1\n", {"a": ["x"], "b": ["u"], "c": ["1"]}),
+        ("a b c\n1,5 x u\n2,5 y v\n", {"a": ["1,5", "2,5"], "b": ["x", "y"], "c": ["u", "v"]}),
+        ("café,b\nété,x\nhiver,yy\n".encode("cp1252"), {"café": ["été", "hiver"], "b": ["x", "yy"]}),
+    ],
+)
+def test_the_header_and_every_row_are_found(file, content, expected):
+    assert read_table(file(content))[0] == expected
+
+
+def test_two_runs_are_not_pooled(file):
+    with pytest.raises(GpgmError, match=r"b\.tsv, line 2: an earlier file has generation 0"):
+        individuals(file(CLEAN, "a.tsv"), file(CLEAN, "b.tsv"))

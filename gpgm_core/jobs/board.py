@@ -51,6 +51,11 @@ class Board:
             self._cache.set(key, record)
         return record
 
+    def advance(self, key: str, expected: str, state: str) -> dict[str, Any] | None:
+        """Change a record's state and return the record, only if it is in the expected state."""
+        with self._cache.transact(retry=True):
+            return self.update(key, state=state) if self.get(key).get("state") == expected else None
+
     def remove(self, key: str) -> None:
         self._cache.delete(key, retry=True)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.evolution.problems import pagie_2d
-from gpgm_core.networks.plan import plan
+from gpgm_core.networks.plan import plan, require_memory
 from gpgm_core.readers.programs import read_populations
 from gpgm_core.settings import Alignment, Evolution, Learning
 from gpgm_core.trees.positions import fitted_prototype, full_prototype
@@ -16,6 +16,8 @@ from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.manifest import Evolved, Imported, Manifest, Recipe
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace, check_name
+
+_BYTES_PER_NODE = 40
 
 Fill = Callable[[Run], tuple[Sequence[int], Prototype]]
 """Stores what a source has at the outset in a draft, and returns the run's generations and prototype tree."""
@@ -29,6 +31,8 @@ def create_evolved(workspace: Workspace, name: str | None, values: dict[str, Any
     def fill(_: Run) -> tuple[Sequence[int], Prototype]:
         prototype = full_prototype(pagie_2d().symbols, settings.max_depth, recipe.alignment.positions)
         plan(len(prototype), settings.population, sum(map(len, prototype.states)), recipe.learning)
+        initial = 2 ** min(settings.init_max_depth, settings.max_depth)  # about the mean size, or above it
+        require_memory(_BYTES_PER_NODE * settings.population * initial, "the population or the initial depth")
         return range(settings.generations + 1), prototype
 
     return _create(workspace, name, f"{settings.treatment}-seed{settings.seed}", recipe, fill)

@@ -1,12 +1,15 @@
 """From populations to stored networks, for whatever a run still lacks."""
 
+import sys
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 
 from gpgm_core.analysis.generation import Result, analyse
 from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import pagie_2d
+from gpgm_core.networks.plan import room_for
 from gpgm_core.trees.population import Population
 from gpgm_core.workspace.manifest import Evolved
 from gpgm_core.workspace.run import Run
@@ -21,7 +24,10 @@ def compute(run: Run, workers: int) -> Generator[None, None, None]:
     recipe = run.manifest.recipe
     populations = _missing_populations(run)
     pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(workers)
+    pool = ThreadPoolExecutor(min(workers, room_for(recipe.learning, len(run.prototype))))
+    # A kernel that returns has to wait for breeding to give up the GIL: by default for 5 ms, each time.
+    patience = sys.getswitchinterval()
+    sys.setswitchinterval(2e-5)
     try:
         found = next(populations, None)
         while found or pending:
@@ -30,10 +36,15 @@ def compute(run: Run, workers: int) -> Generator[None, None, None]:
                 pending.append(pool.submit(analyse, *found, run.prototype, recipe.learning, recipe.learning_seed))
                 found = upcoming.result()
             while pending and (pending[0].done() or len(pending) > 2 * workers or not found):
-                run.save_result(pending.popleft().result())
+                run.save_result(pending[0].result())
+                pending.popleft()
                 yield
     finally:
         pool.shutdown(cancel_futures=True)
+        sys.setswitchinterval(patience)
+        with suppress(Exception):  # keeps what was in hand, up to the first that is cancelled or fails
+            for future in pending:
+                run.save_result(future.result())
 
 
 def _missing_populations(run: Run) -> Iterator[tuple[int, Population]]:

@@ -8,6 +8,7 @@ looks alive, and no lost record loses work.
 import shutil
 import sqlite3
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -50,12 +51,12 @@ class Queue:
         if self._board.held(run.id):
             state = "stopping" if record.get("state") == "cancelled" else "running"
             return Status(state, done, total, record.get("seconds_left"))
-        if record.get("state") == "queued":
+        state = record.get("state", "running")
+        if state == "queued" and not self._disk_is_full():
             self._wake_worker()
-        elif record.get("state", "running") == "running":  # its process died, perhaps unable to record why
-            full = shutil.disk_usage(self.workspace.root).free < 2**20
-            return Status("interrupted", done, total, error="The disk is full." if full else None)
-        return Status(record["state"], done, total, error=record.get("error"))
+        elif state in ("queued", "running"):  # its process died, perhaps unable to record why
+            return Status("interrupted", done, total, error="The disk is full." if self._disk_is_full() else None)
+        return Status(state, done, total, error=record.get("error"))
 
     def submit(self, run: Run, workers: int | None = None) -> None:
         """Have the background worker finish a run, after those queued before it."""
@@ -79,30 +80,42 @@ class Queue:
 
     def execute(self, run: Run, workers: int | None, report: Callable[[int], object]) -> None:
         """Finish a run in this process, or wait for the process that is on it. ``report`` gets the count done."""
-        lock = self._board.lock(run.id)
+        lock, waited = self._board.lock(run.id), False
         while True:
             report(len(run.finished()))
             with suppress(Timeout), lock.acquire(timeout=0.5):
-                return self._compute(run, workers, report)
+                if not (waited and self._board.get(run.id).get("state") == "cancelled"):
+                    self._board.set(run.id, state="running", workers=workers)
+                    self._compute(run, workers, report)
+                return
+            waited = True
 
     def drain(self) -> None:
-        """Execute queued jobs, oldest first, until none is left. Returns at once if another worker is on them."""
+        """Execute queued jobs, oldest first, until none is left. Returns at once if another worker is on them.
+
+        If not even a job's state can be recorded, the error ends the worker.
+        """
+        self._board.remove("waking")
         while self._next():  # looks again after unlocking, for a job that was queued at the last moment
             try:
                 with self._board.lock("worker").acquire(timeout=1):
-                    self._board.remove("waking")
                     while run := self._next():
-                        with (
-                            suppress(Exception),
-                            self._board.lock(run.id).acquire(timeout=1),
-                        ):  # _compute records why
-                            if (record := self._board.get(run.id)).get("state") == "queued":
-                                self._compute(run, record["workers"], lambda _: None)
+                        self._take(run)
             except Timeout:
                 return
 
+    def _take(self, run: Run) -> None:
+        with suppress(Timeout), self._board.lock(run.id).acquire(timeout=1):
+            if record := self._board.advance(run.id, "queued", "running"):
+                try:
+                    self._compute(run, record["workers"], lambda _: None)
+                except Exception:  # it is on the board, and the next job may fare better
+                    traceback.print_exc()
+
+    def _disk_is_full(self) -> bool:
+        return shutil.disk_usage(self.workspace.root).free < 2**16
+
     def _compute(self, run: Run, workers: int | None, report: Callable[[int], object]) -> None:
-        self._board.set(run.id, state="running", workers=workers)
         try:
             from gpgm_core.jobs.pipeline import compute  # loads the kernels, which only a worker needs
 

@@ -20,11 +20,9 @@ import numpy as np
 
 from gpgm_core.networks.candidates import Candidates
 from gpgm_core.networks.clusters import violated_clusters
+from gpgm_core.networks.network import TOLERANCE
 from gpgm_core.networks.scores import UNIT
 from gpgm_core.networks.subsets import NONE
-
-TOLERANCE = 1e-3
-"""A network this close to the bound counts as optimal. Rounding in the scores stays far below it."""
 
 _MOST_INTEGER_SETS = 30_000
 
@@ -58,7 +56,7 @@ def certify(candidates: Candidates, parents: np.ndarray, seconds: float) -> tupl
             bound = min(bound, max(limit, score))
             if bound - score <= TOLERANCE:
                 break
-    return float(bound - score) if bound - score > TOLERANCE else 0.0, candidates.parents[best]
+    return max(0.0, float(bound - score)), candidates.parents[best]
 
 
 class _Program:
@@ -73,7 +71,12 @@ class _Program:
         self.clusters = np.empty((0, NONE + 1), bool)
         self.deadline = deadline
         self.highs: Any = highspy.Highs()
-        for option, value in {"output_flag": False, "mip_rel_gap": 0.0, "mip_abs_gap": TOLERANCE / 10}.items():
+        for option, value in {
+            "output_flag": False,
+            "threads": 1,
+            "mip_rel_gap": 0.0,
+            "mip_abs_gap": TOLERANCE / 10,
+        }.items():
             self.highs.setOptionValue(option, value)
         self.highs.changeObjectiveSense(highspy.ObjSense.kMaximize)
         ones = np.ones(self.width)

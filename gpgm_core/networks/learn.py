@@ -88,12 +88,17 @@ def learn(
 
         gap, found = bound.certify(scorer.candidates(), found, certify)
     parents = scorer.in_table_order(found)
-    if not settings.search.startswith("k2"):  # its arrows are there to show its order
+    greedy = settings.search.startswith("k2")
+    if not greedy:  # K2's arrows are there to show its order
         parents = equivalence.canonical(parents)
     edges = sorted((source, target) for target, given in enumerate(parents) for source in given)
     compelled, score = equivalence.compelled_edges(parents), network_score(table, parents, settings)
     return Network(
-        score, edges, [edge in compelled for edge in edges], scorer.screened, None if gap is None else score + gap
+        score,
+        edges,
+        [edge in compelled for edge in edges],
+        scorer.screened and not greedy,
+        None if gap is None else score + gap,
     )
 
 

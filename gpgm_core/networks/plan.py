@@ -17,26 +17,37 @@ def plan(width: int, rows: int, states: int, settings: Learning, certify: bool =
 
     ``states`` is the number of states, summed over the ``width`` columns.
     """
-    limit = min(settings.max_parents, width - 1)
+    complete, needs = _needs(width, rows, states, settings, certify)
+    require_memory(sum(needs.values()), max(needs, key=needs.__getitem__))
+    return complete
+
+
+def room_for(settings: Learning, width: int) -> int:
+    """Return how many networks the memory lets be learned at once."""
+    return max(1, psutil.virtual_memory().available // sum(_needs(width, 0, 0, settings, False)[1].values()))
+
+
+def require_memory(needed: float, setting: str) -> None:
+    if needed > (free := psutil.virtual_memory().available):
+        raise GpgmError(
+            f"This could need {needed / 2**30:.1f} GB of memory, and {free / 2**30:.1f} GB is free. Lower {setting}."
+        )
+
+
+def _needs(width: int, rows: int, states: int, settings: Learning, certify: bool) -> tuple[int, dict[str, int]]:
+    """Return the size up to which all parent sets are scored, and the bytes needed, by the setting to blame."""
+    limit = complete = min(settings.max_parents, width - 1)
     if settings.search.startswith("k2"):
         complete = 0
-    elif certify or settings.search == "ga":
-        complete = limit
-        if comb(width, limit + 1) > _MOST_SETS["thorough"]:
-            raise GpgmError(
-                f"{'A bound' if certify else 'The GA'} needs every parent set scored, and {width} variables with "
-                f"{limit} parents have too many. Lower the parent limit (--max-parents)."
-            )
-    else:
+    elif not certify and settings.search != "ga":
         complete = limit if comb(width, limit + 1) <= _MOST_SETS[settings.effort] else min(limit, ALWAYS_SCORED)
-    needs = {
-        "the parent limit (--max-parents)": _BYTES_PER_STORED_SET * comb(width + 1, limit)
-        + _BYTES_PER_CANDIDATE * width * comb(width - 1, complete),
+    elif comb(width, limit + 1) > _MOST_SETS["thorough"]:
+        raise GpgmError(
+            f"{'A bound' if certify else 'The GA'} needs every parent set scored, and {width} variables with "
+            f"{limit} parents have too many. Lower the parent limit (--max-parents)."
+        )
+    sets = _BYTES_PER_STORED_SET * comb(width + 1, limit) + _BYTES_PER_CANDIDATE * width * comb(width - 1, complete)
+    return complete, {
+        "the parent limit (--max-parents)": sets,
         "the number of rows or columns (--population, --positions)": rows * (states + _BYTES_PER_CELL * width),
     }
-    if (needed := sum(needs.values())) > (free := psutil.virtual_memory().available):
-        raise GpgmError(
-            f"This could need {needed / 2**30:.1f} GB of memory, and {free / 2**30:.1f} GB is free. "
-            f"Lower {max(needs, key=needs.__getitem__)}."
-        )
-    return complete

@@ -41,6 +41,7 @@ def read_populations(paths: Sequence[Path]) -> Iterator[tuple[int, Population]]:
     """Yield each generation of the run that these files hold together, in ascending order."""
     generations: dict[int, _Generation] = defaultdict(_Generation)
     for path in paths:
+        earlier = set(generations)
         rows = read_rows(path, read_lines(path))
         line, header = next(rows, (None, []))
         names = [name.casefold() for name in header]
@@ -55,7 +56,9 @@ def read_populations(paths: Sequence[Path]) -> Iterator[tuple[int, Population]]:
                 if len(cells) <= max(at.values()) or any(cells[len(header) :]):
                     raise GpgmError(f"the row has {len(cells)} cells, but the header has {len(header)}")
                 fitness = _fitness(cells[at["fitness"]]) if "fitness" in at else math.nan
-                generations[_generation(cells[at["generation"]])].add(cells[at["program"]], fitness)
+                if (number := _generation(cells[at["generation"]])) in earlier:
+                    raise GpgmError(f"an earlier file has generation {number} too; import each run by itself")
+                generations[number].add(cells[at["program"]], fitness)
             except GpgmError as error:
                 raise FileError(path, line, error) from None
             empty = False

@@ -18,15 +18,22 @@ def read_table(path: Path) -> tuple[Columns, Columns]:
     rows = list(read_rows(path, read_lines(path)))
     if len(rows) < 2:
         raise FileError(path, None, "the table needs a header and at least one row")
-    (line, header), *body = rows
-    body = [row for row in body if row[1] != header]  # files joined end to end repeat their header
+    (first, header), *body = rows
+    others = [cells for _, cells in body if cells != header]
+    if not any(cell == name for cells in others for cell, name in zip(cells, header, strict=False) if name):
+        body = [row for row in body if row[1] != header]  # files joined end to end repeat their header
     named = [index for index, name in enumerate(header) if name]
+    unnamed = [index for index, name in enumerate(header) if index and not name]  # the first may number the rows
     for index in named:
         if header.count(header[index]) > 1:
-            raise FileError(path, line, f"two columns are called {excerpt(header[index])}")
+            raise FileError(path, first, f"two columns are called {excerpt(header[index])}")
     for line, cells in body:
         if len(cells) <= named[-1] or any(cells[len(header) :]):
-            raise FileError(path, line, f"the row has {len(cells)} cells, but the header has {len(header)}")
+            raise FileError(
+                path, line, f"the row has {len(cells)} cells, but the header on line {first} has {len(header)}"
+            )
+        if any(cells[index] for index in unnamed if index < len(cells)):
+            raise FileError(path, line, f"a column that holds values has no name in the header on line {first}")
         for index in named:
             if not cells[index]:
                 cause = f"column {excerpt(header[index])} is empty; give missing values a label of their own"

@@ -11,7 +11,7 @@ import charset_normalizer
 from gpgm_core.errors import GpgmError
 
 MAX_LINE = 2**22
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _SAMPLE = 2**20
 
 
@@ -46,7 +46,9 @@ def _encoding(path: Path, sample: bytes) -> str:
     if len(sample) == _SAMPLE:
         while sample and sample[-1] >= 0x80:  # never judge a character that the sample cut in two
             sample = sample[:-4]
-    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    match = charset_normalizer.from_bytes(
+        sample, cp_isolation=_WIDE if b"\0" in sample else _NARROW, threshold=1.0
+    ).best()
     if match is None or "\0" in str(match):
         raise FileError(path, None, "this is not a text file; save a spreadsheet as CSV first")
     return match.encoding

@@ -7,6 +7,10 @@ from pathlib import Path
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace ``path`` in one step. If anything fails, what was there before is untouched."""
+    if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+        path.write_bytes(content)
+        return
+    path = path.resolve()
     partial = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         with partial.open("xb") as file:
