@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from gpgm_core.jobs.create import create_evolved
+from gpgm_core.jobs.create import create_evolved, create_imported
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.readers.lisp import parse_lisp
 from gpgm_core.trees.population import Population, Symbol
@@ -87,3 +87,23 @@ def serving(workspace, command=GPGM, port=0, **options):
             yield next(word for word in server.stdout.readline().split() if word.startswith("http://"))
         finally:
             server.kill()
+
+
+AWKWARD = ["=1+1", "<b>", "$x$", "null", "table", "a,b", "-0.5", "%{x}", "/*", "é"]
+
+
+def awkward_run(workspace, folder, name="=HYPERLINK <i>$a$</i></script>"):
+    """An imported run whose name and symbols would be markup, formulas or keywords somewhere."""
+    rng = np.random.default_rng(0)
+    lines = ["generation\tfitness\tprogram"]
+    for generation in (0, 5, 10):
+        for _ in range(300):
+            first, second = rng.choice(AWKWARD[: 3 if generation == 10 else None], 2)
+            program = rng.choice(
+                [f"(+ {first} (* {first} {second}))", f"(- {second} {first})", first], p=[0.6, 0.3, 0.1]
+            )
+            lines.append(f"{generation}\t{rng.random()}\t{program}")
+    (folder / "awkward.tsv").write_text("\n".join(lines), encoding="utf-8")
+    run = create_imported(workspace, name, [folder / "awkward.tsv"], {})
+    Queue(workspace).execute(run, 1, lambda _: None)
+    return run

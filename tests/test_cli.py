@@ -1,10 +1,8 @@
 import json
 import statistics
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
-from PIL import Image
 
 from gpgm_core.trees.ancestry import EDGE_TYPES
 from gpgm_core.trees.population import to_lisp
@@ -59,17 +57,6 @@ def test_a_failed_import_leaves_nothing(cli, workspace):
     assert not list(workspace.root.glob("*/*/"))
 
 
-def test_the_network_is_drawn_with_literal_text(cli, workspace):
-    finished_run(workspace, name := "$x^$ <b>&")
-    for extension in ("svg", "pdf", "png"):
-        cli("export", name, "network", "--out", f"net.{extension}", "--generation", 2)
-    texts = ["".join(text.itertext()) for text in ElementTree.parse("net.svg").findall(".//{*}text")]
-    assert any(text.startswith(f"{name}, generation 2") for text in texts)
-    assert Path("net.pdf").read_bytes().startswith(b"%PDF")
-    with Image.open("net.png") as picture:
-        assert (0x00, 0x72, 0xB2) in {colour for _, colour in picture.convert("RGB").getcolors(2**20)}
-
-
 def test_learn_writes_the_best_network(cli):
     columns, states = random_table(3, 5, 300)
     rows = [columns, *zip(*columns.values(), strict=True)]
@@ -96,6 +83,11 @@ def test_learn_writes_the_best_network(cli):
         ("export small nothing --out s.csv", "no export called 'nothing'"),
         ("export small network --out n.svg --generation 99", "no finished generation 99"),
         ("export small summary --out nowhere/s.csv", "does not exist"),
+        ("export small network --out n.svg --hide cousin", "Hidden types should be among parent"),
+        ("export small symbols --out n.svg --position 99", "a position from 1 to 15"),
+        ("export small joint --out n.csv", "Choose an edge"),
+        ("export small network --out n.svg --width 5", "Width should be"),
+        ("export small comparison --out n.svg --versus other", "no run called 'other'"),
         ("import absent.tsv", "does not exist"),
     ],
 )

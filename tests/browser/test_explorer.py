@@ -1,20 +1,13 @@
 import re
-from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from gpgm_core.jobs.create import create_evolved
 from gpgm_core.jobs.queue import Queue
 
-from ..support import ENDLESS, finished_run
-
-
-def expect_generation(page, run, generation):
-    """The caption, the drawn curves of the network, and the cursors all show this generation."""
-    edges = len(run.result(generation).edges)
-    expect(page.locator("#caption")).to_contain_text(f"Generation {generation}: {edges} edges")
-    expect(page.locator("#network path.js-line")).to_have_count(edges)
-    expect(page.locator("#fitness .cursor")).to_have_attribute("data-generation", str(generation))
+from ..support import ENDLESS, awkward_run, finished_run, wait_for
+from .explorer import button, choose, click_at, click_target, curves, expect_generation
 
 
 def test_the_slider_moves_the_network_and_the_cursor(page, address, run):
@@ -54,26 +47,15 @@ def test_finished_generations_can_be_explored_during_a_job(page, address, worksp
     expect_generation(page, run, 0)
 
 
-def test_the_network_on_screen_downloads(page, address, run):
-    page.goto(address)
-    expect_generation(page, run, 5)
-    page.locator("#slider [role=slider]").press("ArrowLeft")
-    expect_generation(page, run, 4)
-    for name, signature in (("SVG", b"small, generation 4"), ("PDF", b"%PDF"), ("PNG", b"\x89PNG")):
-        with page.expect_download() as download:
-            page.get_by_role("button", name=name).click()
-        assert download.value.suggested_filename == f"small-network-4.{name.lower()}"
-        assert signature in Path(download.value.path()).read_bytes()
-
-
 def test_another_run_is_chosen_and_an_unknown_one_is_explained(page, address, workspace):
     other = finished_run(workspace, "a & b?", generations=2)
     page.goto(address + "?run=small")
-    page.locator("#run").click()
-    page.get_by_role("option", name=other.name).click()
+    choose(page, "#run", other.name)
     expect_generation(page, other, 2)
     page.goto(address + "?run=absent")
     expect(page.locator(".notice")).to_contain_text("no run called 'absent'")
+    page.goto(address + "?run=small&position=99")
+    expect(page.locator(".notice")).to_contain_text("a position from 1 to 15")
 
 
 def test_the_generation_on_screen_is_certified(page, address, run):
@@ -83,3 +65,181 @@ def test_the_generation_on_screen_is_certified(page, address, run):
     expect(page.locator("#verdict")).to_contain_text(re.compile("proved optimal|below the best"))
     assert run.bound(5) >= run.result(5).score - 1e-6
     assert run.bound(4) is None
+
+
+def test_keys_step_and_play_in_a_loop(page, address, run):
+    page.goto(address + "?generation=2")
+    expect_generation(page, run, 2)
+    for key, generation in (("ArrowRight", 3), ("ArrowRight", 4), ("ArrowLeft", 3)):
+        page.keyboard.press(key)
+        expect_generation(page, run, generation)
+    choose(page, "#speed", "10 per s")
+    button(page, "Loop").click()
+    page.keyboard.press("Space")
+    page.wait_for_function("document.querySelector('#caption').textContent.startsWith('Generation 1')")
+    expect(page.locator("#play")).to_have_text("Pause")
+    page.keyboard.press("Space")
+    expect(page.locator("#play")).to_have_text("Play")
+    assert "loop=true" in page.url
+    assert "speed=10" in page.url
+
+
+def test_a_late_frame_never_replaces_a_newer_one(page, address, run):
+    page.goto(address + "?generation=0")
+    expect_generation(page, run, 0)
+    held = []
+
+    def hold_the_first_frame(route):
+        first = not held and route.request.post_data_json["output"] == "network.figure"
+        held.append(route) if first else route.continue_()
+
+    page.route("**/_dash-update-component*", hold_the_first_frame)
+    page.keyboard.press("ArrowRight")
+    wait_for(lambda: page.wait_for_timeout(20) or held)
+    page.keyboard.press("ArrowRight")
+    expect_generation(page, run, 2)
+    held[0].continue_()
+    page.wait_for_timeout(700)
+    expect_generation(page, run, 2)
+
+
+def test_clicking_a_curve_moves_the_slider(page, address, run):
+    page.goto(address)
+    expect_generation(page, run, 5)
+    for graph, generation, y in (("edge-quantity", 1, 5), ("entropy", 3, 5), ("edge-types", 2, 0.5)):
+        expect(page.locator(f"#{graph} .cursor")).to_be_visible()
+        click_at(page, graph, generation, y)
+        expect_generation(page, run, generation)
+    click_at(page, "node-degrees", 9, 0.5)
+    expect(page.locator("#detail-title")).to_have_text("Position 9, generation 2")
+
+
+def test_filters_and_zoom_survive_playback_and_reload(page, address, run):
+    page.goto(address + "?generation=3")
+    expect_generation(page, run, 3)
+    page.locator(".chip[data-value=parent]").click()
+    choose(page, "#min_strength", "≥ 0.05 bit")
+    box = page.locator("#network").bounding_box()
+    page.mouse.move(box["x"] + 30, box["y"] + 30)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 700, box["y"] + 350, steps=5)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("zoom="))
+    button(page, "Play").click()
+    strong = [edge for edge in run.result(5).edges if edge.strength >= 0.05]
+    parents = sum(run.prototype.edge_type(*edge.pair) == "parent" for edge in strong)
+    for step in (lambda: expect(page).to_have_url(re.compile("generation=5")), page.reload):
+        step()
+        expect(page.locator("#caption")).to_contain_text(f"Generation 5: {len(strong) - parents} of")
+        expect(page.locator(".chip[data-value=parent]")).to_have_attribute("data-count", str(parents))
+        shown = page.locator("#network .js-plotly-plot").evaluate("plot => plot._fullLayout.xaxis.range")
+        assert shown == pytest.approx([30, 700], abs=8)
+    button(page, "Reset zoom").click()
+    expect(curves(page)).to_have_count(len(strong) - parents)
+    assert "zoom" not in page.url
+
+
+def test_back_and_forward_restore_the_view(page, address, run):
+    page.goto(address + "?generation=1")
+    expect_generation(page, run, 1)
+    button(page, "Numbers").click()
+    page.keyboard.press("ArrowRight")
+    expect(page).to_have_url(re.compile("generation=2&labels=numbers"))
+    page.go_back()
+    expect_generation(page, run, 1)
+    expect(page.locator("#network .textpoint").last).to_have_text("15")
+    page.go_back()
+    expect(button(page, "Numbers")).to_have_attribute("aria-pressed", "false")
+    expect(page.locator("#network .textpoint").last).not_to_have_text("15")
+    page.go_forward()
+    page.go_forward()
+    expect_generation(page, run, 2)
+
+
+def test_switches_show_arrows_changes_and_combined_types(page, address, run):
+    page.goto(address + "?generation=2")
+    expect_generation(page, run, 2)
+    now, before = run.result(2), run.result(1)
+    heads = (
+        "n => document.querySelector('#network .js-plotly-plot').data.find(t => t.marker?.angleref).x.length == 2 * n"
+    )
+    page.wait_for_function(heads, arg=sum(edge.compelled for edge in now.edges))
+    button(page, "All arrows").click()
+    page.wait_for_function(heads, arg=len(now.edges))
+    button(page, "Changes").click()
+    expect(curves(page)).to_have_count(len(now.edges) + len(now.pairs ^ before.pairs))
+    expect(page.locator("#scales")).to_contain_text(f"lost ({len(before.pairs - now.pairs)})")
+    page.get_by_text("Combine").click()
+    for kind in ("uncle", "sibling"):
+        page.locator(f"[data-option=combine][data-value={kind}]").click()
+    expect(page.locator("#edge-types-legend")).to_contain_text("sibling + uncle")
+
+
+def test_positions_and_edges_open_their_panels(page, address, run):
+    page.goto(address + "?generation=1")
+    expect_generation(page, run, 1)
+    edge = max(run.result(1).edges, key=lambda edge: edge.strength)
+    click_target(page, f"{edge.source + 1},{edge.target + 1}")
+    expect(page.locator(".details")).to_contain_text(f"{edge.strength:.3f} bit")
+    expect(page.locator(".details")).to_contain_text("In generations: ")
+    page.locator(".details .example").first.click()
+    expect(page.locator("#scales")).to_contain_text("of generation 1")
+    page.keyboard.press("Escape")
+    expect(page.locator(".details")).to_be_hidden()
+    expect_generation(page, run, 1)
+
+    click_target(page, "2")
+    expect(page.locator("#detail-title")).to_have_text("Position 2, generation 1")
+    expect(page.locator(".neighbours button")).to_have_count(sum(1 in pair for pair in run.result(1).pairs))
+    expect(page.locator("#network .trace[style*='opacity: 0.13']").first).to_be_attached()
+    expect(page.locator(".details tbody tr").first).to_be_visible()
+    page.locator(".neighbours button").first.click()
+    expect(page.locator("#detail-title")).to_contain_text("Edge")
+    button(page, "✕").click()
+    expect(page.locator(".details")).to_be_hidden()
+
+
+def test_the_population_is_sorted_paged_and_laid_over_the_tree(page, address, run):
+    page.goto(address + "?generation=0")
+    population, first = run.population(0), page.locator("#programs tbody tr").first
+    expect(first).to_contain_text(f"{population.fitness.min():.5g}")
+    button(page, "Next").click()
+    expect(first).to_contain_text(f"{sorted(population.fitness)[10]:.5g}")
+    button(page, "Fitness ↑").click()
+    expect(first).to_contain_text(f"{population.fitness.max():.5g}")
+    first.click()
+    worst = population.program(population.members[population.fitness.argmax()])
+    expect(page.locator("#network .textpoint text")).to_have_text([symbol.name for symbol in worst])
+
+
+def test_two_generations_and_two_runs_are_compared(page, address, run, workspace):
+    other = finished_run(workspace, "other", seed=1)
+    page.goto(address + "?run=small&generation=4")
+    expect_generation(page, run, 4)
+
+    def expect_rival(rival, generation):
+        ours, theirs = run.result(4).pairs, rival.result(generation).pairs
+        expect(page.locator("#rival-caption")).to_contain_text(f"{rival.name}, generation {generation}")
+        expect(curves(page, "rival")).to_have_count(len(theirs))
+        expect(curves(page, "difference")).to_have_count(len(ours | theirs))
+        expect(page.locator("#difference-legend")).to_contain_text(f"only left ({len(ours - theirs)})")
+
+    button(page, "Compare").click()
+    expect_rival(run, 0)
+    choose(page, "#versus", "other")
+    expect_rival(other, 4)
+    page.locator("#versus_generation").fill("2")
+    expect_rival(other, 2)
+
+
+def test_names_and_symbols_stay_text(page, address, workspace, tmp_path):
+    run = awkward_run(workspace, tmp_path)
+    page.goto(address + "?position=2&compare=true")
+    expect(page.locator("#rival-caption")).to_contain_text(run.name)
+    symbols = {"=1+1", "<b>", "$x$"}
+    expect(page.locator("#detail-below")).to_contain_text("<b>")
+    assert symbols <= set(page.locator(".details .key").all_text_contents())
+    assert symbols & set(page.locator("#network .textpoint").all_text_contents())
+    page.locator("#detail").hover()
+    expect(page.locator("#detail .hoverlayer")).to_contain_text(re.compile(r"(?=.*<b>)(?=.*\$x\$)"))
+    expect(page.locator("main :is(b, i)")).to_have_count(0)

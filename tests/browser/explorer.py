@@ -1,0 +1,59 @@
+"""Driving the explorer as a user does."""
+
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+
+def expect_generation(page, run, generation):
+    """The caption, the drawn curves of the network, and the cursors all show this generation."""
+    edges = len(run.result(generation).edges)
+    expect(page.locator("#caption")).to_have_text(f"Generation {generation}: {edges} edges")
+    expect(curves(page)).to_have_count(edges)
+    expect(page.locator("#fitness .cursor")).to_have_attribute("data-generation", str(generation))
+
+
+def curves(page, graph="network"):
+    return page.locator(f"#{graph} path.js-line")
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def choose(page, dropdown, option):
+    page.locator(dropdown).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def click_at(page, graph, x, y):
+    """Point at a place in a plot's own coordinates, then click."""
+    page.locator(f"#{graph}").evaluate("box => box.scrollIntoView({block: 'center'})")
+    left, top = page.locator(f"#{graph} .js-plotly-plot").evaluate(
+        """(plot, [x, y]) => {
+            const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect();
+            return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)];
+        }""",
+        [x, y],
+    )
+    page.mouse.move(left - 1, top)
+    page.wait_for_timeout(400)
+    page.mouse.click(left, top)
+
+
+def click_target(page, target):
+    """Click a position ("3"), or the middle of an edge ("2,3")."""
+    traces = page.locator("#network .js-plotly-plot").evaluate("plot => plot.data.filter(trace => trace.customdata)")
+    spots = [
+        (x, y) for t in traces for x, y, name in zip(t["x"], t["y"], t["customdata"], strict=True) if name == target
+    ]
+    click_at(page, "network", *spots[len(spots) // 2])
+
+
+def download(page, export):
+    """Open the menu that offers an export, and return the file's name and content."""
+    choice = page.locator(f"[data-export='{export}']")
+    page.locator(".menu", has=choice).locator("summary").click()
+    with page.expect_download(timeout=120_000) as started:
+        choice.click()
+    return started.value.suggested_filename, Path(started.value.path()).read_bytes()

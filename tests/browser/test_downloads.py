@@ -1,0 +1,75 @@
+import io
+import re
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import expect
+
+from gpgm_core import open_run
+from gpgm_core.exports import CATALOGUE
+
+from ..support import awkward_run
+from .explorer import button, curves, download, expect_generation
+
+SIGNATURES = {
+    **{"svg": rb"<svg", "pdf": rb"^%PDF", "png": rb"^\x89PNG", "csv": rb"^[\w,]+.*\n.+\n"},
+    **{"gif": rb"^GIF", "mp4": rb"ftyp", "html": rb"^<!doctype"},
+    **{"bif": rb"probability \(", "graphml": rb"<graphml", "dot": rb"^digraph", "json": rb'"positions"'},
+}
+
+
+def test_every_export_downloads(page, address, run):
+    left = {f"{what}.{extension}" for what, entry in CATALOGUE.items() for extension in entry.formats}
+    for query in ("?position=2&compare=true", "?edge=1,2"):
+        page.goto(address + query)
+        expect(page.locator("#detail-title")).to_contain_text("generation 5")
+        for export in sorted(left):
+            if page.locator(f"[data-export='{export}']").count():
+                name, content = download(page, export)
+                what, extension = export.split(".")
+                assert re.fullmatch(rf"small-{what}(-5)?\.{extension}", name)
+                assert re.search(SIGNATURES[extension], content), export
+                left.remove(export)
+    assert not left
+
+
+def test_a_download_is_what_the_screen_showed(page, address, run, tmp_path):
+    page.goto(address)
+    expect_generation(page, run, 5)
+    page.keyboard.press("ArrowLeft")
+    page.locator(".chip[data-value=sibling]").click()
+    button(page, "Changes").click()
+    page.locator("#exports summary").click()
+    page.get_by_label("Width (px)").fill("700")
+    page.locator("#exports summary").click()
+    name, content = download(page, "network.png")
+    open_run("small").export("network", tmp_path / "n.png", generation=4, hide="sibling", changes=True, width=700)
+    assert (name, content) == ("small-network-4.png", (tmp_path / "n.png").read_bytes())
+
+    page.locator("#exports summary").click()
+    page.get_by_label("Width (px)").fill("wide")
+    page.locator("[data-export='network.png']").click()
+    expect(page.locator("#toast")).to_contain_text("Width should be a valid integer")
+
+
+def test_an_animation_job_survives_a_reload(page, address, run):
+    page.goto(address)
+    expect_generation(page, run, 5)
+    page.locator("#exports summary").click()
+    with page.expect_download(timeout=120_000) as started:
+        page.locator("[data-export='animation.gif']").click()
+        expect(page.locator("#export-status")).to_contain_text("Making the GIF")
+        page.reload()
+    assert Image.open(io.BytesIO(Path(started.value.path()).read_bytes())).n_frames == 6
+
+
+def test_the_html_animation_plays_offline(page, workspace, tmp_path):
+    run = awkward_run(workspace, tmp_path)
+    open_run(run.name).export("animation", tmp_path / "a.html")
+    page.goto((tmp_path / "a.html").as_uri())
+    expect(page.locator(".gtitle")).to_contain_text(f"{run.name}, generation 0")
+    page.locator("#slider").fill("2")
+    expect(page.locator(".gtitle")).to_contain_text("generation 10")
+    expect(curves(page, "plot .scatterlayer")).to_have_count(len(run.result(10).edges))
+    button(page, "Play").click()
+    page.wait_for_function("document.querySelector('.gtitle').textContent.includes('generation 5')")
