@@ -208,9 +208,10 @@
     open({ generation: asked, ...view }, timeline) {
       if ("versus" in view || "versus_generation" in view) view.compare ??= "true";
       const index = timeline.indexOf(Number(asked));
-      Object.assign(state, { view, index: Math.max(index, 0), following: index < 0, sent: {}, playing: false, address: null });
+      Object.assign(state, { view, index: Math.max(index, 0), following: index < 0, sent: { view: JSON.stringify(view) }, playing: false, address: null });
       extend(timeline);
       settle();
+      return view;
     },
     extend,
     slide(index) {

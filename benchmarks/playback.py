@@ -18,10 +18,14 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from gpgm_core import open_run
 
+OPEN = """document.querySelector("#network path.js-line")
+    && document.querySelectorAll(".curves .xtick:first-child").length == 8"""
 RECORD = """() => {
     const plot = document.querySelector("#network .js-plotly-plot");
     window.drawn = new Map();
-    plot.on("plotly_afterplot", () => drawn.set(plot.layout.meta.generation, drawn.get(plot.layout.meta.generation) ?? performance.now()));
+    plot.on("plotly_afterplot", () => {
+        if (!drawn.has(plot.layout.meta.generation)) drawn.set(plot.layout.meta.generation, performance.now());
+    });
 }"""
 PLOTLY_ALONE = """async () => {
     const start = performance.now();
@@ -38,9 +42,7 @@ def opened(browser: Browser, address: str) -> tuple[Page, float]:
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     start = time.perf_counter()
     page.goto(address)
-    page.wait_for_function(
-        "document.querySelector('#network path.js-line') && document.querySelectorAll('.curves .xtick:first-child').length == 8"
-    )
+    page.wait_for_function(OPEN)
     return page, time.perf_counter() - start
 
 

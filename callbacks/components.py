@@ -43,7 +43,8 @@ def key(label: str, look: Stroke | str) -> list[Any]:
     if isinstance(look, str):
         return [html.Span(className="dot", style={"background": look}), label]
     line = f"{min(look.width, 6)}px {_BORDERS[look.dash]} {look.colour}"
-    return [html.Span(className="swatch", style={"borderTop": line}), label]
+    bar = {"height": min(look.width, 6), "background": look.colour}  # a border's width would be rounded
+    return [html.Span(className="swatch", style=bar if look.dash == "solid" else {"borderTop": line}), label]
 
 
 def legend(entries: Sequence[Key]) -> list[html.Span]:

@@ -69,7 +69,8 @@ def register(app: Dash, queue: Queue) -> None:
             ClientsideFunction("explorer", function), *dependencies, prevent_initial_call=not at_once
         )
 
-    in_browser("open", Input("opened", "data"), State("timeline", "data"), at_once=True)
+    # Dash makes the first call on a new page only for a callback with an output.
+    in_browser("open", Output("view", "data"), Input("opened", "data"), State("timeline", "data"), at_once=True)
     in_browser("extend", Input("timeline", "data"))
     in_browser("slide", Input("slider", "value"))
     in_browser("openRun", Input("run", "value"))

@@ -82,12 +82,12 @@ def _position(run: Run, result: Result, view: View) -> tuple[str, list[Any], lis
             [
                 *(html.Th(column[row]) for column in given),
                 html.Td(f"{seen[row]:,}", className="muted"),
-                *(_shaded(f"{100 * column[row]:.0f}", column[row]) for column in chances),
+                *(_shaded(f"{100 * column[row]:.0f}" * (column[row] >= 0.005), column[row]) for column in chances),
             ]
         )
         for row in range(min(len(seen), _MOST_ROWS))
     ]
-    header = [*(f"at {parent + 1}" for parent in parents), "n", *(run.prototype.labels[position][s] for s in states)]
+    header = [*(f"n{parent + 1}" for parent in parents), "count", *(run.prototype.labels[position][s] for s in states)]
     rest = f"The {_MOST_ROWS} commonest of {len(seen)} rows. The export has them all."
     return (
         f"Position {position + 1}, generation {result.generation}",

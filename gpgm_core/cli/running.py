@@ -65,7 +65,7 @@ def _finish(workspace: "Workspace", run: "Run", workers: int | None) -> None:
             total=total,
             initial=len(run.finished()),
             unit="gen",
-            leave=False,
+            leave=quiet,
             mininterval=10 if quiet else 0.1,
         ) as bar:
             queue.execute(run, workers, lambda done: bar.update(done - bar.n))

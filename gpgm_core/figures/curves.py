@@ -39,7 +39,7 @@ def edge_types(run: Run, view: View) -> Figure:
     results = selection.history(run, view.model_copy(update={"hide": ()}))
     table = tables.ratios(run.prototype, results, groups)
     strokes = {name: STROKES.get(name, Stroke(PINK, 4)) for name in list(table)[1:]}
-    return _lines(run, "Edge types", Axis("Share of possible pairs", (0, 1.04)), table, strokes)
+    return _lines(run, "Edge types", Axis("Ratio", (0, 1.04)), table, strokes)
 
 
 def turnover(run: Run, view: View) -> Figure:
@@ -66,7 +66,7 @@ def node_degrees(run: Run, view: View) -> Figure:
     return Figure(
         "Edges per position",
         Axis("Position, depth-first", (0.3, len(run.prototype) + 0.7), whole=True),
-        Axis("Mean ± SD over the run", (0, 1.06 * top)),
+        Axis("Edges, mean ± SD", (0, 1.06 * top)),
         [bars],
         [*((f"depth {depth}", colour) for depth, colour in colours.items()), (f"generation {current.generation}", INK)],
         table,

@@ -29,7 +29,7 @@ class Geometry:
         self._depths = [len(path) for path in paths]
         self._hang = 0.2 * height  # room for arcs under the lowest row
         self._row = (height - self._hang - 20) / max(*self._depths, 1)
-        self.diameter = float(np.clip(0.72 * min(width / len(leaves), self._row), 5, 30))
+        self.diameter = float(np.clip(min(0.72 * width / len(leaves), 0.52 * self._row), 5, 30))
         self.points = np.array([(x[path], height - 20 - self._row * len(path)) for path in paths])
         self._routes: dict[tuple[int, int], np.ndarray] = {}
 

@@ -48,8 +48,8 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
     if view.changes and (earlier := run.before(whole)):
         new = result.pairs - earlier.pairs
         lost = selection.filtered(earlier, prototype, view).pairs - whole.pairs
-        links[:0] = [Link(*pair, _NEW) for pair in sorted(new)]
-        links += [Link(a, b, _LOST, hover=f"{a + 1} – {b + 1}: lost") for a, b in sorted(lost)]
+        links[:0] = [Link(*pair, _NEW) for pair in sorted(new) if chosen <= set(pair)]
+        links += [Link(a, b, _LOST, hover=f"{a + 1} – {b + 1}: lost") for a, b in sorted(lost) if chosen <= {a, b}]
         legend += [(f"new ({len(new)})", _NEW), (f"lost ({len(lost)})", _LOST)]
     if view.program:
         links[:0] = _overlay(prototype, selection.program_of(run, view), nodes)

@@ -68,9 +68,7 @@ def _axis(axis: Axis) -> Json:
         "type": "log" if axis.log else "linear",
         "gridcolor": GRID,
         "zeroline": False,
-        "exponentformat": "power",
-        "separatethousands": True,
-        "minexponent": 5,
+        "tickformat": ",~g",
         "minorloglabels": "complete",
         "automargin": not axis.hidden,
     }

@@ -1,8 +1,8 @@
 """Counting: the scores of a set of columns extended by every other column, in one pass over the rows.
 
-Each state that occurs has a lane, and a row is a vector with its weight in the lanes of its states. Adding
-up the vectors of the rows in one cell of a set gives that cell's counts for all extensions at once. The cell
-in which every member has its commonest state is never added up: it is the total less the other cells.
+Each state that occurs has a lane, and a row is a bit in the lanes of its states. Adding up the weighted rows in
+one cell of a set gives that cell's counts for all extensions at once. The cell in which every member has its
+commonest state is never added up: it is the total less the other cells.
 """
 
 import math
@@ -15,6 +15,8 @@ from gpgm_core.networks.scores import UNIT, CellScores
 from gpgm_core.networks.table import Table
 from gpgm_core.networks.vectors import LANES, add_lanes
 
+_FULL = 2**16 - 1
+
 
 class Layout(NamedTuple):
     """A table arranged for counting. The columns that vary in the fewest rows come first."""
@@ -24,41 +26,61 @@ class Layout(NamedTuple):
     observed: np.ndarray  # [column] -> states that occur
     states: np.ndarray  # [column, row] -> state, where 0 is the commonest
     owner: np.ndarray  # [lane] -> column
-    blocks: np.ndarray  # [lane // LANES, row, lane % LANES] -> weight or 0
-    totals: np.ndarray  # [lane] -> rows, in the narrowest type that holds any count
+    blocks: np.ndarray  # [lane // LANES, row] -> LANES bits, in 16-bit words
+    weights: np.ndarray  # [row]
+    totals: np.ndarray  # [lane] -> weight in all
 
 
 def lay_out(table: Table) -> Layout:
-    """Arrange a table. A row whose weight does not fit a byte is split into several."""
-    pieces = -(-table.weights // 255)
-    weights = np.full(pieces.sum(), 255, np.uint8)
-    weights[pieces.cumsum() - 1] = (table.weights - 1) % 255 + 1
-    columns = np.ascontiguousarray(np.repeat(table.rows, pieces, axis=0).T)
+    """Arrange a table. A row whose weight does not fit 16 bits is split into several."""
+    pieces = -(-table.weights // _FULL)
+    weights = np.full(pieces.sum(), _FULL, np.uint16)
+    weights[pieces.cumsum() - 1] = (table.weights - 1) % _FULL + 1
+    # Sorted rows would add to one cell many times running, each addition waiting for the last.
+    mixed = np.random.default_rng(0).permutation(len(weights))
+    weights, columns = weights[mixed], np.ascontiguousarray(np.repeat(table.rows, pieces, axis=0)[mixed].T)
     counts = [np.bincount(column) for column in columns]
     original = np.argsort([-count.max() for count in counts], kind="stable")
     ranks = [np.argsort(np.argsort(-count, kind="stable")).astype(np.uint8) for count in counts]
     states = np.array([ranks[column][columns[column]] for column in original])
     observed = states.max(axis=1).astype(np.int64) + 1
-    memory = np.zeros((-(-observed.sum() // LANES) * len(weights) + 1) * LANES, np.uint8)
-    skip = -memory.ctypes.data % LANES  # so that a row of a block is one cache line
-    blocks = memory[skip : skip - LANES].reshape(-1, len(weights), LANES)
-    totals = np.zeros(len(blocks) * LANES, np.uint16 if table.total < 2**16 else np.uint32)
+    blocks = np.zeros((-(-observed.sum() // LANES), len(weights), LANES // 16), np.uint16)
+    totals = np.zeros(observed.sum(), np.int64)
     _fill(states, weights, observed, blocks, totals)
     owner = np.repeat(np.arange(table.width), observed)
-    return Layout(original, table.declared[original], observed, states, owner, blocks, totals)
+    return Layout(original, table.declared[original], observed, states, owner, blocks, weights, totals)
 
 
 @njit(cache=True, nogil=True)
 def _fill(
     states: np.ndarray, weights: np.ndarray, observed: np.ndarray, blocks: np.ndarray, totals: np.ndarray
 ) -> None:
-    for row in range(len(weights)):
-        first = 0
-        for column in range(len(observed)):
+    first = 0
+    for column in range(len(observed)):
+        for row in range(len(weights)):
             lane = first + states[column, row]
-            blocks[lane // LANES, row, lane % LANES] = weights[row]
+            blocks[lane // LANES, row, lane % LANES // 16] |= 1 << lane % 16
             totals[lane] += weights[row]
-            first += observed[column]
+        first += observed[column]
+
+
+@njit(cache=True, nogil=True, _nrt=False)
+def _add_up(
+    block: np.ndarray, weights: np.ndarray, rows: np.ndarray, cells: np.ndarray, narrow: np.ndarray, counts: np.ndarray
+) -> None:
+    """Count ``rows`` into ``counts[cell, lane]``. Sums run in 16 bits, and move on before they could overflow."""
+    k, first = np.uint64(0), True
+    while first or k < len(rows):
+        room = _FULL
+        while k < len(rows) and weights[rows[k]] <= room:
+            room -= weights[rows[k]]
+            add_lanes(narrow, cells[k], block, rows[k], weights[rows[k]])
+            k += np.uint64(1)
+        for cell in range(len(counts)):
+            for lane in range(LANES):
+                counts[cell, lane] = narrow[cell, lane] + (np.uint32(0) if first else counts[cell, lane])
+                narrow[cell, lane] = 0
+        first = False
 
 
 @njit(cache=True, nogil=True)
@@ -129,7 +151,7 @@ def score_extensions(layout: Layout, scores: CellScores, sets: np.ndarray, wante
     found = np.zeros((len(sets), width), np.int64)
     scratch = np.empty((n_rows + 1) * 256, np.uint32)
     rows, cells = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
-    counts = np.empty((n_rows + 1, LANES), totals.dtype)
+    narrow, counts = np.zeros((n_rows + 1, LANES), np.uint16), np.empty((n_rows + 1, LANES), np.uint32)
     entries = np.empty(width, np.int64)
     for i in range(len(sets)):
         n_active, n_cells = _find_cells(layout, sets[i], scratch, rows, cells)
@@ -147,16 +169,12 @@ def score_extensions(layout: Layout, scores: CellScores, sets: np.ndarray, wante
             if not needed:
                 continue
             block = layout.blocks[first // LANES]
-            for cell in range(n_cells):
-                for lane in range(LANES):
-                    counts[cell, lane] = 0
-            for k in range(n_active):
-                add_lanes(counts, cells[k], block, rows[k])
+            _add_up(block, layout.weights, rows[:n_active], cells[:n_active], narrow, counts[:n_cells])
             for lane in range(end - first):
                 column = owner[first + lane]
                 if not wanted[i, column]:
                     continue
-                entry, rest, total = entries[column], np.int64(totals[first + lane]), 0
+                entry, rest, total = entries[column], totals[first + lane], 0
                 if entry >= 0 and rest < by_count.shape[1]:
                     for cell in range(n_cells):
                         rest -= counts[cell, lane]

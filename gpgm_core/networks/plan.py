@@ -49,5 +49,5 @@ def _needs(width: int, rows: int, states: int, settings: Learning, certify: bool
     sets = _BYTES_PER_STORED_SET * comb(width + 1, limit) + _BYTES_PER_CANDIDATE * width * comb(width - 1, complete)
     return complete, {
         "the parent limit (--max-parents)": sets,
-        "the number of rows or columns (--population, --positions)": rows * (states + _BYTES_PER_CELL * width),
+        "the number of rows or columns (--population, --positions)": rows * (states // 8 + _BYTES_PER_CELL * width),
     }

@@ -66,7 +66,8 @@ def memetic_search(scorer: Scorer, effort: Effort, rng: np.random.Generator, map
             screening.extend_around(scorer, networks, guide.order, effort.breadth)
             full = rank(scorer.candidates())
         bred, best = best, _improve(full, scorer.seen, _Start(best.order))
-        if spent >= 1 or (stale >= effort.patience and best.score == bred.score):
+        patience = effort.patience + (number - stale > 1)  # a late gain is the sign of a hard table
+        if spent >= 1 or (stale >= patience and best.score == bred.score):
             break
         orders = [member.order for member in sorted(members, key=_score)[1:]]
         if number:  # the worst quarter makes way for newcomers, and the rest of the worse half is shaken
