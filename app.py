@@ -2,12 +2,13 @@
 
 import errno
 import logging
+import re
 import sys
 import threading
 import webbrowser
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import click
@@ -47,7 +48,14 @@ def create_app(queue: "Queue") -> "Dash":
 
     # Installed, this file and callbacks are inside a package. In a checkout they are at the top.
     shell = import_module(f"{__package__}.callbacks.shell" if __package__ else "callbacks.shell")
-    app = Dash(
+
+    class Dashboard(Dash):
+        def interpolate_index(self, *arguments: Any, **parts: Any) -> str:
+            """Leave out Dash's polyfills, whose slower string functions cost Plotly a tenth of each frame."""
+            parts["scripts"] = re.sub(r'<script src="[^"]*/polyfill@[^"]*"></script>', "", parts["scripts"])
+            return super().interpolate_index(*arguments, **parts)
+
+    app = Dashboard(
         __name__,
         server=server,  # type: ignore[arg-type]
         assets_folder=str(Path(__file__).with_name("assets")),

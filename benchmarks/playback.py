@@ -9,7 +9,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -18,10 +17,11 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from gpgm_core import open_run
 
-OPEN = """document.querySelector("#network path.js-line")
-    && document.querySelectorAll(".curves .xtick:first-child").length == 8"""
+DRAWN = """below => document.querySelector("#network path.js-line") && [...document.querySelectorAll(".curves .plot")]
+    .every((plot) => plot.querySelector(".xtick") || (!below && plot.getBoundingClientRect().top > innerHeight))
+    && (window[below] ??= performance.now())"""
 RECORD = """() => {
-    const plot = document.querySelector("#network .js-plotly-plot");
+    const plot = document.querySelector("#network");
     window.drawn = new Map();
     plot.on("plotly_afterplot", () => {
         if (!drawn.has(plot.layout.meta.generation)) drawn.set(plot.layout.meta.generation, performance.now());
@@ -37,13 +37,12 @@ PLOTLY_ALONE = """async () => {
 }"""
 
 
-def opened(browser: Browser, address: str) -> tuple[Page, float]:
-    """Open the run with an empty cache, until the network and every curve are drawn."""
+def opened(browser: Browser, address: str) -> tuple[Page, str]:
+    """Open the run with an empty cache. Time it until the first screen is drawn, and until every curve is."""
     page = browser.new_page(viewport={"width": 1440, "height": 900})
-    start = time.perf_counter()
-    page.goto(address)
-    page.wait_for_function(OPEN)
-    return page, time.perf_counter() - start
+    page.goto(address, wait_until="commit")
+    times = [page.wait_for_function(DRAWN, arg=below, polling=20).json_value() for below in (False, True)]
+    return page, "{:.2f} s ({:.2f} s with the curves below)".format(*(took / 1000 for took in times))
 
 
 def played(page: Page, frames: int) -> float:
@@ -65,7 +64,7 @@ def stale_frames(page: Page, generations: list[int], trials: int) -> int:
         page.mouse.up()
         page.wait_for_timeout(700)
         wanted = generations[int(page.locator("#slider [role=slider]").get_attribute("aria-valuenow"))]
-        stale += page.evaluate("document.querySelector('#network .js-plotly-plot').layout.meta.generation") != wanted
+        stale += page.evaluate("document.querySelector('#network').layout.meta.generation") != wanted
     return stale
 
 
@@ -91,7 +90,7 @@ def main(scratch: Path) -> None:
                 openings.append(took)
                 rates.append(played(page, len(run.generations)))
                 page.close()
-            print("Opens in", ", ".join(f"{took:.2f} s" for took in openings))
+            print("Opens in", ", ".join(openings))
             print("Plays", ", ".join(f"{rate:.1f}" for rate in rates), "frames a second")
             print(f"That is {statistics.median(rates) / peer:.2f} of Plotly alone, at {peer:.1f}")
             print(f"Stale frames after 20 drags: {stale_frames(opened(browser, address)[0], run.generations, 20)}")

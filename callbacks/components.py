@@ -5,14 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from urllib.parse import urlencode
 
-from dash import dcc, html
+from dash import html
 
-from gpgm_core.figures.marks import Key, Stroke
-from gpgm_core.figures.on_screen import CONFIG
 from gpgm_core.jobs.queue import Status
-
-_BORDERS = {"solid": "solid", "dash": "dashed", "dot": "dotted"}
-_BLANK = {"layout": {"xaxis": {"visible": False}, "yaxis": {"visible": False}}}
 
 
 def explorer_address(name: str) -> str:
@@ -23,10 +18,9 @@ def notice(message: str) -> html.Div:
     return html.Div([html.P(message), html.A("Go to the runs", href="/runs")], className="card notice")
 
 
-def graph(name: str, class_name: str, **config: Any) -> html.Div:
-    """A plot that fills a box, whose size the style sheet sets."""
-    options: Any = CONFIG | config
-    return html.Div(dcc.Graph(id=name, figure=_BLANK, config=options, responsive=True), className=class_name)
+def plot(figure: str, class_name: str) -> html.Div:
+    """A box, sized by the style sheet, in which assets/plots.js draws a figure."""
+    return html.Div(id=figure, className=f"plot {class_name}")
 
 
 def attributes(**values: Any) -> Any:
@@ -37,18 +31,6 @@ def attributes(**values: Any) -> Any:
 def view_button(children: Any, class_name: str = "", title: str | None = None, **change: Any) -> html.Button:
     """A button that changes the explorer's view. None puts a setting back to its default."""
     return html.Button(children, className=class_name, title=title, **attributes(data_view=change))
-
-
-def key(label: str, look: Stroke | str) -> list[Any]:
-    if isinstance(look, str):
-        return [html.Span(className="dot", style={"background": look}), label]
-    line = f"{min(look.width, 6)}px {_BORDERS[look.dash]} {look.colour}"
-    bar = {"height": min(look.width, 6), "background": look.colour}  # a border's width would be rounded
-    return [html.Span(className="swatch", style=bar if look.dash == "solid" else {"borderTop": line}), label]
-
-
-def legend(entries: Sequence[Key]) -> list[html.Span]:
-    return [html.Span(key(*entry), className="key") for entry in entries]
 
 
 def table(header: Sequence[Any], rows: Iterable[Any]) -> html.Div:

@@ -91,7 +91,7 @@ def test_figures_draw_what_the_filters_leave(run):
         assert (
             sum(trace.x.count(None) for trace in traces if trace.mode == "lines" and not trace.name) == len(edges) > 0
         )
-        assert [len(trace.x) for trace in traces if trace.marker.symbol == "arrow"] == [2 * heads]
+        assert sum(trace.x.count(None) for trace in traces if trace.fill) == heads
     for what in ("comparison", "fitness", "entropy", "node-degrees", "symbols"):
         assert run.figure(what, position=2).layout.title.text.startswith("small, ")
     with pytest.raises(GpgmError, match="no figure called 'summary'"):

@@ -40,10 +40,12 @@ def test_jobs_wait_their_turn_and_the_worker_leaves_when_done(workspace, queue):
 
 def test_a_killed_worker_loses_nothing(workspace, queue):
     run = create_evolved(workspace, "killed", SMALL | {"generations": 80})
-    queue.submit(run)
+    queue.submit(run, workers=2)
     wait_for(run.finished)
-    for process in workers_of(workspace):
-        process.kill()
+    (worker,) = workers_of(workspace)
+    helpers = worker.children()
+    worker.kill()
+    wait_for(lambda: not any(helper.is_running() and helper.status() != "zombie" for helper in helpers))
     wait_for(lambda: queue.status(run).state == "interrupted")
     Queue(workspace).resume_interrupted()
     wait_for(lambda: queue.status(run).state == "finished")

@@ -1,12 +1,10 @@
 """The explorer: one run, generation by generation.
 
-The browser owns the view (assets/explorer.js) and passes it on in stores, spelled as in the address:
+The browser owns the view (assets/view.js). It fetches figures itself (figures.py), and tells callbacks of it
+through stores:
 
-    view      the run and all the options, without the generation
-    frame     the generation that the slider is on, and the size of each drawing area
-    settled   the generation for the slower parts, which follow playback at their own pace
-    filters   the part of the view that the curves depend on
-    compared  the view and the frame together, only while comparing
+    view      the run and all the options as the address spells them, without the generation
+    settled   the generation, once the slider has rested on it
     timeline  the finished generations
 """
 
@@ -17,11 +15,10 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_u
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.figures import selection
-from gpgm_core.figures.network import network_figure
 from gpgm_core.jobs.queue import Queue
 
 from ..components import progress
-from . import certify, controls, curves, details, downloads, networks, programs
+from . import certify, controls, curves, details, downloads, figures, networks, programs
 from .state import read_view
 
 
@@ -33,8 +30,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     run, view = read_view(queue.workspace, options)
     timeline, status = run.finished(), queue.status(run)
     if timeline:  # an address that names what the run lacks is refused here, once
-        network_figure(run, view, (1200, 600))
-        selection.rival_of(run, view)
+        selection.check(run, view)
     names = [other.name for other in runs]
     toolbar = [
         dcc.Dropdown(names, run.name, id="run", clearable=False),
@@ -51,7 +47,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
             programs.layout(),
             dcc.Store(id="opened", data=options),
             dcc.Store(id="timeline", data=timeline),
-            *(dcc.Store(id=name) for name in ("view", "frame", "settled", "filters")),
+            *(dcc.Store(id=name) for name in ("view", "settled")),
             dcc.Interval(id="poll", interval=1000, disabled=status.state == "finished"),
             *downloads.plumbing(),
         ],
@@ -61,7 +57,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
 
 
 def register(app: Dash, queue: Queue) -> None:
-    for part in (networks, certify, details, curves, programs, downloads):
+    for part in (figures, certify, details, programs, downloads):
         part.register(app, queue.workspace)
 
     def in_browser(function: str, *dependencies: Any, at_once: bool = False) -> None:

@@ -12,9 +12,9 @@ INPUTS = ("min_strength", "speed", "versus", "versus_generation")
 """Inputs whose id is the option that they set."""
 
 
-def switch(children: Any, option: str, value: str, title: str | None = None, class_name: str = "switch") -> html.Button:
+def switch(children: Any, option: str, value: str, title: str | None = None) -> html.Button:
     """A button that adds a value to an option, or takes it out again."""
-    return html.Button(children, className=class_name, title=title, **attributes(data_option=option, data_value=value))
+    return html.Button(children, className="switch", title=title, **attributes(data_option=option, data_value=value))
 
 
 def _choice(name: str, labels: dict[float, str], value: float, otherwise: str) -> dcc.Dropdown:

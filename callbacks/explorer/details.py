@@ -8,13 +8,11 @@ from dash import Dash, Input, Output, html, no_update
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.generation import Result
 from gpgm_core.figures import selection
-from gpgm_core.figures.curves import CURVES
-from gpgm_core.figures.on_screen import to_plotly
 from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
-from ..components import graph, legend, table, view_button
+from ..components import plot, table, view_button
 from . import downloads
 from .programs import number
 from .state import Options, view_at
@@ -26,9 +24,10 @@ def layout() -> html.Aside:
     close = view_button("✕", "close", "Close (Escape)", position=None, edge=None)
     return html.Aside(
         [
-            html.Div([html.H2(id="detail-title"), close], className="heading"),
+            html.Div([html.H2(id="detail-name"), close], className="heading"),
             html.Div(id="detail-above"),
-            graph("detail", "curve timed", displayModeBar=False),
+            plot("detail", "curve timed"),
+            html.Div(id="detail-legend", className="legend"),
             html.Div(id="detail-below"),
         ],
         className="card details",
@@ -37,8 +36,7 @@ def layout() -> html.Aside:
 
 def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
-        [Output(f"detail-{part}", "children") for part in ("title", "above", "below")],
-        Output("detail", "figure"),
+        [Output(f"detail-{part}", "children") for part in ("name", "above", "below")],
         Input("settled", "data"),
         Input("view", "data"),
     )
@@ -47,9 +45,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         if not view.edge and view.position is None:
             return no_update
         what, describe = ("edge-history", _edge) if view.edge else ("symbols", _position)
-        figure, (title, above, below) = CURVES[what](run, view), describe(run, run.result(generation), view)
-        keys = html.Div(legend(figure.legend), className="legend")
-        return title, [*above, _subheading("Over time", what)], [keys, *below], to_plotly(figure)
+        title, above, below = describe(run, run.result(generation), view)
+        return title, [*above, _subheading("Over time", what)], below
 
 
 def _subheading(text: str, what: str) -> html.Div:

@@ -12,7 +12,7 @@ Options = dict[str, Any]
 
 
 def read_view(workspace: Workspace, options: Options) -> tuple[Run, View]:
-    return workspace.run(options["run"]), View.among(options)
+    return workspace.run(options.get("run", "")), View.among(options)
 
 
 def view_at(workspace: Workspace, options: Options | None, generation: int | None) -> tuple[Run, View]:

@@ -16,7 +16,7 @@ workspace = click.option(
     help="Folder of runs.  [default: GPGM_WORKSPACE, else a folder in your user data]",
 )
 name = click.option("--name", help="The run's name. Repeating a command with the same name and settings resumes it.")
-workers = click.option("--workers", type=click.IntRange(1), help="Threads to use.  [default: one for each core]")
+workers = click.option("--workers", type=click.IntRange(1), help="Cores to use.  [default: one for each core]")
 learning_seed = click.option("--seed", type=click.IntRange(0), default=0, help="Seeds the search.  [default: 0]")
 
 

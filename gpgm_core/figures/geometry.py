@@ -57,11 +57,14 @@ class Geometry:
         bulges = _BENDS[:, None, None] * 4 * _STEPS * (1 - _STEPS) * np.array([-chord[1], chord[0]])
         curves = start + _STEPS * chord + bulges
         others = np.delete(self.points, [first, second], axis=0)
-        offsets = others[:, None, None] - curves[:, :-1]
-        segments = np.diff(curves, axis=1)
-        along = ((offsets * segments).sum(-1) / (segments**2).sum(-1)).clip(0, 1)
-        clearance = np.linalg.norm(offsets - along[..., None] * segments, axis=-1).min(-1)
-        overlap = (1 - clearance / (self.diameter / 2 + 4)).clip(0).sum(0)
+        within = (others >= curves.min(axis=(0, 1)) - self.diameter) & (
+            others <= curves.max(axis=(0, 1)) + self.diameter
+        )
+        # As complex numbers, the nearest point of each segment is one division away.
+        others, plane = (points @ np.array([1, 1j]) for points in (others[within.all(axis=1)], curves))
+        offsets, segments = others[:, None, None] - plane[:, :-1], np.diff(plane)
+        clearance = np.abs(offsets - (offsets / segments).real.clip(0, 1) * segments).min(axis=-1)
+        overlap = (1 - clearance / (self.diameter / 2 + 4)).clip(0).sum(axis=0)
         outside = ((curves < 0) | (curves > self.size)).any(axis=(1, 2))
         return curves[np.argmin(overlap + 10 * outside + np.abs(_BENDS))]
 

@@ -75,14 +75,12 @@ class Heat(NamedTuple):
         return max(1, *map(max, self.values))
 
 
-class Arrowheads(NamedTuple):
-    """Each points from ``tails[i]`` to ``tips[i]``, and stops ``gap`` pixels short."""
+class Shapes(NamedTuple):
+    """Filled polygons."""
 
-    tails: Sequence[Sequence[float]]
-    tips: Sequence[Sequence[float]]
-    colours: Sequence[str]
-    size: float
-    gap: float
+    x: Numbers
+    y: Numbers
+    colour: str
 
 
 class Spot(NamedTuple):
@@ -123,7 +121,7 @@ class Axis(NamedTuple):
     whole: bool = False  # ticks at whole numbers only
 
 
-Mark = Line | Stack | Bars | Heat | Arrowheads | Spots | Discs
+Mark = Line | Stack | Bars | Heat | Shapes | Spots | Discs
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,8 @@ import matplotlib
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
-from matplotlib.transforms import Affine2D
 
 from gpgm_core.figures import marks
 from gpgm_core.figures.marks import DASHES, GRID, INK, MUTED, Figure, Key, Mark, Size, Stroke
@@ -133,14 +131,8 @@ def _draw(axes: Axes, mark: Mark) -> None:
             )
             across = axes.get_window_extent().width
             axes.figure.colorbar(mesh, axes.inset_axes((1 + 10 / across, 0, 12 / across, 1)), label=unit)
-        case marks.Arrowheads(tails, tips, colours, size, gap) if tips:
-            along = axes.transData.transform(tips) - axes.transData.transform(tails)
-            along /= np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-9)
-            base, across = -along * (gap + size), along[:, ::-1] * [-0.4, 0.4] * size
-            corners = list(np.stack([-along * gap, base + across, base - across], axis=1))
-            heads = PolyCollection(corners, offsets=tips, offset_transform=axes.transData, facecolors=colours, zorder=3)
-            heads.set_transform(Affine2D().scale(1 / 96) + axes.figure.dpi_scale_trans)
-            axes.add_collection(heads, autolim=False)
+        case marks.Shapes(x, y, colour):
+            axes.fill(np.array(x, float), np.array(y, float), color=colour, linewidth=0, zorder=3)
         case marks.Discs(discs, size):
             axes.scatter(
                 [disc.spot.x for disc in discs], [disc.spot.y for disc in discs], (size * _POINTS) ** 2,

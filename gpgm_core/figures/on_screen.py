@@ -22,15 +22,17 @@ _LEAST_LEGIBLE = 13  # pixels across a disc
 
 def to_plotly(figure: Figure) -> Json:
     """Draw the axes and marks. The page sets the title and the legend around them."""
-    margin = {"l": 0, "r": 0, "t": 0, "b": 0} if figure.x.hidden else {"l": 56, "r": 12, "t": 8, "b": 40}
+    heat = any(isinstance(mark, marks.Heat) for mark in figure.marks)
+    # Fixed margins line the curves up, and spare Plotly a second pass.
+    margin = dict.fromkeys("lrtb", 0) if figure.x.hidden else {"l": 68, "r": 64 if heat else 12, "t": 8, "b": 42}
     note = {"text": literal(figure.note), "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5, "showarrow": False}
-    by_column = not figure.x.hidden and not any(isinstance(mark, marks.Heat) for mark in figure.marks)
+    by_column = not figure.x.hidden and not heat
     return {
         "data": [trace | {"showlegend": False} for mark in figure.marks for trace in _traces(mark)],
         "layout": {
             "xaxis": _axis(figure.x),
             "yaxis": _axis(figure.y),
-            "margin": margin,
+            "margin": margin | {"autoexpand": False},
             "font": {"family": FONT, "size": 12, "color": MUTED},
             "hovermode": "x unified" if by_column else "closest",
             "hoverlabel": {"bgcolor": "white", "bordercolor": MUTED, "font": {"color": INK}},
@@ -49,7 +51,7 @@ def standalone(figure: Figure) -> Json:
         drawn["data"].append({"x": [None], "y": [None], "name": literal(label), **look})
     drawn["layout"] |= {
         "title": {"text": literal(figure.title), "font": {"color": INK, "size": 15}},
-        "margin": drawn["layout"]["margin"] | {"t": 44},
+        "margin": drawn["layout"]["margin"] | {"t": 44, "autoexpand": True},
         "legend": {"itemclick": False, "itemdoubleclick": False},
         "plot_bgcolor": "white",
     }
@@ -70,7 +72,6 @@ def _axis(axis: Axis) -> Json:
         "zeroline": False,
         "tickformat": ",~g",
         "minorloglabels": "complete",
-        "automargin": not axis.hidden,
     }
     if axis.limits:
         drawn["range"] = [math.log10(limit) if axis.log else limit for limit in axis.limits]
@@ -126,20 +127,8 @@ def _traces(mark: Mark) -> Iterator[Json]:
                 },
                 "hovertemplate": f"%{{z:.2f}} {unit} at %{{y}}, generation %{{x}}<extra></extra>",
             }
-        case marks.Arrowheads(tails, tips, colours, size, gap):
-            # A marker can only be turned away from the point before it, so each has an unseen one there.
-            points = [point for pair in zip(tails, tips, strict=True) for point in pair]
-            yield {
-                "x": [x for x, _ in points],
-                "y": [y for _, y in points],
-                "mode": "markers",
-                "hoverinfo": "skip",
-                "marker": {
-                    **{"symbol": "arrow", "angleref": "previous", "standoff": gap, "opacity": 1, "line": {"width": 0}},
-                    "size": [0, size] * len(tips),
-                    "color": [colour for colour in colours for _ in range(2)],
-                },
-            }
+        case marks.Shapes(x, y, colour):
+            yield {"x": x, "y": y, "mode": "none", "fill": "toself", "fillcolor": colour, "hoverinfo": "skip"}
         case marks.Spots(spots):
             yield {"mode": "none", **_spots(spots)}
         case marks.Discs(discs, size):

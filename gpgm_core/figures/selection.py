@@ -70,3 +70,15 @@ def strip_of(run: Run, view: View) -> list[int]:
     if len(view.generations) > MAX_STRIP:
         raise GpgmError(f"A strip has at most {MAX_STRIP} generations.")
     return list(view.generations) or sorted({finished[0], finished[(len(finished) - 1) // 3], finished[-1]})
+
+
+def check(run: Run, view: View) -> None:
+    """Refuse a view that names a generation, position, program or run that is not there."""
+    run.result(view.generation)
+    rival_of(run, view)
+    if view.position is not None:
+        position_of(run, view.position)
+    if view.edge:
+        pair_of(run, view)
+    if view.program:
+        program_of(run, view)

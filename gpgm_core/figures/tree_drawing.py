@@ -2,15 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from gpgm_core.figures.geometry import Geometry
-from gpgm_core.figures.marks import Arrowheads, Axis, Disc, Discs, Line, Mark, Spot, Spots, Stroke
+from gpgm_core.figures.marks import Axis, Disc, Discs, Line, Mark, Shapes, Spot, Spots, Stroke
+
+Point = Sequence[float | None]
 
 _LARGEST = 34
-_SPOT_SPACING = 22
+_SPOT_SPACING = 26
+_BREAK = (None, None)
 
 
 class Link(NamedTuple):
@@ -34,29 +38,18 @@ def draw_tree(
 ) -> tuple[Axis, Axis, list[Mark]]:
     """Draw links in the order of their strokes' first use, then nodes. Zooming in enlarges small nodes."""
     left, right, bottom, top = zoom or (0, 1, 0, 1)
-    scale = np.array([1 / (right - left), 1 / (top - bottom)])
+    scale = 1 / (right - left), 1 / (top - bottom)
     diameter = min(layout.diameter * max(scale[0], 1), max(_LARGEST, layout.diameter))
-    points: dict[Stroke, list[Sequence[float | None]]] = defaultdict(list)
-    spots, tails, tips, colours = [], [], [], []
-    head = max(5.0, 0.36 * diameter)
+    lines: dict[Stroke, list[Point]] = defaultdict(list)
+    heads: dict[str, list[Point]] = defaultdict(list)
+    spots = []
     for source, target, stroke, arrow, hover in links:
-        route = layout.route(source, target)
-        points[stroke] += [*route.tolist(), (None, None)]
-        back = route[::-1]
-        travelled = np.concatenate([[0], np.hypot(*(np.diff(back, axis=0) * scale).T).cumsum()])
-        inner = travelled[-1] - 1.8 * diameter
-        stops = (
-            np.linspace(0.9 * diameter, 0.9 * diameter + inner, 2 + min(int(inner / _SPOT_SPACING), 40))
-            if inner > 0
-            else [travelled[-1] / 2]
-        )
-        x, y = (np.interp([(diameter + head) / 2, *stops], travelled, axis).round(1).tolist() for axis in back.T)
-        if hover:
-            spots += [Spot(*at, hover, f"{source + 1},{target + 1}") for at in zip(x[1:], y[1:], strict=True)]
+        curve, head, stops = _trace(layout, source, target, scale, diameter)
+        lines[stroke] += curve
         if arrow:
-            tails.append((x[0], y[0]))
-            tips.append(route[-1].tolist())
-            colours.append(stroke.colour)
+            heads[stroke.colour] += head
+        if hover:
+            spots += [Spot(x, y, hover, f"{source + 1},{target + 1}") for x, y in stops]
     discs = [
         Disc(Spot(x, y, node.hover, str(number)), _short(node.label), node.fill, node.ring, node.ink)
         for number, (node, (x, y)) in enumerate(zip(nodes, layout.points.round(1).tolist(), strict=True), 1)
@@ -66,12 +59,34 @@ def draw_tree(
         Axis(limits=(left * width, right * width), hidden=True),
         Axis(limits=(bottom * height, top * height), hidden=True),
         [
-            *(Line([x for x, _ in found], [y for _, y in found], stroke) for stroke, found in points.items()),
-            Arrowheads(tails, tips, colours, head, diameter / 2),
+            *(Line([x for x, _ in found], [y for _, y in found], stroke) for stroke, found in lines.items()),
+            *(Shapes([x for x, _ in found], [y for _, y in found], colour) for colour, found in heads.items()),
             Spots(spots),
             Discs(discs, diameter),
         ],
     )
+
+
+@lru_cache(maxsize=4096)
+def _trace(
+    layout: Geometry, source: int, target: int, scale: tuple[float, float], diameter: float
+) -> tuple[list[Point], list[Point], list[list[float]]]:
+    """Return an edge's curve, its arrowhead, and places along it for the pointer. ``scale`` is the zoom's."""
+    route = layout.route(source, target)
+    back = route[::-1] * scale
+    travelled = np.concatenate([[0], np.hypot(*np.diff(back, axis=0).T).cumsum()])
+
+    def from_the_end(distances: np.ndarray) -> np.ndarray:
+        return np.column_stack([np.interp(distances, travelled, axis) for axis in back.T])
+
+    tip, base = from_the_end(diameter / 2 + np.array([0, max(5.5, 0.34 * diameter)]))
+    across = (tip - base)[::-1] * [-0.4, 0.4]
+    margin = min(0.9 * diameter, travelled[-1] / 2)
+    stops = from_the_end(np.linspace(margin, travelled[-1] - margin, 2 + min(int(travelled[-1] / _SPOT_SPACING), 30)))
+    straight = np.abs(route[0] + route[-1] - 2 * route[len(route) // 2]).max() < 0.5
+    head = np.array([tip, base + across, base - across]) / scale
+    curve = route[[0, -1]] if straight else route
+    return [*curve.tolist(), _BREAK], [*head.round(2).tolist(), _BREAK], (stops / scale).round(1).tolist()
 
 
 def _short(label: str) -> str:

@@ -1,12 +1,18 @@
 """From populations to stored networks, for whatever a run still lacks."""
 
-import sys
+import multiprocessing
+import os
+import signal
+import threading
 from collections import deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
+from functools import partial
 
 from gpgm_core.analysis.generation import Result, analyse
+from gpgm_core.errors import GpgmError
 from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import pagie_2d
 from gpgm_core.networks.plan import room_for
@@ -18,33 +24,52 @@ from gpgm_core.workspace.run import Run
 def compute(run: Run, workers: int) -> Generator[None, None, None]:
     """Store the missing networks in order, and yield after each. Closing the generator stops the work.
 
-    Breeding the next generation and learning from earlier ones share the threads. Each task is a function of
-    the run's recipe and one population alone, so the results do not depend on how many threads there are.
+    Breeding the next generation and learning from earlier ones take turns on ``workers`` threads. Each task is a
+    function of the run's recipe and one population alone, so the results do not depend on how many there are.
     """
     recipe = run.manifest.recipe
+    workers = min(workers, room_for(recipe.learning, len(run.prototype)))
     populations = _missing_populations(run)
     pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(min(workers, room_for(recipe.learning, len(run.prototype))))
-    # A kernel that returns has to wait for breeding to give up the GIL: by default for 5 ms, each time.
-    patience = sys.getswitchinterval()
-    sys.setswitchinterval(2e-5)
+    pool = ThreadPoolExecutor(workers)
+    # Breeding holds the GIL, so with several workers a thread hands its learning to a process.
+    processes = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+
+    def learn(generation: int, population: Population) -> Result:
+        task = partial(analyse, generation, population, run.prototype, recipe.learning, recipe.learning_seed)
+        return processes.submit(task).result() if workers > 1 else task()
+
     try:
         found = next(populations, None)
         while found or pending:
             if found:
                 upcoming = pool.submit(next, populations, None)
-                pending.append(pool.submit(analyse, *found, run.prototype, recipe.learning, recipe.learning_seed))
+                pending.append(pool.submit(learn, *found))
                 found = upcoming.result()
             while pending and (pending[0].done() or len(pending) > 2 * workers or not found):
                 run.save_result(pending[0].result())
                 pending.popleft()
                 yield
+    except BrokenProcessPool:
+        raise GpgmError("A learning process was killed, perhaps for lack of memory.") from None
     finally:
         pool.shutdown(cancel_futures=True)
-        sys.setswitchinterval(patience)
         with suppress(Exception):  # keeps what was in hand, up to the first that is cancelled or fails
             for future in pending:
                 run.save_result(future.result())
+        processes.shutdown()
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the process that started this one, and end when it does, however it ends."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _missing_populations(run: Run) -> Iterator[tuple[int, Population]]:

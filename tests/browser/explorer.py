@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 def expect_generation(page, run, generation):
     """The caption, the drawn curves of the network, and the cursors all show this generation."""
     edges = len(run.result(generation).edges)
-    expect(page.locator("#caption")).to_have_text(f"Generation {generation}: {edges} edges")
+    expect(page.locator("#network-title")).to_have_text(f"Generation {generation}: {edges} edges")
     expect(curves(page)).to_have_count(edges)
     expect(page.locator("#fitness .cursor")).to_have_attribute("data-generation", str(generation))
 
@@ -29,7 +29,7 @@ def choose(page, dropdown, option):
 def click_at(page, graph, x, y):
     """Point at a place in a plot's own coordinates, then click."""
     page.locator(f"#{graph}").evaluate("box => box.scrollIntoView({block: 'center'})")
-    left, top = page.locator(f"#{graph} .js-plotly-plot").evaluate(
+    left, top = page.locator(f"#{graph}").evaluate(
         """(plot, [x, y]) => {
             const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect();
             return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)];
@@ -43,7 +43,7 @@ def click_at(page, graph, x, y):
 
 def click_target(page, target):
     """Click a position ("3"), or the middle of an edge ("2,3")."""
-    traces = page.locator("#network .js-plotly-plot").evaluate("plot => plot.data.filter(trace => trace.customdata)")
+    traces = page.locator("#network").evaluate("plot => plot.data.filter(trace => trace.customdata)")
     spots = [
         (x, y) for t in traces for x, y, name in zip(t["x"], t["y"], t["customdata"], strict=True) if name == target
     ]

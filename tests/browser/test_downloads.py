@@ -22,7 +22,7 @@ def test_every_export_downloads(page, address, run):
     left = {f"{what}.{extension}" for what, entry in CATALOGUE.items() for extension in entry.formats}
     for query in ("?position=2&compare=true", "?edge=1,2"):
         page.goto(address + query)
-        expect(page.locator("#detail-title")).to_contain_text("generation 5")
+        expect(page.locator("#detail-name")).to_contain_text("generation 5")
         for export in sorted(left):
             if page.locator(f"[data-export='{export}']").count():
                 name, content = download(page, export)

@@ -30,7 +30,7 @@ def test_a_run_is_started_from_a_preset(page, address, workspace):
     settings = workspace.run(name).manifest.recipe.source.settings
     assert (settings.treatment, settings.crossover, settings.population, settings.max_depth) == ("mutation", 0, 100, 3)
     row(page, name).get_by_role("link").click()
-    expect(page.locator("#caption")).to_contain_text("Generation 2")
+    expect(page.locator("#network-title")).to_contain_text("Generation 2")
 
 
 def test_a_job_is_cancelled_resumed_and_deleted_from_any_tab(page, address, workspace):
@@ -69,7 +69,7 @@ def test_a_failed_job_shows_its_cause(page, address, workspace):
 def test_an_empty_workspace_starts_the_papers_run_which_outlives_the_server(page, workspace):
     with serving(workspace) as address:
         page.goto(address)
-        expect(page.locator("#caption")).to_contain_text(re.compile(r"Generation \d+: \d+ edges"))
+        expect(page.locator("#network-title")).to_contain_text(re.compile(r"Generation \d+: \d+ edges"))
         page.goto("about:blank")
     (run,) = workspace.runs()
     assert run.result(0).individuals == 10_000

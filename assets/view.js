@@ -1,11 +1,10 @@
 // The explorer's view, which lives in the browser: options, generation, address, playback and keys.
-// The server draws from the stores that this writes (see callbacks/explorer/__init__.py).
+// Its figures are drawn by plots.js, and the rest by callbacks (see callbacks/explorer/__init__.py).
 (() => {
-  const SETTLE_MS = 200;
+  const SETTLE_MS = 300;
   const FILTERS = ["run", "hide", "min_strength", "combine"];
   const DEFAULTS = { min_strength: "0", speed: "4" };
   const set = (id, props) => window.dash_clientside.set_props(id, props);
-  const plot = (id) => document.querySelector(`#${id} .js-plotly-plot`);
   const state = { view: {}, timeline: [], index: 0, sent: {}, playing: false };
   const generation = () => state.timeline[state.index] ?? null;
   const comparing = () => "compare" in state.view;
@@ -18,36 +17,45 @@
     set(store, { data });
   }
 
-  function sizes() {
-    const size = (id) => {
-      const box = document.getElementById(id)?.parentElement;
-      return [box?.clientWidth || 1200, box?.clientHeight || 500].map((side) => Math.max(200, Math.round(side / 10) * 10));
-    };
-    return Object.fromEntries((comparing() ? ["network", "rival", "difference"] : ["network"]).map((id) => [id, size(id)]));
+  const only = (keys) => Object.fromEntries(keys.filter((key) => key in state.view).map((key) => [key, state.view[key]]));
+  const networks = () => (comparing() ? ["network", "rival", "difference"] : ["network"]);
+  const box = (id) => document.getElementById(id);
+
+  function drawFigures() {
+    if (generation() === null || !box("network")) return;
+    const { view, timeline, index } = state;
+    for (const id of networks()) {
+      const next = state.playing && { ...view, generation: timeline[(index + 1) % timeline.length] };
+      plots.show(box(id), id, { ...view, generation: generation() }, next);
+    }
+    const soFar = { ...only(FILTERS), finished: timeline.length };
+    const chosen = "edge" in view ? "edge-history" : "position" in view && "symbols";
+    if (chosen) plots.show(box("detail"), chosen, { ...soFar, ...only(["position", "edge"]) });
+    for (const curve of document.querySelectorAll(".curves .plot")) {
+      const dated = !curve.matches(".timed") && { generation: state.settled ?? generation() };
+      plots.show(curve, curve.id, { ...soFar, ...dated });
+    }
+    plots.placeCursors(generation());
   }
 
   // Makes the page, and the stores, agree with the state.
   function publish() {
-    const { view, timeline } = state;
+    const { view } = state;
     document.body.classList.toggle("comparing", comparing());
     document.body.classList.toggle("selecting", "position" in view || "edge" in view);
     document.body.classList.toggle("zoomed", "zoom" in view);
     for (const button of document.querySelectorAll("[data-option]")) {
       button.setAttribute("aria-pressed", values(button.dataset.option).includes(button.dataset.value));
     }
-    const frame = { generation: generation(), sizes: sizes() };
-    const filters = Object.fromEntries(FILTERS.filter((key) => key in view).map((key) => [key, view[key]]));
     send("view", view);
-    send("frame", frame);
-    send("compared", comparing() ? { view, ...frame } : null);
-    send("filters", { ...filters, generation: timeline.at(-1) ?? null });
-    placeCursors();
+    drawFigures();
     clearTimeout(state.settling);
     state.settling = setTimeout(settle, SETTLE_MS);
   }
 
   function settle() {
-    send("settled", generation());
+    send("settled", (state.settled = generation()));
+    drawFigures();
     if (!state.playing) remember();
   }
 
@@ -77,9 +85,8 @@
 
   // A step waits until the last one is on screen, so a slow machine plays slower but skips nothing.
   function tick() {
-    const drawn = (id) => plot(id)?.layout?.meta?.generation === generation();
     const due = performance.now() - state.stepped >= 1000 / (state.view.speed ?? DEFAULTS.speed);
-    if (!due || !drawn("network") || (comparing() && !drawn("difference"))) return;
+    if (!due || networks().some((id) => plots.isBusy(box(id)))) return;
     const ended = state.index >= state.timeline.length - 1;
     if (ended && !state.view.loop) return play(false);
     state.stepped = performance.now();
@@ -93,29 +100,6 @@
     set("play", { children: state.playing ? "Pause" : "Play" });
     if (state.playing && state.index >= state.timeline.length - 1) moveTo(0);
     else publish();
-  }
-
-  // The cursor is an element over the plot. Moving it costs nothing, where a Plotly shape would redraw.
-  function placeCursors() {
-    for (const curve of document.querySelectorAll(".timed .js-plotly-plot")) {
-      const { xaxis, yaxis } = curve._fullLayout ?? {};
-      if (!xaxis?.visible) continue;
-      const cursor = curve.querySelector(".cursor") ?? curve.appendChild(Object.assign(document.createElement("div"), { className: "cursor" }));
-      const x = xaxis.l2p(generation());
-      cursor.hidden = !(x >= 0 && x <= xaxis._length);
-      cursor.dataset.generation = generation();
-      cursor.style.cssText = `left:${xaxis._offset + x}px;top:${yaxis._offset}px;height:${yaxis._length}px`;
-    }
-  }
-
-  // The caption and the counts come with the network, so they can never be of another generation.
-  function label() {
-    const { caption, counts } = plot("network")?.layout?.meta ?? {};
-    if (!caption) return;
-    document.getElementById("caption").textContent = caption;
-    for (const chip of document.querySelectorAll("#legend .chip")) {
-      if (chip.dataset.value in counts) chip.dataset.count = counts[chip.dataset.value];
-    }
   }
 
   function pick({ points }) {
@@ -137,23 +121,13 @@
     change({ zoom: shares.map((share) => Number(share.toFixed(4))).join(",") });
   }
 
-  // Plots appear after the page does, and are not Dash's to announce.
-  function listen() {
-    for (const drawing of document.querySelectorAll(".explorer .js-plotly-plot")) {
-      if (!drawing.on || drawing.heard === drawing._ev) continue;
-      drawing.heard = drawing._ev;
-      drawing.on("plotly_click", drawing.closest(".timed") ? seek : pick);
-      const after = drawing.closest(".network") ? label : placeCursors;
-      drawing.on("plotly_afterplot", after);
-      after();
-      if (after !== label) continue;
-      drawing.on("plotly_relayout", (event) => zoom(drawing, event));
-      drawing.on("plotly_doubleclick", () => change({ zoom: null }));
-    }
-  }
+  plots.listen({
+    plotly_click: (plot, event) => (plot.matches(".timed") ? seek : pick)(event),
+    plotly_relayout: (plot, event) => plot.matches(".network") && zoom(plot, event),
+    plotly_doubleclick: (plot) => plot.matches(".network") && change({ zoom: null }),
+  });
 
   const ours = (handler) => (event) => document.querySelector(".explorer") && handler(event);
-  setInterval(listen, 50);
   addEventListener("resize", ours(publish));
   addEventListener("popstate", () => {
     clearInterval(state.playing);
@@ -208,9 +182,9 @@
     open({ generation: asked, ...view }, timeline) {
       if ("versus" in view || "versus_generation" in view) view.compare ??= "true";
       const index = timeline.indexOf(Number(asked));
-      Object.assign(state, { view, index: Math.max(index, 0), following: index < 0, sent: { view: JSON.stringify(view) }, playing: false, address: null });
-      extend(timeline);
-      settle();
+      Object.assign(state, { view, index: Math.max(index, 0), following: index < 0, sent: { view: JSON.stringify(view) }, playing: false, address: null, settled: null });
+      const start = () => (box("network")?.data || !box("network") ? requestAnimationFrame(start) : (extend(timeline), settle()));
+      start(); // once the new page is in the document
       return view;
     },
     extend,

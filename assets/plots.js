@@ -1,0 +1,103 @@
+// Fetches figures from the server and draws them, with their titles, legends and the generation cursor.
+const plots = (() => {
+  const handlers = {};
+  let library, cursorAt;
+
+  const plotly = () =>
+    (library ??= new Promise((onload) => document.head.append(element("script", { src: "/plotly.js", onload }))));
+
+  function element(tag, properties, ...children) {
+    const made = Object.assign(document.createElement(tag), properties);
+    made.append(...children); // a string becomes text, never markup
+    return made;
+  }
+
+  function swatch(look) {
+    if (!look) return "";
+    if (typeof look === "string") return element("span", { className: "dot", style: `background:${look}` });
+    const [colour, width, dash] = look;
+    const border = `border-top:2px ${dash === "dot" ? "dotted" : "dashed"} ${colour}`;
+    const style = dash === "solid" ? `height:${Math.min(width, 6)}px;background:${colour}` : border;
+    return element("span", { className: "swatch", style });
+  }
+
+  // The buttons stay in place while their counts change, so that they can be clicked during playback.
+  function labelTypes(types) {
+    const row = document.getElementById("types");
+    types.forEach(([label, look, kind, hidden], at) => {
+      const about = { className: "key chip", title: "Hide or show this type" };
+      const chip = row.children[at] ?? row.appendChild(element("button", about, swatch(look), " "));
+      Object.assign(chip.dataset, { option: "hide", value: kind });
+      chip.setAttribute("aria-pressed", hidden);
+      chip.lastChild.data = label;
+    });
+  }
+
+  async function draw(box, { data, layout, config, title, legend, types }, width, height) {
+    const fresh = !box.data;
+    await Plotly.react(box, data, { ...layout, width, height }, config);
+    if (fresh) {
+      for (const [name, handle] of Object.entries(handlers)) box.on(name, (event) => handle(box, event));
+      box.on("plotly_afterplot", () => placeCursor(box));
+    }
+    document.getElementById(`${box.id}-title`)?.replaceChildren(title);
+    const keys = legend.map(([label, look]) => element("span", { className: "key" }, swatch(look), label));
+    document.getElementById(`${box.id}-legend`)?.replaceChildren(...keys);
+    if (types) labelTypes(types);
+    placeCursor(box);
+  }
+
+  function complain(children) {
+    const message = { namespace: "dash_html_components", type: "Div", props: { children, key: `${Date.now()}` } };
+    window.dash_clientside.set_props("toast", { children: message });
+  }
+
+  const load = (url) =>
+    fetch(url).then((answer) => answer.json()).catch(() => ({ error: "The gpgm server does not answer." }));
+
+  // A box has one request at a time, and goes on until it shows the last thing asked of it. So a late answer
+  // can never replace a newer one. `next` is fetched meanwhile, to be ready for the following frame.
+  async function show(box, what, view, next) {
+    const [width, height] = [box.clientWidth, box.clientHeight];
+    const size = { width: Math.max(300, Math.min(width, 5000)), height: Math.max(200, Math.min(height, 5000)) };
+    const url = (options) => `/figure/${what}?${new URLSearchParams({ ...options, ...size })}`;
+    box.wanted = { url: url(view), next: next && url(next), width, height };
+    if (box.busy) return;
+    box.busy = true;
+    try {
+      while (box.shown !== box.wanted.url && box.isConnected) {
+        const { url, next, width, height } = box.wanted;
+        const [figure] = await Promise.all([box.ahead?.url === url ? box.ahead.answer : load(url), plotly()]);
+        box.ahead = next && { url: next, answer: load(next) };
+        if (box.getBoundingClientRect().top > innerHeight) await new Promise((go) => setTimeout(go, 30)); // later
+        if (figure.error) complain(figure.error);
+        else if (box.isConnected) await draw(box, figure, width, height);
+        box.shown = url;
+      }
+    } finally {
+      box.busy = false;
+    }
+  }
+
+  // The cursor is an element over the plot. Moving it costs nothing, where a Plotly shape would redraw.
+  function placeCursor(box) {
+    if (!box.matches(".timed") || !box._fullLayout) return;
+    const { xaxis, yaxis } = box._fullLayout;
+    const cursor = box.querySelector(".cursor") ?? box.appendChild(element("div", { className: "cursor" }));
+    const x = xaxis.l2p(cursorAt);
+    cursor.hidden = !(x >= 0 && x <= xaxis._length);
+    cursor.dataset.generation = cursorAt;
+    cursor.style.cssText = `left:${xaxis._offset + x}px;top:${yaxis._offset}px;height:${yaxis._length}px`;
+  }
+
+  if (location.pathname === "/") plotly(); // loads while Dash starts
+  return {
+    show,
+    isBusy: (box) => box.busy,
+    listen: (more) => Object.assign(handlers, more),
+    placeCursors(generation) {
+      cursorAt = generation;
+      document.querySelectorAll(".plot").forEach(placeCursor);
+    },
+  };
+})();
