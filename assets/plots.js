@@ -1,7 +1,7 @@
 // Fetches figures from the server and draws them, with their titles, legends and the generation cursor.
 const plots = (() => {
   const handlers = {};
-  let library, cursorAt;
+  let library, cursorAt, turn = Promise.resolve();
 
   const plotly = () =>
     (library ??= new Promise((onload) => document.head.append(element("script", { src: "/plotly.js", onload }))));
@@ -55,21 +55,27 @@ const plots = (() => {
   const load = (url) =>
     fetch(url).then((answer) => answer.json()).catch(() => ({ error: "The gpgm server does not answer." }));
 
+  // Figures below the window take turns, so that they do not hold up those in it.
+  const spareMoment = () => (turn = turn.then(() => new Promise((go) => setTimeout(go, 120))));
+
   // A box has one request at a time, and goes on until it shows the last thing asked of it. So a late answer
   // can never replace a newer one. `next` is fetched meanwhile, to be ready for the following frame.
-  async function show(box, what, view, next) {
+  function show(box, what, view, next) {
     const [width, height] = [box.clientWidth, box.clientHeight];
     const size = { width: Math.max(300, Math.min(width, 5000)), height: Math.max(200, Math.min(height, 5000)) };
     const url = (options) => `/figure/${what}?${new URLSearchParams({ ...options, ...size })}`;
     box.wanted = { url: url(view), next: next && url(next), width, height };
-    if (box.busy) return;
+    return box.busy ? box.done : (box.done = catchUp(box));
+  }
+
+  async function catchUp(box) {
     box.busy = true;
     try {
       while (box.shown !== box.wanted.url && box.isConnected) {
+        if (box.getBoundingClientRect().top > innerHeight) await spareMoment();
         const { url, next, width, height } = box.wanted;
         const [figure] = await Promise.all([box.ahead?.url === url ? box.ahead.answer : load(url), plotly()]);
         box.ahead = next && { url: next, answer: load(next) };
-        if (box.getBoundingClientRect().top > innerHeight) await new Promise((go) => setTimeout(go, 30)); // later
         if (figure.error) complain(figure.error);
         else if (box.isConnected) await draw(box, figure, width, height);
         box.shown = url;

@@ -24,10 +24,11 @@
   function drawFigures() {
     if (generation() === null || !box("network")) return;
     const { view, timeline, index } = state;
-    for (const id of networks()) {
+    const [first] = networks().map((id) => {
       const next = state.playing && { ...view, generation: timeline[(index + 1) % timeline.length] };
-      plots.show(box(id), id, { ...view, generation: generation() }, next);
-    }
+      return plots.show(box(id), id, { ...view, generation: generation() }, next);
+    });
+    if (!box("network").shown) return void first.then(drawFigures); // the network comes before all else
     const soFar = { ...only(FILTERS), finished: timeline.length };
     const chosen = "edge" in view ? "edge-history" : "position" in view && "symbols";
     if (chosen) plots.show(box("detail"), chosen, { ...soFar, ...only(["position", "edge"]) });
@@ -54,6 +55,7 @@
   }
 
   function settle() {
+    if (state.timeline.length && !box("network")?.shown) return void (state.settling = setTimeout(settle, SETTLE_MS));
     send("settled", (state.settled = generation()));
     drawFigures();
     if (!state.playing) remember();
@@ -183,7 +185,7 @@
       if ("versus" in view || "versus_generation" in view) view.compare ??= "true";
       const index = timeline.indexOf(Number(asked));
       Object.assign(state, { view, index: Math.max(index, 0), following: index < 0, sent: { view: JSON.stringify(view) }, playing: false, address: null, settled: null });
-      const start = () => (box("network")?.data || !box("network") ? requestAnimationFrame(start) : (extend(timeline), settle()));
+      const start = () => (box("network")?.data || !box("network") ? requestAnimationFrame(start) : (extend(timeline), remember()));
       start(); // once the new page is in the document
       return view;
     },

@@ -119,3 +119,10 @@ def test_the_header_and_every_row_are_found(file, content, expected):
 def test_two_runs_are_not_pooled(file):
     with pytest.raises(GpgmError, match=r"b\.tsv, line 2: an earlier file has generation 0"):
         individuals(file(CLEAN, "a.tsv"), file(CLEAN, "b.tsv"))
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [("1,234.5", 1234.5), ("1.234,5", 1234.5), ("1 234,5", 1234.5), ("NA", np.nan)]
+)
+def test_fitness_as_spreadsheets_write_it(file, text, value):
+    np.testing.assert_equal(individuals(file(f"generation;fitness;program\n0;{text};x\n")), [(0, "x", value)])

@@ -10,13 +10,14 @@ from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
 
 NETWORK = (1200, 640)
-_CURVE, _COMPARISON, _STRIP_ROW, _LEAST_ROW = (640, 400), (1600, 1100), 440, 150
+_CURVE, _COMPARISON, _STRIP_ROW, _LEAST_ROW = (640, 400), (1600, 1100), 480, 150
 
 
 def size_of(view: View, default: Size) -> Size:
-    """Return the size asked for. A side that is not given keeps the default's proportions."""
-    scale = view.width / default[0] if view.width else view.height / default[1] if view.height else 1
-    return view.width or max(300, round(default[0] * scale)), view.height or max(260, round(default[1] * scale))
+    """Return the size asked for. Without a height, a narrow figure is taller for its width, as its legend wraps."""
+    width = view.width or default[0]
+    scale = width / default[0]
+    return width, view.height or round(default[1] * (scale if scale > 1 else scale**0.5))
 
 
 def picture(run: Run, what: str, view: View, extension: str) -> bytes:

@@ -12,7 +12,7 @@ from gpgm_core.figures.view import View
 from gpgm_core.trees.ancestry import Path, edge_type
 from gpgm_core.workspace.run import Run
 
-_SIDES = {"both": Stroke(GREY, 1), "only left": Stroke(BLUE), "only right": Stroke(RED, dash="dash")}
+_SIDES = {"both": Stroke(GREY, 1), "only left": Stroke(BLUE, 1.4), "only right": Stroke(RED, 1.4, "dash")}
 
 
 def named(run: Run, figure: Figure) -> Figure:

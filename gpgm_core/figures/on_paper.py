@@ -48,7 +48,7 @@ class Panel(NamedTuple):
 
 def drawing_area(size: Size) -> Size:
     """Return about how much of a panel a network gets, beside its title and legend."""
-    return size[0] - 2 * _PADDING, max(60, size[1] - _TITLE - _KEY_HEIGHT * math.ceil(14 * 160 / size[0]) - _PADDING)
+    return size[0] - 2 * _PADDING, max(60, size[1] - _TITLE - _KEY_HEIGHT * math.ceil(14 * 135 / size[0]) - _PADDING)
 
 
 def to_file(panels: Sequence[Panel], extension: str, dots: int = 2) -> bytes:
@@ -106,7 +106,7 @@ def _draw_legend(canvas: Canvas, keys: Sequence[Key], anchor: np.ndarray, width:
         across = math.ceil(len(keys) / rows)
         legend = canvas.legend(
             handles, [label for label, _ in keys], loc="lower center", bbox_to_anchor=tuple(anchor), frameon=False,
-            ncols=across, fontsize=8 if width >= 600 else 6.5, columnspacing=1.4, labelspacing=0.3,
+            ncols=across, fontsize=8 if width >= 600 else 6.5, columnspacing=1.1, handlelength=1.6, labelspacing=0.3,
         )  # fmt: skip
         box = legend.get_window_extent()
         if box.width <= width - _PADDING or across == 1:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,6 +17,7 @@ from gpgm_core.readers.text import FileError, read_lines
 from gpgm_core.trees.population import Population, Symbol
 
 _COLUMNS = ("generation", "fitness", "program")
+_MISSING = ("", "na", "n/a", "#n/a", "none", "null")
 
 
 class _Generation:
@@ -75,7 +77,12 @@ def _generation(text: str) -> int:
 
 
 def _fitness(text: str) -> float:
+    if text.casefold() in _MISSING:
+        return math.nan
+    digits = "".join(unicodedata.normalize("NFKC", text).split())
+    if "," in digits and "." in digits:  # the earlier of the two groups the thousands
+        digits = digits.replace(min(",", ".", key=digits.index), "")
     try:
-        return float(text.replace(",", ".") or "nan")
+        return float(digits.replace(",", "."))
     except ValueError:
         raise GpgmError(f"the fitness should be a number, not {excerpt(text)}") from None
