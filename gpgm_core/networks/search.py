@@ -27,13 +27,13 @@ class Effort(NamedTuple):
     breadth: int  # of screening
 
 
-EFFORTS = {"default": Effort(24, 4, 2, 17, 1), "thorough": Effort(48, 16, 6, 80, 4)}
+EFFORTS = {"default": Effort(36, 4, 2, 19, 1), "thorough": Effort(64, 16, 6, 80, 4)}
 _ROUND = 100_000  # candidates that double the cost of a round
 _BROOD = 16
 _FRESH, _REROOTED = 0.2, 0.25  # shares of the children; the rest come from crossover
 _DISTANCE = 0.6  # at first, members differ in this many edges per variable; the last round lets them converge
 # Temperatures, in the score's own units. A shake crosses wide valleys, and a polish settles small differences.
-_COLD, _SHAKE, _POLISH = np.empty(0), np.array([100 * UNIT]), np.geomspace(10, 0.5, 25) * UNIT
+_COLD, _SHAKE, _POLISH = np.empty(0), np.array([100 * UNIT]), np.geomspace(25, 0.7, 30) * UNIT
 _UNMARKED = np.empty(0, bool)
 
 
