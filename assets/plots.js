@@ -1,6 +1,7 @@
 // Fetches figures from the server and draws them, with their titles, legends and the generation cursor.
 const plots = (() => {
   const handlers = {};
+  const darkness = matchMedia("(prefers-color-scheme: dark)");
   let library, cursorAt, turn = Promise.resolve();
 
   const plotly = () =>
@@ -14,21 +15,23 @@ const plots = (() => {
 
   function swatch(look) {
     if (!look) return "";
-    if (typeof look === "string") return element("span", { className: "dot", style: `background:${look}` });
-    const [colour, width, dash] = look;
-    const border = `border-top:2px ${dash === "dot" ? "dotted" : "dashed"} ${colour}`;
-    const style = dash === "solid" ? `height:${Math.min(width, 6)}px;background:${colour}` : border;
-    return element("span", { className: "swatch", style });
+    const { colour, width, dashes } = look;
+    if (!width) return element("span", { className: "dot", style: `background:${colour}` });
+    let at = 0;
+    const stops = dashes.map((length, gap) => `${gap % 2 ? "transparent" : colour} ${at}px ${(at += length)}px`);
+    const fill = stops.length ? `repeating-linear-gradient(90deg,${stops})` : colour;
+    return element("span", { className: "swatch", style: `height:${Math.min(width, 6)}px;background:${fill}` });
   }
 
   // The buttons stay in place while their counts change, so that they can be clicked during playback.
   function labelTypes(types) {
     const row = document.getElementById("types");
-    types.forEach(([label, look, kind, hidden], at) => {
-      const about = { className: "key chip", title: "Hide or show this type" };
+    types.forEach(([label, look, kind, hidden, meaning], at) => {
+      const about = { className: "key chip", title: `${meaning} Click to hide or show these edges.` };
       const chip = row.children[at] ?? row.appendChild(element("button", about, swatch(look), " "));
       Object.assign(chip.dataset, { option: "hide", value: kind });
       chip.setAttribute("aria-pressed", hidden);
+      chip.firstChild.style.cssText = swatch(look).style.cssText;
       chip.lastChild.data = label;
     });
   }
@@ -63,7 +66,7 @@ const plots = (() => {
   function show(box, what, view, next) {
     const [width, height] = [box.clientWidth, box.clientHeight];
     const size = { width: Math.max(300, Math.min(width, 5000)), height: Math.max(200, Math.min(height, 5000)) };
-    const url = (options) => `/figure/${what}?${new URLSearchParams({ ...options, ...size })}`;
+    const url = (options) => `/figure/${what}?${new URLSearchParams({ ...options, ...size, dark: darkness.matches })}`;
     box.wanted = { url: url(view), next: next && url(next), width, height };
     return box.busy ? box.done : (box.done = catchUp(box));
   }
@@ -99,6 +102,8 @@ const plots = (() => {
   if (location.pathname === "/") plotly(); // loads while Dash starts
   return {
     show,
+    complain,
+    darkness,
     isBusy: (box) => box.busy,
     listen: (more) => Object.assign(handlers, more),
     placeCursors(generation) {

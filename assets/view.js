@@ -3,6 +3,7 @@
 (() => {
   const SETTLE_MS = 300;
   const FILTERS = ["run", "hide", "min_strength", "combine"];
+  const NO_RIVAL = { versus: null, versus_generation: "" };
   const DEFAULTS = { min_strength: "0", speed: "4" };
   const set = (id, props) => window.dash_clientside.set_props(id, props);
   const state = { view: {}, timeline: [], index: 0, sent: {}, playing: false };
@@ -57,6 +58,7 @@
   function settle() {
     if (state.timeline.length && !box("network")?.shown) return void (state.settling = setTimeout(settle, SETTLE_MS));
     send("settled", (state.settled = generation()));
+    box("slider")?.querySelector("[role=slider]")?.setAttribute("aria-label", "Generation");
     drawFigures();
     if (!state.playing) remember();
   }
@@ -79,6 +81,7 @@
   }
 
   function moveTo(index) {
+    if (!state.timeline.length) return;
     state.index = Math.max(0, Math.min(index, state.timeline.length - 1));
     state.following = false;
     set("slider", { value: state.index });
@@ -124,13 +127,27 @@
   }
 
   plots.listen({
-    plotly_click: (plot, event) => (plot.matches(".timed") ? seek : pick)(event),
+    plotly_click: (plot, event) => plot.layout.meta?.foreign || (plot.matches(".timed") ? seek : pick)(event),
     plotly_relayout: (plot, event) => plot.matches(".network") && zoom(plot, event),
     plotly_doubleclick: (plot) => plot.matches(".network") && change({ zoom: null }),
   });
 
+  // Each export gets the generation that its part of the page shows. Whole-run exports get none.
+  function download(file) {
+    const [what] = file.split(".");
+    const settling = ["node-degrees", "probabilities", "joint", "programs"].includes(what);
+    const fields = ["width", "height", ...(what === "strip" ? ["generations"] : [])];
+    const entries = [
+      ["generation", ["network", "comparison"].includes(what) ? generation() : settling ? state.settled : null],
+      ...fields.map((name) => [name, box(`export-${name}`).value]),
+    ];
+    downloads.start(file, { ...state.view, ...Object.fromEntries(entries.filter(([, value]) => `${value ?? ""}`)) });
+  }
+
   const ours = (handler) => (event) => document.querySelector(".explorer") && handler(event);
   addEventListener("resize", ours(publish));
+  plots.darkness.addEventListener("change", ours(publish));
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload()); // its controls have moved on
   addEventListener("popstate", () => {
     clearInterval(state.playing);
     clearTimeout(state.settling);
@@ -151,9 +168,11 @@
     } else if (option) {
       const others = values(option).filter((other) => other !== value);
       const added = option === "hide" || option === "combine" ? [...others, value] : [value];
-      change({ [option]: (values(option).includes(value) ? others : added).join(",") });
+      const ends = option === "compare" && comparing();
+      if (ends) Object.entries(NO_RIVAL).forEach(([id, value]) => set(id, { value }));
+      change({ [option]: (values(option).includes(value) ? others : added).join(","), ...(ends && NO_RIVAL) });
     } else if (wanted) {
-      set("wanted", { data: { export: wanted, view: { ...state.view, generation: generation() }, at: Date.now() } });
+      download(wanted);
     } else play(!state.playing);
   }));
 
@@ -164,7 +183,11 @@
       " ": () => play(!state.playing),
       ArrowLeft: () => moveTo(state.index - 1),
       ArrowRight: () => moveTo(state.index + 1),
-      Escape: () => change({ position: null, edge: null, program: null }),
+      Escape() {
+        const menu = document.querySelector(".menu[open]");
+        if (menu) menu.open = false;
+        else change({ position: null, edge: null, program: null });
+      },
     }[event.key];
     if (!action) return;
     event.preventDefault();
@@ -195,9 +218,12 @@
       Object.assign(state, { index, following: index === state.timeline.length - 1 });
       publish();
     },
-    choose: (value, option) => change({ [option]: value }),
+    choose(value, option) {
+      if (option === "versus_generation" && !/^\d*$/.test(value ?? "")) plots.complain("A generation is a whole number.");
+      else change({ [option]: value });
+    },
     openRun(run) {
-      const kept = Object.entries(state.view).filter(([key]) => !["position", "edge", "program", "page", "versus_generation"].includes(key));
+      const kept = Object.entries(state.view).filter(([key]) => !["position", "edge", "program", "page", "zoom", "versus_generation"].includes(key));
       if (run !== state.view.run) location.assign(`/?${new URLSearchParams({ ...Object.fromEntries(kept), run })}`);
     },
   };

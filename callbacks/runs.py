@@ -66,7 +66,7 @@ def _row(run: Run, status: Status) -> html.Div:
     def button(action: str, shown: bool) -> html.Button:
         return html.Button(action.title(), id={"action": action, "run": run.name}, className=action, hidden=not shown)
 
-    about = f"{run.manifest.recipe.source.describe()} · {run.manifest.created.astimezone():%Y-%m-%d %H:%M}"
+    about = f"{run.manifest.recipe.describe()} · {run.manifest.created.astimezone():%Y-%m-%d %H:%M}"
     return html.Div(
         [
             html.Div([html.A(run.name, href=explorer_address(run.name)), html.Small(about)], className="about"),

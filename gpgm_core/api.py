@@ -7,12 +7,10 @@ from typing import Any
 import networkx as nx
 import plotly.graph_objects as go
 
-from gpgm_core.errors import GpgmError
 from gpgm_core.exports import content, models
 from gpgm_core.figures import comparison, selection
-from gpgm_core.figures.curves import CURVES
-from gpgm_core.figures.network import network_figure
-from gpgm_core.figures.on_screen import standalone
+from gpgm_core.figures.catalogue import figure_of
+from gpgm_core.figures.on_screen import drawing_area, standalone
 from gpgm_core.figures.view import View
 from gpgm_core.networks.network import Network
 from gpgm_core.workspace.files import write_atomically
@@ -59,6 +57,11 @@ class StoredRun:
         """Each position's declared states."""
         return {number: list(labels) for number, labels in enumerate(self._run.prototype.labels, 1)}
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Its source, and every setting and seed that decided its results."""
+        return self._run.manifest.recipe.model_dump()
+
     def network(self, generation: int | None = None) -> Network:
         result = self._run.result(generation)
         edges = [(edge.source + 1, edge.target + 1) for edge in result.edges]
@@ -81,18 +84,12 @@ class StoredRun:
         return content.numbers(self._run, what, View.of(**view))
 
     def figure(self, what: str = "network", **view: Any) -> go.Figure:
-        """Return an interactive figure: a network, the difference of a comparison, or any curve."""
-        chosen, drawn = View.of(**view), {"network": network_figure, "comparison": comparison.difference}
-        if what not in drawn | CURVES:
-            raise GpgmError(f"There is no figure called {what!r}. Choose from {', '.join(drawn | CURVES)}.")
-        self._run.result(chosen.generation)
+        """Return an interactive figure: a network, a comparison's rival or difference, or any curve."""
+        chosen = View.of(**view)
         width, height = chosen.width or 1100, chosen.height or 520
-        figure = (
-            CURVES[what](self._run, chosen)
-            if what in CURVES
-            else drawn[what](self._run, chosen, (width - 190, height - 44))
-        )
-        return go.Figure(standalone(comparison.named(self._run, figure))).update_layout(width=width, height=height)
+        figure = figure_of(self._run, what, chosen, drawing_area((width, height)))
+        titled = figure if what == "rival" else comparison.named(self._run, figure)
+        return go.Figure(standalone(titled)).update_layout(width=width, height=height)
 
     def export(self, what: str, path: PathLike, **view: Any) -> None:
         """Write a file, in the format that its extension names."""

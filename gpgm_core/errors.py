@@ -11,6 +11,8 @@ def describe(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    if "disk is full" in str(error):  # SQLite's wording, from the job records
+        return "The disk is full. Finished generations are kept."
     if isinstance(error, MemoryError):
         return "Out of memory. Try fewer workers, or a smaller population."
     return f"{type(error).__name__}: {error}"

@@ -24,6 +24,7 @@ def skeleton(run, generation):
 
 
 def test_a_stored_network_can_be_learned_again_from_its_table(run):
+    assert run.settings["source"]["settings"]["max_depth"] == 3
     assert list_runs() == ["small"]
     assert learn_network(run.aligned(3), run.states).score == pytest.approx(run.network(3).score)
     assert nx.is_directed_acyclic_graph(run.graph(3))
@@ -92,7 +93,7 @@ def test_figures_draw_what_the_filters_leave(run):
             sum(trace.x.count(None) for trace in traces if trace.mode == "lines" and not trace.name) == len(edges) > 0
         )
         assert sum(trace.x.count(None) for trace in traces if trace.fill) == heads
-    for what in ("comparison", "fitness", "entropy", "node-degrees", "symbols"):
+    for what in ("difference", "fitness", "entropy", "node-degrees", "symbols"):
         assert run.figure(what, position=2).layout.title.text.startswith("small, ")
     with pytest.raises(GpgmError, match="no figure called 'summary'"):
         run.figure("summary")

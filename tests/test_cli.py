@@ -70,7 +70,7 @@ def test_learn_writes_the_best_network(cli):
     assert "proved optimal" in cli("learn", "table.csv", "--out", "net.json", "--certify", 20, "--effort", "thorough")
     network = json.loads(Path("net.json").read_text())
     assert network["bound"] == pytest.approx(network["score"], abs=1e-3)
-    assert "is an input" in cli("learn", "table.csv", "--out", "table.csv", fails=True)
+    assert "is an input" in cli("learn", "table.csv", "--states", "states.json", "--out", "states.json", fails=True)
 
 
 @pytest.mark.parametrize(

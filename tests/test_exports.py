@@ -115,3 +115,11 @@ def test_films_have_a_frame_for_each_generation(cli, awkward, monkeypatch):
     assert imageio_ffmpeg.count_frames_and_secs("a.mp4")[0] == 3
     monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
     assert "pip install imageio-ffmpeg" in cli("export", awkward.name, "animation", "--out=b.mp4", fails=True)
+
+
+@pytest.mark.parametrize("what", ["entropy", "symbols"])
+def test_a_single_generation_fills_its_plot(cli, workspace, what):
+    finished_run(workspace, generations=0)
+    cli("export", "small", what, "--position=1", "--out=f.png")
+    with Image.open("f.png") as picture:
+        assert picture.convert("L").getpixel((400, 333)) < 220

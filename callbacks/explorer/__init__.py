@@ -1,6 +1,6 @@
 """The explorer: one run, generation by generation.
 
-The browser owns the view (assets/view.js). It fetches figures itself (figures.py), and tells callbacks of it
+The browser owns the view (assets/view.js). It fetches figures and files itself, and tells callbacks of it
 through stores:
 
     view      the run and all the options as the address spells them, without the generation
@@ -18,7 +18,7 @@ from gpgm_core.figures import selection
 from gpgm_core.jobs.queue import Queue
 
 from ..components import progress
-from . import certify, controls, curves, details, downloads, figures, networks, programs
+from . import certify, controls, curves, details, downloads, figures, glossary, networks, programs
 from .state import read_view
 
 
@@ -33,9 +33,10 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         selection.check(run, view)
     names = [other.name for other in runs]
     toolbar = [
-        dcc.Dropdown(names, run.name, id="run", clearable=False),
-        html.Span(run.manifest.recipe.source.describe(), className="muted"),
+        controls.labelled("Run", dcc.Dropdown(names, run.name, id="run", clearable=False)),
+        html.Span(run.manifest.recipe.describe(), className="muted"),
         html.Div(progress(status), id="status"),
+        glossary.layout(),
         downloads.main_menu(),
     ]
     return html.Div(
@@ -49,7 +50,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
             dcc.Store(id="timeline", data=timeline),
             *(dcc.Store(id=name) for name in ("view", "settled")),
             dcc.Interval(id="poll", interval=1000, disabled=status.state == "finished"),
-            *downloads.plumbing(),
+            html.Div(id="export-status", role="status"),
         ],
         className="explorer",
         key=secrets.token_hex(4),  # going Back builds the page afresh

@@ -50,5 +50,5 @@ def register(app: Dash, workspace: Workspace) -> None:
             remark = f", {verdict(result.score, bound)}"
         else:
             remark = f". {error}" if error else ", screened" * result.screened
-        score = f"{_SCORES[run.manifest.recipe.learning.score]} {result.score:,.1f}"
+        score = f"Generation {generation}: {_SCORES[run.manifest.recipe.learning.score]} {result.score:,.1f}"
         return score + remark, running or bound is not None, not running

@@ -17,15 +17,22 @@ def switch(children: Any, option: str, value: str, title: str | None = None) -> 
     return html.Button(children, className="switch", title=title, **attributes(data_option=option, data_value=value))
 
 
-def _choice(name: str, labels: dict[float, str], value: float, otherwise: str) -> dcc.Dropdown:
+def labelled(label: str, control: Any) -> html.Label:
+    """Name a control for screen readers and on hover, where its value makes it plain to the eye."""
+    return html.Label([html.Span(label, className="unseen"), control], title=label)
+
+
+def _choice(name: str, labels: dict[float, str], value: float, otherwise: str) -> html.Label:
     options: Any = [{"value": v, "label": label} for v, label in sorted(({value: otherwise} | labels).items())]
-    return dcc.Dropdown(options, value, id=name, clearable=False, searchable=False)
+    dropdown = dcc.Dropdown(options, value, id=name, clearable=False, searchable=False)
+    return labelled(str(View.model_fields[name].title), dropdown)
 
 
 def network_switches(view: View) -> list[Any]:
     strengths = {0: "Any strength"} | {bits: f"≥ {bits:g} bit" for bits in (0.01, 0.05, 0.1, 0.3, 1)}
     return [
         view_button("Reset zoom", "when-zoomed", zoom=None),
+        view_button("Inspect", "unless-selecting", "Open the root's panel. Or click any position or edge", position=1),
         switch("All arrows", "arrows", "all", "Also point the edges whose direction is arbitrary"),
         switch("Numbers", "labels", "numbers", "Label positions by number, not by their commonest symbol"),
         switch("Changes", "changes", "true", "Mark the edges gained and lost since the generation before"),
@@ -35,12 +42,11 @@ def network_switches(view: View) -> list[Any]:
 
 
 def rival_inputs(names: list[str], options: dict[str, str]) -> list[Any]:
-    return [
-        dcc.Dropdown(names, options.get("versus"), id="versus", placeholder="This run"),
-        dcc.Input(
-            id="versus_generation", value=options.get("versus_generation", ""), placeholder="Generation", debounce=0.4
-        ),
-    ]
+    run = dcc.Dropdown(names, options.get("versus"), id="versus", placeholder="This run")
+    generation = dcc.Input(
+        id="versus_generation", value=options.get("versus_generation", ""), placeholder="Generation", debounce=0.4
+    )
+    return [labelled("Run to compare with", run), labelled("Generation to compare with", generation)]
 
 
 def transport(view: View) -> html.Div:

@@ -18,6 +18,7 @@ from .programs import number
 from .state import Options, view_at
 
 _MOST_ROWS, _MOST_STATES, _EXAMPLES = 12, 10, 4
+_STEPS = (("←", "Previous position", -1), ("→", "Next position", 1))
 
 
 def layout() -> html.Aside:
@@ -85,15 +86,23 @@ def _position(run: Run, result: Result, view: View) -> tuple[str, list[Any], lis
         for row in range(min(len(seen), _MOST_ROWS))
     ]
     header = [*(f"n{parent + 1}" for parent in parents), "count", *(run.prototype.labels[position][s] for s in states)]
+    count = len(run.prototype)
+    steps = [view_button(sign, title=title, position=(position + step) % count + 1) for sign, title, step in _STEPS]
     rest = f"The {_MOST_ROWS} commonest of {len(seen)} rows. The export has them all."
     return (
         f"Position {position + 1}, generation {result.generation}",
-        [html.P(["Edges to ", *neighbours] if neighbours else "No edges.", className="neighbours")],
+        [
+            html.Div(
+                [html.P(["Edges to ", *neighbours] if neighbours else "No edges.", className="neighbours"), *steps],
+                className="heading",
+            )
+        ],
         [
             _subheading(
                 "Probability (%), given its network parents" if parents else "Probability (%)", "probabilities"
             ),
             table(header, rows),
+            _omitted(result, position),
             html.Small(rest, hidden=len(seen) <= _MOST_ROWS),
         ],
     )
@@ -144,6 +153,7 @@ def _edge(run: Run, result: Result, view: View) -> tuple[str, list[Any], list[An
         [
             _subheading("Individuals by their symbols", "joint"),
             table([f"{first + 1} \\ {second + 1}", *(labels[second][b] for b in across)], rows),
+            _omitted(result, *pair),
             html.H3("Programs that show it"),
             *(examples or [html.P("None: neither position says anything about the other.")]),
         ],
@@ -154,6 +164,11 @@ def _commonest(counts: tuple[int, ...]) -> list[int]:
     """Return the states that occur, or as many as fit, in their declared order."""
     occurring = [state for state, count in enumerate(counts) if count]
     return sorted(sorted(occurring, key=lambda state: -counts[state])[:_MOST_STATES])
+
+
+def _omitted(result: Result, *positions: int) -> html.Small:
+    cut = any(sum(map(bool, result.counts[position])) > _MOST_STATES for position in positions)
+    return html.Small(f"Only the {_MOST_STATES} commonest symbols fit here. The export has them all. ", hidden=not cut)
 
 
 def _presence(results: list[Result], pair: tuple[int, int]) -> str:

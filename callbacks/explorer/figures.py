@@ -8,33 +8,51 @@ import flask
 from dash import Dash
 
 from gpgm_core.errors import GpgmError, describe
-from gpgm_core.figures import comparison
-from gpgm_core.figures.curves import CURVES
-from gpgm_core.figures.network import STROKES, network_figure, type_counts, type_keys
+from gpgm_core.figures.catalogue import TREES, figure_of
+from gpgm_core.figures.dark import darken_plotly, darkened
+from gpgm_core.figures.marks import DASHES, Stroke
+from gpgm_core.figures.network import STROKES, type_counts
 from gpgm_core.figures.on_screen import CONFIG, to_plotly
+from gpgm_core.figures.selection import rival_of
 from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
+from .glossary import TYPES
 from .state import read_view
 
-_TREES = {"network": network_figure, "rival": comparison.rival_figure, "difference": comparison.difference}
 _TREE_TOOLS = {"doubleClick": False, "modeBarButtons": [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d"]]}
 
 
-def _describe(run: Run, what: str, view: View) -> dict[str, Any]:
+def _describe(run: Run, what: str, view: View, dark: bool) -> dict[str, Any]:
     """Return a figure for Plotly, with the title and the legend that the page sets around it."""
+
+    def look(key: Stroke | str) -> dict[str, Any] | None:
+        if isinstance(key, Stroke) and not key.opacity:
+            return None
+        colour = key if isinstance(key, str) else key.colour
+        line = {} if isinstance(key, str) else {"width": key.width, "dashes": DASHES[key.dash]}
+        return {"colour": darkened(colour) if dark else colour, **line}
+
     size = view.width or 1200, view.height or 500
-    figure = _TREES[what](run, view, size) if what in _TREES else CURVES[what](run, view)
-    drawn: dict[str, Any] = to_plotly(figure) | {"title": figure.title, "legend": figure.legend}
-    drawn["config"] = CONFIG | (_TREE_TOOLS if what in _TREES else {"displayModeBar": False})
-    if what in _TREES:  # the view holds the zoom
-        drawn["layout"] |= {"meta": {"size": size, "generation": view.generation}, "uirevision": str((view.zoom, size))}
+    figure = figure_of(run, what, view, size)
+    drawn = to_plotly(figure)
+    for part in [drawn["layout"], *drawn["data"]] * dark:
+        darken_plotly(part)
+    drawn["title"], drawn["legend"] = figure.title, [(label, look(key)) for label, key in figure.legend]
+    drawn["config"] = CONFIG | (_TREE_TOOLS if what in TREES else {"displayModeBar": False})
+    if what in TREES:  # the view holds the zoom, and selects by the left tree's numbers
+        foreign = what != "network" and rival_of(run, view)[0].prototype.paths != run.prototype.paths
+        meta = {"size": size, "generation": view.generation, "foreign": foreign}
+        drawn["layout"] |= {"meta": meta, "uirevision": str((view.zoom, size))}
     if what == "network":
         result = run.result(view.generation)
-        counts = type_counts(run.prototype, result, view).items()
-        drawn["types"] = [(f"{kind} ({count})", STROKES[kind], kind, kind in view.hide) for kind, count in counts]
-        drawn["legend"] = list(figure.legend[len(type_keys(run.prototype, result, view)) :])
+        drawn["types"] = [
+            (f"{kind} ({count})", look(STROKES[kind]), kind, kind in view.hide, TYPES[kind])
+            for kind, count in type_counts(run.prototype, result, view).items()
+        ]
+        if empty := sum(not edge.strength for edge in result.edges):
+            drawn["legend"].append((f"{empty} of the edges carry no information (0 bits)", None))
         if result.left_out:
             drawn["legend"].append((f"{result.left_out:.1%} of nodes lie outside these positions", None))
     return drawn
@@ -47,11 +65,9 @@ def register(app: Dash, workspace: Workspace) -> None:
 
     @app.server.get("/figure/<what>")
     def figure(what: str) -> flask.Response:
-        if what not in _TREES and what not in CURVES:
-            flask.abort(404)
         try:
             run, view = read_view(workspace, flask.request.args)
-            answer = _describe(run, what, view)
+            answer = _describe(run, what, view, flask.request.args.get("dark") == "true")
         except (GpgmError, OSError) as error:
             answer = {"error": describe(error)}
         return flask.Response(json.dumps(answer, separators=(",", ":")), mimetype="application/json")

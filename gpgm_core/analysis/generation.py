@@ -80,7 +80,7 @@ def analyse(generation: int, population: Population, prototype: Prototype, learn
         individuals=len(population),
         distinct=len(population.sizes),
         mean_size=nodes / len(population),
-        best_fitness=_finite(fitness.min()) if len(fitness) else None,
+        best_fitness=_finite(fitness.min(where=np.isfinite(fitness), initial=np.inf)) if len(fitness) else None,
         median_fitness=_finite(np.median(fitness)) if len(fitness) else None,
         left_out=1 - inside / nodes,
         counts=tuple(map(tuple, counts)),

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -60,12 +59,6 @@ def degrees(prototype: Prototype, results: Sequence[Result], current: Result) ->
         "mean_ratio": (counts[:-1].mean(axis=0) / max(len(prototype) - 1, 1)).tolist(),
         "in_generation": counts[-1].tolist(),
     }
-
-
-def turnover(results: Sequence[Result]) -> Columns:
-    """Edges gained and lost since the generation before. One that only turns round is neither."""
-    rows = ((b.generation, len(b.pairs - a.pairs), len(a.pairs - b.pairs)) for a, b in pairwise(results))
-    return columns_of(("generation", "gained", "lost"), rows)
 
 
 def entropies(results: Sequence[Result]) -> Columns:

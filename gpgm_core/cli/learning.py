@@ -31,12 +31,15 @@ def learn(table: Path, out: Path, states: Path | None, seed: int, workers: int |
     from gpgm_core.readers.tables import read_states, read_table
     from gpgm_core.workspace.files import write_atomically
 
+    if out.suffix.lower() not in (".json", ""):
+        raise GpgmError(f"The network is written as JSON, so {out} should end in .json.")
     if any(path and out.exists() and out.samefile(path) for path in (table, states)):
         raise GpgmError(f"{out} is an input. Choose another file for --out.")
     columns, declared = read_table(table)
     shape = f"{len(next(iter(columns.values()))):,} rows of {len(columns)} columns"
     network = learn_network(columns, read_states(states) if states else declared, seed, workers, **values)
     fields = {key: value for key, value in asdict(network).items() if value is not None}
+    fields |= {"columns": list(columns), "settings": {"seed": seed, **Learning.among(values).model_dump()}}
     write_atomically(out, json.dumps(fields, ensure_ascii=False).encode() + b"\n")
     click.echo(f"Wrote {out}: {len(network.edges)} edges, score {network.score:.3f}, from {shape}.")
     if network.bound is not None:

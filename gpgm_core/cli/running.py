@@ -42,6 +42,7 @@ def import_(
     """Import a run of your own, and learn its networks.
 
     The files hold one run, as tables with the columns generation, fitness and program (in Lisp).
+    Lower fitness is better.
     """
     from gpgm_core.jobs.create import create_imported
     from gpgm_core.workspace.store import Workspace

@@ -49,7 +49,7 @@ def animate(run: Run, view: View, extension: str, report: Callable[[float], obje
     if len(generations) > MAX_FRAMES:
         raise GpgmError(f"An animation has at most {MAX_FRAMES:,} frames. Choose some with --generations.")
     if extension == "html":
-        figures = comparison.frames(run, view, (size[0] - 190, size[1] - 44), generations)
+        figures = comparison.frames(run, view, on_screen.drawing_area(size), generations)
         data = [list(map(on_screen.standalone, figures)), on_screen.CONFIG | {"responsive": True}, 1000 / view.speed]
         return _PAGE.format(
             **{"title": html.escape(run.name), "font": on_screen.FONT, "width": size[0], "height": size[1]},

@@ -2,6 +2,7 @@
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.figures import comparison, selection
+from gpgm_core.figures.catalogue import figure_of
 from gpgm_core.figures.curves import CURVES
 from gpgm_core.figures.marks import Size
 from gpgm_core.figures.network import network_figure
@@ -25,9 +26,10 @@ def picture(run: Run, what: str, view: View, extension: str) -> bytes:
 
 
 def _panels(run: Run, what: str, view: View) -> list[Panel]:
-    run.result(view.generation)  # refuses a run that has nothing to show yet
     if what in CURVES:
-        return [Panel(comparison.named(run, CURVES[what](run, view)), 0, 0, size_of(view, _CURVE))]
+        size = size_of(view, _CURVE)
+        return [Panel(comparison.named(run, figure_of(run, what, view, size)), 0, 0, size)]
+    current = run.result(view.generation).generation
     if what == "comparison":
         width, height = size_of(view, _COMPARISON)
         half, whole = (width // 2, height * 9 // 20), (width, height - height * 9 // 20)
@@ -36,7 +38,7 @@ def _panels(run: Run, what: str, view: View) -> list[Panel]:
             Panel(comparison.rival_figure(run, view, drawing_area(half)), half[0], 0, half),
             Panel(comparison.difference(run, view, drawing_area(whole)), 0, half[1], whole),
         ]
-    generations = selection.strip_of(run, view) if what == "strip" else [run.result(view.generation).generation]
+    generations = selection.strip_of(run, view) if what == "strip" else [current]
     width, height = size_of(view, (NETWORK[0], _STRIP_ROW * len(generations)) if what == "strip" else NETWORK)
     size = width, height // len(generations)
     if size[1] < _LEAST_ROW:

@@ -30,7 +30,7 @@ def rival_figure(run: Run, view: View, size: Size) -> Figure:
 
 
 def difference(run: Run, view: View, size: Size) -> Figure:
-    """Edges by the side that has them, direction aside, on all the positions of both trees.
+    """Edges by the side that has them, direction aside, on all the positions of both trees, numbered as the left is.
 
     A filter hides an edge only if no side has it strongly enough, so it never makes a difference appear.
     """
@@ -45,14 +45,25 @@ def difference(run: Run, view: View, size: Size) -> Figure:
     paths = tuple(sorted({path for side, _ in sides for path in side.prototype.paths}))
     number = {path: at for at, path in enumerate(paths)}
     groups = dict(zip(_SIDES, (left & right, left - right, right - left), strict=True))
-    rows = [(number[a] + 1, number[b] + 1, edge_type(a, b), name) for name in groups for a, b in sorted(groups[name])]
-    links = [Link(a - 1, b - 1, _SIDES[name], hover=f"{a} – {b}: {kind}, {name}") for a, b, kind, name in rows]
-    nodes = [Node(str(at), f"Position {at}", "#ffffff", Stroke(MUTED, 1), INK) for at in range(1, len(paths) + 1)]
+    ours, theirs = ({path: at for at, path in enumerate(side.prototype.paths, 1)} for side, _ in sides)
+    edges = [(a, b, edge_type(a, b), name) for name in groups for a, b in sorted(groups[name])]
+    rows = [(ours.get(a), ours.get(b), theirs.get(a), theirs.get(b), kind, name) for a, b, kind, name in edges]
+    links = [Link(number[a], number[b], _SIDES[name], hover=f"{kind}, {name}") for a, b, kind, name in edges]
+    nodes = [
+        Node(
+            str(ours.get(path, "")),
+            f"Left: {ours.get(path, 'none')}, right: {theirs.get(path, 'none')}",
+            "#ffffff",
+            Stroke(MUTED, 1),
+            INK,
+        )
+        for path in paths
+    ]
     return Figure(
         f"Difference: {len(left & right)} of {len(shown)} edges are in both",
         *draw_tree(geometry(paths, size), links, nodes, view.zoom),
         [(f"{name} ({len(pairs)})", _SIDES[name]) for name, pairs in groups.items()],
-        tables.columns_of(("first", "second", "type", "side"), rows),
+        tables.columns_of(("first", "second", "right_first", "right_second", "type", "side"), rows),
     )
 
 

@@ -1,7 +1,7 @@
 """Measures of a whole run."""
 
 from collections.abc import Callable
-from itertools import cycle
+from itertools import cycle, pairwise
 
 import numpy as np
 
@@ -43,7 +43,10 @@ def edge_types(run: Run, view: View) -> Figure:
 
 
 def turnover(run: Run, view: View) -> Figure:
-    table = tables.turnover(selection.history(run, view))
+    """An edge that merely crosses a filter's threshold is neither gained nor lost."""
+    pairs = pairwise(run.results())
+    rows = ((now.generation, *map(len, selection.changes(earlier, now, run.prototype, view))) for earlier, now in pairs)
+    table = tables.columns_of(("generation", "gained", "lost"), rows)
     return _lines(run, "Edges gained and lost", "Edges", table, {"gained": _FIRST, "lost": _SECOND})
 
 
@@ -94,11 +97,14 @@ def symbols(run: Run, view: View) -> Figure:
         layers.append((f"{len(rare)} others", GREY, shares[rare].sum(axis=0).tolist()))
     if position:
         layers.append((labels[-1], "#eceff2", shares[-1].tolist()))
+    x = table["generation"][:: len(labels)]
+    if len(x) == 1:  # an area needs a width
+        x, layers = [x[0] - 0.5, x[0] + 0.5], [(name, colour, y * 2) for name, colour, y in layers]
     return Figure(
         f"Symbols at position {position + 1}",
         _generations(run),
         Axis("Share", (0, 1)),
-        [Stack(table["generation"][:: len(labels)], layers)],
+        [Stack(x, layers)],
         [(name, colour) for name, colour, _ in layers],
         table,
     )
@@ -118,7 +124,9 @@ def _lines(run: Run, title: str, y: Axis | str, table: Columns, strokes: dict[st
     if isinstance(y, str):
         y = Axis(y, (0, 1.08 * max((value for line in lines for value in line.y if value), default=1)))
     legend = [(line.name, line.stroke) for line in lines if len(lines) > 1 or line.name in STROKES]
-    return Figure(title, _generations(run), y, lines, legend, {n: table[n] for n in ("generation", *strokes)}, note)
+    return Figure(
+        title, _generations(run), y, lines, legend, {n: table[n] for n in ("generation", *strokes)}, note=note
+    )
 
 
 def _generations(run: Run, least_margin: float = 0) -> Axis:

@@ -9,7 +9,7 @@ from gpgm_core.analysis.tables import Columns
 Numbers = Sequence[float | None]
 """None breaks a line."""
 
-Dash = Literal["solid", "dash", "dot"]
+Dash = Literal["solid", "dash", "dot", "long", "dash-dot", "dash-dot-dot", "sparse"]
 Size = tuple[int, int]
 
 INK, MUTED, GRID = "#1f2933", "#5f6b7a", "#e6e9ed"
@@ -17,7 +17,15 @@ INK, MUTED, GRID = "#1f2933", "#5f6b7a", "#e6e9ed"
 BLUE, RED, GREEN, ORANGE, SKY, WINE, PINK, GREY = PALETTE = (
     "#0072B2", "#D55E00", "#009E73", "#E69F00", "#56B4E9", "#882255", "#CC79A7", "#B0B0B0"
 )  # fmt: skip
-DASHES: dict[Dash, tuple[float, ...]] = {"solid": (), "dash": (6, 3), "dot": (2, 2.5)}
+DASHES: dict[Dash, tuple[float, ...]] = {
+    "solid": (),
+    "dash": (6, 3),
+    "dot": (2, 2.5),
+    "long": (14, 3),
+    "dash-dot": (9, 2.5, 2, 2.5),
+    "dash-dot-dot": (7, 2, 2, 2, 2, 2),
+    "sparse": (2, 6),
+}
 
 
 class Stroke(NamedTuple):
@@ -132,4 +140,9 @@ class Figure:
     marks: Sequence[Mark]
     legend: Sequence[Key] = ()
     table: Columns = field(default_factory=dict)  # the numbers behind it
+    type_keys: Sequence[Key] = ()  # a network's edge types, which come before the legend
     note: str = ""  # stands in the middle, when there is nothing to draw
+
+    @property
+    def keys(self) -> list[Key]:
+        return [*self.type_keys, *self.legend]

@@ -13,18 +13,19 @@ from gpgm_core.trees.ancestry import EDGE_TYPES, possible_pairs
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.run import Run
 
+# Colour is never the only cue: the three solid types differ in lightness and in where they run.
 STROKES = {
     "parent": Stroke(marks.BLUE),
     "sibling": Stroke("#000000"),
-    "grandparent": Stroke(marks.RED),
+    "grandparent": Stroke(marks.RED, dash="long"),
     "2x-grandparent": Stroke(marks.ORANGE, dash="dash"),
-    "3x-grandparent": Stroke(marks.SKY, dash="dash"),
+    "3x-grandparent": Stroke(marks.SKY, dash="dash-dot-dot"),
     "4x-grandparent": Stroke(marks.WINE, dash="dot"),
-    "uncle": Stroke(marks.GREEN),
+    "uncle": Stroke(marks.GREEN, dash="dash-dot"),
     "unclassified": Stroke(GREY),
 }
 _WIDTHS = {1.0: 3.4, 0.3: 2.3, 0.05: 1.4, 0.0: 0.7}  # by least strength; Plotly has one width to a trace
-_NEW, _LOST = Stroke("#F0E442", 8, opacity=0.75), Stroke("#E0217D", 1.5, "dot")
+_NEW, _LOST = Stroke("#F0E442", 8, opacity=0.75), Stroke("#E0217D", 1.8, "sparse")
 _PROGRAM, _PROGRAM_FILL = Stroke("#d9c2f0", 11), "#d9c2f0"
 _FADED = 0.13
 
@@ -43,11 +44,16 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
         _node(prototype, result, at, view, at in chosen, bool(chosen) and at not in near)
         for at in range(len(prototype))
     ]
-    legend: list[Key] = [*type_keys(prototype, whole, view).items(), *_scale_keys()]
+    counts = type_counts(prototype, whole, view).items()
+    types = [(f"{kind} ({count})", STROKES[kind]) for kind, count in counts if kind not in view.hide]
+    legend = _scale_keys()
 
+    if hidden := [*view.hide, *[f"under {view.min_strength:g} bit"] * bool(view.min_strength)]:
+        legend.append(
+            (f"hidden: {', '.join(hidden) if len(hidden) < 3 else f'{len(hidden)} kinds'}", Stroke(GREY, 1, opacity=0))
+        )
     if view.changes and (earlier := run.before(whole)):
-        new = result.pairs - earlier.pairs
-        lost = selection.filtered(earlier, prototype, view).pairs - whole.pairs
+        new, lost = selection.changes(earlier, whole, prototype, view)
         links[:0] = [Link(*pair, _NEW) for pair in sorted(new) if chosen <= set(pair)]
         links += [Link(a, b, _LOST, hover=f"{a + 1} – {b + 1}: lost") for a, b in sorted(lost) if chosen <= {a, b}]
         legend += [(f"new ({len(new)})", _NEW), (f"lost ({len(lost)})", _LOST)]
@@ -58,18 +64,13 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
     count = f"{len(result.edges)} of " * (len(result.edges) < len(whole.edges)) + str(len(whole.edges))
     title = f"Generation {result.generation}: {count} edges"
     drawing = draw_tree(geometry(prototype.paths, size), links, nodes, view.zoom)
-    return Figure(title, *drawing, legend, tables.edges(prototype, [result]))
+    return Figure(title, *drawing, legend, tables.edges(prototype, [result]), types)
 
 
 def type_counts(prototype: Prototype, result: Result, view: View) -> dict[str, int]:
     """Count the edges that are strong enough, hidden or not, for each type that the tree can have."""
     counts = Counter(prototype.edge_type(*edge.pair) for edge in result.edges if edge.strength >= view.min_strength)
     return {kind: counts[kind] for kind in EDGE_TYPES if possible_pairs(prototype.paths)[kind]}
-
-
-def type_keys(prototype: Prototype, result: Result, view: View) -> dict[str, Stroke]:
-    counts = type_counts(prototype, result, view)
-    return {f"{kind} ({count})": STROKES[kind] for kind, count in counts.items() if kind not in view.hide}
 
 
 def _scale_keys() -> list[Key]:

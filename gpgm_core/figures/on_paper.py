@@ -5,11 +5,12 @@ import math
 import threading
 import warnings
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
-from matplotlib import ticker
+from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
@@ -18,12 +19,14 @@ from gpgm_core.figures import marks
 from gpgm_core.figures.marks import DASHES, GRID, INK, MUTED, Figure, Key, Mark, Size, Stroke
 
 _POINTS = 0.75  # per CSS pixel
+_WIDE_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Arial Unicode MS", "WenQuanYi Zen Hei")  # for what DejaVu lacks
 _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "gpgm",
     "pdf.fonttype": 42,
     "text.parse_math": False,
     "text.usetex": False,
+    "font.family": ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in font_manager.get_font_names())],
     "text.color": INK,
     "font.size": 9,
     "lines.scale_dashes": False,
@@ -56,7 +59,7 @@ def to_file(panels: Sequence[Panel], extension: str, dots: int = 2) -> bytes:
     width = max(panel.left + panel.size[0] for panel in panels)
     height = max(panel.top + panel.size[1] for panel in panels)
     with _STYLE_LOCK, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+        warnings.filterwarnings("ignore" if extension == "svg" else "default", "Glyph .* missing")
         canvas = Canvas((width / 96, height / 96), dpi=96)
         for panel in panels:
             _draw_panel(canvas, panel, np.array([width, height]))
@@ -71,7 +74,7 @@ def _draw_panel(canvas: Canvas, panel: Panel, sheet: np.ndarray) -> None:
     font = min(11, 1.25 * width / max(len(figure.title), 1))
     x, y = (corner + np.array([width / 2, height - _PADDING])) / sheet
     canvas.text(x, y, figure.title, size=font, ha="center", va="top")
-    below = _draw_legend(canvas, figure.legend, (corner + np.array([width / 2, 0])) / sheet, width)
+    below = _draw_legend(canvas, figure.keys, (corner + np.array([width / 2, 0])) / sheet, width)
     left, bottom, right = (_PADDING, 2, _PADDING) if figure.x.hidden else (72, 44, 16)
     right += 56 * any(isinstance(mark, marks.Heat) for mark in figure.marks)
     size = np.maximum([width - left - right, height - _TITLE - below - bottom], 20)
@@ -106,13 +109,17 @@ def _draw_legend(canvas: Canvas, keys: Sequence[Key], anchor: np.ndarray, width:
         across = math.ceil(len(keys) / rows)
         legend = canvas.legend(
             handles, [label for label, _ in keys], loc="lower center", bbox_to_anchor=tuple(anchor), frameon=False,
-            ncols=across, fontsize=8 if width >= 600 else 6.5, columnspacing=1.1, handlelength=1.6, labelspacing=0.3,
+            ncols=across, fontsize=8 if width >= 600 else 6.5, columnspacing=1.1, handlelength=2.2, labelspacing=0.3,
         )  # fmt: skip
         box = legend.get_window_extent()
         if box.width <= width - _PADDING or across == 1:
             return box.height + 4
         legend.remove()
     return 0
+
+
+def _cell_edges(centres: Sequence[float]) -> list[float]:
+    return [centres[0] - 0.5, *((a + b) / 2 for a, b in pairwise(centres)), centres[-1] + 0.5]
 
 
 def _draw(axes: Axes, mark: Mark) -> None:
@@ -127,7 +134,7 @@ def _draw(axes: Axes, mark: Mark) -> None:
             axes.plot(x, dots, "o", color=INK, markersize=2.5, clip_on=False, zorder=3)
         case marks.Heat(x, y, values, unit):
             mesh = axes.pcolormesh(
-                x, y, values, vmin=0, vmax=mark.top, shading="nearest", linewidth=0.2, edgecolors="face"
+                _cell_edges(x), _cell_edges(y), values, vmin=0, vmax=mark.top, linewidth=0.2, edgecolors="face"
             )
             across = axes.get_window_extent().width
             axes.figure.colorbar(mesh, axes.inset_axes((1 + 10 / across, 0, 12 / across, 1)), label=unit)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gpgm_core.figures import marks
-from gpgm_core.figures.marks import DASHES, GRID, INK, MUTED, Axis, Figure, Mark, Spot, Stroke
+from gpgm_core.figures.marks import DASHES, GRID, INK, MUTED, Axis, Figure, Mark, Size, Spot, Stroke
 
 Json = dict[str, Any]
 
@@ -17,7 +17,7 @@ CONFIG = {
     "showTips": False,
     "modeBarButtonsToRemove": ["toImage", "select2d", "lasso2d", "autoScale2d"],
 }
-_LEAST_LEGIBLE = 13  # pixels across a disc
+_LEAST_LEGIBLE = 10  # pixels across a disc
 
 
 def to_plotly(figure: Figure) -> Json:
@@ -32,20 +32,27 @@ def to_plotly(figure: Figure) -> Json:
         "layout": {
             "xaxis": _axis(figure.x),
             "yaxis": _axis(figure.y),
+            "paper_bgcolor": "#ffffff",
+            "plot_bgcolor": "#ffffff",
             "margin": margin | {"autoexpand": False},
             "font": {"family": FONT, "size": 12, "color": MUTED},
             "hovermode": "x unified" if by_column else "closest",
-            "hoverlabel": {"bgcolor": "white", "bordercolor": MUTED, "font": {"color": INK}},
+            "hoverlabel": {"bgcolor": "#ffffff", "bordercolor": MUTED, "font": {"color": INK}},
             "annotations": [note] if figure.note else [],
             "uirevision": "keep",
         },
     }
 
 
+def drawing_area(size: Size) -> Size:
+    """Return about how much of a standalone figure a network gets, beside its title and legend."""
+    return size[0] - 190, size[1] - 44
+
+
 def standalone(figure: Figure) -> Json:
     """Draw a figure with its own title and legend, for a notebook or a file."""
     drawn = to_plotly(figure)
-    for label, key in figure.legend:
+    for label, key in figure.keys:
         dot = {"mode": "markers", "marker": {"color": key, "size": 11, "line": {"color": MUTED, "width": 0.5}}}
         look = {"mode": "lines", **_stroke(key)} if isinstance(key, Stroke) else dot
         drawn["data"].append({"x": [None], "y": [None], "name": literal(label), **look})
@@ -53,7 +60,6 @@ def standalone(figure: Figure) -> Json:
         "title": {"text": literal(figure.title), "font": {"color": INK, "size": 15}},
         "margin": drawn["layout"]["margin"] | {"t": 44, "autoexpand": True},
         "legend": {"itemclick": False, "itemdoubleclick": False},
-        "plot_bgcolor": "white",
     }
     return drawn
 
@@ -72,6 +78,7 @@ def _axis(axis: Axis) -> Json:
         "zeroline": False,
         "tickformat": ",~g",
         "minorloglabels": "complete",
+        "nticks": 5 if axis.log else 0,
     }
     if axis.limits:
         drawn["range"] = [math.log10(limit) if axis.log else limit for limit in axis.limits]
@@ -116,7 +123,14 @@ def _traces(mark: Mark) -> Iterator[Json]:
             bars = {"type": "bar", "marker": {"color": colours}, "error_y": spread, "name": "mean"}
             yield {"x": x, "y": y, "hovertemplate": "%{y:.2f}", "customdata": list(map(str, x)), **bars}
             marker = {"color": INK, "size": 4}
-            yield {"x": x, "y": dots, "mode": "markers", "marker": marker, "name": "now", "cliponaxis": False}
+            yield {
+                "x": x,
+                "y": dots,
+                "mode": "markers",
+                "marker": marker,
+                "name": "this generation",
+                "cliponaxis": False,
+            }
         case marks.Heat(x, y, values, unit):
             yield {
                 **{"type": "heatmap", "x": x, "y": y, "z": values, "colorscale": "Viridis"},

@@ -10,6 +10,8 @@ from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
+Pairs = set[tuple[int, int]]
+
 MAX_STRIP = 12
 
 
@@ -20,6 +22,11 @@ def filtered(result: Result, prototype: Prototype, view: View) -> Result:
     strong = (edge for edge in result.edges if edge.strength >= view.min_strength)
     edges = tuple(edge for edge in strong if prototype.edge_type(*edge.pair) not in view.hide)
     return result.model_copy(update={"edges": edges})
+
+
+def changes(earlier: Result, now: Result, prototype: Prototype, view: View) -> tuple[Pairs, Pairs]:
+    """Return the edges gained and lost: shown in one generation, and absent from the whole of the other."""
+    return filtered(now, prototype, view).pairs - earlier.pairs, filtered(earlier, prototype, view).pairs - now.pairs
 
 
 def history(run: Run, view: View) -> list[Result]:
@@ -73,9 +80,8 @@ def strip_of(run: Run, view: View) -> list[int]:
 
 
 def check(run: Run, view: View) -> None:
-    """Refuse a view that names a generation, position, program or run that is not there."""
+    """Refuse a view that names a generation, position or program that is not there."""
     run.result(view.generation)
-    rival_of(run, view)
     if view.position is not None:
         position_of(run, view.position)
     if view.edge:

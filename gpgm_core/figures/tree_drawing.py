@@ -12,7 +12,7 @@ from gpgm_core.figures.marks import Axis, Disc, Discs, Line, Mark, Shapes, Spot,
 
 Point = Sequence[float | None]
 
-_LARGEST = 34
+_LARGEST, _FULL_STROKES = 34, 13  # diameters: zooming stops at the first, and lines get thinner below the second
 _SPOT_SPACING = 26
 _BREAK = (None, None)
 
@@ -45,7 +45,7 @@ def draw_tree(
     spots = []
     for source, target, stroke, arrow, hover in links:
         curve, head, stops = _trace(layout, source, target, scale, diameter)
-        lines[stroke] += curve
+        lines[stroke._replace(width=stroke.width * min(1, layout.diameter / _FULL_STROKES))] += curve
         if arrow:
             heads[stroke.colour] += head
         if hover:
@@ -79,7 +79,7 @@ def _trace(
     def from_the_end(distances: np.ndarray) -> np.ndarray:
         return np.column_stack([np.interp(distances, travelled, axis) for axis in back.T])
 
-    tip, base = from_the_end(diameter / 2 + np.array([0, max(5.5, 0.34 * diameter)]))
+    tip, base = from_the_end(diameter / 2 + np.array([0, max(min(5.5, diameter / 2), 0.34 * diameter)]))
     across = (tip - base)[::-1] * [-0.4, 0.4]
     margin = min(0.9 * diameter, travelled[-1] / 2)
     stops = from_the_end(np.linspace(margin, travelled[-1] - margin, 2 + min(int(travelled[-1] / _SPOT_SPACING), 30)))

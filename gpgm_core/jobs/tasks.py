@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gpgm_core.analysis.generation import upper_bound
-from gpgm_core.errors import describe
+from gpgm_core.errors import GpgmError, describe
 from gpgm_core.exports.content import export
 from gpgm_core.figures.view import View
 from gpgm_core.jobs.board import Board
@@ -16,6 +16,7 @@ from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
+_UNCLAIMED = 3600  # seconds that an export is kept
 _START_UP = 30  # seconds that a process may take to pick its task up
 
 
@@ -68,8 +69,23 @@ class Tasks:
                 self._board.set(key, error=describe(error))
                 raise
 
-    def output(self, task: Task) -> Path:
-        """Return where an export waits to be fetched."""
+    def collect(self, task: Task) -> bytes | float:
+        """Hand over an export's file, or start it if need be and return the share that is done."""
+        running, error, share = self.progress(task)
+        if error:
+            raise GpgmError(error)
+        if not running and (path := self._output(task)).exists():
+            content = path.read_bytes()
+            path.unlink()
+            return content
+        if not running:
+            for path in self._output(task).parent.glob("*.export"):
+                if time.time() - path.stat().st_mtime > _UNCLAIMED:
+                    path.unlink()
+            self.start(task)
+        return share
+
+    def _output(self, task: Task) -> Path:
         return self._workspace.root / "jobs" / f"{task.key}.export"
 
     def _certify(self, _task: Task, run: Run, generation: int, seconds: float) -> None:
@@ -77,6 +93,7 @@ class Tasks:
         bound = upper_bound(run.population(generation), run.prototype, recipe.learning, recipe.learning_seed, seconds)
         run.save_bound(generation, bound)
 
-    def _export(self, task: Task, run: Run, what: str, extension: str, view: dict[str, Any]) -> None:
+    def _export(self, task: Task, run: Run, what: str, extension: str, view: dict[str, Any], ticket: str) -> None:
+        """The ticket only tells one request from the next, as the run may have grown between them."""
         content = export(run, what, extension, View.of(**view), lambda share: self._board.update(task.key, share=share))
-        write_atomically(self.output(task), content)
+        write_atomically(self._output(task), content)

@@ -14,6 +14,10 @@ from gpgm_core.trees.prototype import Prototype
 FORMAT = 1
 
 
+def _changed(settings: BaseModel, usual: BaseModel) -> str:
+    return "".join(f", {key.replace('_', ' ')} {value}" for key, value in settings if value != getattr(usual, key))
+
+
 class _Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -25,7 +29,11 @@ class Evolved(_Record):
     settings: Evolution
 
     def describe(self) -> str:
-        return f"{self.settings.treatment}, population {self.settings.population:,}, seed {self.settings.seed}"
+        settings = self.settings
+        unusual = _changed(
+            settings, Evolution(treatment=settings.treatment, seed=settings.seed, population=settings.population)
+        )
+        return f"{settings.treatment}, population {settings.population:,}, seed {settings.seed}{unusual}"
 
 
 class Imported(_Record):
@@ -47,6 +55,10 @@ class Recipe(_Record):
     alignment: Alignment = Alignment()
     learning: Learning = Learning()
     learning_seed: int = 0
+
+    def describe(self) -> str:
+        """Name the source, and every setting that is not the usual one."""
+        return self.source.describe() + _changed(self.alignment, Alignment()) + _changed(self.learning, Learning())
 
 
 def library_versions() -> dict[str, str]:

@@ -224,6 +224,8 @@ def test_two_generations_and_two_runs_are_compared(page, address, run, workspace
     expect_rival(other, 4)
     page.locator("#versus_generation").fill("2")
     expect_rival(other, 2)
+    button(page, "Compare").click()
+    expect(page).not_to_have_url(re.compile("versus|compare"))
 
 
 def test_names_and_symbols_stay_text(page, address, workspace, tmp_path):
@@ -237,3 +239,31 @@ def test_names_and_symbols_stay_text(page, address, workspace, tmp_path):
     page.locator("#detail").hover()
     expect(page.locator("#detail .hoverlayer")).to_contain_text(re.compile(r"(?=.*<b>)(?=.*\$x\$)"))
     expect(page.locator("main :is(b, i)")).to_have_count(0)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_page_fits_a_laptop_and_a_narrow_window_in_both_themes(page, address, run, scheme):
+    page.set_viewport_size({"width": 1366, "height": 768})
+    page.emulate_media(color_scheme=scheme)
+    page.goto(address)
+    expect_generation(page, run, 5)
+    network, transport = (page.locator(part).bounding_box() for part in ("#network", ".transport"))
+    assert network["y"] + network["height"] <= transport["y"] <= 768 - transport["height"]
+    card = page.locator(".card").first.evaluate("card => getComputedStyle(card).backgroundColor")
+    assert card == {"light": "rgb(255, 255, 255)", "dark": "rgb(34, 34, 34)"}[scheme]
+    expect(page.locator("#network .main-svg").first).to_have_css("background-color", card)
+    page.set_viewport_size({"width": 480, "height": 800})
+    page.get_by_text("Help", exact=True).click()
+    expect(page.locator(".glossary")).to_contain_text("compelled")
+    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth && network.layout.width < 480")
+
+
+def test_positions_and_edges_are_reached_by_keyboard(page, address, run):
+    page.goto(address)
+    expect_generation(page, run, 5)
+    expect(page.get_by_role("slider", name="Generation")).to_be_visible()
+    button(page, "Inspect").press("Enter")
+    button(page, "→").press("Enter")
+    expect(page.locator("#detail-name")).to_contain_text("Position 2,")
+    page.locator(".neighbours button").first.press("Enter")
+    expect(page.locator("#detail-name")).to_contain_text("Edge")

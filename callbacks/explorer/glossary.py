@@ -1,0 +1,31 @@
+"""A line of plain help for each term on the page."""
+
+from dash import html
+
+TYPES = {
+    "parent": "A position and the one directly above it.",
+    "sibling": "Two arguments of the same function.",
+    "grandparent": "A position and the one two levels above it.",
+    "2x-grandparent": "A position and the one three levels above it.",
+    "3x-grandparent": "A position and the one four levels above it.",
+    "4x-grandparent": "A position and the one five levels above it.",
+    "uncle": "A position and a sibling of the one directly above it.",
+    "unclassified": "Any other two positions.",
+}
+_TERMS = {
+    "position": "A place in the prototype tree, over which programs are laid. It is null where a program has no node.",
+    "edge": "One position helps to predict another. Tree shape and clones make edges too, so it need not be learned.",
+    "strength": "How much one end says about the other, in bits, beyond what the target's other network parents say.",
+    "compelled": "Every network with the same dependencies points this edge the same way. It does not mean a cause.",
+    **TYPES,
+    "ratio": "A type's edges, divided by the pairs of positions that could have one.",
+    "entropy": "How varied a position is across the population: 0 bits if all programs agree.",
+    "BDeu, BIC, qNML": "Scores of how well a network fits, less a price for its size. Nearer to 0 is better.",
+    "screened": "Only the promising parent sets were scored. Certify scores them all, and bounds the best score.",
+}
+
+
+def layout() -> html.Details:
+    terms = html.Dl([part for term, meaning in _TERMS.items() for part in (html.Dt(term), html.Dd(meaning))])
+    keys = html.Small("Space plays and pauses, ← and → step, and Escape clears the selection.")
+    return html.Details([html.Summary("Help"), html.Div([terms, keys], className="sheet glossary")], className="menu")
