@@ -2,11 +2,12 @@
 // Its figures are drawn by plots.js, and the rest by callbacks (see callbacks/explorer/__init__.py).
 (() => {
   const SETTLE_MS = 300;
+  const SLIDE_MS = 230;
   const FILTERS = ["run", "hide", "min_strength", "combine"];
   const NO_RIVAL = { versus: null, versus_generation: "" };
   const DEFAULTS = { min_strength: "0", speed: "4" };
   const set = (id, props) => window.dash_clientside.set_props(id, props);
-  const state = { view: {}, timeline: [], index: 0, sent: {}, playing: false };
+  const state = { view: {}, timeline: [], index: 0, sent: {}, playing: false, slid: 0 };
   const generation = () => state.timeline[state.index] ?? null;
   const comparing = () => "compare" in state.view;
   const values = (option) => state.view[option]?.split(",") ?? [];
@@ -80,11 +81,17 @@
     remember();
   }
 
+  // Moving Dash's slider costs a third of a frame, so fast playback moves it only now and then.
+  function slide() {
+    Object.assign(state, { slid: performance.now(), slider: state.index });
+    set("slider", { value: state.index });
+  }
+
   function moveTo(index) {
     if (!state.timeline.length) return;
     state.index = Math.max(0, Math.min(index, state.timeline.length - 1));
     state.following = false;
-    set("slider", { value: state.index });
+    if (!state.playing || performance.now() - state.slid > SLIDE_MS) slide();
     publish();
   }
 
@@ -104,7 +111,7 @@
     state.stepped = performance.now();
     set("play", { children: state.playing ? "Pause" : "Play" });
     if (state.playing && state.index >= state.timeline.length - 1) moveTo(0);
-    else publish();
+    else (slide(), publish());
   }
 
   function pick({ points }) {
@@ -199,6 +206,7 @@
     const every = [1, 2, 5, 10, 20, 50, 100, 200, 500].find((step) => last / step <= 12) ?? 1000;
     const marks = Object.fromEntries(timeline.map((number, i) => [i, `${number}`]).filter(([i]) => i % every === 0));
     Object.assign(state, { timeline }, state.following && { index: last });
+    state.slider = state.index;
     set("slider", { max: last, marks, value: state.index, disabled: !last });
     publish();
   }
@@ -214,8 +222,8 @@
     },
     extend,
     slide(index) {
-      if (index === state.index) return;
-      Object.assign(state, { index, following: index === state.timeline.length - 1 });
+      if (index === state.slider) return;
+      Object.assign(state, { index, slider: index, following: index === state.timeline.length - 1 });
       publish();
     },
     choose(value, option) {

@@ -13,7 +13,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from measure import GPGM, cost_of
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from gpgm_core import open_run
 
@@ -37,12 +37,11 @@ PLOTLY_ALONE = """async () => {
 }"""
 
 
-def opened(browser: Browser, address: str) -> tuple[Page, str]:
-    """Open the run with an empty cache. Time it until the first screen is drawn, and until every curve is."""
-    page = browser.new_page(viewport={"width": 1440, "height": 900})
+def opened(page: Page, address: str) -> str:
+    """Time a run's opening until the first screen is drawn, and until the curves below it are too."""
     page.goto(address, wait_until="commit")
     times = [page.wait_for_function(DRAWN, arg=below, polling=20).json_value() for below in (False, True)]
-    return page, "{:.2f} s ({:.2f} s with the curves below)".format(*(took / 1000 for took in times))
+    return "{:.2f} s ({:.2f} s)".format(*(took / 1000 for took in times))
 
 
 def played(page: Page, frames: int) -> float:
@@ -83,17 +82,20 @@ def main(scratch: Path) -> None:
             alone = browser.new_page(viewport={"width": 1440, "height": 900})
             alone.goto((scratch / "alone.html").as_uri())
             peer = alone.evaluate(PLOTLY_ALONE)
-            openings, rates = [], []
+            alone.close()
+            first, later, rates = [], [], []
             for _ in range(3):
-                page, took = opened(browser, address)
-                page.wait_for_timeout(1000)
-                openings.append(took)
+                page = browser.new_page(viewport={"width": 1440, "height": 900})
+                first.append(opened(page, address))
+                later.append(opened(page, address))
                 rates.append(played(page, len(run.generations)))
-                page.close()
-            print("Opens in", ", ".join(openings))
+                page.goto("about:blank")
+            print("Opens, with the browser's cache empty:", ", ".join(first))
+            print("Opens, with the scripts cached:", ", ".join(later))
             print("Plays", ", ".join(f"{rate:.1f}" for rate in rates), "frames a second")
             print(f"That is {statistics.median(rates) / peer:.2f} of Plotly alone, at {peer:.1f}")
-            print(f"Stale frames after 20 drags: {stale_frames(opened(browser, address)[0], run.generations, 20)}")
+            opened(page, address)
+            print(f"Stale frames after 20 drags: {stale_frames(page, run.generations, 20)}")
     finally:
         server.kill()
 

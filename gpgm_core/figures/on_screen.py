@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from gpgm_core.figures import marks
@@ -146,11 +146,20 @@ def _traces(mark: Mark) -> Iterator[Json]:
         case marks.Spots(spots):
             yield {"mode": "none", **_spots(spots)}
         case marks.Discs(discs, size):
-            rings = {"color": [disc.ring.colour for disc in discs], "width": [disc.ring.width for disc in discs]}
+            rings = {
+                "color": _each(disc.ring.colour for disc in discs),
+                "width": _each(disc.ring.width for disc in discs),
+            }
             yield {
                 **_spots([disc.spot for disc in discs]),
                 "mode": "markers+text" if size >= _LEAST_LEGIBLE else "markers",
                 "text": [literal(disc.label) for disc in discs],
-                "textfont": {"size": list(map(mark.font_size, discs)), "color": [disc.ink for disc in discs]},
-                "marker": {"size": size, "color": [disc.fill for disc in discs], "line": rings, "opacity": 1},
+                "textfont": {"size": _each(map(mark.font_size, discs)), "color": _each(disc.ink for disc in discs)},
+                "marker": {"size": size, "color": _each(disc.fill for disc in discs), "line": rings, "opacity": 1},
             }
+
+
+def _each(values: Iterable[Any]) -> Any:
+    """Give one value if all are equal, which Plotly draws more quickly than a list."""
+    listed = list(values)
+    return listed[0] if len(set(listed)) == 1 else listed

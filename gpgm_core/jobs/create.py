@@ -77,9 +77,8 @@ def _create(workspace: Workspace, name: str | None, default: str, recipe: Recipe
             manifest = Manifest(name=name, recipe=recipe, generations=tuple(generations), prototype=prototype)
             run = workspace.publish(draft, manifest)
     if difference := next(_differences(run.manifest.recipe.model_dump(), recipe.model_dump()), None):
-        raise GpgmError(
-            f"A run called {excerpt(name)} exists, with {difference}. Repeat its settings to resume it, or choose another name."
-        )
+        advice = "Repeat its settings to resume it, or choose another name."
+        raise GpgmError(f"A run called {excerpt(name)} exists, with {difference}. {advice}")
     return run
 
 
