@@ -59,7 +59,6 @@
   function settle() {
     if (state.timeline.length && !box("network")?.shown) return void (state.settling = setTimeout(settle, SETTLE_MS));
     send("settled", (state.settled = generation()));
-    box("slider")?.querySelector("[role=slider]")?.setAttribute("aria-label", "Generation");
     drawFigures();
     if (!state.playing) remember();
   }

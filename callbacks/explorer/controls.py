@@ -50,13 +50,14 @@ def rival_inputs(names: list[str], options: dict[str, str]) -> list[Any]:
 
 
 def transport(view: View) -> html.Div:
+    slider = dcc.Slider(0, 0, 1, value=0, id="slider", updatemode="drag", allow_direct_input=False)
     speeds: dict[float, str] = {speed: f"{speed} per s" for speed in (1, 2, 4, 10, 20)}
     return html.Div(
         [
             html.Button(
                 "Play", id="play", className="primary", title="Space plays and pauses, and the arrow keys step"
             ),
-            dcc.Slider(0, 0, 1, value=0, id="slider", updatemode="drag", allow_direct_input=False),
+            html.Div(slider, role="group", **attributes(aria_label="Generation")),
             switch("Loop", "loop", "true"),
             _choice("speed", speeds, view.speed, f"{view.speed:g} per s"),
         ],

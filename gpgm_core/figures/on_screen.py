@@ -2,7 +2,9 @@
 
 import html
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import Any
 
 from gpgm_core.figures import marks
@@ -27,8 +29,11 @@ def to_plotly(figure: Figure) -> Json:
     margin = dict.fromkeys("lrtb", 0) if figure.x.hidden else {"l": 68, "r": 64 if heat else 12, "t": 8, "b": 42}
     note = {"text": literal(figure.note), "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5, "showarrow": False}
     by_column = not figure.x.hidden and not heat
+    # Plotly reuses a trace's elements for the next with the same uid, and leaves old lines in one of another kind.
+    serial: defaultdict[str, Iterator[int]] = defaultdict(count)
+    kinds = [(type(mark).__name__, trace) for mark in figure.marks for trace in _traces(mark)]
     return {
-        "data": [trace | {"showlegend": False} for mark in figure.marks for trace in _traces(mark)],
+        "data": [trace | {"showlegend": False, "uid": f"{kind}{next(serial[kind])}"} for kind, trace in kinds],
         "layout": {
             "xaxis": _axis(figure.x),
             "yaxis": _axis(figure.y),

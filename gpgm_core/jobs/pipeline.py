@@ -15,6 +15,7 @@ from gpgm_core.analysis.generation import Result, analyse
 from gpgm_core.errors import GpgmError
 from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import pagie_2d
+from gpgm_core.networks.learn import learn_network
 from gpgm_core.networks.plan import room_for
 from gpgm_core.trees.population import Population
 from gpgm_core.workspace.manifest import Evolved
@@ -40,6 +41,9 @@ def compute(run: Run, workers: int) -> Generator[None, None, None]:
         return processes.submit(task).result() if workers > 1 else task()
 
     try:
+        if workers > 1 and len(run.finished()) < len(run.manifest.generations):
+            for _ in range(workers):  # they load the kernels while generation 0 is bred
+                processes.submit(learn_network, {0: [0], 1: [0]}, threads=1)
         found = next(populations, None)
         while found or pending:
             if found:

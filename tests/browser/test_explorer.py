@@ -236,7 +236,9 @@ def test_names_and_symbols_stay_text(page, address, workspace, tmp_path):
     expect(page.locator("#detail-legend")).to_contain_text("<b>")
     assert symbols <= set(page.locator(".details .key").all_text_contents())
     assert symbols & set(page.locator("#network .textpoint").all_text_contents())
-    page.locator("#detail").hover()
+    expect(page.locator(".details tbody tr").first).to_be_attached()
+    page.locator("#detail").evaluate("box => box.scrollIntoView({block: 'center'})")
+    page.locator("#detail .nsewdrag").hover()
     expect(page.locator("#detail .hoverlayer")).to_contain_text(re.compile(r"(?=.*<b>)(?=.*\$x\$)"))
     expect(page.locator("main :is(b, i)")).to_have_count(0)
 
@@ -261,7 +263,7 @@ def test_the_page_fits_a_laptop_and_a_narrow_window_in_both_themes(page, address
 def test_positions_and_edges_are_reached_by_keyboard(page, address, run):
     page.goto(address)
     expect_generation(page, run, 5)
-    expect(page.get_by_role("slider", name="Generation")).to_be_visible()
+    expect(page.get_by_role("group", name="Generation").get_by_role("slider")).to_be_visible()
     button(page, "Inspect").press("Enter")
     button(page, "→").press("Enter")
     expect(page.locator("#detail-name")).to_contain_text("Position 2,")
