@@ -1,10 +1,12 @@
 """The paper's crossover run at full size, beside plain DEAP plus pybnesian's hill climbing per generation.
 
 The baseline is timed on evolving and on hill climbing only. Its imports and its alignment are free.
+With the argument ``workers``, only one worker against two is measured.
 """
 
 import operator
 import random
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -70,6 +72,10 @@ def main() -> None:
         run = [*GPGM, "run", "--workspace", workspace]
         cost_of(*run, "--population=200", "--generations=1")  # compiles the kernels, as a first use does
         two, one = (cost_of(*run, f"--name={workers}", f"--workers={workers}") for workers in (2, 1))
+    print(f"gpgm run, two workers: {two}\ngpgm run, one worker: {one}")
+    print(f"Two are {one.wall / two.wall:.2f} times as fast")
+    if sys.argv[1:] == ["workers"]:
+        return
     start = time.process_time()
     for _ in evolve(PROBLEM, Evolution.of()):
         pass
@@ -77,8 +83,7 @@ def main() -> None:
     evolving, climbing = baseline()
     print(f"Baseline: DEAP {evolving:.1f} CPU s, pybnesian {climbing:.1f} CPU s")
     print(f"GP alone: {ours:.1f} CPU s, {ours / evolving:.2f} of DEAP")
-    print(f"gpgm run, two workers: {two}; {two.cpu / (evolving + climbing):.2f} of the baseline")
-    print(f"gpgm run, one worker: {one}; two are {one.wall / two.wall:.2f} times as fast")
+    print(f"The whole run: {two.cpu / (evolving + climbing):.2f} of the baseline")
 
 
 if __name__ == "__main__":
