@@ -24,7 +24,9 @@ def install(extras: str) -> None:
     print(f"Installing gpgm and its libraries into {ENVIRONMENT} ...", flush=True)
     if not (PYTHON.exists() and any(PYTHON.parent.glob("pip*"))):
         venv.create(ENVIRONMENT, with_pip=True)
-    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--no-compile", "--editable", f".{extras}"]
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]
+    if not sys.dont_write_bytecode:  # compiling each module on first use gets the dashboard up sooner
+        pip.append("--no-compile")
     if subprocess.call(pip, cwd=ROOT):
         sys.exit("The installation failed. Pip's message above says why.")
     stamp.touch()
