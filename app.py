@@ -1,6 +1,8 @@
 """Builds and serves the dashboard. The ``gpgm`` command starts here, and ``python app.py`` is ``gpgm serve``."""
 
+import atexit
 import errno
+import gc
 import logging
 import re
 import sys
@@ -102,6 +104,7 @@ def serve(port: int, no_browser: bool, workspace: Path | None) -> None:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # spares half a second of collecting Numba's objects on the way out
     gpgm(prog_name="gpgm")
 
 

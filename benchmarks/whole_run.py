@@ -71,9 +71,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as workspace:
         run = [*GPGM, "run", "--workspace", workspace]
         cost_of(*run, "--population=200", "--generations=1")  # compiles the kernels, as a first use does
-        two, one = (cost_of(*run, f"--name={workers}", f"--workers={workers}") for workers in (2, 1))
-    print(f"gpgm run, two workers: {two}\ngpgm run, one worker: {one}")
-    print(f"Two are {one.wall / two.wall:.2f} times as fast")
+        pairs = [[cost_of(*run, f"--name={n}-{trial}", f"--workers={n}") for n in (2, 1)] for trial in range(3)]
+    pairs.sort(key=lambda pair: pair[1].wall / pair[0].wall)
+    for two, one in pairs:
+        print(f"Two workers: {two}. One: {one}. Two are {one.wall / two.wall:.2f} times as fast")
+    two = pairs[1][0]
     if sys.argv[1:] == ["workers"]:
         return
     start = time.process_time()

@@ -9,7 +9,7 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html, set_props
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.jobs.queue import Queue
 
-from . import explorer, runs
+from . import explorer, plotly_script, runs
 from .components import notice
 
 PAGES = {"/": ("Explorer", explorer), "/runs": ("Runs", runs)}
@@ -39,6 +39,7 @@ def install(app: Dash, queue: Queue) -> None:
         except (GpgmError, OSError) as error:
             return notice(describe(error)), tabs
 
+    plotly_script.register(app)
     for _, page in PAGES.values():
         page.register(app, queue)
 

@@ -1,7 +1,6 @@
 """Figures for assets/plots.js. They go by a plain route: through callbacks, a frame takes twice as long."""
 
 import json
-from importlib import resources
 from typing import Any
 
 import flask
@@ -59,10 +58,6 @@ def _describe(run: Run, what: str, view: View, dark: bool) -> dict[str, Any]:
 
 
 def register(app: Dash, workspace: Workspace) -> None:
-    @app.server.get("/plotly.js")
-    def plotly() -> flask.Response:
-        return flask.send_file(str(resources.files("plotly") / "package_data" / "plotly.min.js"))
-
     @app.server.get("/figure/<what>")
     def figure(what: str) -> flask.Response:
         try:
