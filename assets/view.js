@@ -220,6 +220,7 @@
       return view;
     },
     extend,
+    reopen: () => location.replace(`/?${new URLSearchParams(only(FILTERS))}`),
     slide(index) {
       if (index === state.slider) return;
       Object.assign(state, { index, slider: index, following: index === state.timeline.length - 1 });

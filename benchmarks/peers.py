@@ -12,6 +12,7 @@ import pyagrum
 import pybnesian
 
 from gpgm_core.evolution.problems import pagie_2d
+from gpgm_core.trees.alphabet import Alphabet
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.positions import full_prototype
 
@@ -20,7 +21,7 @@ Learner = Callable[[], list[tuple[str, str]]]
 
 def as_frame(population: Population) -> pd.DataFrame:
     """Align a population to the paper's tree, with a row for each individual."""
-    prototype = full_prototype(pagie_2d().symbols, 5, 63)
+    prototype = full_prototype(Alphabet(pagie_2d().symbols), 5, 63)
     columns = zip(prototype.align(population)[population.members].T, prototype.labels, strict=True)
     return pd.DataFrame({f"n{at}": pd.Categorical.from_codes(*column) for at, column in enumerate(columns, 1)})
 

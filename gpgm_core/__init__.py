@@ -12,11 +12,24 @@ if TYPE_CHECKING:
     from gpgm_core.api import StoredRun, list_runs, open_run
     from gpgm_core.networks.learn import learn_network
     from gpgm_core.networks.network import Network
+    from gpgm_core.recording import Recording, record_deap, record_gplearn, run_deap
 
-__all__ = ["GpgmError", "Network", "StoredRun", "learn_network", "list_runs", "open_run"]
+__all__ = [
+    "GpgmError",
+    "Network",
+    "Recording",
+    "StoredRun",
+    "learn_network",
+    "list_runs",
+    "open_run",
+    "record_deap",
+    "record_gplearn",
+    "run_deap",
+]
 
 _HOMES = {"Network": "networks.network", "learn_network": "networks.learn"}
 _HOMES |= dict.fromkeys(["StoredRun", "list_runs", "open_run"], "api")
+_HOMES |= dict.fromkeys(["Recording", "record_deap", "record_gplearn", "run_deap"], "recording")
 
 
 def __getattr__(name: str) -> Any:

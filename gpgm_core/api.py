@@ -1,18 +1,23 @@
 """Stored runs, for scripts and notebooks."""
 
 import os
+import time
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
 import plotly.graph_objects as go
 
+from gpgm_core.errors import GpgmError
 from gpgm_core.exports import content, models
 from gpgm_core.figures import comparison, selection
 from gpgm_core.figures.catalogue import figure_of
 from gpgm_core.figures.on_screen import drawing_area, standalone
 from gpgm_core.figures.view import View
+from gpgm_core.jobs.create import create_derived
+from gpgm_core.jobs.queue import Queue
 from gpgm_core.networks.network import Network
+from gpgm_core.settings import Alignment, Learning, refuse_unknown
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
@@ -38,7 +43,11 @@ class StoredRun:
     """
 
     def __init__(self, run: Run) -> None:
-        self._run = run
+        self._handle = run
+
+    @property
+    def _run(self) -> Run:
+        return self._handle.now()
 
     def __repr__(self) -> str:
         return f"<StoredRun {self.name!r}, {len(self.generations)} generations>"
@@ -61,6 +70,23 @@ class StoredRun:
     def settings(self) -> dict[str, Any]:
         """Its source, and every setting and seed that decided its results."""
         return self._run.manifest.recipe.model_dump()
+
+    def wait(self) -> "StoredRun":
+        """Have the background worker finish the run, and return it once that is done."""
+        queue = Queue(Workspace.of(self._run))
+        if self._run.is_recording():
+            raise GpgmError(f"Run {self.name!r} is still being recorded. Close the recording first.")
+        queue.submit(self._run)
+        while (status := queue.status(self._run)).active:
+            time.sleep(0.1)
+        if status.state != "finished":
+            raise GpgmError(f"Run {self.name!r} is {status.state}. {status.error or ''}".strip())
+        return self
+
+    def analyse(self, name: str | None = None, **settings: Any) -> "StoredRun":
+        """Return a new, finished run with the same programs and other settings, as ``gpgm analyse`` does."""
+        refuse_unknown(settings, [*Alignment.model_fields, *Learning.model_fields, "seed", "better"])
+        return StoredRun(create_derived(Workspace.of(self._run), name, self._run, settings)).wait()
 
     def network(self, generation: int | None = None) -> Network:
         result = self._run.result(generation)

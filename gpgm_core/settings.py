@@ -1,6 +1,7 @@
 """Every adjustable setting, once. Command-line flags and form fields are generated from these models."""
 
 import os
+from collections.abc import Iterable
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -8,7 +9,19 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from gpgm_core.errors import GpgmError
 
 MAX_COLUMNS = 255  # column numbers are bytes, and one value marks "no column"
+MAX_POPULATION, MAX_GENERATIONS = 1_000_000, 100_000
 
+ProblemName = Literal[
+    "pagie-2d",
+    "koza-1",
+    "nguyen-7",
+    "keijzer-6",
+    "vladislavleva-4",
+    "multiplexer-6",
+    "even-parity-3",
+    "even-parity-4",
+    "even-parity-5",
+]
 TREATMENTS: dict[str, dict[str, float]] = {
     "crossover": {"tournament": 7, "crossover": 0.9, "mutation": 0.0},
     "mutation": {"tournament": 7, "crossover": 0.0, "mutation": 1.0},
@@ -53,12 +66,18 @@ class Evolution(Settings):
     treatment: Literal["crossover", "mutation", "no-operators", "no-selection"] = setting(
         "crossover", "Treatment", "Preset for the tournament size and the operator rates."
     )
+    problem: ProblemName = setting("pagie-2d", "Problem", "What the programs should solve.")
+    functions: str | None = setting(None, "Functions", "As in +,-,*,%,sin. By default the problem's own.")
+    constants: str | None = setting(
+        None, "Constants", "Numbers, random (drawn from -1 to 1) or none, with commas. By default the problem's own."
+    )
     seed: int = setting(0, "Seed", "The same seed gives the same run.", ge=0, lt=2**32)
-    population: int = setting(10_000, "Population", "Programs in each generation.", ge=1, le=1_000_000)
-    generations: int = setting(40, "Generations", "Generations bred after generation 0.", ge=0, le=10_000)
+    population: int = setting(10_000, "Population", "Programs in each generation.", ge=1, le=MAX_POPULATION)
+    generations: int = setting(40, "Generations", "Generations bred after generation 0.", ge=0, le=MAX_GENERATIONS)
     tournament: int = setting(7, "Tournament size", "1 selects uniformly.", ge=1, le=1000)
     crossover: float = setting(0.9, "Crossover rate", "Chance of subtree crossover.", ge=0, le=1)
     mutation: float = setting(0.0, "Mutation rate", "Chance of subtree mutation.", ge=0, le=1)
+    elites: int = setting(0, "Elites", "Best programs that pass to the next generation unchanged.", ge=0)
     max_depth: int = setting(5, "Depth limit", "A lone leaf has depth 0.", ge=1, le=17)
     init_min_depth: int = setting(1, "Least initial depth", "Start of the initial ramp.", ge=0, le=10)
     init_max_depth: int = setting(
@@ -85,9 +104,28 @@ class Evolution(Settings):
                 f"The crossover rate ({self.crossover:g}) and the mutation rate ({self.mutation:g}) "
                 "add up to more than 1."
             )
+        if self.elites > self.population:
+            raise ValueError(f"There are more elites ({self.elites}) than programs ({self.population}).")
         if self.init_min_depth > min(self.init_max_depth, self.max_depth):
             raise ValueError("The least initial depth is above the greatest one, or above the depth limit.")
         return self
+
+
+class Reading(Settings):
+    """How to read a file of programs, where it does not say or is misunderstood."""
+
+    better: Literal["auto", "lower", "higher"] = setting("auto", "Better fitness", "Whether lower or higher is better.")
+    syntax: Literal["auto", "lisp", "call", "infix", "c"] = setting(
+        "auto", "Syntax", "As in (+ x 1), add(x, 1), x + 1, or ECJ's C style."
+    )
+    decimal: Literal["auto", "point", "comma"] = setting("auto", "Decimal mark", "What marks the decimals in numbers.")
+    program_column: str | None = setting(None, "Program column", "Its name, or its number from 1.")
+    fitness_column: str | None = setting(None, "Fitness column", "Its name, or its number from 1.")
+    generation_column: str | None = setting(None, "Generation column", "Its name, or its number from 1.")
+    run: str | None = setting(None, "Run", "Which to read, if a run or seed column shows several.")
+    tree: int = setting(0, "Tree", "Which of an individual's trees to read, from 0.", ge=0)
+    subpopulation: int | None = setting(None, "Subpopulation", "Which of ECJ's to read, from 0. By default all.", ge=0)
+    skip_bad_rows: bool = setting(False, "Skip bad rows", "Count rows that cannot be read, instead of stopping.")
 
 
 class Alignment(Settings):
@@ -96,9 +134,16 @@ class Alignment(Settings):
     positions: int = setting(
         63,
         "Position limit",
-        "Most positions to model. A larger tree keeps those nearest the root or, if imported, the most occupied.",
+        "Most positions to model. A larger tree keeps its most occupied ones.",
         ge=1,
         le=MAX_COLUMNS,
+    )
+    max_constants: int = setting(
+        16, "Constant limit", "With more distinct numbers than this, they all share one state.", ge=0, le=200
+    )
+    bins: int = setting(1, "Bins", "Above 1, numbers share this many states, by quantile.", ge=1, le=32)
+    max_symbols: int = setting(
+        100, "Symbol limit", "Most symbols with a state of their own. The rarest share one.", ge=1, le=200
     )
 
 
@@ -114,6 +159,11 @@ class Learning(Settings):
     search: Literal["memetic", "ga", "k2-depth-first", "k2-breadth-first"] = setting(
         "memetic", "Search", "The paper's GA and K2 are for comparison, and find worse networks."
     )
+
+
+def refuse_unknown(values: Iterable[str], known: Iterable[str]) -> None:
+    if unknown := set(values) - set(known):
+        raise GpgmError(f"There is no setting called {min(unknown)!r}.")
 
 
 def worker_count(requested: int | None) -> int:

@@ -46,3 +46,13 @@ def cli(tmp_path, monkeypatch):
         return result.output
 
     return call
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="input.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return write

@@ -35,7 +35,7 @@ def population_of(*texts, fitness=None):
 def finished_run(workspace, name="small", **settings):
     run = create_evolved(workspace, name, SMALL | settings)
     Queue(workspace).execute(run, 1, lambda _: None)
-    return run
+    return run.now()
 
 
 def random_table(seed, width, rows, most_states=4):
@@ -61,7 +61,7 @@ def read_csv(path):
 
 def stored_files(run):
     """A run's populations and networks, in a form that can be compared."""
-    populations = map(run.population, run.manifest.generations)
+    populations = map(run.population, run.generations)
     return run.results(), [(p.nodes.tobytes(), p.members.tobytes(), p.fitness.tobytes()) for p in populations]
 
 

@@ -1,9 +1,14 @@
 import json
 import statistics
+from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 import pytest
 
+from gpgm_core import open_run
+from gpgm_core.jobs.create import create_evolved
+from gpgm_core.jobs.queue import Queue
 from gpgm_core.trees.ancestry import EDGE_TYPES
 from gpgm_core.trees.population import to_lisp
 
@@ -40,7 +45,7 @@ def test_run_then_export_the_numbers(cli, workspace):
 def test_importing_a_runs_programs_gives_its_networks(cli, workspace):
     run = finished_run(workspace, seed=0)
     lines = ["generation\tfitness\tprogram"]
-    for generation in run.manifest.generations:
+    for generation in run.generations:
         population = run.population(generation)
         for member, fitness in zip(population.members[::-1], population.fitness[::-1], strict=True):
             lines.append(f"{generation}\t{fitness}\t{to_lisp(population.program(member))}")
@@ -51,10 +56,32 @@ def test_importing_a_runs_programs_gives_its_networks(cli, workspace):
     assert len(workspace.runs()) == 2
 
 
-def test_a_failed_import_leaves_nothing(cli, workspace):
-    Path("cut.tsv").write_text("generation\tfitness\tprogram\n0\t1\tx\n1\t1\t(+ x")
-    assert "cut.tsv, line 3: the program is cut off" in cli("import", "cut.tsv", fails=True)
-    assert not list(workspace.root.glob("*/*/"))
+def test_a_run_fits_a_users_table_and_resumes_without_it(cli, workspace):
+    Path("d.csv").write_text("price;sepal length (cm);1\n" + "".join(f"{x * x + 2};{x};2\n" for x in range(9)))
+    flagged = {"target": "price", "constants": "none", "functions": "+,*", **SMALL}
+    run = create_evolved(workspace, "d", flagged, Path("d.csv"))
+    assert "exists, with target price, not None" in cli("run", "--name=d", *flags(flagged)[1:], fails=True)
+    Path("d.csv").unlink()
+    assert "best fitness is 0," in cli("resume", "d", "--workers=1")
+    assert run.prototype.labels[0] == ("*", "+", "[1]", "sepal length (cm)")
+
+
+def test_a_deep_run_keeps_its_most_occupied_positions_and_can_be_analysed_again(cli, workspace):
+    deep = SMALL | {"problem": "multiplexer-6", "max_depth": 17, "positions": 20, "workers": 1}
+    assert "lie outside the 20 positions" in cli("run", "--name=deep", *flags(deep))
+    cli("analyse", "deep", "--positions=30", "--max-parents=1", "--workers=1")
+    for name, limit in (("deep", 20), ("deep-again", 30)):
+        run = workspace.run(name)
+        programs = [[p.program(m) for m in p.members] for p in map(run.population, run.generations)]
+        paths = [[path for program in generation for path in naive.nodes_by_path(program)] for generation in programs]
+        counts = Counter(chain(*paths))
+        assert sum(map(counts.get, run.prototype.paths)) == sum(count for _, count in counts.most_common(limit))
+        assert run.result().left_out == pytest.approx(statistics.mean(p not in run.prototype.paths for p in paths[-1]))
+    assert max(len(run.result().parents(position)) for position in range(30)) == 1
+    Queue(workspace).delete(workspace.run("deep"))
+    assert open_run("deep-again").analyse("third", better="higher").table()["best_fitness"][0] == max(
+        run.population(0).fitness
+    )
 
 
 def test_learn_writes_the_best_network(cli):
@@ -88,6 +115,8 @@ def test_learn_writes_the_best_network(cli):
         ("export small joint --out n.csv", "Choose an edge"),
         ("export small network --out n.svg --width 5", "Width should be"),
         ("export small comparison --out n.svg --versus other", "no run called 'other'"),
+        ("run --functions +,cosh", "no function called 'cosh'"),
+        ("run --constants pi", "Constants should be numbers"),
         ("import absent.tsv", "does not exist"),
     ],
 )

@@ -2,6 +2,7 @@ import gzip
 from collections import Counter
 from itertools import islice
 from random import Random
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -9,9 +10,10 @@ from deap import gp
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.evolution import operators
+from gpgm_core.evolution.evaluation import FUNCTIONS
 from gpgm_core.evolution.loop import evolve
-from gpgm_core.evolution.problems import pagie_2d
-from gpgm_core.settings import TREATMENTS, Evolution
+from gpgm_core.evolution.problems import PROBLEMS, pagie_2d, problem_of
+from gpgm_core.settings import TREATMENTS, Evolution, ProblemName
 from gpgm_core.trees.population import to_lisp
 
 from . import naive
@@ -43,15 +45,55 @@ def test_fitness_matches_ecjs(shared, name):
     np.testing.assert_allclose(errors, [float(row[1]) for row in rows], rtol=1e-9)
 
 
-def test_the_kernel_matches_a_recursive_evaluation():
+@pytest.mark.parametrize(
+    "values",
+    [
+        *({"problem": name} for name in get_args(ProblemName)),
+        {"functions": ",".join(FUNCTIONS), "constants": "random,2"},
+    ],
+    ids=str,
+)
+def test_the_kernel_matches_a_recursive_evaluation(values):
     def value(symbols):
         name, arity = next(symbols)
-        meaning = PRIMITIVES.context[name]
-        return meaning(*(value(symbols) for _ in range(arity))) if arity else meaning
+        if arity:
+            return FUNCTIONS[name].apply(*(value(symbols) for _ in range(arity)))
+        return problem.variables[name] if name in problem.variables else np.full_like(problem.target, float(name))
 
-    population = next(evolve(PROBLEM, Evolution.of(population=300, seed=3)))
-    expected = [np.mean((value(iter(population.program(m))) - PROBLEM.target) ** 2) for m in population.members]
-    np.testing.assert_allclose(population.fitness, expected, rtol=1e-9)
+    settings = Evolution.of(population=300, seed=3, max_depth=3, **values)
+    problem = problem_of(settings)
+    population = next(evolve(problem, settings))
+    with np.errstate(all="ignore"):
+        errors = np.array([(value(iter(population.program(m))) - problem.target) ** 2 for m in population.members])
+        expected = errors.sum(axis=1) if problem.logical else errors.mean(axis=1)
+    np.testing.assert_allclose(population.fitness, np.where(np.isfinite(expected), expected, np.inf), rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "solution"),
+    [
+        ("koza-1", "(+ x (* x (+ x (* x (+ x (* x x))))))"),
+        ("nguyen-7", "(log (* (+ x 1) (+ (* x x) 1)))"),
+        ("vladislavleva-4", "(% 10 " + "".join(f"(+ (square (- x{i} 3)) " for i in range(1, 6)) + "5))))))"),
+        ("multiplexer-6", "(if a1 (if a0 d3 d2) (if a0 d1 d0))"),
+        ("even-parity-3", "(not (xor d0 (xor d1 d2)))"),
+    ],
+)
+def test_a_known_solution_has_no_error(name, solution):
+    wrong = next(iter(PROBLEMS[name]().variables))
+    right, other = PROBLEMS[name]().evaluate(population_of(solution, wrong))
+    assert right < 1e-20 < other
+
+
+def test_elites_survive_and_random_constants_resume_exactly():
+    settings = Evolution.of(
+        problem="keijzer-6", population=30, generations=8, elites=1, tournament=1, crossover=0.4, mutation=0.6
+    )
+    run = list(evolve(problem := problem_of(settings), settings))
+    best = [population.fitness.min() for population in run]
+    assert best == sorted(best, reverse=True)
+    assert len(run[0].symbols) > 20
+    assert list(map(texts, evolve(problem, settings, 4, run[3]))) == list(map(texts, run[4:]))
 
 
 def test_division_by_exactly_zero_gives_one_and_overflow_is_infinite():

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpgm_core import learn_network
-from gpgm_core.analysis.generation import analyse
+from gpgm_core.analysis.generation import Method, analyse
 from gpgm_core.networks.paper_searches import cycle_crossover
-from gpgm_core.settings import Learning
+from gpgm_core.settings import Alignment, Learning
 from gpgm_core.trees.positions import fitted_prototype
 
 from . import naive
@@ -50,5 +50,9 @@ def test_k2_matches_a_naive_greedy_search(search, order, seed):
 @pytest.mark.parametrize(("search", "arrow"), [("k2-depth-first", (2, 4)), ("k2-breadth-first", (4, 2))])
 def test_k2s_order_decides_the_arrow_between_uncle_and_nephew(search, arrow):
     population = population_of(*["(f (f x x) x)", "(f (f y x) y)"] * 50)
-    result = analyse(0, population, fitted_prototype(lambda: [population], 5), Learning(search=search, score="bic"), 0)
+    result = analyse(
+        0,
+        population,
+        Method(fitted_prototype(lambda: [population], Alignment(positions=5)), Learning(search=search, score="bic"), 0),
+    )
     assert [(edge.source, edge.target, edge.compelled) for edge in result.edges] == [(*arrow, False)]

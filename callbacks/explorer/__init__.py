@@ -11,7 +11,7 @@ through stores:
 import secrets
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.figures import selection
@@ -20,6 +20,8 @@ from gpgm_core.jobs.queue import Queue
 from ..components import progress
 from . import certify, controls, curves, details, downloads, figures, glossary, networks, programs
 from .state import read_view
+
+_PROVISIONAL = "The positions will be chosen, and every network learned on them, once all generations are there."
 
 
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
@@ -31,6 +33,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     timeline, status = run.finished(), queue.status(run)
     if timeline:  # an address that names what the run lacks is refused here, once
         selection.check(run, view)
+    warnings = [*run.outline.warnings, *[_PROVISIONAL] * (not run.settled)]
     names = [other.name for other in runs]
     toolbar = [
         controls.labelled("Run", dcc.Dropdown(names, run.name, id="run", clearable=False)),
@@ -42,11 +45,13 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     return html.Div(
         [
             html.Div(toolbar, className="toolbar"),
+            *(html.P(warning, className="warning") for warning in warnings),
             html.Div([networks.layout(names, options, view), details.layout()], className="stage"),
             controls.transport(view),
             curves.layout(),
             programs.layout(),
             dcc.Store(id="opened", data=options),
+            dcc.Store(id="stage", data=[run.id, run.settled]),
             dcc.Store(id="timeline", data=timeline),
             *(dcc.Store(id=name) for name in ("view", "settled")),
             dcc.Interval(id="poll", interval=1000, disabled=status.state == "finished"),
@@ -69,6 +74,7 @@ def register(app: Dash, queue: Queue) -> None:
     # Dash makes the first call on a new page only for a callback with an output.
     in_browser("open", Output("view", "data"), Input("opened", "data"), State("timeline", "data"), at_once=True)
     in_browser("extend", Input("timeline", "data"))
+    in_browser("reopen", Input("stage", "data"))
     in_browser("slide", Input("slider", "value"))
     in_browser("openRun", Input("run", "value"))
     for name in controls.INPUTS:
@@ -81,10 +87,15 @@ def register(app: Dash, queue: Queue) -> None:
         Input("poll", "n_intervals"),
         State("run", "value"),
         State("timeline", "data"),
+        State("stage", "data"),
         prevent_initial_call=True,
     )
-    def poll(_tick: int, name: str, timeline: list[int]) -> tuple[Any, Any, bool]:
+    def poll(_tick: int, name: str, timeline: list[int], stage: list[Any]) -> tuple[Any, Any, bool]:
         if (run := queue.workspace.find(name)) is None:
             return html.Span("This run has been deleted.", className="error"), no_update, True
+        if [run.id, run.settled] != stage and run.finished():
+            set_props("stage", {"data": None})
+        if [run.id, run.settled] != stage:  # its positions have changed under the page
+            return progress(queue.status(run)), no_update, False
         status, finished = queue.status(run), run.finished()
         return progress(status), no_update if finished == timeline else finished, status.state == "finished"

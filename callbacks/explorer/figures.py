@@ -52,8 +52,6 @@ def _describe(run: Run, what: str, view: View, dark: bool) -> dict[str, Any]:
         ]
         if empty := sum(not edge.strength for edge in result.edges):
             drawn["legend"].append((f"{empty} of the edges carry no information (0 bits)", None))
-        if result.left_out:
-            drawn["legend"].append((f"{result.left_out:.1%} of nodes lie outside these positions", None))
     return drawn
 
 

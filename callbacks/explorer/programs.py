@@ -41,7 +41,9 @@ def register(app: Dash, workspace: Workspace) -> None:
         page = min(max(int(asked), 1), pages) if asked.isdecimal() else 1
 
         def header(name: str) -> html.Button:
-            arrow = (" ↓" if reverse != (name == "copies") else " ↑") * (name == by)
+            arrow = (
+                " ↓" if reverse != {"copies": True, "fitness": run.outline.higher_is_better}.get(name, False) else " ↑"
+            ) * (name == by)
             return view_button(name.title() + arrow, "sort", sort="-" * (name == by and not reverse) + name, page=None)
 
         def row(program: int, fitness: float, size: int, copies: int, text: str) -> html.Tr:

@@ -12,6 +12,15 @@ from gpgm_core.trees.population import Population
 from gpgm_core.trees.prototype import Prototype
 
 
+class Method(NamedTuple):
+    """All that decides a generation's result, beside its programs."""
+
+    prototype: Prototype
+    learning: Learning
+    seed: int
+    higher_is_better: bool = False
+
+
 class Edge(NamedTuple):
     """An arrow between two positions. Its strength is their mutual information, in bits, given the
     target's other network parents."""
@@ -57,10 +66,11 @@ def tabulate(population: Population, prototype: Prototype) -> Table:
     return Table.of(prototype.align(population), list(map(len, prototype.states)), population.copies)
 
 
-def analyse(generation: int, population: Population, prototype: Prototype, learning: Learning, seed: int) -> Result:
+def analyse(generation: int, population: Population, method: Method) -> Result:
     """Learn a generation's network. The result depends on the programs, but not on their order."""
+    prototype = method.prototype
     table = tabulate(population, prototype)
-    network = learn(table, learning, seed, list(map(len, prototype.paths)))
+    network = learn(table, method.learning, method.seed, list(map(len, prototype.paths)))
     edges = []
     for (source, target), compelled in zip(network.edges, network.compelled, strict=True):
         others = [other for other, child in network.edges if child == target and other != source]
@@ -72,6 +82,7 @@ def analyse(generation: int, population: Population, prototype: Prototype, learn
     nodes = int(population.sizes @ population.copies)
     inside = len(population) * len(prototype) - sum(count[-1] for count in counts[1:])
     fitness = population.fitness[~np.isnan(population.fitness)]
+    best = max if method.higher_is_better else min
     return Result(
         generation=generation,
         score=network.score,
@@ -80,7 +91,7 @@ def analyse(generation: int, population: Population, prototype: Prototype, learn
         individuals=len(population),
         distinct=len(population.sizes),
         mean_size=nodes / len(population),
-        best_fitness=_finite(fitness.min(where=np.isfinite(fitness), initial=np.inf)) if len(fitness) else None,
+        best_fitness=best(fitness[np.isfinite(fitness)].tolist(), default=None),
         median_fitness=_finite(np.median(fitness)) if len(fitness) else None,
         left_out=1 - inside / nodes,
         counts=tuple(map(tuple, counts)),
@@ -91,9 +102,9 @@ def _finite(value: float) -> float | None:
     return float(value) if np.isfinite(value) else None
 
 
-def upper_bound(population: Population, prototype: Prototype, learning: Learning, seed: int, seconds: float) -> float:
+def upper_bound(population: Population, method: Method, seconds: float) -> float:
     """Return a score that no network for this generation exceeds."""
-    memetic = learning.model_copy(update={"search": "memetic"})
-    bound = learn(tabulate(population, prototype), memetic, seed, certify=seconds).bound
+    memetic = method.learning.model_copy(update={"search": "memetic"})
+    bound = learn(tabulate(population, method.prototype), memetic, method.seed, certify=seconds).bound
     assert bound is not None
     return bound

@@ -16,7 +16,8 @@ MAX_CELLS = 2_000_000
 class Sample:
     """A population aligned to the prototype tree: ``rows[program, position]`` is a state."""
 
-    def __init__(self, population: Population, prototype: Prototype) -> None:
+    def __init__(self, population: Population, prototype: Prototype, higher_is_better: bool = False) -> None:
+        self._sign = -1 if higher_is_better else 1
         self.population = population
         self.prototype = prototype
         self.rows = prototype.align(population)
@@ -25,12 +26,16 @@ class Sample:
     def fitness(self) -> np.ndarray:
         """Each distinct program's best fitness among its copies, or NaN."""
         best = np.full(len(self.rows), np.nan)
-        np.fmin.at(best, self.population.members, self.population.fitness)
-        return best
+        np.fmin.at(best, self.population.members, self._sign * self.population.fitness)
+        return self._sign * best
 
     def ranked(self, by: str, reverse: bool = False) -> list[int]:
         """Order the distinct programs by fitness (best first), size or copies. Unknown fitness comes last."""
-        values = {"fitness": self.fitness, "size": self.population.sizes, "copies": -self.population.copies}[by]
+        values = {
+            "fitness": self._sign * self.fitness,
+            "size": self.population.sizes,
+            "copies": -self.population.copies,
+        }[by]
         return np.argsort(-values if reverse else values, kind="stable").tolist()
 
     def text(self, program: int) -> str:
@@ -67,7 +72,7 @@ class Sample:
             )
             added = counts * np.log2(counts / expected)
         evidence = added[tuple(self.rows[:, columns].T)]
-        ranked = np.lexsort((self.fitness, -evidence))
+        ranked = np.lexsort((self._sign * self.fitness, -evidence))
         ranked = ranked[evidence[ranked] > 1e-9]
         firsts = np.unique(self.rows[ranked][:, [first, second]], axis=0, return_index=True)[1]
         return ranked[np.sort(firsts)[:most]].tolist()

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from gpgm_core.cli import exporting, learning, running
+from gpgm_core.cli import exporting, inspecting, learning, running
 from gpgm_core.errors import GpgmError, describe
 
 
@@ -27,5 +27,13 @@ def gpgm() -> None:
     """See what a genetic programming population has learned."""
 
 
-for command in (running.run, running.import_, learning.learn, exporting.export):
+for command in (
+    running.run,
+    running.import_,
+    running.analyse,
+    running.resume,
+    inspecting.inspect,
+    learning.learn,
+    exporting.export,
+):
     gpgm.add_command(command)

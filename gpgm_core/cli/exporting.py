@@ -29,5 +29,5 @@ def export(name: str, what: str, out: Path, workspace: Path | None, **view: Any)
     with tqdm(total=1, bar_format="{l_bar}{bar}| {remaining}", leave=False, delay=2, disable=None) as bar:
         written = content.export(run, what, extension, View.of(**view), lambda share: bar.update(share - bar.n))
     write_atomically(out, written)
-    done, total = len(run.finished()), len(run.manifest.generations)
+    done, total = len(run.finished()), len(run.generations)
     click.echo(f"Wrote {out}." + (f" Only {done} of {total} generations are finished." if done < total else ""))

@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
@@ -10,6 +10,9 @@ from gpgm_core.settings import TREATMENTS, Settings
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 
+files = click.argument(
+    "files", metavar="FILE...", type=click.Path(exists=True, path_type=Path), nargs=-1, required=True
+)
 workspace = click.option(
     "--workspace",
     type=click.Path(path_type=Path),
@@ -31,16 +34,18 @@ def out(description: str) -> Callable:
     return click.option("--out", type=kind, required=True, callback=_in_a_folder, help=description)
 
 
-def settings(*groups: type[Settings]) -> Callable:
+def settings(*groups: type[Settings], only: Container[str] | None = None, defaults: bool = True) -> Callable:
     """Add a flag for every setting in these groups. One that is not given arrives as None."""
 
     def decorate(command: Any) -> Any:
         for key, field in reversed([item for group in groups for item in group.model_fields.items()]):
+            if only is not None and key not in only:
+                continue
             kind: Any = field.annotation if field.annotation in (int, float, bool) else str
             if get_origin(field.annotation) is Literal:
                 kind = click.Choice(get_args(field.annotation))
             default = "by treatment" if key in TREATMENTS["crossover"] else field.default
-            shown = "" if default in (None, ()) or kind is bool else f"  [default: {default}]"
+            shown = "" if default in (None, ()) or kind is bool or not defaults else f"  [default: {default}]"
             flag = f"--{key.replace('_', '-')}"
             command = click.option(flag, type=kind, is_flag=kind is bool, help=f"{field.description}{shown}")(command)
         return command

@@ -63,8 +63,8 @@ def random_tree(primitives: gp.PrimitiveSet, depth: int, full: bool, rng: Random
         room = waiting.pop()
         choices = inner if room else terminals
         node = choices[int(rng.random() * len(choices))]
-        tree.append(node)
-        waiting += [room - 1] * node.arity
+        tree.append(node() if callable(node) else node)  # an ephemeral constant is drawn anew
+        waiting += [room - 1] * tree[-1].arity
     return tree
 
 

@@ -29,7 +29,11 @@ def fitness(run: Run, _view: View) -> Figure:
     """Best and median, never the mean: single errors reach 1e64. The axis is logarithmic if all are positive."""
     table, strokes = tables.summary(run.results()), {"best_fitness": _FIRST, "median_fitness": _SECOND}
     known = [value for name in strokes for value in table[name] if value is not None]
-    axis = Axis("Fitness", None if known else (0, 1), log=bool(known) and min(known) > 0)
+    axis = Axis(
+        "Fitness, higher is better" if run.outline.higher_is_better else "Fitness",
+        None if known else (0, 1),
+        log=bool(known) and min(known) > 0,
+    )
     return _lines(run, "Fitness", axis, table, strokes, "" if known else "This run has no fitness values.")
 
 
@@ -130,7 +134,7 @@ def _lines(run: Run, title: str, y: Axis | str, table: Columns, strokes: dict[st
 
 
 def _generations(run: Run, least_margin: float = 0) -> Axis:
-    first, last = run.manifest.generations[0], run.manifest.generations[-1]
+    first, last = run.generations[0], run.generations[-1]
     margin = max(0.01 * (last - first), 0.5 * (first == last), least_margin)
     return Axis("Generation", (first - margin, last + margin), whole=True)
 

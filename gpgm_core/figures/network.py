@@ -27,6 +27,7 @@ STROKES = {
 _WIDTHS = {1.0: 3.4, 0.3: 2.3, 0.05: 1.4, 0.0: 0.7}  # by least strength; Plotly has one width to a trace
 _NEW, _LOST = Stroke("#F0E442", 8, opacity=0.75), Stroke("#E0217D", 1.8, "sparse")
 _PROGRAM, _PROGRAM_FILL = Stroke("#d9c2f0", 11), "#d9c2f0"
+_REMARK = Stroke(GREY, 1, opacity=0)
 _FADED = 0.13
 
 
@@ -49,9 +50,9 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
     legend = _scale_keys()
 
     if hidden := [*view.hide, *[f"under {view.min_strength:g} bit"] * bool(view.min_strength)]:
-        legend.append(
-            (f"hidden: {', '.join(hidden) if len(hidden) < 3 else f'{len(hidden)} kinds'}", Stroke(GREY, 1, opacity=0))
-        )
+        legend.append((f"hidden: {', '.join(hidden) if len(hidden) < 3 else f'{len(hidden)} kinds'}", _REMARK))
+    if run.prototype.is_partial:
+        legend.append((f"{_percent(whole.left_out)} of nodes left out", _REMARK))
     if view.changes and (earlier := run.before(whole)):
         new, lost = selection.changes(earlier, whole, prototype, view)
         links[:0] = [Link(*pair, _NEW) for pair in sorted(new) if chosen <= set(pair)]
@@ -71,6 +72,10 @@ def type_counts(prototype: Prototype, result: Result, view: View) -> dict[str, i
     """Count the edges that are strong enough, hidden or not, for each type that the tree can have."""
     counts = Counter(prototype.edge_type(*edge.pair) for edge in result.edges if edge.strength >= view.min_strength)
     return {kind: counts[kind] for kind in EDGE_TYPES if possible_pairs(prototype.paths)[kind]}
+
+
+def _percent(share: float) -> str:
+    return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}"
 
 
 def _scale_keys() -> list[Key]:

@@ -36,7 +36,7 @@ def history(run: Run, view: View) -> list[Result]:
 
 @lru_cache(maxsize=4)
 def sample(run: Run, generation: int) -> Sample:
-    return Sample(run.population(generation), run.prototype)
+    return Sample(run.population(generation), run.prototype, run.outline.higher_is_better)
 
 
 def position_of(run: Run, number: int | None) -> int:
@@ -63,7 +63,7 @@ def program_of(run: Run, view: View) -> list[int]:
 
 def rival_of(run: Run, view: View) -> tuple[Run, Result]:
     """Return the run and the generation to compare with."""
-    other = run if view.versus is None else Workspace(run.folder.parents[1]).run(view.versus)
+    other = run if view.versus is None else Workspace.of(run).run(view.versus)
     if view.versus_generation is not None:
         return other, other.result(view.versus_generation)
     finished, current = other.finished(), run.result(view.generation).generation

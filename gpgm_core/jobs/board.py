@@ -6,9 +6,10 @@ from typing import Any
 
 import diskcache
 from diskcache.core import MODE_RAW
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from gpgm_core.errors import GpgmError
+from gpgm_core.workspace.files import is_held
 
 
 class _NoPickle(diskcache.JSONDisk):
@@ -56,8 +57,11 @@ class Board:
         with self._cache.transact(retry=True):
             return self.update(key, state=state) if self.get(key).get("state") == expected else None
 
-    def remove(self, key: str) -> None:
-        self._cache.delete(key, retry=True)
+    def remove(self, key: str, unless: str | None = None) -> None:
+        """Delete a record, unless it is in this state."""
+        with self._cache.transact(retry=True):
+            if unless is None or self.get(key).get("state") != unless:
+                self._cache.delete(key)
 
     def first_in(self, seconds: float, key: str) -> bool:
         """Return True to only one caller in any period of this length."""
@@ -68,8 +72,4 @@ class Board:
         return FileLock(self._folder / f"{key}.lock")
 
     def held(self, key: str) -> bool:
-        try:
-            with self.lock(key).acquire(timeout=0.01, poll_interval=0.005):  # outwaits another's mere look
-                return False
-        except Timeout:
-            return True
+        return is_held(self.lock(key))

@@ -6,86 +6,185 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from filelock import BaseFileLock
+
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.evolution.problems import pagie_2d
+from gpgm_core.evolution.problems import RANDOM, problem_of
 from gpgm_core.networks.plan import plan, require_memory
-from gpgm_core.readers.programs import read_populations
-from gpgm_core.settings import Alignment, Evolution, Learning
+from gpgm_core.readers.folders import digest_of
+from gpgm_core.readers.programs import open_dump
+from gpgm_core.readers.tables import read_numbers
+from gpgm_core.settings import Alignment, Evolution, Learning, Reading
+from gpgm_core.trees.alphabet import Alphabet, fitted_alphabet
+from gpgm_core.trees.population import Population
 from gpgm_core.trees.positions import fitted_prototype, full_prototype
 from gpgm_core.trees.prototype import Prototype
-from gpgm_core.workspace.manifest import Evolved, Imported, Manifest, Recipe
+from gpgm_core.workspace.manifest import Data, Derived, Evolved, Imported, Manifest, Outline, Recipe, Source
 from gpgm_core.workspace.run import Run
-from gpgm_core.workspace.store import Workspace, check_name
+from gpgm_core.workspace.store import MAX_NAME, Workspace, check_name
 
 _BYTES_PER_NODE = 40
 
-Fill = Callable[[Run], tuple[Sequence[int], Prototype]]
-"""Stores what a source has at the outset in a draft, and returns the run's generations and prototype tree."""
+
+def create_evolved(workspace: Workspace, name: str | None, values: dict[str, Any], table: Path | None = None) -> Run:
+    """Create a GP run from a user's settings, of any group, and perhaps their table. Nothing is computed yet."""
+    settings, columns, data = Evolution.among(values), None, None
+    if table:
+        if values.get("problem"):
+            raise GpgmError("Choose a problem or give data, not both.")
+        columns = read_numbers(table, values.get("target"), Reading.among(values).decimal)
+        digest = hashlib.sha256(repr(list(columns)).encode() + np.array(list(columns.values())).tobytes())
+        data = Data(file=table.name, target=list(columns)[-1], digest=digest.hexdigest())
+    elif values.get("target"):
+        raise GpgmError("A target is a column of your data, so give --data too.")
+    recipe = recipe_of(Evolved(settings=settings, data=data), values)
+
+    def fill(draft: Run) -> None:
+        if columns:
+            draft.save_data(columns)
+        draft.save_outline(*planned_outline(recipe, columns))
+
+    problem = Path(data.file).stem[:60] if data else settings.problem
+    default = f"{problem}-" * (problem != "pagie-2d") + f"{settings.treatment}-seed{settings.seed}"
+    return _create(workspace, name, default, recipe, fill)
 
 
-def create_evolved(workspace: Workspace, name: str | None, values: dict[str, Any]) -> Run:
-    """Create a GP run from a user's settings, of any group. Nothing is computed yet."""
-    settings = Evolution.among(values)
-    recipe = _recipe(Evolved(settings=settings), values, settings.seed)
+def planned_outline(recipe: Recipe, columns: dict[str, np.ndarray] | None) -> tuple[Outline, bool]:
+    """Check a GP run's settings. Return its outline, and whether that is final or must wait for the programs."""
+    assert isinstance(recipe.source, Evolved)
+    settings, alignment = recipe.source.settings, recipe.alignment
+    problem = problem_of(settings, columns)
+    alphabet = Alphabet(tuple(sorted(problem.symbols)[: alignment.max_symbols]))
+    prototype = full_prototype(alphabet, settings.max_depth, alignment.positions)
+    _require_room(prototype, settings.population, recipe)
+    widest = max(2, *(symbol.arity for symbol in problem.symbols))
+    initial = widest ** min(settings.init_max_depth, settings.max_depth)  # about the mean size, or above it
+    require_memory(_BYTES_PER_NODE * settings.population * initial, "the population or the initial depth")
+    whole = len(full_prototype(alphabet, settings.max_depth, alignment.positions + 1)) == len(prototype)
+    pooled = RANDOM in problem.constants or len(problem.constants) > alignment.max_constants * (alignment.bins == 1)
+    final = whole and not pooled and len(problem.symbols) <= alignment.max_symbols
+    return Outline(generations=tuple(range(settings.generations + 1)), prototype=prototype), final
 
-    def fill(_: Run) -> tuple[Sequence[int], Prototype]:
-        prototype = full_prototype(pagie_2d().symbols, settings.max_depth, recipe.alignment.positions)
-        plan(len(prototype), settings.population, sum(map(len, prototype.states)), recipe.learning)
-        initial = 2 ** min(settings.init_max_depth, settings.max_depth)  # about the mean size, or above it
-        require_memory(_BYTES_PER_NODE * settings.population * initial, "the population or the initial depth")
-        return range(settings.generations + 1), prototype
 
-    return _create(workspace, name, f"{settings.treatment}-seed{settings.seed}", recipe, fill)
+def create_imported(
+    workspace: Workspace,
+    name: str | None,
+    paths: Sequence[Path],
+    values: dict[str, Any],
+    report: Callable[[int, int], object] = max,
+) -> Run:
+    """Store the populations in a user's files as a run, whole or not at all. No network is learned yet.
+
+    ``report`` gets the generations stored, and their total.
+    """
+    reading = Reading.among(values)
+    recipe = recipe_of(
+        Imported(files=tuple(path.name for path in paths), digest=digest_of(paths), reading=reading), values
+    )
+
+    def fill(draft: Run) -> None:
+        generations: list[int] = []
+        with open_dump(paths, reading) as dump:
+            if dump.notes.best_only:
+                raise GpgmError(dump.notes.best_only)
+            for generation, population, _ in dump.populations():
+                draft.save_population(generation, population)
+                generations.append(generation)
+                report(len(generations), len(dump.sizes))
+            skipped = [f"{number:,} rows were skipped: {why}." for why, number in dump.notes.losses().items()]
+            outline = fitted_outline(draft, generations, recipe, dump.better()[0] == "higher")
+            draft.save_outline(outline.model_copy(update={"warnings": (*dump.notes.warnings, *skipped)}))
+
+    return _create(workspace, name, Path(paths[0].resolve().name.removesuffix(".gz")).stem[:90] or "run", recipe, fill)
 
 
-def create_imported(workspace: Workspace, name: str | None, paths: Sequence[Path], values: dict[str, Any]) -> Run:
-    """Store the populations in a user's files as a run, whole or not at all. No network is learned yet."""
-    digest = hashlib.sha256()
-    for path in paths:
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    source = Imported(files=tuple(path.name for path in paths), digest=digest.hexdigest())
-    recipe = _recipe(source, values, values.get("seed") or 0)
+def create_derived(workspace: Workspace, name: str | None, run: Run, values: dict[str, Any]) -> Run:
+    """Create a run with another's programs, to analyse them again. A setting that is not given stays as it was."""
+    if not run.is_finished():
+        raise GpgmError(f"Run {excerpt(run.name)} is not finished. Let it finish before analysing it again.")
+    before, outline = run.manifest.recipe, run.outline
+    stored = before.alignment.model_dump() | before.learning.model_dump() | {"seed": before.learning_seed}
+    better = Reading.among(values).better
+    higher = outline.higher_is_better if better == "auto" else better == "higher"
+    source = Derived(run=run.name, origin=run.id, higher_is_better=higher)
+    recipe = recipe_of(source, stored | {key: value for key, value in values.items() if value is not None})
 
-    def fill(draft: Run) -> tuple[Sequence[int], Prototype]:
-        generations, rows = [], 0
-        for generation, population in read_populations(paths):
-            draft.save_population(generation, population)
-            generations.append(generation)
+    def fill(draft: Run) -> None:
+        for generation in outline.generations:
+            draft.share_population(generation, run)
+        prototype = outline.prototype
+        if recipe.alignment != before.alignment:
+            prototype = fitted_outline(draft, outline.generations, recipe, higher).prototype
+        _require_room(prototype, max(result.distinct for result in run.results()), recipe)
+        draft.save_outline(outline.model_copy(update={"prototype": prototype, "higher_is_better": higher}))
+
+    return _create(workspace, name, f"{run.name[: MAX_NAME - 12]}-again", recipe, fill)
+
+
+def create_recorded(
+    workspace: Workspace, name: str, recipe: Recipe, first: Population, higher_is_better: bool
+) -> tuple[Run, BaseFileLock]:
+    """Create a run from its first generation, and return the lock that marks it as still being recorded."""
+
+    def fill(draft: Run) -> None:
+        draft.save_population(0, first)
+        alphabet = fitted_alphabet([first], recipe.alignment, open_ended=True)
+        prototype = full_prototype(alphabet, recipe.alignment.positions, recipe.alignment.positions)
+        draft.save_outline(Outline(generations=(), prototype=prototype, higher_is_better=higher_is_better), final=False)
+
+    run = _create(workspace, None, name, recipe, fill)
+    (lock := run.recording_lock()).acquire()
+    return run, lock
+
+
+def fitted_outline(run: Run, generations: Sequence[int], recipe: Recipe, higher_is_better: bool) -> Outline:
+    """Fit the prototype tree to a run's stored populations."""
+    rows = 0
+
+    def populations() -> Iterator[Population]:
+        nonlocal rows
+        for population in map(run.population, generations):
             rows = max(rows, len(population.sizes))
-        prototype = fitted_prototype(lambda: map(draft.population, generations), recipe.alignment.positions)
-        plan(len(prototype), rows, sum(map(len, prototype.states)), recipe.learning)
-        return generations, prototype
+            yield population
 
-    return _create(workspace, name, Path(paths[0].name.removesuffix(".gz")).stem[:90], recipe, fill)
+    prototype = fitted_prototype(populations, recipe.alignment)
+    _require_room(prototype, rows, recipe)
+    return Outline(generations=tuple(generations), prototype=prototype, higher_is_better=higher_is_better)
 
 
-def _recipe(source: Evolved | Imported, values: dict[str, Any], seed: int) -> Recipe:
+def recipe_of(source: Source, values: dict[str, Any]) -> Recipe:
+    seed = Evolution.of(seed=values.get("seed")).seed
     return Recipe(source=source, alignment=Alignment.among(values), learning=Learning.among(values), learning_seed=seed)
 
 
-def _create(workspace: Workspace, name: str | None, default: str, recipe: Recipe, fill: Fill) -> Run:
+def _require_room(prototype: Prototype, rows: int, recipe: Recipe) -> None:
+    plan(len(prototype), rows, sum(map(len, prototype.states)), recipe.learning)
+
+
+def _create(workspace: Workspace, name: str | None, default: str, recipe: Recipe, fill: Callable[[Run], None]) -> Run:
+    """``fill`` stores what the source has at the outset in a draft, with its outline."""
     if name is None:
         others = {run.name for run in workspace.runs() if run.manifest.recipe != recipe}
-        names = (default if copy == 1 else f"{default}-{copy}" for copy in count(1))
+        names = (default if copy == 1 else f"{default[: MAX_NAME - 6]}-{copy}" for copy in count(1))
         name = next(name for name in names if name not in others)
     name = check_name(name)
     run = workspace.find(name)
     if run is None:
         with workspace.draft() as draft:
-            generations, prototype = fill(draft)
-            manifest = Manifest(name=name, recipe=recipe, generations=tuple(generations), prototype=prototype)
-            run = workspace.publish(draft, manifest)
-    if difference := next(_differences(run.manifest.recipe.model_dump(), recipe.model_dump()), None):
-        advice = "Repeat its settings to resume it, or choose another name."
+            fill(draft)
+            run = workspace.publish(draft, Manifest(name=name, recipe=recipe))
+    if difference := next(differences(run.manifest.recipe.model_dump(), recipe.model_dump()), None):
+        advice = "Choose another name, or finish it with gpgm resume."
         raise GpgmError(f"A run called {excerpt(name)} exists, with {difference}. {advice}")
     return run
 
 
-def _differences(stored: dict[str, Any], asked: dict[str, Any]) -> Iterator[str]:
+def differences(stored: dict[str, Any], asked: dict[str, Any]) -> Iterator[str]:
+    """Put the ways in which stored settings differ from those asked for into words."""
     for key, value in stored.items():
         if isinstance(value, dict):
-            yield from _differences(value, asked.get(key, {}))
-        elif key != "files" and value != asked.get(key):
-            other = key in ("kind", "digest")
-            yield "other programs" if other else f"{key.replace('_', ' ')} {value}, not {asked.get(key)}"
+            yield from differences(value, asked.get(key) or {})
+        elif key not in ("file", "files") and value != asked.get(key):
+            other = key in ("kind", "digest", "origin", "data", "token")
+            yield "other programs or data" if other else f"{key.replace('_', ' ')} {value}, not {asked.get(key)}"

@@ -1,14 +1,15 @@
 """From populations to stored networks, for whatever a run still lacks."""
 
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 
 from gpgm_core.analysis.generation import Result, analyse
 from gpgm_core.evolution.loop import evolve
-from gpgm_core.evolution.problems import pagie_2d
+from gpgm_core.evolution.problems import problem_of
+from gpgm_core.jobs.create import fitted_outline
 from gpgm_core.jobs.processes import process_pool
 from gpgm_core.networks.learn import learn_network
 from gpgm_core.networks.plan import room_for
@@ -19,28 +20,45 @@ from gpgm_core.workspace.run import Run
 _BACKLOG = 4  # generations handed to each helper, so that it has work while this process is busy
 
 
-def compute(run: Run, workers: int) -> Generator[None, None, None]:
-    """Store the missing networks in order, and yield after each. Closing the generator stops the work.
+def compute(run: Run, workers: int) -> Generator[tuple[int, int], None, None]:
+    """Store what is missing, and after each step yield how many generations are finished, and their total.
+
+    Closing the generator stops the work. A run whose prototype tree depends on its programs is bred whole first.
+    """
+    run = run.now()
+    if not run.settled and not run.is_recording():
+        generations = run.generations
+        for _ in _populations(run, [number for number in generations if not run.has_population(number)]):
+            yield 0, len(generations)
+        run.save_outline(fitted_outline(run, generations, run.manifest.recipe, run.outline.higher_is_better))
+        run = run.now()
+    generations, finished = run.generations, set(run.finished())
+    with closing(_learn(run, [number for number in generations if number not in finished], workers)) as steps:
+        for done, _ in enumerate(steps, len(finished) + 1):
+            yield done, len(generations)
+
+
+def _learn(run: Run, missing: Sequence[int], workers: int) -> Generator[None, None, None]:
+    """Store these generations' networks in order.
 
     This process breeds, and hands each generation to a helper or, when they all have enough, learns it itself.
     A network depends on the run's recipe and one population alone, so it does not matter which.
     """
-    recipe, missing = run.manifest.recipe, len(run.manifest.generations) - len(run.finished())
-    helpers = min(workers, room_for(recipe.learning, len(run.prototype)), missing) - 1
+    helpers = min(workers, room_for(run.method.learning, len(run.prototype)), len(missing)) - 1
     pending: deque[Future[Result]] = deque()
     try:
         with process_pool(helpers) as pool:
             for _ in range(helpers):  # they load the kernels meanwhile
                 pool.submit(learn_network, {0: [0], 1: [0]}, threads=1)
-            for index, found in enumerate(_missing_populations(run)):
-                task = partial(analyse, *found, run.prototype, recipe.learning, recipe.learning_seed)
-                backlog = helpers * min(_BACKLOG, missing - index) if index else 0
+            for index, population in enumerate(_populations(run, missing)):
+                task = partial(analyse, missing[index], population, run.method)
+                backlog = helpers * min(_BACKLOG, len(missing) - index) if index else 0
                 if sum(not future.done() for future in pending) < backlog:
                     pending.append(pool.submit(task))
                 else:
-                    pending.append(here := Future())
-                    here.set_result(task())
-                while pending and (pending[0].done() or index == missing - 1):
+                    pending.append(Future())
+                    pending[-1].set_result(task())
+                while pending and (pending[0].done() or index == len(missing) - 1):
                     run.save_result(pending[0].result())
                     pending.popleft()
                     yield
@@ -50,19 +68,16 @@ def compute(run: Run, workers: int) -> Generator[None, None, None]:
                 run.save_result(future.result(timeout=0))
 
 
-def _missing_populations(run: Run) -> Iterator[tuple[int, Population]]:
-    """Yield the generations that have no network, breeding and storing those that have no population."""
-    source, finished = run.manifest.recipe.source, set(run.finished())
-    bred: Iterator[Population] | None = None
-    for generation in run.manifest.generations:
-        if generation in finished:
-            bred = None
-        elif isinstance(source, Evolved) and (bred or not run.has_population(generation)):
-            if bred is None:
-                previous = run.population(generation - 1) if generation else None
-                bred = evolve(pagie_2d(), source.settings, generation, previous)
-            population = next(bred)
-            run.save_population(generation, population)
-            yield generation, population
-        else:
-            yield generation, run.population(generation)
+def _populations(run: Run, generations: Sequence[int]) -> Iterator[Population]:
+    """Yield these generations, breeding and storing those that are not stored."""
+    source, upcoming = run.manifest.recipe.source, None
+    for generation in generations:
+        if not isinstance(source, Evolved) or (generation != upcoming and run.has_population(generation)):
+            yield run.population(generation)
+            continue
+        if generation != upcoming:
+            previous = run.population(generation - 1) if generation else None
+            bred = evolve(problem_of(source.settings, run.data()), source.settings, generation, previous)
+        run.save_population(generation, population := next(bred))
+        upcoming = generation + 1
+        yield population

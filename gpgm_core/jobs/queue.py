@@ -22,10 +22,12 @@ from gpgm_core.settings import worker_count
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
+_LINGER = 20  # seconds to wait for a recording's next generation, which is cheaper than starting again
+
 
 @dataclass(frozen=True)
 class Status:
-    """``state`` is queued, running, stopping, cancelled, interrupted, failed or finished."""
+    """``state`` is queued, running, recording, stopping, cancelled, interrupted, failed or finished."""
 
     state: str
     done: int
@@ -35,7 +37,7 @@ class Status:
 
     @property
     def active(self) -> bool:
-        return self.state in ("queued", "running", "stopping")
+        return self.state in ("queued", "running", "recording", "stopping")
 
 
 class Queue:
@@ -44,10 +46,13 @@ class Queue:
         self._board = Board(workspace.root / "jobs")
 
     def status(self, run: Run) -> Status:
-        done, total = len(run.finished()), len(run.manifest.generations)
-        if done == total:
+        run = run.now()
+        done, total = len(run.finished()), len(run.generations)
+        if done == total and run.settled:
             return Status("finished", done, total)
         record = self._board.get(run.id)
+        if run.is_recording():
+            return Status("recording", done, total, error=record.get("error"))
         if self._board.held(run.id):
             state = "stopping" if record.get("state") == "cancelled" else "running"
             return Status(state, done, total, record.get("seconds_left"))
@@ -61,8 +66,12 @@ class Queue:
     def submit(self, run: Run, workers: int | None = None) -> None:
         """Have the background worker finish a run, after those queued before it."""
         if self.status(run).state not in ("queued", "running", "finished"):
-            self._board.set(run.id, state="queued", since=time.time(), workers=workers)
-            self._wake_worker()
+            self.requeue(run, workers)
+
+    def requeue(self, run: Run, workers: int | None) -> None:
+        """Have the worker look at a run afresh, even if it is on it now."""
+        self._board.set(run.id, state="queued", since=time.time(), workers=workers)
+        self._wake_worker()
 
     def resume_interrupted(self) -> None:
         for run in reversed(self.workspace.runs()):
@@ -82,7 +91,7 @@ class Queue:
         """Finish a run in this process, or wait for the process that is on it. ``report`` gets the count done."""
         lock, waited = self._board.lock(run.id), False
         while True:
-            report(len(run.finished()))
+            report(len(run.now().finished()))
             with suppress(Timeout), lock.acquire(timeout=0.5):
                 if not (waited and self._board.get(run.id).get("state") == "cancelled"):
                     self._board.set(run.id, state="running", workers=workers)
@@ -101,6 +110,9 @@ class Queue:
                 with self._board.lock("worker").acquire(timeout=1):
                     while run := self._next():
                         self._take(run)
+                        patience = time.monotonic() + _LINGER
+                        while run.is_recording() and time.monotonic() < patience and not self._next():
+                            time.sleep(0.2)
             except Timeout:
                 return
 
@@ -119,15 +131,15 @@ class Queue:
         try:
             from gpgm_core.jobs.pipeline import compute  # loads the kernels, which only a worker needs
 
-            before, total, first = len(run.finished()), len(run.manifest.generations), 0.0
+            times: list[float] = []
             with closing(compute(run, worker_count(workers))) as steps:
-                for step, _ in enumerate(steps):
-                    done, first = before + step + 1, first or time.monotonic()
-                    left = (time.monotonic() - first) / step * (total - done) if step > 1 else None
+                for done, total in steps:
+                    times += [time.monotonic()] * bool(done)
+                    left = (times[-1] - times[0]) / (len(times) - 1) * (total - done) if len(times) > 2 else None
                     report(done)
                     if self._board.update(run.id, seconds_left=left).get("state") == "cancelled":
                         return
-            self._board.remove(run.id)
+            self._board.remove(run.id, unless="queued")
         except KeyboardInterrupt:
             self.cancel(run)
             raise

@@ -89,9 +89,7 @@ class Tasks:
         return self._workspace.root / "jobs" / f"{task.key}.export"
 
     def _certify(self, _task: Task, run: Run, generation: int, seconds: float) -> None:
-        recipe = run.manifest.recipe
-        bound = upper_bound(run.population(generation), run.prototype, recipe.learning, recipe.learning_seed, seconds)
-        run.save_bound(generation, bound)
+        run.save_bound(generation, upper_bound(run.population(generation), run.method, seconds))
 
     def _export(self, task: Task, run: Run, what: str, extension: str, view: dict[str, Any], ticket: str) -> None:
         """The ticket only tells one request from the next, as the run may have grown between them."""

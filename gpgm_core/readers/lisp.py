@@ -1,10 +1,14 @@
 """Programs in Lisp notation. The parser neither evaluates nor recurses."""
 
+import re
+
 from gpgm_core.errors import GpgmError
+
+_WITH_BARS = re.compile(r"\|[^|\s()][^|]*+(?<![\s(])\|(?![^\s()])|[()]|[^\s()]+")
 
 
 def parse_lisp(text: str) -> list[tuple[str, int]]:
-    """Return a program's (name, arity) pairs in prefix order. ``(x)`` is the terminal ``x``.
+    """Return a program's (name, arity) pairs in prefix order. ``(x)`` is the terminal ``x``, and bars quote a name.
 
     >>> parse_lisp("(+ x (sin y))")
     [('+', 2), ('x', 0), ('sin', 1), ('y', 0)]
@@ -13,7 +17,8 @@ def parse_lisp(text: str) -> list[tuple[str, int]]:
     arities: list[int] = []
     unclosed: list[int] = []
     opening = False
-    for token in text.replace("(", " ( ").replace(")", " ) ").split():
+    barred = "|" in text
+    for token in _WITH_BARS.findall(text) if barred else text.replace("(", " ( ").replace(")", " ) ").split():
         if token == "(" or token == ")":
             if opening:
                 raise GpgmError("a function name should follow each '('")
@@ -27,11 +32,11 @@ def parse_lisp(text: str) -> list[tuple[str, int]]:
         if unclosed:
             arities[unclosed[-1]] += 1
         elif names:
-            raise GpgmError("text follows the end of the program, which should be Lisp, as in (+ x 1)")
+            raise GpgmError("text follows the end of the program")
         if opening:
             unclosed.append(len(names))
             opening = False
-        names.append(token)
+        names.append(token[1:-1] if barred and re.fullmatch(r"\|.*[\s()].*\|", token) else token)
         arities.append(0)
     if unclosed or opening:
         raise GpgmError(f"the program is cut off, with {len(unclosed) + opening} '(' left open")

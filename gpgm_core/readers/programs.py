@@ -1,88 +1,163 @@
-"""Tables of generation, fitness and Lisp program."""
+"""A user's files as generations of programs."""
 
-import math
-import re
-import unicodedata
+import sqlite3
 from array import array
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 
-from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.readers.delimited import read_rows
-from gpgm_core.readers.lisp import parse_lisp
-from gpgm_core.readers.text import FileError, read_lines
+from gpgm_core.errors import GpgmError
+from gpgm_core.readers import syntax
+from gpgm_core.readers.entries import Entry, Notes
+from gpgm_core.readers.folders import files_in, generation_in
+from gpgm_core.readers.layouts import read_entries
+from gpgm_core.readers.numbers import decimal_mark, is_number, to_number
+from gpgm_core.readers.text import File, FileError
+from gpgm_core.settings import MAX_GENERATIONS, MAX_POPULATION, Reading
 from gpgm_core.trees.population import Population, Symbol
 
-_COLUMNS = ("generation", "fitness", "program")
-_MISSING = ("", "na", "n/a", "#n/a", "none", "null")
+_ABSENT = {"": "no program", "None": "the program is None"}
+_BIASED = (
+    "Some programs are None. After fit, gplearn keeps only the ancestors of its last generation, so the survivors "
+    "are a biased sample. record_gplearn records every generation whole."
+)
 
 
-class _Generation:
-    """A generation being read. Each distinct text is parsed once."""
-
-    def __init__(self) -> None:
-        self.codes: dict[tuple[str, int], int] = defaultdict(lambda: len(self.codes))
-        self.parsed: dict[str, tuple[int, ...]] = {}
-        self.programs: list[tuple[int, ...]] = []
-        self.fitness = array("d")
-
-    def add(self, text: str, fitness: float) -> None:
-        if text not in self.parsed:
-            self.parsed[text] = tuple(map(self.codes.__getitem__, parse_lisp(text)))
-        self.programs.append(self.parsed[text])
-        self.fitness.append(fitness)
-
-    def population(self) -> Population:
-        return Population.of([Symbol(*pair) for pair in self.codes], self.programs, np.array(self.fitness))
+@contextmanager
+def open_dump(paths: Sequence[Path], reading: Reading) -> Iterator["Dump"]:
+    """Read the files that hold one run between them."""
+    with closing(sqlite3.connect("")) as spool:  # a temporary file, which goes with the connection
+        yield Dump(paths, reading, spool)
 
 
-def read_populations(paths: Sequence[Path]) -> Iterator[tuple[int, Population]]:
-    """Yield each generation of the run that these files hold together, in ascending order."""
-    generations: dict[int, _Generation] = defaultdict(_Generation)
-    for path in paths:
-        earlier = set(generations)
-        rows = read_rows(path, read_lines(path))
-        line, header = next(rows, (None, []))
-        names = [name.casefold() for name in header]
-        if "generation" not in names or "program" not in names:
-            raise FileError(path, line, "the header should name the columns generation, fitness and program")
-        at = {column: names.index(column) for column in _COLUMNS if column in names}
-        empty = True
-        for line, cells in rows:
-            if cells == header:
-                continue
+class Dump:
+    """Rows wait as text in a database, in any order, so that only one generation is ever in memory."""
+
+    def __init__(self, paths: Sequence[Path], reading: Reading, spool: sqlite3.Connection) -> None:
+        self.notes = Notes(reading)
+        self.files: list[str] = []
+        self.sizes: Counter[int] = Counter()
+        self._spool = spool
+        self._trend: list[np.ndarray] = []
+        spool.execute("CREATE TABLE rows (file, line, generation, fitness, program)")
+        with ExitStack() as archives:
+            spool.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?)", self._rows(list(files_in(paths, archives))))
+        if not self.sizes:
+            asked = " that the settings ask for" * (reading.run is not None or reading.subpopulation is not None)
+            raise FileError(paths[0], None, f"there are no programs in it{asked}")
+        if len(self.sizes) > 2 and max(self.sizes.values()) == 1 and not self.notes.best_only:
+            self.notes.warnings["Each generation has one program. If it is only the best, record them all."] = None
+        self.syntax = reading.syntax if reading.syntax != "auto" else self._detect()
+        try:
+            self._mark = decimal_mark(self._column("fitness"), reading.decimal)
+        except GpgmError as error:
+            raise FileError(paths[0], None, error) from None
+
+    def populations(self) -> Iterator[tuple[int, Population, np.ndarray]]:
+        """Yield each generation in ascending order, with its individuals' places among all the files' rows."""
+        self._spool.execute("CREATE INDEX IF NOT EXISTS by_generation ON rows (generation)")
+        rows = self._spool.execute("SELECT generation, rowid, file, line, fitness, program FROM rows ORDER BY 1, 2")
+        self._trend.clear()
+        for generation, members in groupby(rows, itemgetter(0)):
+            population, places = self._population(members)
+            if len(known := population.fitness[np.isfinite(population.fitness)]) >= 10:
+                self._trend.append(np.quantile(known, [0.5, 0.75, 1]))
+            if len(population):
+                yield generation, population, places
+            else:
+                del self.sizes[generation]
+        if not self.sizes:
+            raise GpgmError(f"No row could be read. {next(reversed(self.notes.warnings))}")
+
+    def better(self) -> tuple[str, str]:
+        """Return whether lower or higher fitness is better, and why. The populations must have been read."""
+        if self.notes.reading.better != "auto":
+            return self.notes.reading.better, "you said so"
+        if self.notes.better:
+            return self.notes.better
+        if len(self._trend) > 2:
+            first, last, medians = self._trend[0], self._trend[-1], np.array(self._trend)[:, 0]
+            change = f"the median goes from {first[0]:.4g} to {last[0]:.4g}"
+            if last[0] < first[0]:
+                return "lower", change
+            if last[0] > first[0] and (last[[0, 2]] >= first[1:]).all() and (np.diff(medians) >= 0).mean() >= 0.7:
+                return "higher", change
+        return "lower", "that is usual, and the file does not say"
+
+    def _rows(self, files: list[tuple[File, bool]]) -> Iterator[tuple[int, int, int, str, str]]:
+        """A file that names no generation is one, numbered by its name if the names tell the files apart."""
+        numbers = [generation_in(file, plainly=len(files) == 1) for file, _ in files]
+        named = [number for number in numbers if number is not None]
+        by_name = len(set(named)) == len(named) > 0
+        for (file, inside), number in zip(files, numbers, strict=True):
+            earlier = set(self.sizes)
+            default = number if by_name and number is not None else max(earlier, default=-1) + 1
+            entries = read_entries(file, self.notes, default)
+            if inside and by_name and number is None:
+                entries = self._if_dated(file, entries)
+            self.files.append(str(file))
+            for line, generation, fitness, program in entries:
+                generation = default if generation is None else generation
+                if program in _ABSENT:
+                    self.notes.skipped[_ABSENT[program]] += 1
+                    self.notes.warnings |= {_BIASED: None} if program else {}
+                    continue
+                self.sizes[generation] += 1
+                if generation in earlier:
+                    raise FileError(
+                        file, line, f"an earlier file has generation {generation} too; import each run by itself"
+                    )
+                if self.sizes[generation] > MAX_POPULATION or len(self.sizes) > MAX_GENERATIONS + 1:
+                    limits = f"{MAX_GENERATIONS + 1:,} generations of {MAX_POPULATION:,} programs each"
+                    raise FileError(file, line, f"a run may have at most {limits}")
+                yield len(self.files) - 1, line, generation, fitness, program
+
+    def _if_dated(self, file: File, entries: Iterator[Entry]) -> Iterator[Entry]:
+        """Among numbered files, one without a number counts only if it gives its own generations."""
+        before = dict(self.notes.layouts)
+        try:
+            if (first := next(entries, None)) and first.generation is not None:
+                return chain([first], entries)
+        except FileError:
+            pass
+        self.notes.layouts = before
+        self.notes.warnings[f"{file} is left out: it has no generation number, in its name or inside."] = None
+        return iter(())
+
+    def _column(self, name: str, where: str = "") -> Iterator[str]:
+        return map(itemgetter(0), self._spool.execute(f"SELECT {name} FROM rows {where}"))
+
+    def _detect(self) -> str:
+        sample = list(self._column("program", "WHERE program GLOB '*[( +*^]*' LIMIT 300"))
+        return syntax.detect(sample, ("lisp", "c") if self.notes.from_ecj else tuple(syntax.PARSERS))
+
+    def _population(self, rows: Iterable[tuple[int, int, int, int, str, str]]) -> tuple[Population, np.ndarray]:
+        """Each distinct text is parsed once."""
+        codes: dict[tuple[str, int], int] = defaultdict(lambda: len(codes))
+        parsed: dict[str, tuple[int, ...]] = {}
+        programs, fitness, places = [], array("d"), array("q")
+        forced = self.notes.reading.syntax != "auto"
+        for _, place, file, line, value, text in rows:
             try:
-                if len(cells) <= max(at.values()) or any(cells[len(header) :]):
-                    raise GpgmError(f"the row has {len(cells)} cells, but the header has {len(header)}")
-                fitness = _fitness(cells[at["fitness"]]) if "fitness" in at else math.nan
-                if (number := _generation(cells[at["generation"]])) in earlier:
-                    raise GpgmError(f"an earlier file has generation {number} too; import each run by itself")
-                generations[number].add(cells[at["program"]], fitness)
+                number = self._fitness(value)
+                if text not in parsed:
+                    lone = text.replace(",", ".") if self._mark == "," and is_number(text) else text
+                    parsed[text] = tuple(map(codes.__getitem__, syntax.parse(lone, self.syntax, forced)))
             except GpgmError as error:
-                raise FileError(path, line, error) from None
-            empty = False
-        if empty:
-            raise FileError(path, None, "there are no programs under the header")
-    for number in sorted(generations):
-        yield number, generations.pop(number).population()
+                self.notes.bad_row(self.files[file], line, error)
+                continue
+            programs.append(parsed[text])
+            fitness.append(number)
+            places.append(place)
+        return Population.of([Symbol(*pair) for pair in codes], programs, np.array(fitness)), np.array(places)
 
-
-def _generation(text: str) -> int:
-    if not (match := re.fullmatch(r"(\d{1,9})([.,]0*)?", text)):
-        raise GpgmError(f"the generation should be a whole number, 0 or more, not {excerpt(text)}")
-    return int(match[1])
-
-
-def _fitness(text: str) -> float:
-    if text.casefold() in _MISSING:
-        return math.nan
-    digits = "".join(unicodedata.normalize("NFKC", text).split())
-    if "," in digits and "." in digits:  # the earlier of the two groups the thousands
-        digits = digits.replace(min(",", ".", key=digits.index), "")
-    try:
-        return float(digits.replace(",", "."))
-    except ValueError:
-        raise GpgmError(f"the fitness should be a number, not {excerpt(text)}") from None
+    def _fitness(self, text: str) -> float:
+        try:
+            return to_number(text, self._mark)
+        except GpgmError as error:
+            raise GpgmError(f"the fitness {error}") from None

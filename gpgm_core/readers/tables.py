@@ -1,10 +1,13 @@
-"""Categorical tables and their declared states."""
+"""Tables of labels with their declared states, and tables of numbers."""
 
 import json
 from pathlib import Path
 
-from gpgm_core.errors import excerpt
+import numpy as np
+
+from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.delimited import Row, read_rows
+from gpgm_core.readers.numbers import decimal_mark, to_number
 from gpgm_core.readers.text import FileError, read_lines
 
 Columns = dict[str, list[str]]
@@ -15,6 +18,41 @@ def read_table(path: Path) -> tuple[Columns, Columns]:
 
     Only a ``.dat`` file declares any: as in GOBNILP, its second row gives each column's number of states.
     """
+    names, rows = _body(path, "give missing values a label of their own")
+    counts = rows.pop(0) if ".dat" in path.suffixes and rows else None
+    columns = {name: [cells[index] for _, cells in rows] for index, name in enumerate(names)}
+    return columns, _counted_states(path, columns, counts) if counts else {}
+
+
+def read_numbers(path: Path, target: str | None, decimal: str = "auto") -> dict[str, np.ndarray]:
+    """Return a table's columns with the target, by default the last of them, at the end."""
+    names, rows = _body(path, "fill it in, or delete the row")
+    if len(names) < 2 or not rows:
+        raise FileError(path, None, "the table needs a header, and a column to predict beside one to predict it from")
+    matches = [name for name in names if name == target] or [
+        name for name in names if name.casefold() == str(target).casefold()
+    ]
+    if target is not None and not matches:
+        raise FileError(
+            path, None, f"there is no column {excerpt(target)}; it has {', '.join(map(excerpt, names[:20]))}"
+        )
+    line, name, values = None, "", np.empty((len(names), len(rows)))
+    try:
+        mark = decimal_mark((cell for _, cells in rows for cell in cells), decimal)
+        for row, (line, cells) in enumerate(rows):  # noqa: B007
+            for at, name in enumerate(names):  # noqa: B007
+                values[at, row] = to_number(cells[at], mark)
+                if not np.isfinite(values[at, row]):
+                    raise GpgmError(f"{excerpt(cells[at])} is missing or not finite")
+    except GpgmError as error:
+        raise FileError(path, line, f"in column {excerpt(name)}, {error}" if name else error) from None
+    columns, last = dict(zip(names, values, strict=True)), matches[0] if target is not None else names[-1]
+    columns[last] = columns.pop(last)
+    return columns
+
+
+def _body(path: Path, advice: str) -> tuple[list[str], list[Row]]:
+    """Return the names of the columns, and the rows, which are checked to have a cell in each."""
     rows = list(read_rows(path, read_lines(path)))
     if len(rows) < 2:
         raise FileError(path, None, "the table needs a header and at least one row")
@@ -36,11 +74,9 @@ def read_table(path: Path) -> tuple[Columns, Columns]:
             raise FileError(path, line, f"a column that holds values has no name in the header on line {first}")
         for index in named:
             if not cells[index]:
-                cause = f"column {excerpt(header[index])} is empty; give missing values a label of their own"
+                cause = f"column {excerpt(header[index])} is empty; {advice}"
                 raise FileError(path, line, cause)
-    counts = body.pop(0) if ".dat" in path.suffixes and body else None
-    columns = {header[index]: [cells[index] for _, cells in body] for index in named}
-    return columns, _counted_states(path, columns, counts) if counts else {}
+    return [header[index] for index in named], [(line, [cells[index] for index in named]) for line, cells in body]
 
 
 def _counted_states(path: Path, columns: Columns, row: Row) -> Columns:

@@ -1,5 +1,7 @@
 """A generation of programs, whatever its source."""
 
+import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,12 +11,20 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eEf][-+]?\d+)?")
+
 
 class Symbol(NamedTuple):
     """A function or, with arity 0, a terminal. One name with two arities makes two symbols."""
 
     name: str
     arity: int
+
+
+def number_in(name: str) -> float | None:
+    """Return the finite number that a symbol's name spells, if it does."""
+    value = float(name.replace("f", "e")) if _NUMBER.fullmatch(name) else math.inf
+    return value if math.isfinite(value) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,19 +69,24 @@ class Population:
         """The number of nodes in each distinct program."""
         return np.diff(self.starts)
 
+    def uses(self) -> np.ndarray:
+        """Return how often each symbol occurs, over all individuals."""
+        return np.bincount(self.nodes, np.repeat(self.copies, self.sizes), len(self.symbols)).astype(np.int64)
+
     def program(self, number: int) -> list[Symbol]:
         """Return a distinct program's symbols in prefix order."""
         return [self.symbols[code] for code in self.nodes[self.starts[number] : self.starts[number + 1]].tolist()]
 
 
 def to_lisp(program: Iterable[Symbol]) -> str:
-    """Write a program in Lisp notation.
+    """Write a program in Lisp notation, with bars around a name that holds a space or a bracket.
 
     >>> to_lisp([Symbol("+", 2), Symbol("x", 0), Symbol("sin", 1), Symbol("y", 0)])
     '(+ x (sin y))'
     """
     words, missing = [], []
     for name, arity in program:
+        name = f"|{name}|" if re.search(r"[\s()]", name) else name
         if arity:
             words.append(f"({name}")
             missing.append(arity)

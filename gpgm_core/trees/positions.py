@@ -5,43 +5,36 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from gpgm_core.errors import GpgmError
+from gpgm_core.settings import Alignment
 from gpgm_core.trees import walks
+from gpgm_core.trees.alphabet import Alphabet, fitted_alphabet
 from gpgm_core.trees.ancestry import Path
-from gpgm_core.trees.population import Population, Symbol
+from gpgm_core.trees.population import Population
 from gpgm_core.trees.prototype import Prototype, child_table
 
-MAX_SYMBOLS = 254  # with the padding, a position's state fits a byte
 
-
-def full_prototype(symbols: Iterable[Symbol], depth: int, limit: int) -> Prototype:
+def full_prototype(alphabet: Alphabet, depth: int, limit: int) -> Prototype:
     """Return the full tree for these symbols, or its first ``limit`` positions in breadth-first order."""
-    symbols = tuple(symbols)
-    arity = max(symbol.arity for symbol in symbols)
+    arity = max(symbol.arity for symbol in alphabet.symbols)
     paths: list[Path] = [()]
     for path in paths:
         if len(path) == depth or len(paths) >= limit:
             break
         paths.extend((*path, k) for k in range(arity))
-    return Prototype.of(paths[:limit], symbols, depth)
+    return Prototype.of(paths[:limit], alphabet, depth)
 
 
-def fitted_prototype(populations: Callable[[], Iterable[Population]], limit: int) -> Prototype:
-    """Return the full tree for a whole run if it fits ``limit``, else its most occupied positions.
+def fitted_prototype(populations: Callable[[], Iterable[Population]], settings: Alignment) -> Prototype:
+    """Return the full tree for a whole run if it fits the limit, else its most occupied positions.
 
     ``populations`` starts a new pass over the run, so that only one generation is in memory at a time.
     """
-    symbols: set[Symbol] = set()
-    depth = 0
-    for population in populations():
-        symbols.update(population.symbols)
-        depth = max(depth, int(walks.depths(population.arities).max()))
-    if len(symbols) > MAX_SYMBOLS:
-        raise GpgmError(f"The programs use {len(symbols):,} different symbols. The limit is {MAX_SYMBOLS}.")
-    full = full_prototype(symbols, depth, limit + 1)
-    if len(full) <= limit:
+    alphabet = fitted_alphabet(populations(), settings)
+    depth = max(int(walks.depths(population.arities).max()) for population in populations())
+    full = full_prototype(alphabet, depth, settings.positions + 1)
+    if len(full) <= settings.positions:
         return full
-    return Prototype.of(_most_occupied(populations, limit), symbols, depth)
+    return Prototype.of(_most_occupied(populations, settings.positions), alphabet, depth)
 
 
 def _most_occupied(populations: Callable[[], Iterable[Population]], limit: int) -> list[Path]:

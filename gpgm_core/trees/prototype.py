@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from gpgm_core.trees import walks
+from gpgm_core.trees.alphabet import Alphabet
 from gpgm_core.trees.ancestry import Path, edge_type
 from gpgm_core.trees.population import Population, Symbol
 
@@ -23,14 +24,17 @@ class Prototype:
     """
 
     paths: tuple[Path, ...]
-    symbols: tuple[Symbol, ...]
+    alphabet: Alphabet
     depth: int
 
     @classmethod
-    def of(cls, paths: Iterable[Path], symbols: Iterable[Symbol], depth: int) -> Self:
-        """Put any connected set of positions in depth-first order, and functions before terminals."""
-        ordered = sorted(symbols, key=lambda symbol: (-symbol.arity, symbol.name))
-        return cls(tuple(sorted(paths)), tuple(ordered), depth)
+    def of(cls, paths: Iterable[Path], alphabet: Alphabet, depth: int) -> Self:
+        """Put any connected set of positions in depth-first order."""
+        return cls(tuple(sorted(paths)), alphabet, depth)
+
+    @property
+    def symbols(self) -> tuple[Symbol, ...]:
+        return self.alphabet.symbols
 
     def __len__(self) -> int:
         return len(self.paths)
@@ -39,6 +43,13 @@ class Prototype:
     def children(self) -> np.ndarray:
         """``children[position, k]`` is the position of its k-th argument, or -1."""
         return child_table(self.paths)
+
+    @cached_property
+    def is_partial(self) -> bool:
+        """Whether programs can have nodes outside these positions."""
+        widest = max(symbol.arity for symbol in self.symbols)
+        inner = [len(path) < self.depth for path in self.paths]
+        return bool(((self.children >= 0).sum(axis=1)[inner] < widest).any())
 
     def edge_type(self, first: int, second: int) -> str:
         return edge_type(self.paths[first], self.paths[second])
@@ -65,11 +76,15 @@ class Prototype:
         programs = np.repeat(np.arange(len(table)), population.sizes)
         inside = positions >= 0
         table[programs[inside], positions[inside]] = population.nodes[inside]
+        used = np.flatnonzero(np.bincount(population.nodes, minlength=len(population.symbols))).tolist()
+        found: list[Symbol | None] = [None] * (len(population.symbols) + 1)
+        for code in used:
+            found[code] = self.alphabet.state_of(population.symbols[code])
         recode = {}
         for states in set(self.states):
             number = {state: index for index, state in enumerate(states)}
-            recode[states] = [number.get(symbol, -1) for symbol in (*population.symbols, None)]
-        return np.array([recode[states] for states in self.states], np.int32)[np.arange(len(self)), table]
+            recode[states] = np.array([number.get(state, 0) for state in found], np.uint8)
+        return np.column_stack([recode[states][column] for states, column in zip(self.states, table.T, strict=True)])
 
 
 def child_table(paths: tuple[Path, ...]) -> np.ndarray:

@@ -1,8 +1,10 @@
-"""Writing files so that they are either whole or absent."""
+"""Writing files so that they are either whole or absent, and looking at locks."""
 
 import os
 import secrets
 from pathlib import Path
+
+from filelock import BaseFileLock, Timeout
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -23,3 +25,11 @@ def write_atomically(path: Path, content: bytes) -> None:
     finally:
         if partial.exists():
             partial.unlink()
+
+
+def is_held(lock: BaseFileLock) -> bool:
+    try:
+        with lock.acquire(timeout=0.01, poll_interval=0.005):  # outwaits another's mere look
+            return False
+    except Timeout:
+        return True

@@ -1,4 +1,4 @@
-"""``run.json``: what a run is, fixed when it is created."""
+"""What a run is: ``run.json``, fixed when it is created, and ``outline.json``, once its programs are known."""
 
 import platform
 from contextlib import suppress
@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gpgm_core.settings import Alignment, Evolution, Learning
+from gpgm_core.settings import Alignment, Evolution, Learning, Reading
 from gpgm_core.trees.prototype import Prototype
 
 FORMAT = 1
@@ -22,18 +22,28 @@ class _Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
+class Data(_Record):
+    """A user's table to fit. The run keeps a copy of its numbers."""
+
+    file: str
+    target: str
+    digest: str
+
+
 class Evolved(_Record):
     """The populations are bred here."""
 
     kind: Literal["evolved"] = "evolved"
     settings: Evolution
+    data: Data | None = None
 
     def describe(self) -> str:
         settings = self.settings
         unusual = _changed(
             settings, Evolution(treatment=settings.treatment, seed=settings.seed, population=settings.population)
         )
-        return f"{settings.treatment}, population {settings.population:,}, seed {settings.seed}{unusual}"
+        fitted = f", fitting {self.data.target} in {self.data.file}" if self.data else ""
+        return f"{settings.treatment}, population {settings.population:,}, seed {settings.seed}{fitted}{unusual}"
 
 
 class Imported(_Record):
@@ -42,16 +52,45 @@ class Imported(_Record):
     kind: Literal["imported"] = "imported"
     files: tuple[str, ...]
     digest: str
+    reading: Reading = Reading()
 
     def describe(self) -> str:
         others = len(self.files) - 1
-        return f"imported from {self.files[0]}" + (f" and {others} more" if others else "")
+        return (
+            f"imported from {self.files[0]}" + f" and {others} more" * bool(others) + _changed(self.reading, Reading())
+        )
+
+
+class Recorded(_Record):
+    """Another program stores the populations as it breeds them. ``token`` tells one recording from the next."""
+
+    kind: Literal["recorded"] = "recorded"
+    library: str
+    token: str
+
+    def describe(self) -> str:
+        return f"recorded from {self.library}"
+
+
+class Derived(_Record):
+    """The populations are those of the run that has the id ``origin``, and had the name ``run``."""
+
+    kind: Literal["derived"] = "derived"
+    run: str
+    origin: str
+    higher_is_better: bool
+
+    def describe(self) -> str:
+        return f"the programs of {self.run}"
+
+
+Source = Evolved | Imported | Recorded | Derived
 
 
 class Recipe(_Record):
     """All that decides a run's results. Asking again for the same recipe resumes the run."""
 
-    source: Annotated[Evolved | Imported, Field(discriminator="kind")]
+    source: Annotated[Source, Field(discriminator="kind")]
     alignment: Alignment = Alignment()
     learning: Learning = Learning()
     learning_seed: int = 0
@@ -75,5 +114,10 @@ class Manifest(_Record):
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     recipe: Recipe
     versions: dict[str, str] = Field(default_factory=library_versions)
-    generations: tuple[int, ...]
+
+
+class Outline(_Record):
+    generations: tuple[int, ...]  # none while they are being recorded
     prototype: Prototype
+    higher_is_better: bool = False
+    warnings: tuple[str, ...] = ()

@@ -2,29 +2,44 @@
 
 import io
 import json
+import os
+import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
+from filelock import BaseFileLock, FileLock
 
-from gpgm_core.analysis.generation import Result
+from gpgm_core.analysis.generation import Method, Result
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.trees.population import Population, Symbol
 from gpgm_core.trees.prototype import Prototype
-from gpgm_core.workspace.files import write_atomically
-from gpgm_core.workspace.manifest import FORMAT, Manifest
+from gpgm_core.workspace.files import is_held, write_atomically
+from gpgm_core.workspace.manifest import FORMAT, Manifest, Outline
 
 
 @dataclass(frozen=True)
 class Run:
-    """A handle on a run's folder. Files only ever appear whole, so any process may read while one writes."""
+    """A handle on a run's folder. Files only ever appear whole, so any process may read while one writes.
+
+    A run is ``settled`` once its prototype tree is final. Until then its outline and networks are provisional, and
+    in a folder of their own. A handle never mixes the two: it keeps the stage at which it was made.
+    """
 
     folder: Path
+    settled: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "settled", (self.folder / "outline.json").exists())
+
+    def now(self) -> "Run":
+        """Return a handle on the run at its present stage."""
+        return self if self.settled else Run(self.folder)
 
     @property
     def id(self) -> str:
@@ -39,14 +54,45 @@ class Run:
     def name(self) -> str:
         return self.manifest.name
 
+    @cached_property
+    def outline(self) -> Outline:
+        return _read_outline(self._stage(self.settled) / "outline.json")
+
     @property
     def prototype(self) -> Prototype:
-        return self.manifest.prototype
+        return self.outline.prototype
+
+    @property
+    def method(self) -> Method:
+        recipe = self.manifest.recipe
+        return Method(self.prototype, recipe.learning, recipe.learning_seed, self.outline.higher_is_better)
+
+    @property
+    def generations(self) -> tuple[int, ...]:
+        """All that it will have or, for a recording, all so far."""
+        return self.outline.generations or tuple(range(len(list((self.folder / "populations").glob("*.npz")))))
+
+    def save_outline(self, outline: Outline, final: bool = True) -> None:
+        (self._stage(final) / "networks").mkdir(parents=True, exist_ok=True)
+        write_atomically(self._stage(final) / "outline.json", outline.model_dump_json().encode())
+
+    def recording_lock(self) -> BaseFileLock:
+        """Return the lock that a program holds while it records this run."""
+        return FileLock(self._stage(False) / "recording.lock", thread_local=False)
+
+    def is_recording(self) -> bool:
+        return not self.settled and self.folder.exists() and is_held(self.recording_lock())
 
     def finished(self) -> list[int]:
         """Return the generations that have their network."""
-        stored = {path.name for path in (self.folder / "networks").glob("*.json")}
-        return [number for number in self.manifest.generations if self._network(number).name in stored]
+        try:
+            stored = set(os.listdir(self._stage(self.settled) / "networks"))  # noqa: PTH208
+        except FileNotFoundError:
+            return []
+        return [number for number in self.generations if f"{number:04}.json" in stored]
+
+    def is_finished(self) -> bool:
+        return self.settled and len(self.finished()) == len(self.generations)
 
     def results(self) -> list[Result]:
         return [_read_result(self._network(generation)) for generation in self.finished()]
@@ -65,8 +111,8 @@ class Run:
 
     def before(self, result: Result) -> Result | None:
         """Return the result of the generation before this one, if there is one."""
-        index = self.manifest.generations.index(result.generation)
-        return _read_result(self._network(self.manifest.generations[index - 1])) if index else None
+        index = (generations := self.generations).index(result.generation)
+        return _read_result(self._network(generations[index - 1])) if index else None
 
     def save_result(self, result: Result) -> None:
         write_atomically(self._network(result.generation), result.model_dump_json().encode())
@@ -111,14 +157,35 @@ class Run:
         )
         write_atomically(self._population(generation), content.getvalue())
 
+    def share_population(self, generation: int, other: "Run") -> None:
+        """Take another run's population. Where the disk allows, that takes no more room."""
+        try:
+            self._population(generation).hardlink_to(other._population(generation))
+        except OSError:
+            shutil.copyfile(other._population(generation), self._population(generation))
+
+    def data(self) -> dict[str, np.ndarray] | None:
+        """Return the user's table that this run fits, if it has one, with the target last."""
+        if not getattr(self.manifest.recipe.source, "data", None):
+            return None
+        with _reading(path := self.folder / "data.json"):
+            return {name: np.array(values, float) for name, values in json.loads(path.read_bytes()).items()}
+
+    def save_data(self, columns: dict[str, np.ndarray]) -> None:
+        content = json.dumps({name: values.tolist() for name, values in columns.items()})
+        write_atomically(self.folder / "data.json", content.encode())
+
+    def _stage(self, final: bool) -> Path:
+        return self.folder if final else self.folder / "provisional"
+
     def _population(self, generation: int) -> Path:
         return self.folder / "populations" / f"{generation:04}.npz"
 
     def _bound(self, generation: int) -> Path:
-        return self.folder / "bounds" / f"{generation:04}.json"
+        return self._stage(self.settled) / "bounds" / f"{generation:04}.json"
 
     def _network(self, generation: int) -> Path:
-        return self.folder / "networks" / f"{generation:04}.json"
+        return self._stage(self.settled) / "networks" / f"{generation:04}.json"
 
 
 def check_format(path: Path) -> bytes:
@@ -144,6 +211,12 @@ def _reading(path: Path) -> Iterator[None]:
 def _read_manifest(path: Path) -> Manifest:
     with _reading(path):
         return Manifest.model_validate_json(check_format(path))
+
+
+@lru_cache(maxsize=512)
+def _read_outline(path: Path) -> Outline:
+    with _reading(path):
+        return Outline.model_validate_json(path.read_bytes())
 
 
 @lru_cache(maxsize=2048)

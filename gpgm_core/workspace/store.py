@@ -34,13 +34,17 @@ class Workspace:
         if (self.root / "workspace.json").exists():
             check_format(self.root / "workspace.json")
 
+    @classmethod
+    def of(cls, run: Run) -> "Workspace":
+        return cls(run.folder.parents[1])
+
     def scan(self) -> tuple[list[Run], list[str]]:
         """Return the runs, newest first, and a message for each one that cannot be read."""
         dated, problems = [], []
         for path in self.root.glob("runs/*/run.json"):
             run = Run(path.parent)
             try:
-                dated.append((run.manifest.created, run.id, run))
+                dated.append((run.manifest.created, run.id, run.outline, run))
             except (GpgmError, OSError) as error:
                 problems.append(describe(error))
         return [run for *_, run in sorted(dated, reverse=True)], problems
@@ -73,8 +77,7 @@ class Workspace:
                     shutil.rmtree(left)
         draft = Run(self._scratch())
         try:
-            for folder in ("populations", "networks"):
-                (draft.folder / folder).mkdir(parents=True)
+            (draft.folder / "populations").mkdir(parents=True)
             yield draft
         finally:
             shutil.rmtree(draft.folder, ignore_errors=True)

@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 
 from gpgm_core.jobs.create import create_evolved
 from gpgm_core.jobs.queue import Queue
+from gpgm_core.jobs.recorder import Recorder
 
-from ..support import ENDLESS, SMALL, serving, wait_for
+from ..support import ENDLESS, SMALL, population_of, serving, wait_for
 
 
 def row(page, name):
@@ -20,7 +21,7 @@ def test_a_run_is_started_from_a_preset(page, address, workspace):
     page.get_by_label("Name", exact=True).fill(name := "<img src=x> *a* $b$")
     page.get_by_label("Population").fill("0")
     page.get_by_role("button", name="Start run").click()
-    expect(page.locator("#form-message")).to_contain_text("Population should be greater than or equal to 1")
+    expect(page.locator("#run-message")).to_contain_text("Population should be greater than or equal to 1")
     page.get_by_label("Population").fill("100")
     page.get_by_label("Generations").fill("2")
     page.get_by_text("More settings").click()
@@ -29,7 +30,7 @@ def test_a_run_is_started_from_a_preset(page, address, workspace):
     expect(row(page, name)).to_contain_text("finished")
     settings = workspace.run(name).manifest.recipe.source.settings
     assert (settings.treatment, settings.crossover, settings.population, settings.max_depth) == ("mutation", 0, 100, 3)
-    row(page, name).get_by_role("link").click()
+    row(page, name).get_by_role("link").first.click()
     expect(page.locator("#network-title")).to_contain_text("Generation 2")
 
 
@@ -80,3 +81,52 @@ def test_an_empty_workspace_starts_the_papers_run_which_outlives_the_server(page
         page.goto(address + "runs")
         expect(page.locator(".run")).to_contain_text(re.compile("crossover.*(running|finished)"))
         page.close()
+
+
+def test_an_upload_is_previewed_imported_and_analysed_again(page, address, workspace, file):
+    page.goto(address + "runs")
+    page.get_by_role("link", name="Import").click()
+    upload = page.locator("#files input")
+    upload.set_input_files(file(b"x" * 21 * 2**20, "big.csv"))
+    expect(page.get_by_text("The page takes 20 MB")).to_be_visible()
+    upload.set_input_files(file("gen,fitness,program\n0,1,f(x\n", "cut.csv"))
+    expect(page.locator("#preview")).to_have_text(re.compile(r"^cut\.csv, line 2: the program is cut off"))
+    upload.set_input_files(file('gen,loss,program\n0,1,"f(<b>, y)"\n0,,None\n0,2,y\n', "mine.csv"))
+    expect(page.locator("#preview")).to_contain_text(re.compile(r"call style.*f \(2\).*<b>.*lower is better.*biased"))
+    page.locator("label", has_text="Better fitness").locator("button").click()
+    page.get_by_role("option", name="higher").click()
+    expect(page.locator("#preview")).to_contain_text("higher is better")
+    page.get_by_role("button", name="Import").click()
+    expect(row(page, "mine")).to_contain_text("finished")
+    assert workspace.run("mine").result().best_fitness == 2
+
+    row(page, "mine").get_by_role("link", name="Analyse again").click()
+    page.get_by_label("Position limit").fill("2")
+    page.get_by_role("button", name="Analyse").click()
+    page.locator("#analyse-message a").click()
+    expect(page.locator("#network-legend")).to_contain_text("25.0% of nodes left out")
+    expect(page.locator(".warning").first).to_contain_text("biased sample")
+
+
+def test_a_run_on_an_uploaded_table(page, address, workspace, file):
+    page.goto(address + "runs")
+    page.get_by_text("Fit your own table").click()
+    page.locator("#data input").set_input_files(file("y,a\n1,2\n2,4\n", "table.csv"))
+    expect(page.locator("#data-chosen")).to_have_text("table.csv")
+    for label, value in {"Column to predict": "y", "Population": "50", "Generations": "1"}.items():
+        page.get_by_label(label).fill(value)
+    page.get_by_role("button", name="Start run").click()
+    expect(row(page, "table-crossover-seed0")).to_contain_text(re.compile("fitting y in table.csv.*finished"))
+
+
+def test_a_recording_is_watched_until_its_positions_are_final(page, address, workspace):
+    recorder = Recorder(workspace, "live", "DEAP", {})
+    recorder.add(population_of("(+ x y)", "x"), False)
+    page.goto(address + "?run=live")
+    expect(page.locator("#status")).to_contain_text("recording")
+    recorder.add(population_of("(+ (sin x) 2)", "x"), False)
+    expect(page.locator("#network-title")).to_contain_text("Generation 1")
+    expect(page.locator("#network .point")).to_have_count(63)
+    recorder.close()
+    expect(page.locator("#network .point")).to_have_count(7)
+    expect(page.locator(".warning")).to_have_count(0)

@@ -1,64 +1,27 @@
-"""The runs page: the list with its live progress, and the form for a new run."""
+"""The list of runs, with their live progress."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
-from gpgm_core.errors import GpgmError, describe
-from gpgm_core.jobs.create import create_evolved
 from gpgm_core.jobs.queue import Queue, Status
-from gpgm_core.settings import TREATMENTS
 from gpgm_core.workspace.run import Run
 
-from . import forms
-from .components import explorer_address, progress
-
-_PRESET = list(TREATMENTS["crossover"])
-_MAIN = ["population", "generations", "seed", *_PRESET]
-_TREATMENTS = {
-    "crossover": "Tournaments, then subtree crossover",
-    "mutation": "Tournaments, then subtree mutation",
-    "no-operators": "Tournaments alone",
-    "no-selection": "Crossover of random parents",
-}
+from ..components import explorer_address, progress
 
 
-def layout(_queue: Queue, _query: dict[str, str]) -> html.Div:
-    treatments: Any = [
-        {"value": name, "label": html.Span([html.Strong(name), html.Small(text)])} for name, text in _TREATMENTS.items()
-    ]
-    form = [
-        html.H2("New run"),
-        html.P("GP on Pagie-2D, with the paper's settings unless you change them.", className="muted"),
-        dcc.RadioItems(treatments, "crossover", id=forms.field_id("run", "treatment"), className="presets"),
-        html.Label(
-            [
-                html.Span("Name"),
-                dcc.Input(id="run-name", type="text", placeholder="From the treatment and seed"),
-            ]
-        ),
-        forms.fields("run", _MAIN),
-        html.Details(
-            [
-                html.Summary("More settings"),
-                forms.fields("run", [k for k in forms.FIELDS if k not in ("treatment", *_MAIN)]),
-            ]
-        ),
-        html.Button("Start run", id="start", className="primary"),
-        html.P(id="form-message", role="status"),
-    ]
-    return html.Div(
+def layout() -> html.Section:
+    return html.Section(
         [
-            html.Section([html.H2("Runs"), html.Div(id="run-list")], className="card"),
-            html.Section(form, className="card form"),
+            html.H2("Runs"),
+            html.Div(id="run-list"),
             dcc.Interval(id="runs-poll", interval=1000),
-            dcc.Store(id="runs-shown"),
-            dcc.Store(id="runs-changed"),
-            dcc.Store(id="doomed"),
+            *(dcc.Store(id=name) for name in ("runs-shown", "runs-changed", "doomed")),
             dcc.ConfirmDialog(id="confirm-delete"),
         ],
-        className="runs-page",
+        className="card",
     )
 
 
@@ -75,6 +38,11 @@ def _row(run: Run, status: Status) -> html.Div:
                 [
                     button("cancel", status.state in ("queued", "running")),
                     button("resume", not status.active and status.state != "finished"),
+                    html.A(
+                        "Analyse again",
+                        href="/runs?" + urlencode({"form": "analyse", "run": run.name}),
+                        hidden=status.state != "finished",
+                    ),
                     button("delete", True),
                 ],
                 className="actions",
@@ -104,34 +72,7 @@ def register(app: Dash, queue: Queue) -> None:
             *map(_row, runs, statuses),
             *(html.P(problem, className="error") for problem in problems),
         ]
-        return rows or [
-            html.P("No runs yet. Start one here, or bring your own with gpgm import.", className="muted")
-        ], state
-
-    @app.callback(
-        [Output(forms.field_id("run", key), "value") for key in _PRESET],
-        Input(forms.field_id("run", "treatment"), "value"),
-        prevent_initial_call=True,
-    )
-    def apply_preset(treatment: str) -> list[str]:
-        return [str(TREATMENTS[treatment][key]) for key in _PRESET]
-
-    @app.callback(
-        Output("form-message", "children"),
-        Output("runs-changed", "data"),
-        Input("start", "n_clicks"),
-        State("run-name", "value"),
-        State(forms.field_id("run", ALL), "value"),
-        prevent_initial_call=True,
-    )
-    def start(clicks: int, name: str | None, _values: list[Any]) -> tuple[Any, Any]:
-        try:
-            run = create_evolved(workspace, (name or "").strip() or None, forms.values_of(ctx.states_list[1]))
-        except (GpgmError, OSError) as error:
-            return html.Span(describe(error), className="error"), no_update
-        queue.submit(run)
-        verb = " is already finished." if queue.status(run).state == "finished" else " has been started."
-        return [html.A(run.name, href=explorer_address(run.name)), verb], ["start", clicks]
+        return rows or [html.P("No runs yet. Start one here, or import your own.", className="muted")], state
 
     @app.callback(
         Output("confirm-delete", "message"),

@@ -1,0 +1,174 @@
+"""How a file sets out its individuals: as a table, JSON Lines, a plain list or an ECJ dump."""
+
+import json
+import re
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.readers import columns, ecj
+from gpgm_core.readers.delimited import SAMPLE_LINES, Row, read_rows
+from gpgm_core.readers.entries import HEADING, OTHER_RUNS, TITLES, Entry, Notes
+from gpgm_core.readers.numbers import first_of
+from gpgm_core.readers.text import File, FileError, read_lines
+
+_PYSR = "write out every member of the populations in PySR's search state after each fit"
+
+
+def read_entries(file: File, notes: Notes, first_generation: int) -> Iterator[Entry]:
+    lines = read_lines(file)
+    sample = list(islice(lines, 10 * SAMPLE_LINES))
+    lines = chain(sample, lines)
+    if ecj.is_dump(sample):
+        yield from ecj.read_dump(file, sample, lines, notes, first_generation)
+        return
+    headings: list[tuple[int, int]] = []
+    lines = _without_headings(lines, headings, notes)
+    sample = list(islice(lines, SAMPLE_LINES))
+    for entry in _entries(file, sample, chain(sample, lines), notes):
+        if entry.generation is None and headings:
+            if not (above := bisect(headings, (entry.line, 0))):
+                notes.skipped[TITLES] += 1
+                continue
+            entry = entry._replace(generation=headings[above - 1][1])
+        yield entry
+
+
+def _without_headings(lines: Iterable[str], headings: list[tuple[int, int]], notes: Notes) -> Iterator[str]:
+    """Blank the headings, comments and rulers, so that line numbers stay. A header may be written as a comment."""
+    for number, line in enumerate(lines, 1):
+        if line[:1] not in "0123456789(":
+            if heading := HEADING.fullmatch(line):
+                headings.append((number, int(heading[1])))
+                line = "\n"
+            elif re.match(r"#[\s#]|//|[-=*_]{3,}\s*$", line):
+                names = re.split(r"[\s,;|]+", line := line.lstrip("#/ "))
+                if not {"program"} < columns.roles_named(names) or sum(not columns.roles_named([n]) for n in names) > 2:
+                    notes.skipped[TITLES] += 1
+                    line = "\n"
+        yield line
+
+
+def _entries(file: File, sample: list[str], lines: Iterable[str], notes: Notes) -> Iterator[Entry]:
+    if any(re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*[-\d"].*,.*\]\s*$', line) and "\t" not in line for line in sample[:3]):
+        return _table(file, _json_rows(file, lines, notes), notes, "JSON Lines")
+    rows: list[Row] = []
+    with suppress(FileError):
+        rows.extend(read_rows(file, sample, brackets=True))
+    numbered = sum(len(cells) > 1 and any(map(columns.is_fitness, cells)) for _, cells in rows)
+    if 2 * numbered >= max(len(rows), 1) or _header_in(rows) is not None or notes.reading.program_column:
+        return _table(file, read_rows(file, lines, brackets=True), notes, "table")
+    return _listed(sample, lines, notes)
+
+
+def _header_in(rows: Sequence[Row]) -> int | None:
+    """Return the index of the row that names the most columns, among those above any number."""
+    best, most = None, 0
+    for index, (_, cells) in enumerate(rows[:20]):
+        if any(map(columns.is_fitness, cells)) or any(cell.endswith(")") and " (" not in cell for cell in cells):
+            break
+        roles = columns.roles_named(cells)
+        if len(roles) > most and (len(roles) > 1 or len(cells) == len(rows[-1][1])):
+            best, most = index, len(roles)
+    return best
+
+
+def _table(file: File, rows: Iterator[Row], notes: Notes, kind: str) -> Iterator[Entry]:
+    sample = list(islice(rows, SAMPLE_LINES))
+    start = _header_in(sample)
+    if start is None and sample[1:] and not any(map(columns.is_fitness, sample[0][1])):
+        start = 0 if not any(cell.endswith(")") for cell in sample[0][1]) else None
+    header = [] if start is None else sample[start][1]
+    sample = [row for row in sample[0 if start is None else start + 1 :] if row[1] != header]
+    if not sample:
+        raise FileError(file, None, "there are no programs under the header")
+    try:
+        at = columns.find_columns(header, [cells for _, cells in sample], notes.reading)
+    except GpgmError as error:
+        raise FileError(file, None, error) from None
+    _note_columns(file, header, at, notes, kind)
+    least, most = 1 + max(index for index in at if index is not None), len(header) or max(len(c) for _, c in sample)
+    run = notes.reading.run
+    for line, cells in chain(sample, rows):
+        if cells == header:
+            continue
+        if at.run is not None and at.run < len(cells) and cells[at.run] != (run := run or cells[at.run]):
+            if notes.reading.run is None:
+                cause = (
+                    f"column {excerpt(header[at.run])} shows several runs, {excerpt(run)} and {excerpt(cells[at.run])}"
+                )
+                raise FileError(file, line, f"{cause}; choose one with --run")
+            notes.skipped[OTHER_RUNS] += 1
+        elif len(cells) < least or (len(cells) > most and any(cells[most:])):
+            notes.bad_row(file, line, f"the row has {len(cells)} cells, but the table has {most}")
+        elif at.generation is not None and not (number := re.fullmatch(r"(\d{1,9})(\.0*|,00?)?", cells[at.generation])):
+            notes.bad_row(
+                file, line, f"the generation should be a whole number, 0 or more, not {excerpt(cells[at.generation])}"
+            )
+        else:
+            fitness = "" if at.fitness is None else first_of(cells[at.fitness])
+            yield Entry(line, None if at.generation is None else int(number[1]), fitness, cells[at.program])  # type: ignore[index]
+
+
+def _note_columns(file: File, header: list[str], at: columns.Columns, notes: Notes, kind: str) -> None:
+    def name(index: int) -> str:
+        return excerpt(header[index]) if index < len(header) else f"column {index + 1}"
+
+    found = [f"{role} from {name(index)}" for role, index in at._asdict().items() if index is not None]
+    notes.layouts[f"{kind}, with {', '.join(found)}"] = None
+    if at.fitness is not None and header and (direction := columns.direction_of(header[at.fitness])):
+        notes.better = direction, f"the column is called {name(at.fitness)}"
+    if at.generation is None and {"complexity", "equation"} <= set(map(columns.plain, header)):
+        notes.only_the_best(file, _PYSR)
+
+
+def _json_rows(file: File, lines: Iterable[str], notes: Notes) -> Iterator[Row]:
+    """Yield objects as a header and rows, and arrays as rows. One array of objects on a single line will do too."""
+
+    def records() -> Iterator[tuple[int, Any]]:
+        for number, line in enumerate(lines, 1):
+            if (line := line.strip().removesuffix(",")) not in ("", "[", "]"):
+                try:
+                    record = json.loads(line, parse_int=str, parse_float=str, parse_constant=str)
+                except (ValueError, RecursionError):
+                    notes.bad_row(file, number, "the line is not one whole JSON record")
+                    continue
+                several = isinstance(record, list) and all(isinstance(each, dict) for each in record)
+                yield from ((number, each) for each in (record if several else [record]))
+
+    def cell(value: Any) -> str:
+        if isinstance(value, list):  # several objectives, or several trees
+            tree = notes.reading.tree if value and not columns.is_fitness(str(value[0])) else 0
+            value = value[tree] if tree < len(value) else None
+        return "" if value is None or isinstance(value, dict | list) else str(value).strip()
+
+    found = records()
+    sample = list(islice(found, SAMPLE_LINES))
+    keys = list(dict.fromkeys(key for _, record in sample if isinstance(record, dict) for key in record))
+    if keys:
+        yield 0, keys
+    for number, record in chain(sample, found):
+        if isinstance(record, dict if keys else list):
+            yield number, list(map(cell, map(record.get, keys) if isinstance(record, dict) else record))
+        else:
+            notes.bad_row(file, number, "the record is not like the others")
+
+
+def _listed(sample: list[str], lines: Iterable[str], notes: Notes) -> Iterator[Entry]:
+    """A title is words above the first program. A name with spaces is one too, but it comes again in programs."""
+    notes.layouts["list of programs"] = None
+    started = False
+    for number, line in enumerate(lines, 1):
+        if not (text := line.strip().rstrip(",;\t")):
+            continue
+        if text[0] == text[-1] == '"' and text.count('"') == 2:
+            text = text[1:-1]
+        wordy = not started and re.match(r"[^\W\d][^\s()]*:? +(?!(n?and|n?or|xor)\b)\w[^\s()]*( |$)", text)
+        if wordy and sum(text in other for other in sample) == 1 and sum(bool(other.strip()) for other in sample) > 1:
+            notes.skipped[TITLES] += 1
+        else:
+            started = True
+            yield Entry(number, None, "", text)

@@ -1,0 +1,115 @@
+"""The parsers, against printers that are written the plain, recursive way and against Python's own parser."""
+
+import ast
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gpgm_core.errors import GpgmError
+from gpgm_core.readers.syntax import MAX_DEPTH, PARSERS, detect, parse
+from gpgm_core.trees.population import Symbol, to_lisp
+
+from . import strategies
+
+LEAVES = ["x", "X_1", "-82.5", "1e-05", "3", "sepal length (cm)", "mean radius", "x[0]", "é"]
+FUNCTIONS = [("+", 2), ("-", 2), ("*", 2), ("/", 2), ("^", 2), ("and", 2), ("sin", 1), ("if_then_else", 3), ("max", 2)]
+
+
+def programs(leaves):
+    return strategies.programs_of([Symbol(*pair) for pair in FUNCTIONS], [Symbol(name, 0) for name in leaves])
+
+
+def printed(program, infix=lambda name: False):
+    def text(symbols):
+        name, arity = next(symbols)
+        arguments = [text(symbols) for _ in range(arity)]
+        if arity == 2 and infix(name):
+            return f"({arguments[0]} {name} {arguments[1]})"
+        return f"{name}({', '.join(arguments)})" if arity else name
+
+    return text(iter(program))
+
+
+@given(programs(LEAVES))
+def test_programs_round_trip(program):
+    assert parse(to_lisp(program), "lisp") == program
+    assert parse(printed(program), "call", forced=True) == program
+    assert parse(printed(program, lambda name: name != "max"), "infix") == program
+
+
+@given(programs(["x", "-0.5", "turn-left"]))
+def test_ecjs_c_style_round_trips(program):
+    assert parse(printed(program, lambda name: True), "c") == program
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["+", "-", "*", "/", "**"]), st.sampled_from(["x", "-y", "2", "(a-b)"])), max_size=7
+    )
+)
+def test_precedence_is_pythons(terms):
+    def prefix(node):
+        signs = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
+        if isinstance(node, ast.BinOp):
+            return [(signs[type(node.op)], 2), *prefix(node.left), *prefix(node.right)]
+        return [("-", 1), *prefix(node.operand)] if isinstance(node, ast.UnaryOp) else [(ast.unparse(node), 0)]
+
+    text = "-z" + "".join(operator + operand for operator, operand in terms)
+    assert parse(text, "infix") == prefix(ast.parse(text, mode="eval").body)
+
+
+@settings(max_examples=500)
+@given(
+    st.lists(
+        st.sampled_from([*"(((())),,  +-*^'\"[]|.=!", "x", "1", "e", "f(", "not", "np.float64(", "\0", "é"]),
+        max_size=14,
+    ).map("".join)
+)
+def test_any_text_gives_a_whole_tree_or_a_clean_error(text):
+    for syntax in (*PARSERS, detect([text])):
+        with suppress(GpgmError):
+            missing = 1
+            for name, arity in parse(text, syntax):
+                assert name
+                assert missing > 0
+                missing += arity - 1
+            assert missing == 0
+
+
+@pytest.mark.parametrize(("syntax", "opening"), [("lisp", "(f "), ("call", "f("), ("infix", "(1 + "), ("c", "f(")])
+def test_nesting_is_limited_but_not_by_the_stack(syntax, opening):
+    assert parse(opening * MAX_DEPTH + "x" + ")" * MAX_DEPTH, syntax)[-1] == ("x", 0)
+    with pytest.raises(GpgmError, match="nested more than 10,000 deep"):
+        parse(opening * (MAX_DEPTH + 1) + "x" + ")" * (MAX_DEPTH + 1), syntax)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("add(mul(ARG1, -82.5), 1e-05)", "(add (mul ARG1 -82.5) 1e-05)"),
+        ("add(x, np.float64(0.5))", "(add x 0.5)"),
+        ("neg(" * 201 + "x" + ")" * 201, "(neg " * 201 + "x" + ")" * 201),
+        ("add(x, 2+3)", "(add x (+ 2 3))"),
+        ("add(sepal length (cm), 1e+16)", "(add |sepal length (cm)| 1e+16)"),
+        ("sepal length (cm)", "|sepal length (cm)|"),
+        ("(sepal length (cm) * 2.5)", "(* |sepal length (cm)| 2.5)"),
+        ("div(hours-per-week, od280/od315)", "(div hours-per-week od280/od315)"),
+        ("join('a,b', [1, 2])", "(join 'a,b' |[1, 2]|)"),
+        ("add (x, sin (y))", "(add x (sin y))"),
+        ("+(x(), y())", "(+ x y)"),
+        ("(x + y)", "(+ x y)"),
+        ("(0.1 * (-0.5))", "(* 0.1 -0.5)"),
+        ("sin(x-y)", "(sin (- x y))"),
+        ("x*y", "(* x y)"),
+        ("cos(x0 * -0.43) - 1.5f0", "(- (cos (* x0 -0.43)) 1.5f0)"),
+        ("a0 and not(d1 or d2)", "(and a0 (not (or d1 d2)))"),
+        ("(move progn2 left) if-food-ahead right", "(if-food-ahead (progn2 move left) right)"),
+        ("(sin x)", "(sin x)"),
+        ("(exp ERC[d-4619075306900823816|-0.67|])", "(exp -0.67)"),
+    ],
+    ids=lambda text: text[:40],
+)
+def test_the_syntax_is_detected(text, expected):
+    assert to_lisp(Symbol(*pair) for pair in parse(text, detect([text]))) == expected
