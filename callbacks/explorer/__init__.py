@@ -37,7 +37,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     names = [other.name for other in runs]
     toolbar = [
         controls.labelled("Run", dcc.Dropdown(names, run.name, id="run", clearable=False)),
-        html.Span(run.manifest.recipe.describe(), className="muted"),
+        html.Span(run.manifest.recipe.describe(), className="muted", title=run.manifest.recipe.describe()),
         html.Div(progress(status), id="status"),
         glossary.layout(),
         downloads.main_menu(),

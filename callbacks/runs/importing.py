@@ -20,7 +20,7 @@ def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
     more = [key for key in forms.keys(Reading, Alignment, Learning) if key not in _MAIN]
     return [
         html.P("A run from ECJ, DEAP, gplearn, Operon or anything else that prints its programs.", className="muted"),
-        uploads.field("files", "the run's files, or a zip of them"),
+        uploads.field("files", "the run's files"),
         dcc.Loading(html.Div(id="preview"), delay_show=300),
         forms.name_field("import", "From the file's name"),
         forms.fields("import", _MAIN),

@@ -14,6 +14,7 @@ Point = Sequence[float | None]
 
 _LARGEST, _FULL_STROKES = 34, 13  # diameters: zooming stops at the first, and lines get thinner below the second
 _SPOT_SPACING = 26
+_BRANCH = Stroke("#eef1f4", 7)
 _BREAK = (None, None)
 
 
@@ -43,6 +44,8 @@ def draw_tree(
     lines: dict[Stroke, list[Point]] = defaultdict(list)
     heads: dict[str, list[Point]] = defaultdict(list)
     spots = []
+    for ends in layout.branches * layout.is_ragged:  # its shape cannot be told from the positions alone
+        lines[_BRANCH] += [*layout.points[list(ends)].round(1).tolist(), _BREAK]
     for source, target, stroke, arrow, hover in links:
         curve, head, stops = _trace(layout, source, target, scale, diameter)
         lines[stroke._replace(width=stroke.width * min(1, layout.diameter / _FULL_STROKES))] += curve
