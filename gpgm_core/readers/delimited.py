@@ -28,7 +28,7 @@ def read_rows(name: object, lines: Iterable[str], brackets: bool = False) -> Ite
     separator, width = _shape(sample, brackets)
     started = False
     for number, cells in _split(name, chain(sample, lines), separator, strict=True):
-        if brackets:
+        if brackets and (len(cells) != width or not started):
             cells = _rejoined(cells, separator)
         started = started or (sum(map(bool, cells)) >= min(width, 2) and not _is_remark(cells, width))
         if started and any(cells):

@@ -44,7 +44,7 @@ def _without_headings(lines: Iterable[str], headings: list[tuple[int, int]], not
             if heading := HEADING.fullmatch(line):
                 headings.append((number, int(heading[1])))
                 line = "\n"
-            elif re.match(r"#[\s#]|//|[-=*_]{3,}\s*$", line):
+            elif re.match(r"#[\s#]|//|```|[-=*_]{3,}\s*$", line):
                 names = re.split(r"[\s,;|]+", line := line.lstrip("#/ "))
                 if not {"program"} < columns.roles_named(names) or sum(not columns.roles_named([n]) for n in names) > 2:
                     notes.skipped[TITLES] += 1
@@ -53,7 +53,7 @@ def _without_headings(lines: Iterable[str], headings: list[tuple[int, int]], not
 
 
 def _entries(file: File, sample: list[str], lines: Iterable[str], notes: Notes) -> Iterator[Entry]:
-    if any(re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*[-\d"].*,.*\]\s*$', line) and "\t" not in line for line in sample[:3]):
+    if any(re.match(r'\s*(\[\s*)?\{\s*("|$)|\s*\[\s*[-\d"].*,.*\]\s*$', line) and "\t" not in line for line in sample[:3]):
         return _table(file, _json_rows(file, lines, notes), notes, "JSON Lines")
     rows: list[Row] = []
     with suppress(FileError):
@@ -104,13 +104,17 @@ def _table(file: File, rows: Iterator[Row], notes: Notes, kind: str) -> Iterator
             notes.skipped[OTHER_RUNS] += 1
         elif len(cells) < least or (len(cells) > most and any(cells[most:])):
             notes.bad_row(file, line, f"the row has {len(cells)} cells, but the table has {most}")
-        elif at.generation is not None and not (number := re.fullmatch(r"(\d{1,9})(\.0*|,00?)?", cells[at.generation])):
-            notes.bad_row(
-                file, line, f"the generation should be a whole number, 0 or more, not {excerpt(cells[at.generation])}"
-            )
+        elif (generation := None if at.generation is None else _whole(cells[at.generation])) == -1:
+            shown = excerpt(cells[at.generation or 0])
+            notes.bad_row(file, line, f"the generation should be a whole number, 0 or more, not {shown}")
         else:
-            fitness = "" if at.fitness is None else first_of(cells[at.fitness])
-            yield Entry(line, None if at.generation is None else int(number[1]), fitness, cells[at.program])  # type: ignore[index]
+            yield Entry(line, generation, "" if at.fitness is None else first_of(cells[at.fitness]), cells[at.program])
+
+
+def _whole(text: str) -> int:
+    """Return a generation's number, however it was formatted, or -1. "1,000" could be either 1 or 1000."""
+    found = re.fullmatch(r"\d{1,9}(\.0*|,00?)?|\d([.,]\d+)?[eE]\+?0?\d", text)
+    return int(value) if found and (value := float(text.replace(",", "."))).is_integer() else -1
 
 
 def _note_columns(file: File, header: list[str], at: columns.Columns, notes: Notes, kind: str) -> None:
@@ -134,7 +138,7 @@ def _json_rows(file: File, lines: Iterable[str], notes: Notes) -> Iterator[Row]:
                 try:
                     record = json.loads(line, parse_int=str, parse_float=str, parse_constant=str)
                 except (ValueError, RecursionError):
-                    notes.bad_row(file, number, "the line is not one whole JSON record")
+                    notes.bad_row(file, number, "the line is not one whole JSON record, as JSON Lines needs")
                     continue
                 several = isinstance(record, list) and all(isinstance(each, dict) for each in record)
                 yield from ((number, each) for each in (record if several else [record]))

@@ -26,6 +26,7 @@ TITLES = {"lisp": "Lisp", "call": "call style", "infix": "infix", "c": "ECJ's C 
 _ARITHMETIC = re.compile(
     r"(?<![\d.][eE])\+(?!\()|[*^](?!\()|[^\s(,][+*^]\(|[^\s,] (?:[-+*/%^<>]|and|or) |(?:^|[(,] ?)-[a-zA-Z]"
 )
+_NEGATED = re.compile(r"-[a-zA-Z]")
 _ECJ_CONSTANT = re.compile(r"\w+\[(?:[df]-?\d+\|([^|\]]+)|[il](-?\d+))\|\]")
 _SPACED_CALL = re.compile(
     r"(?<![\w ])( ?)(a?sinh?|a?cosh?|a?tanh?|exp|r?log|sqrt|abs|neg|inv|add|sub|mul|div|min|max) +\("
@@ -39,7 +40,7 @@ def parse(text: str, syntax: str, forced: bool = False) -> Program:
     if syntax in ("call", "infix"):
         text = without_numpy(_SPACED_CALL.sub(r"\1\2(", text) if " (" in text else text)
     program = None
-    if syntax == "call" and not forced and _ARITHMETIC.search(text):
+    if syntax == "call" and not forced and _may_be_arithmetic(text) and _ARITHMETIC.search(text):
         with suppress(GpgmError):
             program = parse_infix(text)
     program = program or PARSERS[syntax](text)
@@ -66,6 +67,11 @@ def detect(sample: Sequence[str], choices: Sequence[str] = tuple(PARSERS)) -> st
     if any(shares.values()):
         return max(shares, key=shares.__getitem__)
     return "lisp" if re.match(r"\([^\s()]+ ", compound[0]) else "call"  # for the wording of the error
+
+
+def _may_be_arithmetic(text: str) -> bool:
+    """A quick look, which clears nearly every program in call style."""
+    return text.count(" ") != text.count(", ") or any(sign in text for sign in "+*^") or bool(_NEGATED.search(text))
 
 
 def _suits(text: str, syntax: str) -> bool:

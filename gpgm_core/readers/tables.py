@@ -45,7 +45,7 @@ def read_numbers(path: Path, target: str | None, decimal: str = "auto") -> dict[
                 if not np.isfinite(values[at, row]):
                     raise GpgmError(f"{excerpt(cells[at])} is missing or not finite")
     except GpgmError as error:
-        raise FileError(path, line, f"in column {excerpt(name)}, {error}" if name else error) from None
+        raise FileError(path, line, f"in column {excerpt(name)}, {error}; every column must hold numbers" if name else error) from None
     columns, last = dict(zip(names, values, strict=True)), matches[0] if target is not None else names[-1]
     columns[last] = columns.pop(last)
     return columns
