@@ -74,9 +74,14 @@ def record_gplearn(
         estimator._verbose_reporter,
     )
 
+    seen: list[int] = []
+
     def reporter(details: Any = None) -> None:
         """Gplearn has no hook, but reports each generation while it is still whole."""
         if details is not None:
+            if seen and details["generation"][-1] <= seen[-1]:
+                raise GpgmError("This fit starts a new run. Give each fit a record_gplearn block of its own.")
+            seen.append(details["generation"][-1])
             recorder.add(*from_gplearn(estimator._programs[-1]))
         if verbose:
             report(details)
@@ -109,7 +114,9 @@ def run_deap(
         raise GpgmError(f"The setting {min(unused)!r} does not apply to your own primitives.")
     evolution, higher = Evolution.among(settings), Reading.of(better=better).better == "higher"
     others = {key: value for key, value in settings.items() if key not in Evolution.model_fields}
-    with record_deap(name, workspace=workspace, seed=evolution.seed, **others) as recording:
+    with Recording(
+        Recorder(Workspace(workspace), name, "DEAP", others | {"seed": evolution.seed}, evolution)
+    ) as recording:
         for individuals in evolve_own(primitives, toolbox, evolution, higher):
             recording.compile(individuals)
     return recording.close().wait()

@@ -116,7 +116,7 @@ def test_learn_writes_the_best_network(cli):
         ("export small network --out n.svg --width 5", "Width should be"),
         ("export small comparison --out n.svg --versus other", "no run called 'other'"),
         ("run --functions +,cosh", "no function called 'cosh'"),
-        ("run --constants pi", "Constants should be numbers"),
+        ("run --constants -1,pi", "Constants should be numbers"),
         ("import absent.tsv", "does not exist"),
     ],
 )

@@ -250,3 +250,56 @@ def test_the_best_fitness_follows_the_direction_and_ignores_nan(file, cli, colum
     cli("import", file("\n".join([f"gen,{column},program", *rows])), "--name=r", "--workers=1", *flags)
     cli("export", "r", "summary", "--out=s.csv")
     assert float(read_csv(Path("s.csv"))[0]["best_fitness"]) == best
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (
+            "-- Generation 0 --\nf(x)\n  Evaluated 2 individuals\n  Min 0.5\nx\n-- End of (successful) evolution --",
+            ["0 (f x)", "0 x"],
+        ),
+        ("0: f(x, y)\n1: x", ["0 (f x y)", "0 x"]),
+        ("Gen 0: f(x, y)\nGen 1: f(x, x)", ["0 (f x y)", "1 (f x x)"]),
+        ("f(x)\nGeneration 1/2\nx", ["0 (f x)", "1 x"]),
+        ("sepal length (cm)\nf(a, b)", ["0 |sepal length (cm)|", "0 (f a b)"]),
+        ("(f x\n   (g y))\nx", ["0 (f x (g y))", "0 x"]),
+        ("x,\nf(x, y),\ny,12\ny,12\nx,15", ["0 x", "0 (f x y)", "0 y", "0 y", "0 x"]),
+        ("g,model,individual,tree\n3,GP,ind_0,f(x)", ["3 (f x)"]),
+        ("Exported,2024\ngen,program\n3,x", ["3 x"]),
+        ('{"gen": 2, "population": ["f(x)", "y"], "fitness": [1, 2]}', ["2 (f x)", "2 y"]),
+        ("f(petal-width, area (m^2))\nf(x0^2, a/b)", ["0 (f petal-width |area (m^2)|)", "0 (f x0^2 a/b)"]),
+        ("x-y\nx/y", ["0 (- x y)", "0 (/ x y)"]),
+        (
+            "".join(
+                ecj([[(1, "x")]]) + f"Generation: {g}\nBest Individual:\nEvaluated: T\nTree 0:\n y\n" for g in (0, 1)
+            ),
+            ["0 x", "1 x"],
+        ),
+        (zipped(**{f"pop_{g}_seed42.txt": "x" for g in (0, 5)}, **{"params42.txt": "a=1"}), ["0 x", "5 x"]),
+        (zipped(**{f"gen{g}/pop.txt": "x" for g in (2, 10)}), ["2 x", "10 x"]),
+    ],
+    ids=lambda value: str(value)[-25:],
+)
+def test_every_program_is_found_and_nothing_else(file, content, expected):
+    assert [f"{generation} {text}" for generation, text, _ in individuals(file(content))] == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Generation 1\nx\nGeneration 0\ny", "line 3: generation 0 follows 1"),
+        (zipped(**{f"run{r}/gen{g}.txt": "x" for r in (1, 2) for g in (0, 1)}), "an earlier file has generation 0"),
+        ("gen\tprogram\n0\t['f(x)', 'y']", "print str"),
+        ("add(x, y) -> 0.5", "line 1"),
+    ],
+    ids=lambda value: str(value)[-25:],
+)
+def test_what_would_be_misread_is_refused(file, content, message):
+    with pytest.raises(GpgmError, match=message):
+        individuals(file(content))
+
+
+def test_a_column_that_may_have_been_missed_brings_a_warning(file):
+    (warning,) = inspect([file("gen,parent_fitness,program\n0,1,x\n")], Reading())["warnings"]
+    assert "'parent_fitness' or another is, give --fitness-column" in warning

@@ -97,6 +97,7 @@ def test_many_constants_share_a_state_or_fall_into_bins():
     assert states_at(0, {}, *numbers[:16], "x") == [*numbers[:16], "x"]
     assert states_at(0, {}, *numbers, "const") == ["const'"] * 21 + ["const"]
     assert states_at(0, {"bins": 2}, *numbers) == ["<0.0"] * 10 + ["≥0.0"] * 11
+    assert len(set(states_at(0, {"bins": 4}, *(f"{1000 + step / 25}" for step in range(100))))) == 4
 
 
 def test_the_rarest_symbols_share_a_state_for_each_arity():

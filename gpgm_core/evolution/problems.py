@@ -17,6 +17,7 @@ from gpgm_core.trees.population import Population, Symbol, number_in
 
 RANDOM = "random"
 _ARITHMETIC = ("+", "-", "*", "%")
+_ALIASES = {"add": "+", "sub": "-", "mul": "*", "div": "%", "/": "%"}
 _KOZA = (*_ARITHMETIC, "sin", "cos", "exp", "log")
 
 
@@ -34,7 +35,7 @@ class Problem:
     def terminals(self) -> dict[str, np.ndarray]:
         """Each one's value in every case. Random constants are not among them."""
         return self.variables | {
-            name: np.full_like(self.target, float(name)) for name in self.constants if name != RANDOM
+            name: np.full_like(self.target, number_in(name)) for name in self.constants if name != RANDOM
         }
 
     @cached_property
@@ -72,7 +73,7 @@ def problem_of(settings: Evolution, data: dict[str, np.ndarray] | None = None) -
     """Return the chosen problem with the chosen symbols. ``data`` is a user's table, with the target last."""
     problem = _regression(data) if data else PROBLEMS[settings.problem]()
     if settings.functions:
-        functions = _words(settings.functions.replace("/", "%"))
+        functions = tuple(dict.fromkeys(_ALIASES.get(word, word) for word in _words(settings.functions)))
         if unknown := [name for name in functions or [settings.functions] if name not in FUNCTIONS]:
             raise GpgmError(f"There is no function called {excerpt(unknown[0])}. Choose from {' '.join(FUNCTIONS)}.")
         problem = replace(problem, functions=functions)

@@ -32,7 +32,9 @@ class Geometry:
         spread = (max(lowest) - min(lowest)) / width if self.is_ragged else 1
         self._hang = max(0.2 * height * spread, 0.07 * height)  # room for arcs under the lowest row
         self._row = (height - self._hang - 20) / max(*self._depths, 1)
-        self.diameter = float(np.clip(min(0.72 * width / len(leaves), max(0.52 * self._row, min(0.76 * self._row, 22))), 5, 30))
+        self.diameter = float(
+            np.clip(min(0.72 * width / len(leaves), max(0.52 * self._row, min(0.76 * self._row, 22))), 5, 30)
+        )
         self.points = np.array([(x[path], height - 20 - self._row * len(path)) for path in paths])
         self.branches = [(paths.index(path[:-1]), at) for at, path in enumerate(paths) if path]
         self._routes: dict[tuple[int, int], np.ndarray] = {}

@@ -10,21 +10,17 @@ import numpy as np
 from filelock import BaseFileLock
 
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.evolution.problems import RANDOM, problem_of
-from gpgm_core.networks.plan import plan, require_memory
+from gpgm_core.jobs.outlines import fitted_outline, planned_outline
 from gpgm_core.readers.folders import digest_of
 from gpgm_core.readers.programs import open_dump
 from gpgm_core.readers.tables import read_numbers
 from gpgm_core.settings import Alignment, Evolution, Learning, Reading
-from gpgm_core.trees.alphabet import Alphabet, fitted_alphabet
+from gpgm_core.trees.alphabet import fitted_alphabet
 from gpgm_core.trees.population import Population
-from gpgm_core.trees.positions import fitted_prototype, full_prototype
-from gpgm_core.trees.prototype import Prototype
+from gpgm_core.trees.positions import full_prototype
 from gpgm_core.workspace.manifest import Data, Derived, Evolved, Imported, Manifest, Outline, Recipe, Source
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import MAX_NAME, Workspace, check_name
-
-_BYTES_PER_NODE = 40
 
 
 def create_evolved(workspace: Workspace, name: str | None, values: dict[str, Any], table: Path | None = None) -> Run:
@@ -50,29 +46,12 @@ def create_evolved(workspace: Workspace, name: str | None, values: dict[str, Any
     return _create(workspace, name, default, recipe, fill)
 
 
-def planned_outline(recipe: Recipe, columns: dict[str, np.ndarray] | None) -> tuple[Outline, bool]:
-    """Check a GP run's settings. Return its outline, and whether that is final or must wait for the programs."""
-    assert isinstance(recipe.source, Evolved)
-    settings, alignment = recipe.source.settings, recipe.alignment
-    problem = problem_of(settings, columns)
-    alphabet = Alphabet(tuple(sorted(problem.symbols)[: alignment.max_symbols]))
-    prototype = full_prototype(alphabet, settings.max_depth, alignment.positions)
-    _require_room(prototype, settings.population, recipe)
-    widest = max(2, *(symbol.arity for symbol in problem.symbols))
-    initial = widest ** min(settings.init_max_depth, settings.max_depth)  # about the mean size, or above it
-    require_memory(_BYTES_PER_NODE * settings.population * initial, "the population or the initial depth")
-    whole = len(full_prototype(alphabet, settings.max_depth, alignment.positions + 1)) == len(prototype)
-    pooled = RANDOM in problem.constants or len(problem.constants) > alignment.max_constants * (alignment.bins == 1)
-    final = whole and not pooled and len(problem.symbols) <= alignment.max_symbols
-    return Outline(generations=tuple(range(settings.generations + 1)), prototype=prototype), final
-
-
 def create_imported(
     workspace: Workspace,
     name: str | None,
     paths: Sequence[Path],
     values: dict[str, Any],
-    report: Callable[[int, int], object] = max,
+    report: Callable[[int, int], object] = lambda *_: None,
 ) -> Run:
     """Store the populations in a user's files as a run, whole or not at all. No network is learned yet.
 
@@ -101,8 +80,8 @@ def create_imported(
 
 def create_derived(workspace: Workspace, name: str | None, run: Run, values: dict[str, Any]) -> Run:
     """Create a run with another's programs, to analyse them again. A setting that is not given stays as it was."""
-    if not run.is_finished():
-        raise GpgmError(f"Run {excerpt(run.name)} is not finished. Let it finish before analysing it again.")
+    if run.is_recording() or not all(map(run.has_population, run.generations)):
+        raise GpgmError(f"Run {excerpt(run.name)} does not have all its programs yet. Let it finish first.")
     before, outline = run.manifest.recipe, run.outline
     stored = before.alignment.model_dump() | before.learning.model_dump() | {"seed": before.learning_seed}
     better = Reading.among(values).better
@@ -111,13 +90,11 @@ def create_derived(workspace: Workspace, name: str | None, run: Run, values: dic
     recipe = recipe_of(source, stored | {key: value for key, value in values.items() if value is not None})
 
     def fill(draft: Run) -> None:
-        for generation in outline.generations:
+        for generation in run.generations:
             draft.share_population(generation, run)
-        prototype = outline.prototype
-        if recipe.alignment != before.alignment:
-            prototype = fitted_outline(draft, outline.generations, recipe, higher).prototype
-        _require_room(prototype, max(result.distinct for result in run.results()), recipe)
-        draft.save_outline(outline.model_copy(update={"prototype": prototype, "higher_is_better": higher}))
+        kept = outline.prototype if run.settled and recipe.alignment == before.alignment else None
+        fitted = fitted_outline(draft, run.generations, recipe, higher, kept)
+        draft.save_outline(fitted.model_copy(update={"warnings": outline.warnings}))
 
     return _create(workspace, name, f"{run.name[: MAX_NAME - 12]}-again", recipe, fill)
 
@@ -131,6 +108,7 @@ def create_recorded(
         draft.save_population(0, first)
         alphabet = fitted_alphabet([first], recipe.alignment, open_ended=True)
         prototype = full_prototype(alphabet, recipe.alignment.positions, recipe.alignment.positions)
+        require_room(prototype, len(first), recipe)
         draft.save_outline(Outline(generations=(), prototype=prototype, higher_is_better=higher_is_better), final=False)
 
     run = _create(workspace, None, name, recipe, fill)
@@ -138,43 +116,26 @@ def create_recorded(
     return run, lock
 
 
-def fitted_outline(run: Run, generations: Sequence[int], recipe: Recipe, higher_is_better: bool) -> Outline:
-    """Fit the prototype tree to a run's stored populations."""
-    rows = 0
-
-    def populations() -> Iterator[Population]:
-        nonlocal rows
-        for population in map(run.population, generations):
-            rows = max(rows, len(population.sizes))
-            yield population
-
-    prototype = fitted_prototype(populations, recipe.alignment)
-    _require_room(prototype, rows, recipe)
-    return Outline(generations=tuple(generations), prototype=prototype, higher_is_better=higher_is_better)
-
-
 def recipe_of(source: Source, values: dict[str, Any]) -> Recipe:
     seed = Evolution.of(seed=values.get("seed")).seed
     return Recipe(source=source, alignment=Alignment.among(values), learning=Learning.among(values), learning_seed=seed)
 
 
-def _require_room(prototype: Prototype, rows: int, recipe: Recipe) -> None:
-    plan(len(prototype), rows, sum(map(len, prototype.states)), recipe.learning)
-
-
 def _create(workspace: Workspace, name: str | None, default: str, recipe: Recipe, fill: Callable[[Run], None]) -> Run:
     """``fill`` stores what the source has at the outset in a draft, with its outline."""
-    if name is None:
+    if unnamed := name is None:
         others = {run.name for run in workspace.runs() if run.manifest.recipe != recipe}
-        names = (default if copy == 1 else f"{default[: MAX_NAME - 6]}-{copy}" for copy in count(1))
+        names = (default.strip() if copy == 1 else f"{default[: MAX_NAME - 6]}-{copy}" for copy in count(1))
         name = next(name for name in names if name not in others)
-    name = check_name(name)
+    name = check_name(str(name))
     run = workspace.find(name)
     if run is None:
         with workspace.draft() as draft:
             fill(draft)
             run = workspace.publish(draft, Manifest(name=name, recipe=recipe))
     if difference := next(differences(run.manifest.recipe.model_dump(), recipe.model_dump()), None):
+        if unnamed:  # another process took the name meanwhile
+            return _create(workspace, None, default, recipe, fill)
         advice = "Choose another name, or finish it with gpgm resume."
         raise GpgmError(f"A run called {excerpt(name)} exists, with {difference}. {advice}")
     return run

@@ -9,7 +9,7 @@ from functools import partial
 from gpgm_core.analysis.generation import Result, analyse
 from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import problem_of
-from gpgm_core.jobs.create import fitted_outline
+from gpgm_core.jobs.outlines import fitted_outline
 from gpgm_core.jobs.processes import process_pool
 from gpgm_core.networks.learn import learn_network
 from gpgm_core.networks.plan import room_for
@@ -36,6 +36,8 @@ def compute(run: Run, workers: int) -> Generator[tuple[int, int], None, None]:
     with closing(_learn(run, [number for number in generations if number not in finished], workers)) as steps:
         for done, _ in enumerate(steps, len(finished) + 1):
             yield done, len(generations)
+    if run.is_finished():
+        run.drop_provisional()
 
 
 def _learn(run: Run, missing: Sequence[int], workers: int) -> Generator[None, None, None]:

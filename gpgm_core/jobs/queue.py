@@ -56,7 +56,11 @@ class Queue:
         if self._board.held(run.id):
             state = "stopping" if record.get("state") == "cancelled" else "running"
             return Status(state, done, total, record.get("seconds_left"))
-        state = record.get("state", "running")
+        if run.now().is_finished():  # at this very moment
+            return self.status(run)
+        state = (record := self._board.get(run.id)).get("state", "running")
+        if state == "running" and self._board.held(run.id):
+            return Status(state, done, total)
         if state == "queued" and not self._disk_is_full():
             self._wake_worker()
         elif state in ("queued", "running"):  # its process died, perhaps unable to record why

@@ -14,7 +14,7 @@ from filelock import BaseFileLock
 from gpgm_core.errors import describe
 from gpgm_core.jobs.create import create_recorded, recipe_of
 from gpgm_core.jobs.queue import Queue
-from gpgm_core.settings import Alignment, Learning, refuse_unknown
+from gpgm_core.settings import Alignment, Evolution, Learning, refuse_unknown
 from gpgm_core.trees.population import Population
 from gpgm_core.workspace.manifest import Recorded
 from gpgm_core.workspace.run import Run
@@ -26,13 +26,15 @@ _LOG = logging.getLogger("gpgm")
 class Recorder:
     """The recording ends on ``close``, when this object is dropped, or when its process ends in any way."""
 
-    def __init__(self, workspace: Workspace, name: str, library: str, values: dict[str, Any]) -> None:
+    def __init__(
+        self, workspace: Workspace, name: str, library: str, values: dict[str, Any], settings: Evolution | None = None
+    ) -> None:
         refuse_unknown(values, [*Alignment.model_fields, *Learning.model_fields, "seed"])
         self.run: Run | None = None
         self._queue, self._name = Queue(workspace), check_name(name)
-        self._recipe = recipe_of(Recorded(library=library, token=secrets.token_hex(8)), values)
+        self._recipe = recipe_of(Recorded(library=library, token=secrets.token_hex(8), settings=settings), values)
         self._count, self._closed = 0, False
-        self._end: Callable[[], object] = bool
+        self._end: Callable[[], object] = lambda: None
 
     def add(self, population: Population, higher_is_better: bool) -> None:
         """Store the next generation. A full disk or a deleted run ends the recording, but never the user's run."""

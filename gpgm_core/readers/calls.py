@@ -6,7 +6,9 @@ from gpgm_core.errors import GpgmError
 
 QUOTED = r"'[^']*+'|\"[^\"]*+\""
 # A name runs to the next bracket or comma, but takes in [lists], and a unit that follows a space.
-_TOKENS = re.compile(rf"\s*+((?:{QUOTED}|\[[^\]]*+\]|[^(),\s])(?:[^(),\[]++|\[[^\]]*+\]|\[|(?<= )\([^(),]*+\))*+\(?|[(),])")
+_TOKENS = re.compile(
+    rf"((?:{QUOTED}|\[[^\[\]]*+\]|[^(),\s])(?:[^(),\[]++|\[[^\[\]]*+\]|\[|(?<= )\([^(),]*+\))*+\(?|[(),])"
+)
 
 
 def parse_calls(text: str) -> list[tuple[str, int]]:

@@ -1,6 +1,7 @@
 """Which columns of a table hold the generation, the fitness and the program."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,8 +18,17 @@ _NAMES = {  # the earlier pattern wins
         "individual|ind|expression|expr|sexpr|equation|model|tree|formula",
         "geno(me|type)|phenotype|solution|code|infix|lisp|string|(program|model|expr|expression|tree)(str|string|text)",
     ),
-    "generation": ("gen(eration)?", "n?gen(eration)?s?(no|nr|num|number|id|idx|index)?", "iter(ation)?|epoch|step"),
-    "fitness": ("(raw)?fitness", "fit|.*fitness.*", f"(train|training)?{_LOWER}", f"score|objective|(train)?{_HIGHER}"),
+    "generation": (
+        "gen(eration)?",
+        "n?gen(eration)?s?(no|nr|num|number|id|idx|index)?",
+        "iter(ation)?|epoch|step|round|g",
+    ),
+    "fitness": (
+        "(raw)?fitness|fit",
+        f"(train|training)?{_LOWER}",
+        "(?!.*(parent|best|avg|mean|median|min|max)).*fitness.*",
+        f"score|objective|(train|training|test)?({_HIGHER}(score)?|{_LOWER})",
+    ),
     "run": ("(run|seed|replicate|trial)(id|no)?",),
 }
 
@@ -31,7 +41,7 @@ class Columns(NamedTuple):
 
 
 def plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def roles_named(cells: Sequence[str]) -> set[str]:
@@ -41,7 +51,7 @@ def roles_named(cells: Sequence[str]) -> set[str]:
 def direction_of(name: str) -> str | None:
     """Return which fitness is better, if a column's name says."""
     for direction, words in (("lower", _LOWER), ("higher", _HIGHER)):
-        if re.fullmatch(f"(train|training)?{words}(fitness)?", plain(name)):
+        if re.fullmatch(f"(train|training|test|fitness)?{words}(fitness|score)?", plain(name)):
             return direction
     return None
 
@@ -51,14 +61,17 @@ def find_columns(header: Sequence[str], rows: Sequence[Sequence[str]], reading: 
     width = max(len(header), *map(len, rows), 0)
     cells = [[row[at] for row in rows if at < len(row) and row[at] not in ("", "None")] for at in range(width)]
     numeric = [at for at in range(width) if cells[at] and 2 * sum(map(is_fitness, cells[at])) > len(cells[at])]
+    nested = [at not in numeric and any("(" in cell for cell in cells[at]) for at in range(width)]
     chosen = {role: _chosen(role, getattr(reading, f"{role}_column", None), header, width) for role in _NAMES}
     for role, at in chosen.items():
         if at is None:  # "individual" may be a serial number, with the program beside it
             named = [at for at in _named(role, header) if at not in chosen.values()]
-            chosen[role] = min(named, key=lambda at: role == "program" and at in numeric, default=None)
+            chosen[role] = min(
+                named, key=lambda at: role == "program" and (not nested[at], at in numeric), default=None
+            )
     guess = not roles_named(header)
     texts = [at for at in range(width) if cells[at] and at not in numeric and at not in chosen.values()]
-    bracketed = [at for at in texts if any("(" in cell for cell in cells[at])]
+    bracketed = [at for at in texts if nested[at]]
     if chosen["program"] is None or (chosen["program"] in numeric and bracketed and not reading.program_column):
         chosen["program"] = _only("program", bracketed or texts, header)
     if (program := chosen["program"]) is None:
@@ -69,7 +82,7 @@ def find_columns(header: Sequence[str], rows: Sequence[Sequence[str]], reading: 
         steps = {at: [b - a for a, b in pairwise(values)] for at, values in whole.items()}
         serial = [at for at in whole if len(steps[at]) > 2 and 4 * steps[at].count(1) > 3 * len(steps[at])]
         if chosen["generation"] is None:
-            rising = [at for at in whole if min(steps[at], default=0) >= 0]
+            rising = [at for at in whole if min(steps[at], default=0) >= 0 and (free[1:] or whole[at][0] <= 1)]
             ranked = [at for at in rising if at not in serial] or rising or [at for at in whole if free[1:]]
             chosen["generation"] = next(iter(ranked), None)
         if chosen["fitness"] is None:

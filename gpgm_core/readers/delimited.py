@@ -21,14 +21,15 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 def read_rows(name: object, lines: Iterable[str], brackets: bool = False) -> Iterator[Row]:
     """Yield the rows, header included, with stripped cells. Titles above the table and blank rows are skipped.
 
-    With ``brackets``, cells hold programs, which stay whole even if they were printed without quotes.
+    With ``brackets``, cells hold programs, which stay whole even if they were printed without quotes,
+    and titles are left to the caller.
     """
     lines = iter(lines)
     sample = list(islice(lines, SAMPLE_LINES))
     separator, width = _shape(sample, brackets)
-    started = False
+    started = brackets
     for number, cells in _split(name, chain(sample, lines), separator, strict=True):
-        if brackets and (len(cells) != width or not started):
+        if brackets and (len(cells) != width or number <= SAMPLE_LINES):
             cells = _rejoined(cells, separator)
         started = started or (sum(map(bool, cells)) >= min(width, 2) and not _is_remark(cells, width))
         if started and any(cells):

@@ -9,7 +9,7 @@ from gpgm_core.readers.text import FileError
 
 _KEYWORD = re.compile(
     r"(?i)\s*(number of subpopulations|subpopulation number|subpopulation|number of individuals|individual number"
-    r"|best individual of run|best individual|evaluated|fitness|tree)(?: (\d{1,9}))?:\s*(.*?)\s*"
+    r"|best individual of run|best individual|evaluated|fitness|tree)(?: (\d{1,9}))?:(.*)\s*"
 )
 _HOW = "call state.population.printPopulationForHumans in your Statistics class's postEvaluationStatistics"
 
@@ -55,17 +55,20 @@ def _individuals(
     tree: list[str] | None = None
     unclosed = subpopulation = owed = number = 0
     last: int | None = None  # the subpopulation that this generation had last
+    stated: int | None = None
     best = False
     for number, line in enumerate(lines, 1):
         if not (match := _KEYWORD.fullmatch(line)):
             if heading := HEADING.fullmatch(line):
-                generation, last, tree = int(heading[1]), None, None
+                stated, tree = int(heading[1]), None
             elif tree is not None and line.strip():
+                if not tree and line.lstrip().startswith(("digraph", "\\begin", "\\chunk")):
+                    raise FileError(file, number, "these trees are drawings; set ECJ's print-style to lisp or c")
                 tree.append(line.strip())
                 unclosed += line.count("(") - line.count(")")
                 tree = tree if unclosed > 0 else None
             continue
-        keyword, value, tree = match[1].lower(), match[3], None
+        keyword, value, tree = match[1].lower(), match[3].strip(), None
         count = int(found[0]) if (found := re.search(r"\d{1,9}", match[2] or value)) else 0
         if keyword == "tree" and current:
             tree, unclosed = current.trees.setdefault(count, []), 0
@@ -77,6 +80,7 @@ def _individuals(
                 notes.warnings["Subpopulations are pooled. --subpopulation reads one."] = None
         elif keyword.startswith("best individual"):
             best = whole or keyword.endswith("run")
+            stated = None if whole else stated  # that heading was the statistics', which may follow the population
         elif keyword == "number of individuals":
             _check_count(file, number, owed, notes)
             owed = count
@@ -86,6 +90,8 @@ def _individuals(
         elif keyword == "evaluated":
             if current:
                 yield current
+            if stated is not None and not best:
+                generation, stated = stated, None
             wanted = not best and notes.reading.subpopulation in (None, subpopulation)
             current = _Individual(number, generation, value[:1] in "Tt") if wanted else None
     if current:
@@ -105,5 +111,6 @@ def _fitness(text: str, notes: Notes) -> str:
     elif found := re.match(r"[df]-?\d+\|([^|]+)\||([^\s\[|]+)$", text):
         notes.better = "higher", "it is ECJ's simple fitness"
     else:  # several objectives
+        notes.better = ("higher", "ECJ maximises it") if text.endswith("max") else notes.better
         found = re.search(r"[df]-?\d+\|([^|]+)\||\[([^\s\]]+)", text)
     return (found[1] or found[2]) if found else text

@@ -11,7 +11,7 @@ from gpgm_core.settings import Reading
 
 HEADING = re.compile(
     r"(?i)\W*(?:generation|iteration|epoch|gen(?=\W))[\s:#=._]*(\d{1,9})"
-    r"(?:\W*|\W+(?:of |best|pop|size|\d+ (?:ind|prog)).*\s*)"
+    r"(?:\W*|\s*/\s*\d+\W*|\W+(?:of |best|pop|size|\d+ (?:ind|prog)).*\s*)"
 )
 TITLES, OTHER_RUNS = "titles and comments", "other runs"
 

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path, PurePath
@@ -38,13 +39,17 @@ def digest_of(paths: Sequence[Path]) -> str:
     return digest.hexdigest()
 
 
-def generation_in(file: File, plainly: bool = False) -> int | None:
-    """Return the number after "gen" in a file's name or, unless it must be said plainly, the name's last number."""
-    stem = re.sub(r"(\.[A-Za-z]\w*)+$", "", file.name)
-    found = re.findall(r"(?i)(?<![a-z])gen(?:eration)?[ _.-]?(\d{1,9})", stem) or (
-        [] if plainly else re.findall(r"(?<!\d)\d{1,9}(?!\d)", stem)
-    )
-    return int(found[-1]) if found else None
+def generations_in(files: Sequence[File]) -> list[int | None]:
+    """Return the generation that each file's path gives: the number after "gen", or else the one that varies."""
+    ends = ["/".join(PurePath(str(file)).parts[-1 - (len(files) > 1) :]) for file in files]
+    said = [re.findall(r"(?i)(?<![a-z])gen(?:eration)?[ _.-]?(\d{1,9})", end) for end in ends]
+    if any(said) and (len(files) == 1 or len({tuple(found) for found in said if found}) > 1):
+        return [int(found[-1]) if found else None for found in said]
+    pieces = [re.split(r"(\d{1,9})", str(file).removesuffix(".gz")) for file in files]
+    usual = Counter(tuple(parts[::2]) for parts in pieces).most_common(1)[0][0]
+    alike = [parts for parts in pieces if tuple(parts[::2]) == usual]
+    varying = [at for at in range(1, len(alike[0]), 2) if len({parts[at] for parts in alike}) > 1]
+    return [int(parts[varying[-1]]) if varying and tuple(parts[::2]) == usual else None for parts in pieces]
 
 
 def natural_order(file: File) -> list[str]:

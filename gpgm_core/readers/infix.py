@@ -12,7 +12,7 @@ _PREFIXES = {name: OPERATORS[name] for name in ("not", "!", "~")} | {"-": OPERAT
 _POWER, _BRACKET = OPERATORS["^"], 0
 
 _KEYWORD = r"(?:n?or|xor|n?and|not|mod)(?![\w.\[])"
-_LETTER = r"(?:\[[^\]]*+\]|[^\s(),+\-*/%^<>=!&|~])"
+_LETTER = r"(?:\[[^\[\]]*+\]|[^\s(),+\-*/%^<>=!&|~])"
 _NUMBER = r"(?:\d++\.?\d*+|\.\d++)(?:[eEf][-+]?\d++)?"
 _NAME = rf"{_LETTER}++(?:\(|(?: ++(?!{_KEYWORD}){_LETTER}++(?!\())*+(?: \([^(),]*+\))?)"
 _MATHEMATICS = re.compile(rf"{QUOTED}|{_NUMBER}|{_KEYWORD}(?!\()|{_NAME}|\*\*|//|[<>=!]=|&&|\|\||\S")
@@ -48,7 +48,7 @@ def parse_infix(text: str, spaced: bool = False) -> list[tuple[str, int]]:
                 if function:
                     trees[first:] = [(function, *trees[first:])]
         elif not expecting:
-            if token not in OPERATORS and not (spaced and token[-1] != "(" and not re.match(r"-?[\d.]", token)):
+            if token not in OPERATORS and not (spaced and re.fullmatch(r"[^\W\d][-\w.]*[?!]?", token)):
                 raise GpgmError(f"an operator is missing before {excerpt(token)}")
             level = OPERATORS.get(token, 1)
             apply(level + (level == _POWER))

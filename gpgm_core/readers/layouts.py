@@ -13,8 +13,9 @@ from gpgm_core.readers import columns, ecj
 from gpgm_core.readers.delimited import SAMPLE_LINES, Row, read_rows
 from gpgm_core.readers.entries import HEADING, OTHER_RUNS, TITLES, Entry, Notes
 from gpgm_core.readers.numbers import first_of
-from gpgm_core.readers.text import File, FileError, read_lines
+from gpgm_core.readers.text import MAX_LINE, File, FileError, read_lines
 
+_LABEL = re.compile(r"(?i)(?:(gen(?:eration)? ?)|[a-z]+ ?#?)?(\d{1,9})(?::|[.)](?= ))\s+(?=\S)")
 _PYSR = "write out every member of the populations in PySR's search state after each fit"
 
 
@@ -28,12 +29,17 @@ def read_entries(file: File, notes: Notes, first_generation: int) -> Iterator[En
     headings: list[tuple[int, int]] = []
     lines = _without_headings(lines, headings, notes)
     sample = list(islice(lines, SAMPLE_LINES))
+    started = False
     for entry in _entries(file, sample, chain(sample, lines), notes):
-        if entry.generation is None and headings:
-            if not (above := bisect(headings, (entry.line, 0))):
-                notes.skipped[TITLES] += 1
-                continue
-            entry = entry._replace(generation=headings[above - 1][1])
+        started = started or "(" in entry.program or bool(entry.fitness)
+        if entry.generation is None and (above := bisect(headings, (entry.line, 0))):
+            (line, number), (_, before) = headings[above - 1], headings[max(above - 2, 0)]
+            if number < before:
+                raise FileError(file, line, f"generation {number} follows {before}; import each run by itself")
+            entry = entry._replace(generation=number)
+        elif entry.generation is None and headings and not started:
+            notes.skipped[TITLES] += 1
+            continue
         yield entry
 
 
@@ -53,36 +59,50 @@ def _without_headings(lines: Iterable[str], headings: list[tuple[int, int]], not
 
 
 def _entries(file: File, sample: list[str], lines: Iterable[str], notes: Notes) -> Iterator[Entry]:
-    if any(re.match(r'\s*(\[\s*)?\{\s*("|$)|\s*\[\s*[-\d"].*,.*\]\s*$', line) and "\t" not in line for line in sample[:3]):
+    if any(
+        re.match(r'\s*(\[\s*)?\{\s*("|$)|\s*\[\s*[-\d"].*,.*\]\s*$', line) and "\t" not in line for line in sample[:3]
+    ):
         return _table(file, _json_rows(file, lines, notes), notes, "JSON Lines")
     rows: list[Row] = []
     with suppress(FileError):
         rows.extend(read_rows(file, sample, brackets=True))
     numbered = sum(len(cells) > 1 and any(map(columns.is_fitness, cells)) for _, cells in rows)
+    numbered -= sum(bool(_LABEL.match(line.strip())) for line in sample)
     if 2 * numbered >= max(len(rows), 1) or _header_in(rows) is not None or notes.reading.program_column:
         return _table(file, read_rows(file, lines, brackets=True), notes, "table")
     return _listed(sample, lines, notes)
 
 
+def _is_data(cells: list[str]) -> bool:
+    return any(columns.is_fitness(cell) or re.search(r"\S\(|^\(", cell) for cell in cells)
+
+
 def _header_in(rows: Sequence[Row]) -> int | None:
-    """Return the index of the row that names the most columns, among those above any number."""
-    best, most = None, 0
-    for index, (_, cells) in enumerate(rows[:20]):
-        if any(map(columns.is_fitness, cells)) or any(cell.endswith(")") and " (" not in cell for cell in cells):
-            break
-        roles = columns.roles_named(cells)
-        if len(roles) > most and (len(roles) > 1 or len(cells) == len(rows[-1][1])):
+    """Return the index of the row that names the most columns. One name will do only above all the data."""
+    best, most, above = None, 0, True
+    for index, (_, cells) in enumerate(rows[:50]):
+        above, roles = above and not _is_data(cells), columns.roles_named(cells)
+        if len(roles) > most and (len(roles) > 1 or (above and len(cells) == len(rows[-1][1]))):
             best, most = index, len(roles)
     return best
 
 
+def _top(rows: Sequence[Row]) -> tuple[list[str], int]:
+    """Return the header, if there is one, and the index of the first row of data."""
+    if (known := _header_in(rows)) is not None:
+        return rows[known][1], known + 1
+    first = next((index for index, (_, cells) in enumerate(rows) if _is_data(cells)), 0)
+    while first and not all(cells := rows[first - 1][1]) and " " not in "".join(cells) and len(cells) == 2:
+        first -= 1  # a lone leaf without a fitness
+    full = first and sum(map(bool, rows[first - 1][1])) >= max(2, len(rows[first][1]) - 1)
+    return rows[first - 1][1] if full else [], first
+
+
 def _table(file: File, rows: Iterator[Row], notes: Notes, kind: str) -> Iterator[Entry]:
     sample = list(islice(rows, SAMPLE_LINES))
-    start = _header_in(sample)
-    if start is None and sample[1:] and not any(map(columns.is_fitness, sample[0][1])):
-        start = 0 if not any(cell.endswith(")") for cell in sample[0][1]) else None
-    header = [] if start is None else sample[start][1]
-    sample = [row for row in sample[0 if start is None else start + 1 :] if row[1] != header]
+    header, first = _top(sample)
+    notes.skipped[TITLES] += first - bool(header)
+    sample = [row for row in sample[first:] if row[1] != header]
     if not sample:
         raise FileError(file, None, "there are no programs under the header")
     try:
@@ -90,6 +110,17 @@ def _table(file: File, rows: Iterator[Row], notes: Notes, kind: str) -> Iterator
     except GpgmError as error:
         raise FileError(file, None, error) from None
     _note_columns(file, header, at, notes, kind)
+    spare = [
+        name
+        for index, (name, cell) in enumerate(zip(header, sample[-1][1], strict=False))
+        if name and index not in at and columns.is_fitness(cell)
+    ]
+    for role in [
+        role for role in ("generation", "fitness") if spare and getattr(at, role) is None and not notes.best_only
+    ]:
+        notes.warnings[
+            f"No column is taken as the {role}. If {excerpt(spare[0])} or another is, give --{role}-column."
+        ] = None
     least, most = 1 + max(index for index in at if index is not None), len(header) or max(len(c) for _, c in sample)
     run = notes.reading.run
     for line, cells in chain(sample, rows):
@@ -141,11 +172,16 @@ def _json_rows(file: File, lines: Iterable[str], notes: Notes) -> Iterator[Row]:
                     notes.bad_row(file, number, "the line is not one whole JSON record, as JSON Lines needs")
                     continue
                 several = isinstance(record, list) and all(isinstance(each, dict) for each in record)
-                yield from ((number, each) for each in (record if several else [record]))
+                yield from ((number, one) for each in (record if several else [record]) for one in _individuals(each))
 
     def cell(value: Any) -> str:
         if isinstance(value, list):  # several objectives, or several trees
-            tree = notes.reading.tree if value and not columns.is_fitness(str(value[0])) else 0
+            trees = len(value) > 1 and isinstance(value[0], str) and not columns.is_fitness(value[0])
+            if trees:
+                notes.warnings[
+                    f"Lists of text are taken as several trees. Tree {notes.reading.tree} is read (--tree)."
+                ] = None
+            tree = notes.reading.tree * trees
             value = value[tree] if tree < len(value) else None
         return "" if value is None or isinstance(value, dict | list) else str(value).strip()
 
@@ -161,18 +197,65 @@ def _json_rows(file: File, lines: Iterable[str], notes: Notes) -> Iterator[Row]:
             notes.bad_row(file, number, "the record is not like the others")
 
 
+def _individuals(record: Any) -> list[Any]:
+    """Take a record of a whole generation apart, with the lists that are as long as its programs'."""
+    keys = [
+        key
+        for key in ("population", "programs", "individuals")
+        if isinstance(record, dict) and isinstance(record.get(key), list)
+    ]
+    if not keys:
+        return [record]
+    members = record.pop(keys[0])
+    return [
+        {
+            key: value[at] if isinstance(value, list) and len(value) == len(members) else value
+            for key, value in record.items()
+        }
+        | (member if isinstance(member, dict) else {"program": member})
+        for at, member in enumerate(members)
+    ]
+
+
 def _listed(sample: list[str], lines: Iterable[str], notes: Notes) -> Iterator[Entry]:
-    """A title is words above the first program. A name with spaces is one too, but it comes again in programs."""
+    """A program may have a label before it, and go on in indented lines while its brackets are open."""
     notes.layouts["list of programs"] = None
-    started = False
+    entry, unclosed = None, 0
     for number, line in enumerate(lines, 1):
-        if not (text := line.strip().rstrip(",;\t")):
+        if not (text := line.strip().rstrip(",;\t" if unclosed <= 0 and line.count("(") == line.count(")") else "")):
+            continue
+        if entry and unclosed > 0 and line[0].isspace():
+            entry = entry._replace(program=f"{entry.program} {text}"[:MAX_LINE])
+            unclosed += text.count("(") - text.count(")")
             continue
         if text[0] == text[-1] == '"' and text.count('"') == 2:
             text = text[1:-1]
-        wordy = not started and re.match(r"[^\W\d][^\s()]*:? +(?!(n?and|n?or|xor)\b)\w[^\s()]*( |$)", text)
-        if wordy and sum(text in other for other in sample) == 1 and sum(bool(other.strip()) for other in sample) > 1:
+        if label := _LABEL.match(text):
+            text = text[label.end() :]
+        if _is_prose(text, sample, first=entry is None):
+            if entry and not any("taken as text" in warning for warning in notes.warnings):
+                notes.warnings[f"Line {number}, {excerpt(text)}, and any like it are taken as text, and skipped."] = (
+                    None
+                )
             notes.skipped[TITLES] += 1
-        else:
-            started = True
-            yield Entry(number, None, "", text)
+            continue
+        if entry:
+            yield entry
+        entry, unclosed = (
+            Entry(number, int(label[2]) if label and label[1] else None, "", text),
+            text.count("(") - text.count(")"),
+        )
+    if entry:
+        yield entry
+
+
+def _is_prose(text: str, sample: list[str], first: bool) -> bool:
+    """Tell a title or a log's line from a lone name with spaces, which has a unit or comes again inside programs."""
+    if not re.search(r"\s", text) or re.search(r"\S\(|^\(|\s([-+*/%^<>]|n?and|n?or|xor)\s", text):
+        return False
+    if any(text in other and other.strip() != text for other in sample):
+        return False
+    logged = re.search(r"\t|  |[:=]|^--|(^|\s)-?\d", text)
+    return bool(logged) or (
+        first and not re.search(r" \([^\s()]+\)$", text) and len(set(map(str.strip, sample)) - {""}) > 1
+    )

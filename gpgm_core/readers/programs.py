@@ -1,26 +1,29 @@
 """A user's files as generations of programs."""
 
+import hashlib
+import re
 import sqlite3
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from itertools import chain, groupby
+from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 
-from gpgm_core.errors import GpgmError
+from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers import syntax
-from gpgm_core.readers.entries import Entry, Notes
-from gpgm_core.readers.folders import files_in, generation_in
+from gpgm_core.readers.entries import Notes
+from gpgm_core.readers.folders import files_in, generations_in
 from gpgm_core.readers.layouts import read_entries
 from gpgm_core.readers.numbers import decimal_mark, is_number, to_number
 from gpgm_core.readers.text import File, FileError
 from gpgm_core.settings import MAX_GENERATIONS, MAX_POPULATION, Reading
-from gpgm_core.trees.population import Population, Symbol
+from gpgm_core.trees.population import Population, Symbol, number_in
 
+MAX_NAMES = 100_000
 _ABSENT = {"": "no program", "None": "the program is None"}
 _BIASED = (
     "Some programs are None. After fit, gplearn keeps only the ancestors of its last generation, so the survivors "
@@ -49,7 +52,7 @@ class Dump:
             spool.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?)", self._rows(list(files_in(paths, archives))))
         if not self.sizes:
             asked = " that the settings ask for" * (reading.run is not None or reading.subpopulation is not None)
-            raise FileError(paths[0], None, f"there are no programs in it{asked}")
+            raise FileError(paths[0], None, " ".join([f"there are no programs in it{asked}.", *self.notes.warnings]))
         if len(self.sizes) > 2 and max(self.sizes.values()) == 1 and not self.notes.best_only:
             self.notes.warnings["Each generation has one program. If it is only the best, record them all."] = None
         self.syntax = reading.syntax if reading.syntax != "auto" else self._detect()
@@ -63,14 +66,23 @@ class Dump:
         self._spool.execute("CREATE INDEX IF NOT EXISTS by_generation ON rows (generation)")
         rows = self._spool.execute("SELECT generation, rowid, file, line, fitness, program FROM rows ORDER BY 1, 2")
         self._trend.clear()
+        names: set[str] = set()
         for generation, members in groupby(rows, itemgetter(0)):
             population, places = self._population(members)
+            names.update(name for name, _ in population.symbols if number_in(name) is None)
+            if len(names) > MAX_NAMES:
+                raise GpgmError(f"The programs use over {MAX_NAMES:,} different names, which is the limit.")
             if len(known := population.fitness[np.isfinite(population.fitness)]) >= 10:
                 self._trend.append(np.quantile(known, [0.5, 0.75, 1]))
             if len(population):
                 yield generation, population, places
             else:
                 del self.sizes[generation]
+        odd = [name for name in names if re.search(r"\w[-+*/^]+\w", name.partition(" (")[0])]
+        if odd and self.syntax == "call" and self.notes.reading.syntax == "auto":
+            self.notes.warnings[f"{excerpt(min(odd))} is read as a name. If it is arithmetic, give --syntax infix."] = (
+                None
+            )
         if not self.sizes:
             raise GpgmError(f"No row could be read. {next(reversed(self.notes.warnings))}")
 
@@ -91,17 +103,18 @@ class Dump:
 
     def _rows(self, files: list[tuple[File, bool]]) -> Iterator[tuple[int, int, int, str, str]]:
         """A file that names no generation is one, numbered by its name if the names tell the files apart."""
-        numbers = [generation_in(file, plainly=len(files) == 1) for file, _ in files]
-        named = [number for number in numbers if number is not None]
-        by_name = len(set(named)) == len(named) > 0
+        numbers = generations_in([file for file, _ in files])
+        by_name = any(number is not None for number in numbers)
         for (file, inside), number in zip(files, numbers, strict=True):
+            if by_name and number is None and inside and not self._is_dated(file):
+                self.notes.warnings[f"{file} is left out: it has no generation number, in its name or inside."] = None
+                continue
             earlier = set(self.sizes)
-            default = number if by_name and number is not None else max(earlier, default=-1) + 1
-            entries = read_entries(file, self.notes, default)
-            if inside and by_name and number is None:
-                entries = self._if_dated(file, entries)
+            default = max(earlier, default=-1) + 1 if number is None else number
             self.files.append(str(file))
-            for line, generation, fitness, program in entries:
+            for line, generation, fitness, program in read_entries(file, self.notes, default):
+                if generation is None and number is None and earlier:
+                    self.notes.warnings["Generations are numbered by the order of the files."] = None
                 generation = default if generation is None else generation
                 if program in _ABSENT:
                     self.notes.skipped[_ABSENT[program]] += 1
@@ -117,41 +130,42 @@ class Dump:
                     raise FileError(file, line, f"a run may have at most {limits}")
                 yield len(self.files) - 1, line, generation, fitness, program
 
-    def _if_dated(self, file: File, entries: Iterator[Entry]) -> Iterator[Entry]:
-        """Among numbered files, one without a number counts only if it gives its own generations."""
-        before = dict(self.notes.layouts)
+    def _is_dated(self, file: File) -> bool:
+        """Say whether a file gives its own generations."""
         try:
-            if (first := next(entries, None)) and first.generation is not None:
-                return chain([first], entries)
+            return any(
+                entry.generation is not None for entry in islice(read_entries(file, Notes(self.notes.reading), 0), 1)
+            )
         except FileError:
-            pass
-        self.notes.layouts = before
-        self.notes.warnings[f"{file} is left out: it has no generation number, in its name or inside."] = None
-        return iter(())
+            return False
 
     def _column(self, name: str, where: str = "") -> Iterator[str]:
         return map(itemgetter(0), self._spool.execute(f"SELECT {name} FROM rows {where}"))
 
     def _detect(self) -> str:
-        sample = list(self._column("program", "WHERE program GLOB '*[( +*^]*' LIMIT 300"))
+        sample = list(
+            self._column(
+                "program", "WHERE program GLOB '*[( +*^/]*' OR program GLOB '*[a-zA-Z0-9]-[a-zA-Z]*' LIMIT 300"
+            )
+        )
         return syntax.detect(sample, ("lisp", "c") if self.notes.from_ecj else tuple(syntax.PARSERS))
 
     def _population(self, rows: Iterable[tuple[int, int, int, int, str, str]]) -> tuple[Population, np.ndarray]:
         """Each distinct text is parsed once."""
         codes: dict[tuple[str, int], int] = defaultdict(lambda: len(codes))
-        parsed: dict[str, tuple[int, ...]] = {}
+        parsed: dict[bytes, bytes] = {}  # by digest, which takes far less memory than the text
         programs, fitness, places = [], array("d"), array("q")
         forced = self.notes.reading.syntax != "auto"
         for _, place, file, line, value, text in rows:
             try:
                 number = self._fitness(value)
-                if text not in parsed:
+                if (key := hashlib.blake2b(text.encode(), digest_size=16).digest()) not in parsed:
                     lone = text.replace(",", ".") if self._mark == "," and is_number(text) else text
-                    parsed[text] = tuple(map(codes.__getitem__, syntax.parse(lone, self.syntax, forced)))
+                    parsed[key] = array("i", map(codes.__getitem__, syntax.parse(lone, self.syntax, forced))).tobytes()
             except GpgmError as error:
                 self.notes.bad_row(self.files[file], line, error)
                 continue
-            programs.append(parsed[text])
+            programs.append(parsed[key])
             fitness.append(number)
             places.append(place)
         return Population.of([Symbol(*pair) for pair in codes], programs, np.array(fitness)), np.array(places)

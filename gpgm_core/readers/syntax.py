@@ -23,11 +23,11 @@ PARSERS: dict[str, Callable[[str], Program]] = {
 }
 TITLES = {"lisp": "Lisp", "call": "call style", "infix": "infix", "c": "ECJ's C style"}
 
-_ARITHMETIC = re.compile(
-    r"(?<![\d.][eE])\+(?!\()|[*^](?!\()|[^\s(,][+*^]\(|[^\s,] (?:[-+*/%^<>]|and|or) |(?:^|[(,] ?)-[a-zA-Z]"
-)
-_NEGATED = re.compile(r"-[a-zA-Z]")
-_ECJ_CONSTANT = re.compile(r"\w+\[(?:[df]-?\d+\|([^|\]]+)|[il](-?\d+))\|\]")
+_ARITHMETIC = re.compile(r"[^\s,] (?:[-+*/%^<>]|and|or) |(?:^|[(,] ?)(?:-[a-zA-Z]|[\d.]++[-+*/^]++\w)")
+_TIGHT = re.compile(r"[\w)](?:(?<![\d.][eE])\+|[*^])")
+_UNIT = re.compile(r"(?<=\w) \([^(), ]*+\)")
+_SUSPECT = re.compile(r"-[a-zA-Z]|\d[-+*/^]")
+_ECJ_CONSTANT = re.compile(r"(?<!\w)\w++\[(?:[df]-?\d+\|([^|\]]+)|[il](-?\d+))\|\]")
 _SPACED_CALL = re.compile(
     r"(?<![\w ])( ?)(a?sinh?|a?cosh?|a?tanh?|exp|r?log|sqrt|abs|neg|inv|add|sub|mul|div|min|max) +\("
 )
@@ -35,6 +35,10 @@ _SPACED_CALL = re.compile(
 
 def parse(text: str, syntax: str, forced: bool = False) -> Program:
     """Parse a program. Unless call style is forced, arithmetic inside a call is read as arithmetic, not as a name."""
+    if text[:1] == "[" and re.search(r"[(<'\"]", text):
+        raise GpgmError(
+            "the program is a Python list; print str(individual), or str(individual[0]) for one of several trees"
+        )
     if "|]" in text:
         text = _ECJ_CONSTANT.sub(lambda found: found[1] or found[2], text)
     if syntax in ("call", "infix"):
@@ -56,8 +60,9 @@ def parse(text: str, syntax: str, forced: bool = False) -> Program:
 def detect(sample: Sequence[str], choices: Sequence[str] = tuple(PARSERS)) -> str:
     """Return the first notation that suits nine in ten of these programs, or else the one that suits most."""
     compound = [text[:100_000] for text in sample if "(" in text or " " in text]
+    sample = [text for text in sample if re.search(r"\w[-+*/^]", text)]
     if not compound:
-        return "infix" if "infix" in choices and any(map(_ARITHMETIC.search, sample)) else "lisp"
+        return "infix" if "infix" in choices and sample else "lisp"
     shares = {}
     for syntax in choices:
         if syntax != "call" or any("," in text for text in compound):  # else x-y is likelier a difference than a name
@@ -71,7 +76,7 @@ def detect(sample: Sequence[str], choices: Sequence[str] = tuple(PARSERS)) -> st
 
 def _may_be_arithmetic(text: str) -> bool:
     """A quick look, which clears nearly every program in call style."""
-    return text.count(" ") != text.count(", ") or any(sign in text for sign in "+*^") or bool(_NEGATED.search(text))
+    return text.count(" ") != text.count(", ") or bool(_SUSPECT.search(text))
 
 
 def _suits(text: str, syntax: str) -> bool:
@@ -82,4 +87,7 @@ def _suits(text: str, syntax: str) -> bool:
         return "nested" in str(error)
     if syntax == "lisp":
         return not any(number_in(name) is not None if arity else name in OPERATORS for name, arity in program)
-    return syntax != "call" or not _ARITHMETIC.search(text)
+    if syntax != "call":
+        return True
+    outer = [name for name, arity in program if arity or len(program) == 1]  # a leaf such as x^2 may be a feature
+    return not _ARITHMETIC.search(text) and not any(_TIGHT.search(_UNIT.sub("", name)) for name in outer)

@@ -7,7 +7,7 @@ import numpy as np
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.delimited import Row, read_rows
-from gpgm_core.readers.numbers import decimal_mark, to_number
+from gpgm_core.readers.numbers import decimal_mark, is_number, to_number
 from gpgm_core.readers.text import FileError, read_lines
 
 Columns = dict[str, list[str]]
@@ -29,6 +29,8 @@ def read_numbers(path: Path, target: str | None, decimal: str = "auto") -> dict[
     names, rows = _body(path, "fill it in, or delete the row")
     if len(names) < 2 or not rows:
         raise FileError(path, None, "the table needs a header, and a column to predict beside one to predict it from")
+    if all(map(is_number, names)) and names != list(map(str, range(len(names)))):
+        raise FileError(path, None, "the first row holds numbers; add a header that names the columns")
     matches = [name for name in names if name == target] or [
         name for name in names if name.casefold() == str(target).casefold()
     ]
@@ -45,7 +47,9 @@ def read_numbers(path: Path, target: str | None, decimal: str = "auto") -> dict[
                 if not np.isfinite(values[at, row]):
                     raise GpgmError(f"{excerpt(cells[at])} is missing or not finite")
     except GpgmError as error:
-        raise FileError(path, line, f"in column {excerpt(name)}, {error}; every column must hold numbers" if name else error) from None
+        raise FileError(
+            path, line, f"in column {excerpt(name)}, {error}; every column must hold numbers" if name else error
+        ) from None
     columns, last = dict(zip(names, values, strict=True)), matches[0] if target is not None else names[-1]
     columns[last] = columns.pop(last)
     return columns

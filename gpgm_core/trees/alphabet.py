@@ -9,11 +9,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from gpgm_core.errors import GpgmError
 from gpgm_core.settings import Alignment
 from gpgm_core.trees.population import Population, Symbol, number_in
 
-MAX_NAMES = 100_000
 _POOLED_ARITIES = 8
 
 
@@ -69,8 +67,6 @@ def fitted_alphabet(populations: Iterable[Population], settings: Alignment, open
         if numbers:  # each generation has an equal say in the cuts
             values, weights = np.transpose(numbers)
             quantiles.append(np.quantile(values, np.linspace(0, 1, 201), weights=weights, method="inverted_cdf"))
-        if len(uses) > MAX_NAMES:
-            raise GpgmError(f"The programs use over {MAX_NAMES:,} different names, which is the limit. Check --syntax.")
     pooled = bool(quantiles) and (len(constants) > settings.max_constants or settings.bins > 1)
     uses += Counter() if pooled else constants
     ranked = sorted(uses, key=lambda symbol: (-uses[symbol], symbol))
@@ -90,5 +86,7 @@ def fitted_alphabet(populations: Iterable[Population], settings: Alignment, open
 
 def _cuts(values: np.ndarray, bins: int) -> tuple[float, ...]:
     """Cut at quantiles, rounded so that a bin's name is exact."""
-    cuts = {float(f"{cut:.3g}") for cut in np.quantile(values, np.arange(1, bins) / bins)}
+    exact = np.quantile(values, np.arange(1, bins) / bins)
+    spread = np.ptp(np.quantile(values, [0.25, 0.75])) or np.ptp(values) or 1.0
+    cuts = {round(float(cut), 2 - int(np.floor(np.log10(spread)))) + 0.0 for cut in exact}
     return tuple(sorted(cut for cut in cuts if cut > values.min()))

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eEf][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)([eEf][-+]?\d++)?")
 
 
 class Symbol(NamedTuple):
@@ -43,11 +43,14 @@ class Population:
 
     @classmethod
     def of(cls, symbols: Sequence[Symbol], programs: Iterable[Sequence[int]], fitness: ArrayLike | None = None) -> Self:
-        """Pack one program per individual, each a tuple (or bytes) of symbol indices in prefix order."""
+        """Pack one program per individual, each a tuple of symbol indices in prefix order, or their int32 bytes."""
         distinct: dict[Sequence[int], int] = {}
         members = np.array([distinct.setdefault(program, len(distinct)) for program in programs], np.int32)
         starts = np.cumsum([0, *map(len, distinct)], dtype=np.int64)
-        nodes = np.fromiter(chain.from_iterable(distinct), np.int32, starts[-1])
+        if packed := [program for program in distinct if isinstance(program, bytes)]:
+            nodes, starts = np.frombuffer(bytearray().join(packed), np.int32), starts // 4
+        else:
+            nodes = np.fromiter(chain.from_iterable(distinct), np.int32, starts[-1])
         known = np.full(len(members), np.nan) if fitness is None else np.asarray(fitness, np.float64)
         return cls(tuple(symbols), nodes, starts, members, known)
 

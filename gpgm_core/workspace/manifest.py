@@ -67,6 +67,7 @@ class Recorded(_Record):
     kind: Literal["recorded"] = "recorded"
     library: str
     token: str
+    settings: Evolution | None = None  # if gpgm ran the loop
 
     def describe(self) -> str:
         return f"recorded from {self.library}"

@@ -76,12 +76,15 @@ class Run:
         (self._stage(final) / "networks").mkdir(parents=True, exist_ok=True)
         write_atomically(self._stage(final) / "outline.json", outline.model_dump_json().encode())
 
+    def drop_provisional(self) -> None:
+        shutil.rmtree(self._stage(False), ignore_errors=True)
+
     def recording_lock(self) -> BaseFileLock:
         """Return the lock that a program holds while it records this run."""
         return FileLock(self._stage(False) / "recording.lock", thread_local=False)
 
     def is_recording(self) -> bool:
-        return not self.settled and self.folder.exists() and is_held(self.recording_lock())
+        return not self.now().settled and self.folder.exists() and is_held(self.recording_lock())
 
     def finished(self) -> list[int]:
         """Return the generations that have their network."""
