@@ -1,11 +1,11 @@
-// The explorer's view, which lives in the browser: options, generation, address, playback and keys.
+// The view of the explorer or the compare page, which lives in the browser: options, generation, address, playback and keys.
 // Its figures are drawn by plots.js, and the rest by callbacks (see callbacks/explorer/__init__.py).
 (() => {
   const SETTLE_MS = 300;
   const SLIDE_MS = 230;
-  const FILTERS = ["run", "hide", "min_strength", "combine"];
+  const FILTERS = ["run", "study", "hide", "min_strength", "combine", "average", "singles", "align"];
   const NO_RIVAL = { versus: null, versus_generation: "" };
-  const DEFAULTS = { min_strength: "0", speed: "4" };
+  const DEFAULTS = { min_strength: "0", speed: "4", min_share: "0.3", measure: "edges", align: "generation" };
   const set = (id, props) => window.dash_clientside.set_props(id, props);
   const state = { view: {}, timeline: [], index: 0, sent: {}, playing: false, slid: 0 };
   const generation = () => state.timeline[state.index] ?? null;
@@ -20,24 +20,30 @@
   }
 
   const only = (keys) => Object.fromEntries(keys.filter((key) => key in state.view).map((key) => [key, state.view[key]]));
-  const networks = () => (comparing() ? ["network", "rival", "difference"] : ["network"]);
   const box = (id) => document.getElementById(id);
+  const networks = () => [...document.querySelectorAll(".network")].filter((plot) => plot.offsetParent);
+  const own = (element) => JSON.parse(element.dataset.own);
+  const go = (options) => location.assign(`${location.pathname}?${new URLSearchParams(options)}`);
 
   function drawFigures() {
     if (generation() === null || !box("network")) return;
     const { view, timeline, index } = state;
-    const [first] = networks().map((id) => {
-      const next = state.playing && { ...view, generation: timeline[(index + 1) % timeline.length] };
-      return plots.show(box(id), id, { ...view, generation: generation() }, next);
-    });
-    if (!box("network").shown) return void first.then(drawFigures); // the network comes before all else
-    const soFar = { ...only(FILTERS), finished: timeline.length };
+    const soFar = { ...only(FILTERS), finished: state.finished ?? timeline.length };
+    const drawNetwork = (plot) => {
+      const options = { ...view, ...own(plot) };
+      const next = state.playing && { ...options, generation: timeline[(index + 1) % timeline.length] };
+      return plots.show(plot, plot.dataset.figure, { ...options, generation: generation() }, next);
+    };
+    const drawCurve = (plot) => {
+      const dated = !plot.matches(".timed") && "run" in view && { generation: state.settled ?? generation() };
+      return plots.show(plot, plot.dataset.figure, { ...soFar, ...dated, ...own(plot) });
+    };
+    if ("study" in view) [...document.querySelectorAll(".curves .plot")].slice(0, 2).forEach(drawCurve);
+    const [first] = networks().map(drawNetwork);
+    if (!box("network").shown) return void first.then(drawFigures); // what is at the top comes before all else
     const chosen = "edge" in view ? "edge-history" : "position" in view && "symbols";
     if (chosen) plots.show(box("detail"), chosen, { ...soFar, ...only(["position", "edge"]) });
-    for (const curve of document.querySelectorAll(".curves .plot")) {
-      const dated = !curve.matches(".timed") && { generation: state.settled ?? generation() };
-      plots.show(curve, curve.id, { ...soFar, ...dated });
-    }
+    document.querySelectorAll(".curves .plot").forEach(drawCurve);
     plots.placeCursors(generation());
   }
 
@@ -68,7 +74,7 @@
     const query = new URLSearchParams(state.view);
     if (!state.following) query.set("generation", generation());
     query.sort();
-    const address = `/?${query}`.replaceAll("%2C", ",");
+    const address = `${location.pathname}?${query}`.replaceAll("%2C", ",");
     if (address !== state.address) history[state.address ? "pushState" : "replaceState"](null, "", address);
     state.address = address;
   }
@@ -97,7 +103,7 @@
   // A step waits until the last one is on screen, so a slow machine plays slower but skips nothing.
   function tick() {
     const due = performance.now() - state.stepped >= 1000 / (state.view.speed ?? DEFAULTS.speed);
-    if (!due || networks().some((id) => plots.isBusy(box(id)))) return;
+    if (!due || networks().some(plots.isBusy)) return;
     const ended = state.index >= state.timeline.length - 1;
     if (ended && !state.view.loop) return play(false);
     state.stepped = performance.now();
@@ -133,21 +139,26 @@
   }
 
   plots.listen({
-    plotly_click: (plot, event) => plot.layout.meta?.foreign || (plot.matches(".timed") ? seek : pick)(event),
+    plotly_click(plot, event) {
+      const run = event.points.find((point) => point.customdata?.startsWith("run "))?.customdata.slice(4);
+      const dated = plot.matches(".timed") && !state.view.align && { generation: event.points[0].x };
+      if (run) location.assign(`/?${new URLSearchParams({ run, ...dated })}`);
+      else if (!plot.layout.meta?.foreign) (plot.matches(".timed") ? seek : pick)(event);
+    },
     plotly_relayout: (plot, event) => plot.matches(".network") && zoom(plot, event),
     plotly_doubleclick: (plot) => plot.matches(".network") && change({ zoom: null }),
   });
 
   // Each export gets the generation that its part of the page shows. Whole-run exports get none.
-  function download(file) {
+  function download(file, options) {
     const [what] = file.split(".");
-    const settling = ["node-degrees", "probabilities", "joint", "programs"].includes(what);
+    const settling = ["node-degrees", "probabilities", "joint", "programs", "differences", "report"].includes(what);
     const fields = ["width", "height", ...(what === "strip" ? ["generations"] : [])];
     const entries = [
       ["generation", ["network", "comparison"].includes(what) ? generation() : settling ? state.settled : null],
       ...fields.map((name) => [name, box(`export-${name}`).value]),
     ];
-    downloads.start(file, { ...state.view, ...Object.fromEntries(entries.filter(([, value]) => `${value ?? ""}`)) });
+    downloads.start(file, { ...state.view, ...options, ...Object.fromEntries(entries.filter(([, value]) => `${value ?? ""}`)) });
   }
 
   const ours = (handler) => (event) => document.querySelector(".explorer") && handler(event);
@@ -178,7 +189,7 @@
       if (ends) Object.entries(NO_RIVAL).forEach(([id, value]) => set(id, { value }));
       change({ [option]: (values(option).includes(value) ? others : added).join(","), ...(ends && NO_RIVAL) });
     } else if (wanted) {
-      download(wanted);
+      download(wanted, own(control));
     } else play(!state.playing);
   }));
 
@@ -203,24 +214,24 @@
   function extend(timeline) {
     const last = Math.max(timeline.length - 1, 0);
     const every = [1, 2, 5, 10, 20, 50, 100, 200, 500].find((step) => last / step <= 12) ?? 1000;
-    const marks = Object.fromEntries(timeline.map((number, i) => [i, `${number}`]).filter(([i]) => i % every === 0));
-    Object.assign(state, { timeline }, state.following && { index: last });
+    const marks = Object.fromEntries(timeline.map((number, i) => [i, state.marks?.[i] ?? `${number}`]).filter(([i]) => i % every === 0));
+    Object.assign(state, { timeline }, state.following && "run" in state.view && { index: last });
     state.slider = state.index;
     set("slider", { max: last, marks, value: state.index, disabled: !last });
     publish();
   }
 
   const explorer = {
-    open({ generation: asked, ...view }, timeline) {
+    open({ generation: asked, finished, start: usual, marks, ...view }, timeline) {
       if ("versus" in view || "versus_generation" in view) view.compare ??= "true";
-      const index = timeline.indexOf(Number(asked));
-      Object.assign(state, { view, index: Math.max(index, 0), following: index < 0, sent: { view: JSON.stringify(view) }, playing: false, address: null, settled: null });
+      const index = timeline.indexOf(Number(asked ?? usual));
+      Object.assign(state, { view, finished, marks, index: Math.max(index, 0), following: index < 0, sent: { view: JSON.stringify(view) }, playing: false, address: null, settled: null });
       const start = () => (box("network")?.data || !box("network") ? requestAnimationFrame(start) : (extend(timeline), remember()));
       start(); // once the new page is in the document
       return view;
     },
     extend,
-    reopen: () => location.replace(`/?${new URLSearchParams(only(FILTERS))}`),
+    reopen: () => location.replace(location.href.replace(/(generation|position|edge|program|zoom)=[^&]*&?/g, "")),
     slide(index) {
       if (index === state.slider) return;
       Object.assign(state, { index, slider: index, following: index === state.timeline.length - 1 });
@@ -228,11 +239,13 @@
     },
     choose(value, option) {
       if (option === "versus_generation" && !/^\d*$/.test(value ?? "")) plots.complain("A generation is a whole number.");
+      else if (option === "align") go({ ...state.view, align: value }); // the steps change
       else change({ [option]: value });
     },
-    openRun(run) {
+    openOther(name, option) {
       const kept = Object.entries(state.view).filter(([key]) => !["position", "edge", "program", "page", "zoom", "versus_generation"].includes(key));
-      if (run !== state.view.run) location.assign(`/?${new URLSearchParams({ ...Object.fromEntries(kept), run })}`);
+      const dated = option === "run" && !state.following && { generation: generation() };
+      if (name !== state.view[option]) go({ ...Object.fromEntries(kept), [option]: name, ...dated });
     },
   };
   window.dash_clientside = { ...window.dash_clientside, explorer };

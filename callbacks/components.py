@@ -7,20 +7,26 @@ from urllib.parse import urlencode
 
 from dash import html
 
-from gpgm_core.jobs.queue import Status
+from gpgm_core.jobs.queue import Job, Status
+from gpgm_core.workspace.study import Study
 
 
-def explorer_address(name: str) -> str:
-    return "/?" + urlencode({"run": name})
+def address_of(**options: Any) -> str:
+    """Return the address of a view: the compare page's if it names a study, else the explorer's."""
+    return f"/{'compare' * ('study' in options)}?{urlencode(options)}"
+
+
+def link_to(job: Job) -> html.A:
+    return html.A(job.name, href=address_of(study=job.name) if isinstance(job, Study) else address_of(run=job.name))
 
 
 def notice(message: str) -> html.Div:
     return html.Div([html.P(message), html.A("Go to the runs", href="/runs")], className="card notice")
 
 
-def plot(figure: str, class_name: str) -> html.Div:
-    """A box, sized by the style sheet, in which assets/plots.js draws a figure."""
-    return html.Div(id=figure, className=f"plot {class_name}")
+def plot(name: str, class_name: str, figure: str | None = None, **own: str) -> html.Div:
+    """A box, sized by the style sheet, in which assets/plots.js draws a figure, with any options of its own."""
+    return html.Div(id=name, className=f"plot {class_name}", **attributes(data_figure=figure or name, data_own=own))
 
 
 def attributes(**values: Any) -> Any:
@@ -40,7 +46,7 @@ def table(header: Sequence[Any], rows: Iterable[Any]) -> html.Div:
 
 def progress(status: Status) -> html.Div:
     """A job's state, how far it has got, the time left and the cause of a failure."""
-    text = f"{status.done} of {status.total} generations"
+    text = f"{status.done:,} of {status.total:,} generations"
     if status.state == "running" and status.seconds_left is not None:
         text += f", about {_duration(status.seconds_left)} left"
     return html.Div(

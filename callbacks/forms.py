@@ -6,13 +6,16 @@ from typing import Any, Literal, get_args, get_origin
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, set_props
 
 from gpgm_core.errors import GpgmError, describe
-from gpgm_core.jobs.queue import Queue
-from gpgm_core.settings import Alignment, Evolution, Learning, Reading, Settings
-from gpgm_core.workspace.run import Run
+from gpgm_core.jobs.queue import Job, Queue
+from gpgm_core.settings import Alignment, Evolution, Learning, Reading, Repeats, Settings
 
-from .components import explorer_address
+from .components import link_to
 
-FIELDS = Evolution.model_fields | Reading.model_fields | Alignment.model_fields | Learning.model_fields
+FIELDS = {
+    key: field
+    for group in (Evolution, Repeats, Reading, Alignment, Learning)
+    for key, field in group.model_fields.items()
+}
 
 
 def keys(*groups: type[Settings]) -> list[str]:
@@ -61,10 +64,10 @@ def values_of(states: list[dict[str, Any]]) -> dict[str, Any]:
     return values
 
 
-def on_submit(app: Dash, queue: Queue, form: str, *states: State) -> Callable[[Callable[..., Run]], None]:
+def on_submit(app: Dash, queue: Queue, form: str, *states: State) -> Callable[[Callable[..., Job]], None]:
     """Queue what a function creates from the form's name, its settings and these further states."""
 
-    def decorate(create: Callable[..., Run]) -> None:
+    def decorate(create: Callable[..., Job]) -> None:
         @app.callback(
             Output(f"{form}-message", "children"),
             Input(f"{form}-start", "n_clicks"),
@@ -82,6 +85,6 @@ def on_submit(app: Dash, queue: Queue, form: str, *states: State) -> Callable[[C
             queue.submit(job)
             set_props("runs-changed", {"data": [form, clicks]})
             verb = " is already finished." if queue.status(job).state == "finished" else " has been started."
-            return [html.A(job.name, href=explorer_address(job.name)), verb]
+            return [link_to(job), verb]
 
     return decorate

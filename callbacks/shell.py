@@ -9,10 +9,10 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html, set_props
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.jobs.queue import Queue
 
-from . import explorer, plotly_script, runs
+from . import compare, controls, downloads, explorer, figures, plotly_script, runs
 from .components import notice
 
-PAGES = {"/": ("Explorer", explorer), "/runs": ("Runs", runs)}
+PAGES = {"/": ("Explorer", explorer), "/compare": ("Compare", compare), "/runs": ("Runs", runs)}
 
 
 def install(app: Dash, queue: Queue) -> None:
@@ -40,6 +40,9 @@ def install(app: Dash, queue: Queue) -> None:
             return notice(describe(error)), tabs
 
     plotly_script.register(app)
+    controls.register(app)
+    figures.register(app, queue.workspace)
+    downloads.register(app, queue.workspace)
     for _, page in PAGES.values():
         page.register(app, queue)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from gpgm_core.errors import GpgmError
 
 if TYPE_CHECKING:
-    from gpgm_core.api import StoredRun, list_runs, open_run
+    from gpgm_core.api import StoredRun, StoredStudy, list_runs, open_run, open_study
     from gpgm_core.networks.learn import learn_network
     from gpgm_core.networks.network import Network
     from gpgm_core.recording import Recording, record_deap, record_gplearn, run_deap
@@ -19,16 +19,18 @@ __all__ = [
     "Network",
     "Recording",
     "StoredRun",
+    "StoredStudy",
     "learn_network",
     "list_runs",
     "open_run",
+    "open_study",
     "record_deap",
     "record_gplearn",
     "run_deap",
 ]
 
 _HOMES = {"Network": "networks.network", "learn_network": "networks.learn"}
-_HOMES |= dict.fromkeys(["StoredRun", "list_runs", "open_run"], "api")
+_HOMES |= dict.fromkeys(["StoredRun", "StoredStudy", "list_runs", "open_run", "open_study"], "api")
 _HOMES |= dict.fromkeys(["Recording", "record_deap", "record_gplearn", "run_deap"], "recording")
 
 

@@ -1,4 +1,4 @@
-"""Stored runs, for scripts and notebooks."""
+"""Stored runs and studies, for scripts and notebooks."""
 
 import os
 import time
@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 from gpgm_core.errors import GpgmError
 from gpgm_core.exports import content, models
 from gpgm_core.figures import comparison, selection
+from gpgm_core.figures import study as study_figures
 from gpgm_core.figures.catalogue import figure_of
 from gpgm_core.figures.on_screen import drawing_area, standalone
 from gpgm_core.figures.view import View
@@ -21,6 +22,7 @@ from gpgm_core.settings import Alignment, Learning, refuse_unknown
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.study import Study
 
 PathLike = str | os.PathLike[str]
 
@@ -33,6 +35,11 @@ def list_runs(workspace: PathLike | None = None) -> list[str]:
 def open_run(name: str, workspace: PathLike | None = None) -> "StoredRun":
     """Open a run for reading. It may still be being computed."""
     return StoredRun(Workspace(workspace).run(name))
+
+
+def open_study(name: str, workspace: PathLike | None = None) -> "StoredStudy":
+    """Open a study for reading. Its figures show the runs that are finished."""
+    return StoredStudy(Workspace(workspace).study(name))
 
 
 class StoredRun:
@@ -106,7 +113,7 @@ class StoredRun:
 
     def table(self, what: str = "summary", **view: Any) -> dict[str, list[Any]]:
         """Return a table or a figure's numbers by column, ready for ``pandas.DataFrame``."""
-        content.require(what, "csv")
+        content.require(self._run, what, "csv")
         return content.numbers(self._run, what, View.of(**view))
 
     def figure(self, what: str = "network", **view: Any) -> go.Figure:
@@ -119,5 +126,41 @@ class StoredRun:
 
     def export(self, what: str, path: PathLike, **view: Any) -> None:
         """Write a file, in the format that its extension names."""
-        path = Path(path)
-        write_atomically(path, content.export(self._run, what, path.suffix.lower().lstrip("."), View.of(**view)))
+        _export(self._run, what, Path(path), view)
+
+
+class StoredStudy:
+    """A study's runs, tables and figures. Get one from ``open_study``. Its methods are like a ``StoredRun``'s."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+
+    def __repr__(self) -> str:
+        return f"<StoredStudy {self.name!r}, {self._study.design.describe()}>"
+
+    @property
+    def name(self) -> str:
+        return self._study.name
+
+    @property
+    def runs(self) -> dict[str, list[StoredRun]]:
+        """Each treatment's runs so far."""
+        slots = self._study.now().slots()
+        return {label: [StoredRun(run) for each, _, run in slots if run and each == label] for label, *_ in slots}
+
+    def table(self, what: str = "summary", **view: Any) -> dict[str, list[Any]]:
+        content.require(self._study, what, "csv")
+        return content.numbers(self._study.now(), what, View.of(**view))
+
+    def figure(self, what: str = "edge-quantity", **view: Any) -> go.Figure:
+        chosen = View.of(**view)
+        width, height = chosen.width or 1100, chosen.height or 520
+        figure = study_figures.figure_of(self._study.now(), what, chosen, drawing_area((width, height)))
+        return go.Figure(standalone(figure)).update_layout(width=width, height=height)
+
+    def export(self, what: str, path: PathLike, **view: Any) -> None:
+        _export(self._study.now(), what, Path(path), view)
+
+
+def _export(subject: Run | Study, what: str, path: Path, view: dict[str, Any]) -> None:
+    write_atomically(path, content.export(subject, what, path.suffix.lower().lstrip("."), View.of(**view)))

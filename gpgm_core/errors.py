@@ -22,3 +22,7 @@ def excerpt(text: object, width: int = 60) -> str:
     """Quote a user's text for a message, cut short if it is long."""
     shown = str(text)
     return repr(shown if len(shown) <= width else shown[: width - 1] + "…")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -28,6 +28,7 @@ TREATMENTS: dict[str, dict[str, float]] = {
     "no-operators": {"tournament": 7, "crossover": 0.0, "mutation": 0.0},
     "no-selection": {"tournament": 1, "crossover": 0.9, "mutation": 0.0},
 }
+PAPER_TREATMENTS = tuple(TREATMENTS)
 
 
 def setting(default: Any, title: str, description: str, **limits: Any) -> Any:
@@ -109,6 +110,10 @@ class Evolution(Settings):
         if self.init_min_depth > min(self.init_max_depth, self.max_depth):
             raise ValueError("The least initial depth is above the greatest one, or above the depth limit.")
         return self
+
+
+class Repeats(Settings):
+    runs: int = setting(30, "Runs", "Runs of each treatment, each with a seed of its own.", ge=1, le=5000)
 
 
 class Reading(Settings):

@@ -11,8 +11,10 @@ import numpy as np
 import psutil
 
 from gpgm_core.jobs.create import create_evolved, create_imported
+from gpgm_core.jobs.designs import create_study, propose
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.readers.lisp import parse_lisp
+from gpgm_core.readers.requests import Request
 from gpgm_core.trees.population import Population, Symbol
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -36,6 +38,17 @@ def finished_run(workspace, name="small", **settings):
     run = create_evolved(workspace, name, SMALL | settings)
     Queue(workspace).execute(run, 1, lambda _: None)
     return run.now()
+
+
+def new_study(workspace, name="study", runs=2, **settings):
+    request = Request(name, runs, SMALL | settings, {"treatment": ["crossover", "mutation"]})
+    return create_study(workspace, propose(workspace, request))
+
+
+def finished_study(workspace, *arguments, **settings):
+    study = new_study(workspace, *arguments, **settings)
+    Queue(workspace).execute(study, 1, lambda _: None)
+    return study
 
 
 def random_table(seed, width, rows, most_states=4):

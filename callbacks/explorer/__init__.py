@@ -11,15 +11,16 @@ through stores:
 import secrets
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
+from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.figures import selection
 from gpgm_core.jobs.queue import Queue
 
+from .. import controls, downloads, glossary
 from ..components import progress
-from . import certify, controls, curves, details, downloads, figures, glossary, networks, programs
-from .state import read_view
+from ..state import read_view
+from . import certify, curves, details, networks, programs
 
 _PROVISIONAL = "The positions will be chosen, and every network learned on them, once all generations are there."
 
@@ -31,6 +32,8 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     options = {"run": runs[0].name if runs else ""} | query
     run, view = read_view(queue.workspace, options)
     timeline, status = run.finished(), queue.status(run)
+    if view.generation not in timeline:  # as when it is kept from another run
+        view = view.model_copy(update={"generation": None})
     if timeline:  # an address that names what the run lacks is refused here, once
         selection.check(run, view)
     warnings = [*run.outline.warnings, *[_PROVISIONAL] * (not run.settled)]
@@ -50,12 +53,9 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
             controls.transport(view),
             curves.layout(),
             programs.layout(),
-            dcc.Store(id="opened", data=options),
+            *controls.stores(options, timeline),
             dcc.Store(id="stage", data=[run.id, run.settled]),
-            dcc.Store(id="timeline", data=timeline),
-            *(dcc.Store(id=name) for name in ("view", "settled")),
             dcc.Interval(id="poll", interval=1000, disabled=status.state == "finished"),
-            html.Div(id="export-status", role="status"),
         ],
         className="explorer",
         key=secrets.token_hex(4),  # going Back builds the page afresh
@@ -63,22 +63,8 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
 
 
 def register(app: Dash, queue: Queue) -> None:
-    for part in (figures, certify, details, programs, downloads):
+    for part in (certify, details, programs):
         part.register(app, queue.workspace)
-
-    def in_browser(function: str, *dependencies: Any, at_once: bool = False) -> None:
-        app.clientside_callback(
-            ClientsideFunction("explorer", function), *dependencies, prevent_initial_call=not at_once
-        )
-
-    # Dash makes the first call on a new page only for a callback with an output.
-    in_browser("open", Output("view", "data"), Input("opened", "data"), State("timeline", "data"), at_once=True)
-    in_browser("extend", Input("timeline", "data"))
-    in_browser("reopen", Input("stage", "data"))
-    in_browser("slide", Input("slider", "value"))
-    in_browser("openRun", Input("run", "value"))
-    for name in controls.INPUTS:
-        in_browser("choose", Input(name, "value"), State(name, "id"))
 
     @app.callback(
         Output("status", "children"),
@@ -94,7 +80,7 @@ def register(app: Dash, queue: Queue) -> None:
         if (run := queue.workspace.find(name)) is None:
             return html.Span("This run has been deleted.", className="error"), no_update, True
         if [run.id, run.settled] != stage and run.finished():
-            set_props("stage", {"data": None})
+            controls.reopen()
         if [run.id, run.settled] != stage:  # its positions have changed under the page
             return progress(queue.status(run)), no_update, False
         status, finished = queue.status(run), run.finished()

@@ -40,7 +40,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         if generation is None:
             return no_update
         run = workspace.run(name)
-        task = Task("certify", run.id, {"generation": generation, "seconds": SECONDS})
+        task = Task.on(run, "certify", generation=generation, seconds=SECONDS)
         if "certify.n_clicks" in ctx.triggered_prop_ids:
             tasks.start(task)
         (running, error, _), result, bound = tasks.progress(task), run.result(generation), run.bound(generation)

@@ -5,8 +5,8 @@ from dash import html
 from gpgm_core.figures.curves import CURVES
 from gpgm_core.trees.ancestry import EDGE_TYPES
 
+from .. import controls, downloads
 from ..components import plot
-from . import controls, downloads
 
 _SHOWN = [name for name in CURVES if name not in ("symbols", "edge-history")]  # those belong to a selection
 

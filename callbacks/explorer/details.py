@@ -12,10 +12,10 @@ from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
+from .. import downloads
 from ..components import plot, table, view_button
-from . import downloads
+from ..state import Options, view_at
 from .programs import number
-from .state import Options, view_at
 
 _MOST_ROWS, _MOST_STATES, _EXAMPLES = 12, 10, 4
 _STEPS = (("←", "Previous position", -1), ("→", "Next position", 1))

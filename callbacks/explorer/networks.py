@@ -4,8 +4,9 @@ from dash import html
 
 from gpgm_core.figures.view import View
 
+from .. import controls, downloads
 from ..components import plot
-from . import certify, controls, downloads
+from . import certify
 
 
 def layout(names: list[str], options: dict[str, str], view: View) -> html.Section:

@@ -9,9 +9,9 @@ from gpgm_core.analysis import tables
 from gpgm_core.figures import selection
 from gpgm_core.workspace.store import Workspace
 
+from .. import downloads
 from ..components import attributes, table, view_button
-from . import downloads
-from .state import Options, view_at
+from ..state import Options, view_at
 
 _PAGE = 10
 _SORTABLE = ("fitness", "size", "copies")

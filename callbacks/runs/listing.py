@@ -1,21 +1,22 @@
 """The list of runs, with their live progress."""
 
+from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
-from gpgm_core.jobs.queue import Queue, Status
+from gpgm_core.jobs.queue import Job, Queue, Status
 from gpgm_core.workspace.run import Run
 
-from ..components import explorer_address, progress
+from ..components import link_to, progress
 
 
 def layout() -> html.Section:
     return html.Section(
         [
-            html.H2("Runs"),
+            html.H2("Runs and studies"),
             html.Div(id="run-list"),
             dcc.Interval(id="runs-poll", interval=1000),
             *(dcc.Store(id=name) for name in ("runs-shown", "runs-changed", "doomed")),
@@ -25,14 +26,19 @@ def layout() -> html.Section:
     )
 
 
-def _row(run: Run, status: Status) -> html.Div:
+def _created(job: Job) -> datetime:
+    return job.manifest.created if isinstance(job, Run) else job.design.created
+
+
+def _row(run: Job, status: Status) -> html.Div:
     def button(action: str, shown: bool) -> html.Button:
         return html.Button(action.title(), id={"action": action, "run": run.name}, className=action, hidden=not shown)
 
-    about = f"{run.manifest.recipe.describe()} · {run.manifest.created.astimezone():%Y-%m-%d %H:%M}"
+    about = run.manifest.recipe.describe() if isinstance(run, Run) else f"a study: {run.design.describe()}"
+    about += f" · {_created(run).astimezone():%Y-%m-%d %H:%M}"
     return html.Div(
         [
-            html.Div([html.A(run.name, href=explorer_address(run.name)), html.Small(about)], className="about"),
+            html.Div([link_to(run), html.Small(about)], className="about"),
             progress(status),
             html.Div(
                 [
@@ -41,7 +47,7 @@ def _row(run: Run, status: Status) -> html.Div:
                     html.A(
                         "Analyse again",
                         href="/runs?" + urlencode({"form": "analyse", "run": run.name}),
-                        hidden=status.state != "finished",
+                        hidden=status.state != "finished" or not isinstance(run, Run),
                     ),
                     button("delete", True),
                 ],
@@ -64,7 +70,10 @@ def register(app: Dash, queue: Queue) -> None:
         State("runs-shown", "data"),
     )
     def list_runs(_tick: int, _changed: Any, shown: str | None) -> tuple[list[Any], str]:
-        runs, problems = workspace.scan()
+        (found, problems), studies = workspace.scan(), workspace.studies()
+        ids = {study.id for study in studies}  # the runs that a study bred are on its own page
+        own = [run for run in found if not run.manifest.member or run.manifest.member.study not in ids]
+        runs: list[Job] = sorted([*studies, *own], key=_created, reverse=True)
         statuses = [queue.status(run) for run in runs]
         if (state := repr(([run.id for run in runs], statuses, problems))) == shown:
             raise PreventUpdate
@@ -85,14 +94,10 @@ def register(app: Dash, queue: Queue) -> None:
     def act(_clicks: list[int | None]) -> tuple[Any, ...]:
         if not ctx.triggered_id or not ctx.triggered[0]["value"]:  # the list was only redrawn
             raise PreventUpdate
-        run, action = workspace.run(ctx.triggered_id["run"]), ctx.triggered_id["action"]
+        run, action = workspace.named(ctx.triggered_id["run"]), ctx.triggered_id["action"]
         if action == "delete":
-            return (
-                f"Delete “{run.name}” and all of its generations? This cannot be undone.",
-                True,
-                run.id,
-                no_update,
-            )
+            parts = "of its generations" if isinstance(run, Run) else "the runs that it bred"
+            return f"Delete “{run.name}” and all {parts}? This cannot be undone.", True, run.id, no_update
         (queue.cancel if action == "cancel" else queue.submit)(run)
         return no_update, no_update, no_update, ctx.triggered[0]["value"]
 
@@ -103,7 +108,7 @@ def register(app: Dash, queue: Queue) -> None:
         prevent_initial_call=True,
     )
     def delete(_clicks: int, doomed: str) -> str:
-        for run in workspace.runs():
+        for run in workspace.everything():
             if run.id == doomed:
                 queue.delete(run)
         return doomed

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from gpgm_core.cli import exporting, inspecting, learning, running
+from gpgm_core.cli import exporting, inspecting, learning, running, studying
 from gpgm_core.errors import GpgmError, describe
 
 
@@ -32,6 +32,7 @@ for command in (
     running.import_,
     running.analyse,
     running.resume,
+    studying.study,
     inspecting.inspect,
     learning.learn,
     exporting.export,

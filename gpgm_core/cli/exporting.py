@@ -6,13 +6,17 @@ from typing import Any
 import click
 
 from gpgm_core.cli import options
-from gpgm_core.exports import CATALOGUE
+from gpgm_core.exports import CATALOGUE, STUDY_CATALOGUE
 from gpgm_core.figures.view import View
 
-_CHOICES = "\n".join(f"  {what:18} {entry.about} ({' '.join(entry.formats)})" for what, entry in CATALOGUE.items())
+_HELP = "Write a run's or a study's numbers, figures or models to a file." + "".join(
+    f"\n\n\b\nFor a {kind}, WHAT is one of:"
+    + "".join(f"\n  {what:18} {entry.about} ({' '.join(entry.formats)})" for what, entry in catalogue.items())
+    for kind, catalogue in (("run", CATALOGUE), ("study", STUDY_CATALOGUE))
+)
 
 
-@click.command(help=f"Write a run's numbers, figures or models to a file.\n\n\b\nWHAT is one of:\n{_CHOICES}")
+@click.command(help=_HELP)
 @click.argument("name")
 @click.argument("what")
 @options.out("The file to write. Its extension chooses the format.")
@@ -25,9 +29,9 @@ def export(name: str, what: str, out: Path, workspace: Path | None, **view: Any)
     from gpgm_core.workspace.files import write_atomically
     from gpgm_core.workspace.store import Workspace
 
-    run, extension = Workspace(workspace).run(name), out.suffix.lower().lstrip(".")
+    run, extension = Workspace(workspace).named(name), out.suffix.lower().lstrip(".")
     with tqdm(total=1, bar_format="{l_bar}{bar}| {remaining}", leave=False, delay=2, disable=None) as bar:
         written = content.export(run, what, extension, View.of(**view), lambda share: bar.update(share - bar.n))
     write_atomically(out, written)
-    done, total = len(run.finished()), len(run.generations)
+    done, total = run.progress()
     click.echo(f"Wrote {out}." + (f" Only {done} of {total} generations are finished." if done < total else ""))

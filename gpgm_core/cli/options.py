@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
-from gpgm_core.settings import TREATMENTS, Settings
+from gpgm_core.settings import TREATMENTS, Reading, Settings
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -53,3 +53,9 @@ def settings(*groups: type[Settings], only: Container[str] | None = None, defaul
         return command
 
     return decorate
+
+
+def data(command: Any) -> Any:
+    command = settings(Reading, only=["decimal"])(command)
+    command = click.option("--target", help="The column of --data to predict.  [default: the last]")(command)
+    return click.option("--data", type=INPUT, help="A table of your own to fit, instead of a problem.")(command)

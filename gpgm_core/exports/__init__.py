@@ -1,4 +1,4 @@
-"""What can be exported from a run, and in which formats. Pages, commands and the Python API all come here."""
+"""What can be exported from a run or a study, and in which formats. Pages, commands and the API all come here."""
 
 from typing import NamedTuple
 
@@ -33,3 +33,25 @@ CATALOGUE = {
     "joint": Export(("csv",), "the joint table of an --edge"),
     "programs": Export(("csv",), "one generation's distinct programs"),
 }
+
+STUDY_CATALOGUE = {
+    "summary": Export(("csv",), "a row per run and generation"),
+    "edges": Export(("csv",), "a row per edge"),
+    "report": Export(("html",), "all its figures, tests and settings"),
+    "network": Export(FIGURE, "the consensus networks, or one --treatment's"),
+    "animation": Export(("gif", "mp4", "html"), "a --treatment's consensus networks"),
+    "differences": Export(("csv",), "effect sizes and tests for a --measure"),
+    **{
+        name: Export(FIGURE, "by treatment")
+        for name in (
+            "edge-quantity",
+            "edge-types",
+            "node-degrees",
+            "fitness",
+            "median-fitness",
+            "program-size",
+            "distinct-programs",
+        )
+    },
+}
+SLOW = ("animation", "report")

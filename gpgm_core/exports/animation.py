@@ -1,4 +1,4 @@
-"""A run's networks as a film, or as a page that plays them offline."""
+"""A run's networks, or a treatment's consensus networks, as a film, or as a page that plays them offline."""
 
 import html
 import io
@@ -13,10 +13,12 @@ from plotly.offline import get_plotlyjs
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.exports.sheets import NETWORK, size_of
-from gpgm_core.figures import comparison, on_screen
+from gpgm_core.figures import comparison, on_screen, study
+from gpgm_core.figures.marks import Figure, Size
 from gpgm_core.figures.on_paper import Panel, drawing_area, to_file
 from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.study import Study
 
 MAX_FRAMES = 1001
 
@@ -43,13 +45,21 @@ draw();
 """
 
 
-def animate(run: Run, view: View, extension: str, report: Callable[[float], object]) -> bytes:
-    run.result()  # refuses a run that has nothing to show yet
-    generations, size = list(view.generations) or run.finished(), size_of(view, NETWORK)
+def animate(run: Run | Study, view: View, extension: str, report: Callable[[float], object]) -> bytes:
+    def frame(generation: int, area: Size) -> Figure:
+        dated = view.model_copy(update={"generation": generation})
+        return (
+            study.consensus(run, dated, area)
+            if isinstance(run, Study)
+            else comparison.frames(run, view, area, [generation])[0]
+        )
+
+    steps = study.ensemble(run, view).steps if isinstance(run, Study) else run.finished() or [run.result().generation]
+    generations, size = list(view.generations) or steps, size_of(view, NETWORK)
     if len(generations) > MAX_FRAMES:
         raise GpgmError(f"An animation has at most {MAX_FRAMES:,} frames. Choose some with --generations.")
     if extension == "html":
-        figures = comparison.frames(run, view, on_screen.drawing_area(size), generations)
+        figures = [frame(generation, on_screen.drawing_area(size)) for generation in generations]
         data = [list(map(on_screen.standalone, figures)), on_screen.CONFIG | {"responsive": True}, 1000 / view.speed]
         return _PAGE.format(
             **{"title": html.escape(run.name), "font": on_screen.FONT, "width": size[0], "height": size[1]},
@@ -60,8 +70,9 @@ def animate(run: Run, view: View, extension: str, report: Callable[[float], obje
     def pictures() -> Iterator[bytes]:
         for done, generation in enumerate(generations):
             report(done / len(generations))
-            (figure,) = comparison.frames(run, view, drawing_area(size), [generation])
-            yield to_file([Panel(figure, 0, 0, size)], "png", dots=1 if extension == "gif" else 2)
+            yield to_file(
+                [Panel(frame(generation, drawing_area(size)), 0, 0, size)], "png", dots=1 if extension == "gif" else 2
+            )
 
     return (_gif if extension == "gif" else _mp4)(pictures(), view.speed)
 

@@ -1,4 +1,4 @@
-"""From a run and a view to the content of a file."""
+"""From a run or a study, and a view to the content of a file."""
 
 import csv
 import io
@@ -9,38 +9,48 @@ from collections.abc import Callable
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.exports import CATALOGUE, MODELS, models
+from gpgm_core.exports import CATALOGUE, MODELS, STUDY_CATALOGUE, models, studies
 from gpgm_core.figures import comparison, selection
 from gpgm_core.figures.curves import CURVES
 from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.study import Study
 
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?!$|[\d.]+([eE][+-]?\d+)?$)")
 
 
-def export(run: Run, what: str, extension: str, view: View, report: Callable[[float], object] = float) -> bytes:
-    """Return a file's content. An animation tells ``report`` the share of its frames that is done."""
-    require(what, extension)
+def export(
+    subject: Run | Study, what: str, extension: str, view: View, progress: Callable[[float], object] = lambda _: None
+) -> bytes:
+    """Return a file's content. A slow one tells ``progress`` the share of it that is done."""
+    require(subject, what, extension)
     if extension == "csv":
-        return _csv(numbers(run, what, view))
-    if extension in MODELS:
-        return models.write(run, run.result(view.generation), extension)
-    from gpgm_core.exports import animation, sheets  # matplotlib loads only when it is needed
+        return _csv(numbers(subject, what, view))
+    if extension in MODELS and isinstance(subject, Run):
+        return models.write(subject, subject.result(view.generation), extension)
+    from gpgm_core.exports import animation, report, sheets  # matplotlib loads only when it is needed
 
     if what == "animation":
-        return animation.animate(run, view, extension, report)
-    return sheets.picture(run, what, view, extension)
+        return animation.animate(subject, view, extension, progress)
+    if isinstance(subject, Run):
+        return sheets.picture(subject, what, view, extension)
+    return (
+        report.report(subject, view, progress) if what == "report" else studies.picture(subject, what, view, extension)
+    )
 
 
-def require(what: str, extension: str) -> None:
-    if what not in CATALOGUE:
-        raise GpgmError(f"There is no export called {excerpt(what)}. Choose from {', '.join(CATALOGUE)}.")
-    if extension not in (formats := CATALOGUE[what].formats):
+def require(subject: Run | Study, what: str, extension: str) -> None:
+    kind, catalogue = ("run", CATALOGUE) if isinstance(subject, Run) else ("study", STUDY_CATALOGUE)
+    if what not in catalogue:
+        raise GpgmError(f"A {kind} has no export called {excerpt(what)}. Choose from {', '.join(catalogue)}.")
+    if extension not in (formats := catalogue[what].formats):
         raise GpgmError(f"The file for {what} should end in {' or '.join('.' + end for end in formats)}.")
 
 
-def numbers(run: Run, what: str, view: View) -> Columns:
+def numbers(run: Run | Study, what: str, view: View) -> Columns:
     """Return a table, or the numbers behind a figure."""
+    if isinstance(run, Study):
+        return studies.numbers(run, what, view)
     result, prototype = run.result(view.generation), run.prototype
     if what in CURVES:
         return CURVES[what](run, view).table

@@ -11,7 +11,7 @@ from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
 
 NETWORK = (1200, 640)
-_CURVE, _COMPARISON, _STRIP_ROW, _LEAST_ROW = (640, 400), (1600, 1100), 480, 150
+CURVE, _COMPARISON, _STRIP_ROW, _LEAST_ROW = (640, 400), (1600, 1100), 480, 150
 
 
 def size_of(view: View, default: Size) -> Size:
@@ -27,7 +27,7 @@ def picture(run: Run, what: str, view: View, extension: str) -> bytes:
 
 def _panels(run: Run, what: str, view: View) -> list[Panel]:
     if what in CURVES:
-        size = size_of(view, _CURVE)
+        size = size_of(view, CURVE)
         return [Panel(comparison.named(run, figure_of(run, what, view, size)), 0, 0, size)]
     current = run.result(view.generation).generation
     if what == "comparison":

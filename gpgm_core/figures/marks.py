@@ -89,6 +89,7 @@ class Shapes(NamedTuple):
     x: Numbers
     y: Numbers
     colour: str
+    opacity: float = 1
 
 
 class Spot(NamedTuple):
@@ -127,6 +128,7 @@ class Axis(NamedTuple):
     log: bool = False
     hidden: bool = False
     whole: bool = False  # ticks at whole numbers only
+    ticks: Sequence[tuple[float, str]] = ()  # places and labels, instead of the usual ones
 
 
 Mark = Line | Stack | Bars | Heat | Shapes | Spots | Discs

@@ -85,6 +85,8 @@ def _draw_panel(canvas: Canvas, panel: Panel, sheet: np.ndarray) -> None:
             axes.set(**{f"{name}lim": axis.limits})
         if axis.whole:
             drawn.set_major_locator(ticker.MaxNLocator(8, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+        if axis.ticks:
+            drawn.set_ticks(*zip(*axis.ticks, strict=True))
         if axis.log:  # the stock labels are mathematics, which is switched off
             drawn.set_major_formatter(_PlainLog())
             drawn.set_minor_formatter(_PlainLog(minor_thresholds=(1.5, 0.5)))
@@ -138,8 +140,15 @@ def _draw(axes: Axes, mark: Mark) -> None:
             )
             across = axes.get_window_extent().width
             axes.figure.colorbar(mesh, axes.inset_axes((1 + 10 / across, 0, 12 / across, 1)), label=unit)
-        case marks.Shapes(x, y, colour):
-            axes.fill(np.array(x, float), np.array(y, float), color=colour, linewidth=0, zorder=3)
+        case marks.Shapes(x, y, colour, opacity):
+            axes.fill(
+                np.array(x, float),
+                np.array(y, float),
+                color=colour,
+                alpha=opacity,
+                linewidth=0,
+                zorder=3 if opacity == 1 else 1,
+            )
         case marks.Discs(discs, size):
             axes.scatter(
                 [disc.spot.x for disc in discs], [disc.spot.y for disc in discs], (size * _POINTS) ** 2,

@@ -28,7 +28,7 @@ def to_plotly(figure: Figure) -> Json:
     # Fixed margins line the curves up, and spare Plotly a second pass.
     margin = dict.fromkeys("lrtb", 0) if figure.x.hidden else {"l": 68, "r": 64 if heat else 12, "t": 8, "b": 42}
     note = {"text": literal(figure.note), "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5, "showarrow": False}
-    by_column = not figure.x.hidden and not heat
+    by_column = not heat and not any(isinstance(mark, marks.Spots) for mark in figure.marks)
     # Plotly reuses a trace's elements for the next with the same uid, and leaves old lines in one of another kind.
     serial: defaultdict[str, Iterator[int]] = defaultdict(count)
     kinds = [(type(mark).__name__, trace) for mark in figure.marks for trace in _traces(mark)]
@@ -85,9 +85,11 @@ def _axis(axis: Axis) -> Json:
         "minorloglabels": "complete",
         "nticks": 5 if axis.log else 0,
     }
+    if axis.ticks:
+        drawn["tickvals"], drawn["ticktext"] = zip(*axis.ticks, strict=True)
     if axis.limits:
         drawn["range"] = [math.log10(limit) if axis.log else limit for limit in axis.limits]
-        if axis.whole and abs(axis.limits[1] - axis.limits[0]) < 8:
+        if axis.whole and not axis.ticks and abs(axis.limits[1] - axis.limits[0]) < 8:
             drawn["dtick"] = 1
     return drawn
 
@@ -146,8 +148,16 @@ def _traces(mark: Mark) -> Iterator[Json]:
                 },
                 "hovertemplate": f"%{{z:.2f}} {unit} at %{{y}}, generation %{{x}}<extra></extra>",
             }
-        case marks.Shapes(x, y, colour):
-            yield {"x": x, "y": y, "mode": "none", "fill": "toself", "fillcolor": colour, "hoverinfo": "skip"}
+        case marks.Shapes(x, y, colour, opacity):
+            yield {
+                "x": x,
+                "y": y,
+                "mode": "none",
+                "opacity": opacity,
+                "fill": "toself",
+                "fillcolor": colour,
+                "hoverinfo": "skip",
+            }
         case marks.Spots(spots):
             yield {"mode": "none", **_spots(spots)}
         case marks.Discs(discs, size):

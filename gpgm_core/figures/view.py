@@ -1,4 +1,4 @@
-"""What to show of a run. The page's address, the flags of ``gpgm export`` and the Python API all spell it so."""
+"""What to show of a run or a study. A page's address, the flags of ``gpgm export`` and the API all spell it so."""
 
 from typing import Annotated, Any, Literal
 
@@ -6,6 +6,14 @@ from pydantic import AfterValidator, BeforeValidator
 
 from gpgm_core.settings import Settings, setting
 from gpgm_core.trees.ancestry import EDGE_TYPES
+
+MEASURES = {  # of a study, each with its title and its unit
+    "edges": ("Edge quantity", "Edges"),
+    "best_fitness": ("Best fitness", "Fitness"),
+    "median_fitness": ("Median fitness", "Fitness"),
+    "mean_size": ("Program size", "Mean nodes"),
+    "distinct": ("Distinct programs", "Programs"),
+}
 
 
 def _split(value: Any) -> Any:
@@ -16,6 +24,12 @@ def _known_types(names: tuple[str, ...]) -> tuple[str, ...]:
     if set(names) - set(EDGE_TYPES):
         raise ValueError(f"should be among {', '.join(EDGE_TYPES)}")
     return tuple(kind for kind in EDGE_TYPES if kind in names)
+
+
+def _known_measure(name: str) -> str:
+    if name not in (*MEASURES, *EDGE_TYPES):
+        raise ValueError(f"should be one of {', '.join(MEASURES)}, or an edge type")
+    return name
 
 
 def _window(zoom: tuple[float, ...]) -> tuple[float, ...]:
@@ -57,6 +71,18 @@ class View(Settings):
     )
     generations: Annotated[tuple[int, ...], _Commas] = setting(
         (), "Generations", "Those in a strip (by default three) or an animation (all), with commas."
+    )
+    treatment: str | None = setting(None, "Treatment", "Of a study: the one whose consensus network or rows to give.")
+    average: Literal["mean", "median"] = setting("mean", "Average", "Of a study: how its runs are summed up.")
+    singles: bool = setting(False, "Single runs", "Of a study: also draw each run.")
+    align: Literal["generation", "best-fitness", "median-fitness"] = setting(
+        "generation", "Alignment", "Of a study: what lines its runs up. By fitness, a generation is a level, 0 to 40."
+    )
+    measure: Annotated[str, AfterValidator(_known_measure)] = setting(
+        "edges", "Measure", "Of a study: what to test. A column of the summary, or an edge type for its ratio."
+    )
+    min_share: float = setting(
+        0.3, "Least share", "Of a study: leave out edges that fewer of the runs have.", ge=0, le=1
     )
     speed: float = setting(4, "Speed", "Frames a second in an animation.", ge=0.1, le=50)
     width: int | None = setting(None, "Width", "Of a figure, in pixels of 1/96 inch.", ge=300, le=5000)

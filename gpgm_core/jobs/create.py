@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from filelock import BaseFileLock
 
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.jobs.outlines import fitted_outline, planned_outline
+from gpgm_core.jobs.outlines import fitted_outline, planned_outline, require_room
 from gpgm_core.readers.folders import digest_of
 from gpgm_core.readers.programs import open_dump
 from gpgm_core.readers.tables import read_numbers
@@ -18,14 +19,37 @@ from gpgm_core.settings import Alignment, Evolution, Learning, Reading
 from gpgm_core.trees.alphabet import fitted_alphabet
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.positions import full_prototype
-from gpgm_core.workspace.manifest import Data, Derived, Evolved, Imported, Manifest, Outline, Recipe, Source
+from gpgm_core.workspace.data import load_data, save_data
+from gpgm_core.workspace.manifest import Data, Derived, Evolved, Imported, Manifest, Membership, Outline, Recipe, Source
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import MAX_NAME, Workspace, check_name
+from gpgm_core.workspace.study import Study
 
 
 def create_evolved(workspace: Workspace, name: str | None, values: dict[str, Any], table: Path | None = None) -> Run:
     """Create a GP run from a user's settings, of any group, and perhaps their table. Nothing is computed yet."""
-    settings, columns, data = Evolution.among(values), None, None
+    recipe, columns = evolved_recipe(values, table)
+    settings = Evolution.among(values)
+    problem = table.stem[:60] if table else settings.problem
+    default = f"{problem}-" * (problem != "pagie-2d") + f"{settings.treatment}-seed{settings.seed}"
+    return _create(workspace, name, default, recipe, partial(_plan, recipe, columns))
+
+
+def create_member(study: Study, treatment: str, seed: int) -> Run:
+    """Create one of the runs that a study breeds."""
+    shared = study.design.treatments[treatment]
+    assert isinstance(shared.source, Evolved)
+    source = shared.source.model_copy(update={"settings": shared.source.settings.model_copy(update={"seed": seed})})
+    recipe = shared.model_copy(update={"source": source, "learning_seed": seed})
+    fill = partial(_plan, recipe, load_data(study.folder) if source.data else None)
+    default = f"{study.name[:30]}-{treatment[:45]}-seed{seed}"
+    return _create(
+        Workspace.of(study), None, default, recipe, fill, Membership(study=study.id, treatment=treatment, seed=seed)
+    )
+
+
+def evolved_recipe(values: dict[str, Any], table: Path | None) -> tuple[Recipe, dict[str, np.ndarray] | None]:
+    columns, data = None, None
     if table:
         if values.get("problem"):
             raise GpgmError("Choose a problem or give data, not both.")
@@ -34,16 +58,13 @@ def create_evolved(workspace: Workspace, name: str | None, values: dict[str, Any
         data = Data(file=table.name, target=list(columns)[-1], digest=digest.hexdigest())
     elif values.get("target"):
         raise GpgmError("A target is a column of your data, so give --data too.")
-    recipe = recipe_of(Evolved(settings=settings, data=data), values)
+    return recipe_of(Evolved(settings=Evolution.among(values), data=data), values), columns
 
-    def fill(draft: Run) -> None:
-        if columns:
-            draft.save_data(columns)
-        draft.save_outline(*planned_outline(recipe, columns))
 
-    problem = Path(data.file).stem[:60] if data else settings.problem
-    default = f"{problem}-" * (problem != "pagie-2d") + f"{settings.treatment}-seed{settings.seed}"
-    return _create(workspace, name, default, recipe, fill)
+def _plan(recipe: Recipe, columns: dict[str, np.ndarray] | None, draft: Run) -> None:
+    if columns:
+        save_data(draft.folder, columns)
+    draft.save_outline(*planned_outline(recipe, columns))
 
 
 def create_imported(
@@ -121,21 +142,33 @@ def recipe_of(source: Source, values: dict[str, Any]) -> Recipe:
     return Recipe(source=source, alignment=Alignment.among(values), learning=Learning.among(values), learning_seed=seed)
 
 
-def _create(workspace: Workspace, name: str | None, default: str, recipe: Recipe, fill: Callable[[Run], None]) -> Run:
+def _create(
+    workspace: Workspace,
+    name: str | None,
+    default: str,
+    recipe: Recipe,
+    fill: Callable[[Run], None],
+    member: Membership | None = None,
+) -> Run:
     """``fill`` stores what the source has at the outset in a draft, with its outline."""
     if unnamed := name is None:
-        others = {run.name for run in workspace.runs() if run.manifest.recipe != recipe}
+        others = {
+            run.name for run in workspace.runs() if (run.manifest.recipe, run.manifest.member) != (recipe, member)
+        }
+        others |= {study.name for study in workspace.studies()}
         names = (default.strip() if copy == 1 else f"{default[: MAX_NAME - 6]}-{copy}" for copy in count(1))
         name = next(name for name in names if name not in others)
     name = check_name(str(name))
+    if workspace.find_study(name):
+        raise GpgmError(f"A study is called {excerpt(name)}. Choose another name for the run.")
     run = workspace.find(name)
     if run is None:
         with workspace.draft() as draft:
             fill(draft)
-            run = workspace.publish(draft, Manifest(name=name, recipe=recipe))
+            run = workspace.publish(draft, Manifest(name=name, recipe=recipe, member=member))
     if difference := next(differences(run.manifest.recipe.model_dump(), recipe.model_dump()), None):
         if unnamed:  # another process took the name meanwhile
-            return _create(workspace, None, default, recipe, fill)
+            return _create(workspace, None, default, recipe, fill, member)
         advice = "Choose another name, or finish it with gpgm resume."
         raise GpgmError(f"A run called {excerpt(name)} exists, with {difference}. {advice}")
     return run

@@ -13,6 +13,10 @@ from contextlib import contextmanager
 from gpgm_core.errors import GpgmError
 
 
+class LostProcess(GpgmError):
+    pass
+
+
 @contextmanager
 def process_pool(count: int) -> Iterator[Executor]:
     """Yield a pool of up to ``count`` processes. None starts until it is given a task."""
@@ -20,7 +24,7 @@ def process_pool(count: int) -> Iterator[Executor]:
     try:
         yield pool
     except BrokenProcessPool:
-        raise GpgmError("A learning process was killed, perhaps for lack of memory.") from None
+        raise LostProcess("A learning process was killed, perhaps for lack of memory.") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

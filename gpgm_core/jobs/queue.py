@@ -1,4 +1,4 @@
-"""The job queue. A job is the wish to finish a run.
+"""The job queue. A job is the wish to finish a run or a study.
 
 A run's files say how far it has got, and a file lock says whether a live process is computing it. The board
 adds only what neither can: queued, cancelled, failed and why, and the time left. So no crash leaves a job that
@@ -11,7 +11,7 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from filelock import Timeout
 
@@ -21,6 +21,9 @@ from gpgm_core.jobs.launch import launch
 from gpgm_core.settings import worker_count
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.study import Study
+
+Job = Run | Study
 
 _LINGER = 20  # seconds to wait for a recording's next generation, which is cheaper than starting again
 
@@ -45,21 +48,23 @@ class Queue:
         self.workspace = workspace
         self._board = Board(workspace.root / "jobs")
 
-    def status(self, run: Run) -> Status:
-        run = run.now()
-        done, total = len(run.finished()), len(run.generations)
-        if done == total and run.settled:
+    def status(self, job: Job) -> Status:
+        job = job.now()
+        done, total = job.progress()
+        if done == total and job.is_finished():
             return Status("finished", done, total)
-        record = self._board.get(run.id)
-        if run.is_recording():
+        if (owner := self._owner(job)) != job and not self._board.held(job.id):
+            return replace(self.status(owner), done=done, total=total, seconds_left=None)
+        record = self._board.get(job.id)
+        if job.is_recording():
             return Status("recording", done, total, error=record.get("error"))
-        if self._board.held(run.id):
+        if self._board.held(job.id):
             state = "stopping" if record.get("state") == "cancelled" else "running"
             return Status(state, done, total, record.get("seconds_left"))
-        if run.now().is_finished():  # at this very moment
-            return self.status(run)
-        state = (record := self._board.get(run.id)).get("state", "running")
-        if state == "running" and self._board.held(run.id):
+        if job.now().is_finished():  # at this very moment
+            return self.status(job)
+        state = (record := self._board.get(job.id)).get("state", "running")
+        if state == "running" and self._board.held(job.id):
             return Status(state, done, total)
         if state == "queued" and not self._disk_is_full():
             self._wake_worker()
@@ -67,39 +72,47 @@ class Queue:
             return Status("interrupted", done, total, error="The disk is full." if self._disk_is_full() else None)
         return Status(state, done, total, error=record.get("error"))
 
-    def submit(self, run: Run, workers: int | None = None) -> None:
+    def submit(self, job: Job, workers: int | None = None) -> None:
         """Have the background worker finish a run, after those queued before it."""
-        if self.status(run).state not in ("queued", "running", "finished"):
-            self.requeue(run, workers)
+        state = self.status(job).state
+        if state not in ("queued", "running", "finished") or (
+            state == "running" and isinstance(job, Study)
+        ):  # it may have grown
+            self.requeue(self._owner(job), workers)
 
-    def requeue(self, run: Run, workers: int | None) -> None:
+    def requeue(self, job: Job, workers: int | None) -> None:
         """Have the worker look at a run afresh, even if it is on it now."""
-        self._board.set(run.id, state="queued", since=time.time(), workers=workers)
+        self._board.set(job.id, state="queued", since=time.time(), workers=workers)
         self._wake_worker()
 
     def resume_interrupted(self) -> None:
-        for run in reversed(self.workspace.runs()):
-            if self.status(run).state == "interrupted":
-                self.submit(run, self._board.get(run.id).get("workers"))
+        for job in reversed(self.workspace.everything()):
+            if self.status(job).state == "interrupted":
+                self.submit(job, self._board.get(job.id).get("workers"))
 
-    def cancel(self, run: Run) -> None:
+    def cancel(self, job: Job) -> None:
         """Stop a job after the generations in hand. Whatever is finished stays."""
-        self._board.set(run.id, state="cancelled")
+        self._board.set((job if self._board.held(job.id) else self._owner(job)).id, state="cancelled")
 
-    def delete(self, run: Run) -> None:
-        """Remove a run. A process that is computing it stops at its next write."""
-        self.workspace.delete(run)
-        self._board.remove(run.id)
+    def delete(self, job: Job) -> None:
+        """Remove a run, or a study with the runs that it bred. A process that is on it stops at its next write."""
+        bred = [run for *_, run in job.slots() if run and self._owner(run) == job] if isinstance(job, Study) else []
+        self.workspace.delete(job)
+        self._board.remove(job.id)
+        for run in bred:
+            self.workspace.delete(run)
 
-    def execute(self, run: Run, workers: int | None, report: Callable[[int], object]) -> None:
-        """Finish a run in this process, or wait for the process that is on it. ``report`` gets the count done."""
-        lock, waited = self._board.lock(run.id), False
+    def execute(
+        self, job: Job, workers: int | None, report: Callable[[int], object], scheduler: str | None = None
+    ) -> None:
+        """Finish a job in this process, or wait for the process that is on it. ``report`` gets the count done."""
+        lock, waited = self._board.lock(job.id), False
         while True:
-            report(len(run.now().finished()))
+            report(job.now().progress()[0])
             with suppress(Timeout), lock.acquire(timeout=0.5):
-                if not (waited and self._board.get(run.id).get("state") == "cancelled"):
-                    self._board.set(run.id, state="running", workers=workers)
-                    self._compute(run, workers, report)
+                if not (waited and self._board.get(job.id).get("state") == "cancelled"):
+                    self._board.set(job.id, state="running", workers=workers)
+                    self._compute(job, workers, report, scheduler)
                 return
             waited = True
 
@@ -112,50 +125,65 @@ class Queue:
         while self._next():  # looks again after unlocking, for a job that was queued at the last moment
             try:
                 with self._board.lock("worker").acquire(timeout=1):
-                    while run := self._next():
-                        self._take(run)
+                    while job := self._next():
+                        self._take(job)
                         patience = time.monotonic() + _LINGER
-                        while run.is_recording() and time.monotonic() < patience and not self._next():
+                        while job.is_recording() and time.monotonic() < patience and not self._next():
                             time.sleep(0.2)
             except Timeout:
                 return
 
-    def _take(self, run: Run) -> None:
-        with suppress(Timeout), self._board.lock(run.id).acquire(timeout=1):
-            if record := self._board.advance(run.id, "queued", "running"):
+    def _take(self, job: Job) -> None:
+        with suppress(Timeout), self._board.lock(job.id).acquire(timeout=1):
+            if record := self._board.advance(job.id, "queued", "running"):
                 try:
-                    self._compute(run, record["workers"], lambda _: None)
+                    self._compute(job, record["workers"], lambda _: None)
                 except Exception:  # it is on the board, and the next job may fare better
                     traceback.print_exc()
 
     def _disk_is_full(self) -> bool:
         return shutil.disk_usage(self.workspace.root).free < 2**16
 
-    def _compute(self, run: Run, workers: int | None, report: Callable[[int], object]) -> None:
+    def _compute(
+        self, job: Job, workers: int | None, report: Callable[[int], object], scheduler: str | None = None
+    ) -> None:
         try:
             from gpgm_core.jobs.pipeline import compute  # loads the kernels, which only a worker needs
+            from gpgm_core.jobs.studies import compute_study
 
-            times: list[float] = []
-            with closing(compute(run, worker_count(workers))) as steps:
+            cores, job = worker_count(workers), job.now()
+            steps = compute_study(job, cores, scheduler) if isinstance(job, Study) else compute(job, cores)
+            before, since, count, noted = job.progress()[0], 0.0, 0, 0.0
+            with closing(steps):
                 for done, total in steps:
-                    times += [time.monotonic()] * bool(done)
-                    left = (times[-1] - times[0]) / (len(times) - 1) * (total - done) if len(times) > 2 else None
                     report(done)
-                    if self._board.update(run.id, seconds_left=left).get("state") == "cancelled":
+                    now = time.monotonic()
+                    if not since and done > before:  # starting up says nothing about the pace
+                        since, count = now, done
+                    if since and done > count + 1 and now > noted + 0.2:
+                        noted = now
+                        self._board.update(job.id, seconds_left=(now - since) / (done - count) * (total - done))
+                    if self._board.get(job.id).get("state") == "cancelled":
                         return
-            self._board.remove(run.id, unless="queued")
+            self._board.remove(job.id, unless="queued")
         except KeyboardInterrupt:
-            self.cancel(run)
+            self.cancel(job)
             raise
         except Exception as error:
             with suppress(OSError, sqlite3.Error):
-                self._board.set(run.id, state="failed", error=describe(error))
+                self._board.set(job.id, state="failed", error=describe(error))
             raise
 
-    def _next(self) -> Run | None:
+    def _owner(self, job: Job) -> Job:
+        """A run that a study bred is finished by that study."""
+        member = job.manifest.member if isinstance(job, Run) else None
+        study = Study(self.workspace.root / "studies" / member.study) if member else None
+        return study if study and (study.folder / "study.json").exists() else job
+
+    def _next(self) -> Job | None:
         queued = {key: record["since"] for key, record in self._board.items() if record.get("state") == "queued"}
-        waiting = [run for run in self.workspace.runs() if run.id in queued]
-        return min(waiting, key=lambda run: queued[run.id], default=None)
+        waiting = [job for job in self.workspace.everything() if job.id in queued]
+        return min(waiting, key=lambda job: queued[job.id], default=None)
 
     def _wake_worker(self) -> None:
         if not self._board.held("worker") and self._board.first_in(10, "waking"):

@@ -15,6 +15,7 @@ from gpgm_core.jobs.launch import launch
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.study import Study
 
 _UNCLAIMED = 3600  # seconds that an export is kept
 _START_UP = 30  # seconds that a process may take to pick its task up
@@ -24,8 +25,12 @@ class Task(NamedTuple):
     """What to do. Equal tasks are one job, so a reloaded page finds it again."""
 
     kind: str
-    run: str
+    folder: str  # of its run or study, in the workspace
     arguments: dict[str, Any]
+
+    @classmethod
+    def on(cls, subject: Run | Study, kind: str, **arguments: Any) -> "Task":
+        return cls(kind, "/".join(subject.folder.parts[-2:]), arguments)
 
     @property
     def key(self) -> str:
@@ -62,8 +67,10 @@ class Tasks:
             task = Task(*self._board.update(key, expected_by=0)["task"])
             try:
                 kinds: dict[str, Any] = {"certify": self._certify, "export": self._export}
+                folder = self._workspace.root / task.folder
+                subject = Study(folder) if folder.parent.name == "studies" else Run(folder)
                 with self._board.lock(f"one-{task.kind}"):  # each kind can need a core and much memory
-                    kinds[task.kind](task, Run(self._workspace.root / "runs" / task.run), **task.arguments)
+                    kinds[task.kind](task, subject, **task.arguments)
                 self._board.remove(key)
             except Exception as error:
                 self._board.set(key, error=describe(error))
@@ -91,7 +98,9 @@ class Tasks:
     def _certify(self, _task: Task, run: Run, generation: int, seconds: float) -> None:
         run.save_bound(generation, upper_bound(run.population(generation), run.method, seconds))
 
-    def _export(self, task: Task, run: Run, what: str, extension: str, view: dict[str, Any], ticket: str) -> None:
+    def _export(
+        self, task: Task, run: Run | Study, what: str, extension: str, view: dict[str, Any], ticket: str
+    ) -> None:
         """The ticket only tells one request from the next, as the run may have grown between them."""
         content = export(run, what, extension, View.of(**view), lambda share: self._board.update(task.key, share=share))
         write_atomically(self._output(task), content)

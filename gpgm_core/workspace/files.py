@@ -1,10 +1,16 @@
-"""Writing files so that they are either whole or absent, and looking at locks."""
+"""Writing files so that they are either whole or absent, reading them, and looking at locks."""
 
 import os
 import secrets
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import BaseFileLock, Timeout
+
+from gpgm_core.errors import GpgmError
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -33,3 +39,14 @@ def is_held(lock: BaseFileLock) -> bool:
             return False
     except Timeout:
         return True
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Report any fault in a stored file as damage to it."""
+    try:
+        yield
+    except GpgmError:
+        raise
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
+        raise GpgmError(f"{path} is damaged.") from None

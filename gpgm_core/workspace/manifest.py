@@ -1,15 +1,19 @@
 """What a run is: ``run.json``, fixed when it is created, and ``outline.json``, once its programs are known."""
 
+import json
 import platform
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from gpgm_core.errors import GpgmError
 from gpgm_core.settings import Alignment, Evolution, Learning, Reading
 from gpgm_core.trees.prototype import Prototype
+from gpgm_core.workspace.files import reading
 
 FORMAT = 1
 
@@ -109,11 +113,20 @@ def library_versions() -> dict[str, str]:
     return versions
 
 
+class Membership(_Record):
+    """The place of a run that a study bred. ``study`` is its id."""
+
+    study: str
+    treatment: str
+    seed: int
+
+
 class Manifest(_Record):
     format: int = FORMAT
     name: str
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     recipe: Recipe
+    member: Membership | None = None
     versions: dict[str, str] = Field(default_factory=library_versions)
 
 
@@ -122,3 +135,12 @@ class Outline(_Record):
     prototype: Prototype
     higher_is_better: bool = False
     warnings: tuple[str, ...] = ()
+
+
+def check_format(path: Path) -> bytes:
+    """Return a JSON file that states its format, unless a later version of gpgm wrote it."""
+    content = path.read_bytes()
+    with reading(path):
+        if (found := json.loads(content)["format"]) > FORMAT:
+            raise GpgmError(f"{path} has format {found}, and this gpgm reads up to {FORMAT}. Upgrade gpgm.")
+    return content

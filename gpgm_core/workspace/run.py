@@ -4,10 +4,7 @@ import io
 import json
 import os
 import shutil
-import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -16,11 +13,14 @@ import numpy as np
 from filelock import BaseFileLock, FileLock
 
 from gpgm_core.analysis.generation import Method, Result
-from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.trees.population import Population, Symbol
+from gpgm_core.analysis.series import EDGE, SUMMARY, Series, series_of
+from gpgm_core.errors import GpgmError, describe, excerpt
+from gpgm_core.trees.population import Population
 from gpgm_core.trees.prototype import Prototype
-from gpgm_core.workspace.files import is_held, write_atomically
-from gpgm_core.workspace.manifest import FORMAT, Manifest, Outline
+from gpgm_core.workspace.data import load_data
+from gpgm_core.workspace.files import is_held, reading, write_atomically
+from gpgm_core.workspace.manifest import Manifest, Outline, check_format
+from gpgm_core.workspace.packing import pack, unpack
 
 
 @dataclass(frozen=True)
@@ -94,6 +94,9 @@ class Run:
             return []
         return [number for number in self.generations if f"{number:04}.json" in stored]
 
+    def progress(self) -> tuple[int, int]:
+        return len(self.finished()), len(self.generations)
+
     def is_finished(self) -> bool:
         return self.settled and len(self.finished()) == len(self.generations)
 
@@ -115,7 +118,7 @@ class Run:
     def before(self, result: Result) -> Result | None:
         """Return the result of the generation before this one, if there is one."""
         index = (generations := self.generations).index(result.generation)
-        return _read_result(self._network(generations[index - 1])) if index else None
+        return _read_result(path) if index and (path := self._network(generations[index - 1])).exists() else None
 
     def save_result(self, result: Result) -> None:
         write_atomically(self._network(result.generation), result.model_dump_json().encode())
@@ -123,7 +126,7 @@ class Run:
     def bound(self, generation: int) -> float | None:
         """Return the lowest upper bound on this generation's score that has been proved, if any."""
         path = self._bound(generation)
-        with _reading(path):
+        with reading(path):
             return float(json.loads(path.read_bytes())["bound"]) if path.exists() else None
 
     def save_bound(self, generation: int, bound: float) -> None:
@@ -135,30 +138,21 @@ class Run:
         return self._population(generation).exists()
 
     def population(self, generation: int) -> Population:
-        path = self._population(generation)
-        with _reading(path), path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-            return Population(
-                tuple(Symbol(*pair) for pair in json.loads(arrays["symbols"].tobytes())),
-                arrays["nodes"].astype(np.int32),
-                np.concatenate([[0], arrays["sizes"].cumsum(dtype=np.int64)]),
-                arrays["members"].astype(np.int32),
-                arrays["fitness"],
-            )
+        with reading(self._population(generation)):
+            return unpack(self.packed(generation))
 
     def save_population(self, generation: int, population: Population) -> None:
-        def narrow(values: np.ndarray) -> np.ndarray:
-            return values.astype(np.min_scalar_type(values.max()))
+        self.save_packed(generation, pack(population))
 
-        content = io.BytesIO()
-        np.savez_compressed(
-            content,
-            symbols=np.frombuffer(json.dumps(population.symbols).encode(), np.uint8),
-            nodes=narrow(population.nodes),
-            sizes=narrow(population.sizes),
-            members=narrow(population.members),
-            fitness=population.fitness,
-        )
-        write_atomically(self._population(generation), content.getvalue())
+    def packed(self, generation: int) -> bytes:
+        return self._population(generation).read_bytes()
+
+    def save_packed(self, generation: int, content: bytes) -> None:
+        write_atomically(self._population(generation), content)
+
+    def series(self) -> Series:
+        """Return a finished run's digest."""
+        return _read_series(self)
 
     def share_population(self, generation: int, other: "Run") -> None:
         """Take another run's population. Where the disk allows, that takes no more room."""
@@ -168,15 +162,8 @@ class Run:
             shutil.copyfile(other._population(generation), self._population(generation))
 
     def data(self) -> dict[str, np.ndarray] | None:
-        """Return the user's table that this run fits, if it has one, with the target last."""
-        if not getattr(self.manifest.recipe.source, "data", None):
-            return None
-        with _reading(path := self.folder / "data.json"):
-            return {name: np.array(values, float) for name, values in json.loads(path.read_bytes()).items()}
-
-    def save_data(self, columns: dict[str, np.ndarray]) -> None:
-        content = json.dumps({name: values.tolist() for name, values in columns.items()})
-        write_atomically(self.folder / "data.json", content.encode())
+        """Return the user's table that this run fits, if it has one."""
+        return load_data(self.folder) if getattr(self.manifest.recipe.source, "data", None) else None
 
     def _stage(self, final: bool) -> Path:
         return self.folder if final else self.folder / "provisional"
@@ -191,38 +178,55 @@ class Run:
         return self._stage(self.settled) / "networks" / f"{generation:04}.json"
 
 
-def check_format(path: Path) -> bytes:
-    """Return a JSON file that states its format, unless a later version of gpgm wrote it."""
-    content = path.read_bytes()
-    with _reading(path):
-        if (found := json.loads(content)["format"]) > FORMAT:
-            raise GpgmError(f"{path} has format {found}, and this gpgm reads up to {FORMAT}. Upgrade gpgm.")
-    return content
+def runs_in(root: Path) -> tuple[list[Run], list[str]]:
+    """Return a workspace's runs, newest first, and a message for each one that cannot be read."""
+    dated, problems = [], []
+    for path in root.glob("runs/*/run.json"):
+        run = Run(path.parent)
+        try:
+            dated.append((run.manifest.created, run.id, run.outline, run))
+        except (GpgmError, OSError) as error:
+            problems.append(describe(error))
+    return [run for *_, run in sorted(dated, reverse=True)], problems
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except GpgmError:
-        raise
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
-        raise GpgmError(f"{path} is damaged.") from None
+@lru_cache(maxsize=1024)
+def _read_series(run: Run) -> Series:
+    """The file only saves time, so one that is absent, damaged or outdated is made again."""
+    path = run.folder / "series.npz"
+    with (
+        suppress(GpgmError, OSError),
+        reading(path),
+        np.load(io.BytesIO(path.read_bytes()), allow_pickle=False) as arrays,
+    ):
+        if ((series := Series(arrays["summary"], arrays["edges"])).summary.dtype, series.edges.dtype) == (
+            SUMMARY,
+            EDGE,
+        ):
+            return series
+    series, content = (
+        series_of(run.prototype, [_read_result.__wrapped__(run._network(n)) for n in run.generations]),
+        io.BytesIO(),
+    )
+    np.savez(content, **series._asdict())
+    with suppress(OSError):
+        write_atomically(path, content.getvalue())
+    return series
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=8192)
 def _read_manifest(path: Path) -> Manifest:
-    with _reading(path):
+    with reading(path):
         return Manifest.model_validate_json(check_format(path))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=8192)
 def _read_outline(path: Path) -> Outline:
-    with _reading(path):
+    with reading(path):
         return Outline.model_validate_json(path.read_bytes())
 
 
 @lru_cache(maxsize=2048)
 def _read_result(path: Path) -> Result:
-    with _reading(path):
+    with reading(path):
         return Result.model_validate_json(path.read_bytes())

@@ -1,14 +1,14 @@
-"""The explorer's switches and playback controls. The browser keeps them in step with the view."""
+"""The switches and playback controls of the explorer and the compare page, which the browser keeps in step."""
 
 from typing import Any
 
-from dash import dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
 
 from gpgm_core.figures.view import View
 
-from ..components import attributes, view_button
+from .components import attributes, view_button
 
-INPUTS = ("min_strength", "speed", "versus", "versus_generation")
+INPUTS = ("min_strength", "speed", "versus", "versus_generation", "min_share", "measure", "align")
 """Inputs whose id is the option that they set."""
 
 
@@ -22,14 +22,20 @@ def labelled(label: str, control: Any) -> html.Label:
     return html.Label([html.Span(label, className="unseen"), control], title=label)
 
 
-def _choice(name: str, labels: dict[float, str], value: float, otherwise: str) -> html.Label:
-    options: Any = [{"value": v, "label": label} for v, label in sorted(({value: otherwise} | labels).items())]
+def choice(name: str, labels: dict[Any, str], value: Any) -> html.Label:
+    options: Any = [{"value": each, "label": label} for each, label in labels.items()]
     dropdown = dcc.Dropdown(options, value, id=name, clearable=False, searchable=False)
     return labelled(str(View.model_fields[name].title), dropdown)
 
 
+def strength(view: View) -> html.Label:
+    levels = sorted({0, 0.01, 0.05, 0.1, 0.3, 1, view.min_strength})
+    return choice(
+        "min_strength", {bits: f"≥ {bits:g} bit" if bits else "Any strength" for bits in levels}, view.min_strength
+    )
+
+
 def network_switches(view: View) -> list[Any]:
-    strengths = {0: "Any strength"} | {bits: f"≥ {bits:g} bit" for bits in (0.01, 0.05, 0.1, 0.3, 1)}
     return [
         view_button("Reset zoom", "when-zoomed", zoom=None),
         view_button("Inspect", "unless-selecting", "Open the root's panel. Or click any position or edge", position=1),
@@ -37,7 +43,7 @@ def network_switches(view: View) -> list[Any]:
         switch("Numbers", "labels", "numbers", "Label positions by number, not by their commonest symbol"),
         switch("Changes", "changes", "true", "Mark the edges gained and lost since the generation before"),
         switch("Compare", "compare", "true", "Set another generation or run beside this one"),
-        _choice("min_strength", strengths, view.min_strength, f"≥ {view.min_strength:g} bit"),
+        strength(view),
     ]
 
 
@@ -51,7 +57,7 @@ def rival_inputs(names: list[str], options: dict[str, str]) -> list[Any]:
 
 def transport(view: View) -> html.Div:
     slider = dcc.Slider(0, 0, 1, value=0, id="slider", updatemode="drag", allow_direct_input=False)
-    speeds: dict[float, str] = {speed: f"{speed} per s" for speed in (1, 2, 4, 10, 20)}
+    speeds = {speed: f"{speed:g} per s" for speed in sorted({1, 2, 4, 10, 20, view.speed})}
     return html.Div(
         [
             html.Button(
@@ -59,7 +65,38 @@ def transport(view: View) -> html.Div:
             ),
             html.Div(slider, role="group", **attributes(aria_label="Generation")),
             switch("Loop", "loop", "true"),
-            _choice("speed", speeds, view.speed, f"{view.speed:g} per s"),
+            choice("speed", speeds, view.speed),
         ],
         className="card transport",
     )
+
+
+def stores(opened: dict[str, Any], timeline: list[int]) -> list[Any]:
+    return [
+        dcc.Store(id="opened", data=opened),
+        dcc.Store(id="timeline", data=timeline),
+        *(dcc.Store(id=name) for name in ("view", "settled")),
+        html.Div(id="export-status", role="status"),
+    ]
+
+
+def reopen() -> None:
+    """From a callback, have the page loaded afresh."""
+    set_props("stage", {"data": None})
+
+
+def register(app: Dash) -> None:
+    def in_browser(function: str, *dependencies: Any, at_once: bool = False) -> None:
+        app.clientside_callback(
+            ClientsideFunction("explorer", function), *dependencies, prevent_initial_call=not at_once
+        )
+
+    # Dash makes the first call on a new page only for a callback with an output.
+    in_browser("open", Output("view", "data"), Input("opened", "data"), State("timeline", "data"), at_once=True)
+    in_browser("extend", Input("timeline", "data"))
+    in_browser("reopen", Input("stage", "data"))
+    in_browser("slide", Input("slider", "value"))
+    for name in ("run", "study"):
+        in_browser("openOther", Input(name, "value"), State(name, "id"))
+    for name in INPUTS:
+        in_browser("choose", Input(name, "value"), State(name, "id"))

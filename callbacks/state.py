@@ -1,4 +1,4 @@
-"""From the browser's stores to a run and a view."""
+"""From the browser's stores to a run or a study, and a view."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from dash.exceptions import PreventUpdate
 from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.study import Study
 
 Options = dict[str, Any]
 
@@ -20,3 +21,11 @@ def view_at(workspace: Workspace, options: Options | None, generation: int | Non
     if options is None or generation is None:
         raise PreventUpdate
     return read_view(workspace, options | {"generation": generation})
+
+
+def study_view(workspace: Workspace, options: Options) -> tuple[Study, View]:
+    return workspace.study(options.get("study", "")), View.among(options)
+
+
+def subject_view(workspace: Workspace, options: Options) -> tuple[Run | Study, View]:
+    return study_view(workspace, options) if "study" in options else read_view(workspace, options)

@@ -7,6 +7,7 @@ import flask
 from dash import Dash
 
 from gpgm_core.errors import GpgmError, describe
+from gpgm_core.figures import study
 from gpgm_core.figures.catalogue import TREES, figure_of
 from gpgm_core.figures.dark import darken_plotly, darkened
 from gpgm_core.figures.marks import DASHES, Stroke
@@ -16,14 +17,15 @@ from gpgm_core.figures.selection import rival_of
 from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.study import Study
 
 from .glossary import TYPES
-from .state import read_view
+from .state import subject_view
 
 _TREE_TOOLS = {"doubleClick": False, "modeBarButtons": [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d"]]}
 
 
-def _describe(run: Run, what: str, view: View, dark: bool) -> dict[str, Any]:
+def _describe(run: Run | Study, what: str, view: View, dark: bool) -> dict[str, Any]:
     """Return a figure for Plotly, with the title and the legend that the page sets around it."""
 
     def look(key: Stroke | str) -> dict[str, Any] | None:
@@ -34,17 +36,23 @@ def _describe(run: Run, what: str, view: View, dark: bool) -> dict[str, Any]:
         return {"colour": darkened(colour) if dark else colour, **line}
 
     size = view.width or 1200, view.height or 500
-    figure = figure_of(run, what, view, size)
+    figure = figure_of(run, what, view, size) if isinstance(run, Run) else study.figure_of(run, what, view, size)
     drawn = to_plotly(figure)
     for part in [drawn["layout"], *drawn["data"]] * dark:
         darken_plotly(part)
     drawn["title"], drawn["legend"] = figure.title, [(label, look(key)) for label, key in figure.legend]
     drawn["config"] = CONFIG | (_TREE_TOOLS if what in TREES else {"displayModeBar": False})
     if what in TREES:  # the view holds the zoom, and selects by the left tree's numbers
-        foreign = what != "network" and rival_of(run, view)[0].prototype.paths != run.prototype.paths
+        foreign = isinstance(run, Study) or (
+            what != "network" and rival_of(run, view)[0].prototype.paths != run.prototype.paths
+        )
         meta = {"size": size, "generation": view.generation, "foreign": foreign}
         drawn["layout"] |= {"meta": meta, "uirevision": str((view.zoom, size))}
-    if what == "network":
+    if what == "network" and isinstance(run, Study):
+        drawn["types"] = [
+            (kind, look(STROKES[kind]), kind, kind in view.hide, TYPES[kind]) for kind in study.kinds(run, view)
+        ]
+    if what == "network" and isinstance(run, Run):
         result = run.result(view.generation)
         drawn["types"] = [
             (f"{kind} ({count})", look(STROKES[kind]), kind, kind in view.hide, TYPES[kind])
@@ -59,7 +67,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     @app.server.get("/figure/<what>")
     def figure(what: str) -> flask.Response:
         try:
-            run, view = read_view(workspace, flask.request.args)
+            run, view = subject_view(workspace, flask.request.args)
             answer = _describe(run, what, view, flask.request.args.get("dark") == "true")
         except (GpgmError, OSError) as error:
             answer = {"error": describe(error)}

@@ -1,0 +1,55 @@
+"""Computing a run or a study at the command line, as a job that the dashboard can see and cancel."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from gpgm_core.errors import GpgmError
+
+if TYPE_CHECKING:
+    from gpgm_core.jobs.queue import Job
+    from gpgm_core.workspace.store import Workspace
+
+
+def finish(workspace: "Workspace", job: "Job", workers: int | None, scheduler: str | None = None) -> None:
+    from tqdm import tqdm
+
+    from gpgm_core.jobs.queue import Queue
+    from gpgm_core.workspace.study import Study
+
+    (done, total), title = job.progress(), f"{type(job).__name__} {job.name!r}"
+    stopped = "Finished generations are kept: repeat the command to resume."
+    quiet = not sys.stderr.isatty()  # a log gets a line now and then, not a bar that redraws
+    try:
+        with tqdm(
+            desc=job.name,
+            total=total,
+            initial=done,
+            unit="gen",
+            leave=quiet,
+            smoothing=0,
+            mininterval=10 if quiet else 0.1,
+        ) as bar:
+            Queue(workspace).execute(job, workers, lambda done: bar.update(done - bar.n), scheduler)
+    except KeyboardInterrupt:
+        click.echo(f"Stopped. {stopped}", err=True)
+        raise click.exceptions.Exit(130) from None
+    except FileNotFoundError:
+        if job.folder.exists():
+            raise
+        raise GpgmError(f"{title} was deleted while it was being computed.") from None
+    if not (job := job.now()).is_finished():
+        raise GpgmError(f"{title} was cancelled in the dashboard, or waits for a recording. {stopped}")
+    if isinstance(job, Study):
+        click.echo(f"{title} is finished: {len(job.slots())} runs. See it with gpgm serve, or export its report.")
+        return
+    last = job.result()
+    click.echo(f"{title} is finished: generation {last.generation} has {len(last.edges)} edges.")
+    if last.best_fitness is not None:
+        better = "higher" if job.outline.higher_is_better else "lower"
+        click.echo(f"Its best fitness is {last.best_fitness:.6g}, taking {better} as better.")
+    if last.left_out:
+        click.echo(
+            f"{last.left_out:.1%} of its nodes lie outside the {len(job.prototype)} positions (see --positions)."
+        )

@@ -1,0 +1,63 @@
+"""``gpgm study``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gpgm_core.cli import options
+from gpgm_core.cli.finishing import finish
+from gpgm_core.settings import Alignment, Evolution, Learning, Repeats, worker_count
+
+
+@click.command()
+@click.argument("file", type=options.INPUT, required=False)
+@click.option("--name", help="The study's name. Repeat it to resume the study, or with more --runs to extend it.")
+@options.settings(Repeats)
+@click.option(
+    "--sweep", multiple=True, metavar="SETTING=A,B", help="Treatments from a setting's values. Several multiply."
+)
+@click.option(
+    "--group", multiple=True, metavar="LABEL=RUNS", help="Stored runs as a treatment: names with commas, or with *."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to compute on. It must be one that you trust.")
+@click.option("--estimate", is_flag=True, help="Only say how much time and disk it would take.")
+@options.data
+@options.settings(Evolution, Alignment, Learning)
+@options.workers
+@options.workspace
+def study(
+    file: Path | None,
+    name: str | None,
+    runs: int | None,
+    sweep: list[str],
+    group: list[str],
+    scheduler: str | None,
+    estimate: bool,
+    workers: int | None,
+    workspace: Path | None,
+    **values: Any,
+) -> None:
+    """Run several treatments with many seeds each.
+
+    By default they are the paper's four. FILE describes others in TOML, and flags override it.
+    --seed is the first seed.
+    """
+    from gpgm_core.jobs import designs, estimates
+    from gpgm_core.readers.requests import Request, lists_in, read_request
+    from gpgm_core.workspace.store import Workspace
+
+    store, asked = Workspace(workspace), read_request(file) if file else Request()
+    proposal = designs.propose(
+        store,
+        asked._replace(
+            name=asked.name if name is None else name,
+            runs=asked.runs if runs is None else runs,
+            settings=asked.settings | {key: value for key, value in values.items() if value is not None},
+            sweep=asked.sweep | lists_in(sweep, "sweep"),
+            groups=asked.groups | lists_in(group, "group"),
+        ),
+    )
+    click.echo(estimates.in_words(proposal.design, proposal.existing, 1 if scheduler else worker_count(workers)))
+    if not estimate:
+        finish(store, designs.create_study(store, proposal), workers, scheduler)

@@ -1,0 +1,133 @@
+"""Creating a study from a user's description. Asking again with the same name extends the one that exists."""
+
+from fnmatch import fnmatchcase
+from itertools import count, product
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.jobs.create import differences, evolved_recipe
+from gpgm_core.jobs.estimates import estimate, require_disk
+from gpgm_core.jobs.outlines import planned_outline
+from gpgm_core.readers.requests import Request
+from gpgm_core.settings import PAPER_TREATMENTS, Alignment, Evolution, Learning, Repeats, refuse_unknown
+from gpgm_core.workspace.data import save_data
+from gpgm_core.workspace.manifest import Evolved
+from gpgm_core.workspace.store import MAX_NAME, Workspace, check_name
+from gpgm_core.workspace.study import Design, Study
+
+MAX_TREATMENTS, MAX_RUNS = 32, 5000
+_SETTINGS = {*Evolution.model_fields, *Alignment.model_fields, *Learning.model_fields}
+_SHARED = {"data", "target", "decimal", "seed"}  # one for the whole study
+
+
+class Proposal(NamedTuple):
+    """A checked design, the study that it extends if any, and the table that its runs fit if any."""
+
+    design: Design
+    existing: Study | None
+    columns: dict[str, np.ndarray] | None
+
+
+def propose(workspace: Workspace, request: Request) -> Proposal:
+    """Check a request whole, and store nothing."""
+    settings = _spelled(request.settings)
+    refuse_unknown(settings, _SETTINGS | _SHARED)
+    recipes, columns = {}, None
+    for label, values in _treatments(request, settings).items():
+        recipes[label], columns = evolved_recipe(values | {"seed": 0}, settings.get("data"))
+        planned_outline(recipes[label], columns)
+    groups = {check_name(label): _matching(workspace, patterns) for label, patterns in request.groups.items()}
+    if request.name is None:
+        paper = {name: evolved_recipe({"treatment": name}, None)[0] for name in PAPER_TREATMENTS}
+        stem = "paper" if recipes == paper and not groups else "study"
+        others = {
+            s.name
+            for s in workspace.studies()
+            if (s.design.treatments, list(s.design.groups)) != (recipes, list(groups))
+        }
+        name = next(
+            name
+            for name in (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+            if name not in others and not workspace.find(name)
+        )
+    elif workspace.find(name := check_name(str(request.name))):
+        raise GpgmError(f"A run is called {excerpt(name)}. Choose another name for the study.")
+    existing = workspace.find_study(name)
+    before = existing.design if existing else Design(name=name)
+    if existing and not any((request.sweep, request.treatments, set(settings) - {"seed"})):
+        recipes = {}  # only more seeds or groups
+    for label, recipe in recipes.items():
+        if difference := next(
+            differences(before.treatments.get(label, recipe).model_dump(), recipe.model_dump()), None
+        ):
+            advice = "To add seeds, give only --name and --runs. Otherwise choose another name."
+            raise GpgmError(
+                f"A study called {excerpt(name)} exists, and its {excerpt(label)} has {difference}. {advice}"
+            )
+    treatments, groups = before.treatments | recipes, before.groups | groups
+    first = Evolution.of(seed=settings.get("seed", min(before.seeds, default=0))).seed
+    runs = Repeats.of(runs=request.runs if request.runs is not None else len(before.seeds) or None).runs
+    seeds = tuple(sorted({*before.seeds, *range(first, min(first + runs, 2**32))})) if treatments else ()
+    if both := set(treatments) & set(groups):
+        raise GpgmError(f"{excerpt(min(both))} is both a treatment and a group.")
+    if len(grouped := [run for runs in groups.values() for run in runs]) > len(set(grouped)):
+        raise GpgmError("A run may be in only one of a study's groups.")
+    if len(treatments) + len(groups) > MAX_TREATMENTS or len(treatments) * len(seeds) > MAX_RUNS:
+        raise GpgmError(f"A study may have {MAX_TREATMENTS} treatments and {MAX_RUNS:,} runs.")
+    if len({recipe.source.data for recipe in treatments.values() if isinstance(recipe.source, Evolved)} - {None}) > 1:
+        raise GpgmError("A study's treatments should all fit the same table.")
+    return Proposal(
+        before.model_copy(update={"treatments": treatments, "seeds": seeds, "groups": groups}), existing, columns
+    )
+
+
+def create_study(workspace: Workspace, proposal: Proposal) -> Study:
+    """Store the design. Its runs are created as the study comes to them."""
+    require_disk(workspace, estimate(proposal.design, proposal.existing)[1])
+    study = proposal.existing or workspace.new_study(proposal.design.name)
+    if proposal.columns:
+        save_data(study.folder, proposal.columns)
+    study.save(proposal.design)
+    return study.now()
+
+
+def _spelled(values: dict[str, Any]) -> dict[str, Any]:
+    return {key.replace("-", "_"): value for key, value in values.items() if value is not None}
+
+
+def _treatments(request: Request, settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    sweep, named = _spelled(request.sweep), {label: _spelled(values) for label, values in request.treatments.items()}
+    for values in (sweep, *named.values()):
+        if fixed := set(values) & _SHARED:
+            raise GpgmError(f"The {min(fixed)} is the same for a whole study. For more seeds, give more runs.")
+        refuse_unknown(values, _SETTINGS)
+    if not sweep and not named:
+        if request.groups and not settings:
+            return {}
+        sweep = {"treatment": [settings["treatment"]] if "treatment" in settings else list(PAPER_TREATMENTS)}
+    if not 0 < prod(map(len, sweep.values())) * max(len(named), 1) <= MAX_TREATMENTS:
+        raise GpgmError(f"A sweep should give 1 to {MAX_TREATMENTS} treatments.")
+    found = {}
+    for (label, own), chosen in product(named.items() or [("", {})], product(*sweep.values())):
+        swept = dict(zip(sweep, chosen, strict=True))
+        parts = [
+            label,
+            *(str(value) if key == "treatment" else f"{key.replace('_', ' ')} {value}" for key, value in swept.items()),
+        ]
+        found[check_name(", ".join(filter(None, parts))[:MAX_NAME])] = settings | own | swept
+    return found
+
+
+def _matching(workspace: Workspace, patterns: list[str]) -> tuple[str, ...]:
+    runs, found = sorted(workspace.runs(), key=lambda run: (len(run.name), run.name)), []
+    for pattern in map(str, patterns or [""]):
+        matches = [run for run in runs if run.name == pattern] or [
+            run for run in runs if fnmatchcase(run.name, pattern)
+        ]
+        if not matches:
+            raise GpgmError(f"No run's name matches {excerpt(pattern)}.")
+        found += [run.id for run in matches]
+    return tuple(dict.fromkeys(found))

@@ -1,0 +1,92 @@
+"""A study's folder. Its runs are ordinary runs, which it only lists or describes."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from gpgm_core.errors import counted
+from gpgm_core.workspace.files import reading, write_atomically
+from gpgm_core.workspace.manifest import FORMAT, Evolved, Recipe, check_format, library_versions
+from gpgm_core.workspace.run import Run, runs_in
+
+
+class Design(BaseModel):
+    """``study.json``. Each of ``treatments`` is bred once for each seed; each of ``groups`` lists runs by their ids."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format: int = FORMAT
+    name: str
+    created: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    versions: dict[str, str] = Field(default_factory=library_versions)
+    treatments: dict[str, Recipe] = {}
+    seeds: tuple[int, ...] = ()
+    groups: dict[str, tuple[str, ...]] = {}
+
+    def describe(self) -> str:
+        bred = f"{counted(len(self.treatments), 'treatment')} by {counted(len(self.seeds), 'seed')}"
+        grouped = f"{counted(len(self.groups), 'group')} of runs"
+        return " and ".join([bred] * bool(self.treatments) + [grouped] * bool(self.groups))
+
+
+class Slot(NamedTuple):
+    """A place in a study, and its run once that exists. A grouped run's seed is its own, or else its place."""
+
+    treatment: str
+    seed: int
+    run: Run | None
+
+
+@dataclass(frozen=True)
+class Study:
+    """A handle that keeps the design as it was when first read."""
+
+    folder: Path
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def name(self) -> str:
+        return self.design.name
+
+    @cached_property
+    def design(self) -> Design:
+        with reading(path := self.folder / "study.json"):
+            return Design.model_validate_json(check_format(path))
+
+    def now(self) -> "Study":
+        return Study(self.folder)
+
+    def save(self, design: Design) -> None:
+        write_atomically(self.folder / "study.json", design.model_dump_json().encode())
+
+    def slots(self) -> list[Slot]:
+        """Return the places by treatment, then seed. A grouped run that has been deleted has none."""
+        design, runs = self.design, {run.id: run for run in runs_in(self.folder.parents[1])[0]}
+        own = {(m.treatment, m.seed): run for run in runs.values() if (m := run.manifest.member) and m.study == self.id}
+        slots = [Slot(label, seed, own.get((label, seed))) for label in design.treatments for seed in design.seeds]
+        for label, ids in design.groups.items():
+            for place, run in enumerate(runs[each] for each in ids if each in runs):
+                source = run.manifest.recipe.source
+                slots.append(Slot(label, source.settings.seed if isinstance(source, Evolved) else place, run))
+        return slots
+
+    def progress(self) -> tuple[int, int]:
+        """Return how many generations are finished over all its runs, and their total."""
+        done = total = 0
+        for treatment, _, run in self.slots():
+            own = run.progress() if run else (0, self.design.treatments[treatment].source.settings.generations + 1)  # type: ignore[union-attr]
+            done, total = done + own[0], total + own[1]
+        return done, total
+
+    def is_finished(self) -> bool:
+        return all(run and run.is_finished() for *_, run in self.slots())
+
+    def is_recording(self) -> bool:
+        return False
