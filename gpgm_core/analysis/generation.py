@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from gpgm_core.analysis.shape import beyond_shape
 from gpgm_core.networks.learn import learn
 from gpgm_core.networks.table import Table
 from gpgm_core.settings import Learning
@@ -29,6 +30,7 @@ class Edge(NamedTuple):
     target: int
     strength: float
     compelled: bool
+    beyond_shape: bool
 
     @property
     def pair(self) -> tuple[int, int]:
@@ -72,9 +74,10 @@ def analyse(generation: int, population: Population, method: Method) -> Result:
     table = tabulate(population, prototype)
     network = learn(table, method.learning, method.seed, list(map(len, prototype.paths)))
     edges = []
-    for (source, target), compelled in zip(network.edges, network.compelled, strict=True):
+    beyond = beyond_shape(table.rows, prototype, network.edges, method.seed)
+    for (source, target), *flags in zip(network.edges, network.compelled, beyond, strict=True):
         others = [other for other, child in network.edges if child == target and other != source]
-        edges.append(Edge(source, target, table.information(source, target, others), compelled))
+        edges.append(Edge(source, target, table.information(source, target, others), *flags))
     counts = [
         np.bincount(column, table.weights, states).astype(int).tolist()
         for column, states in zip(table.rows.T, table.declared, strict=True)
