@@ -46,10 +46,8 @@ def opening(browser: Browser, workspace: Path, path: str) -> list[float]:
 def main(workspace: Path, small: Path) -> None:
     cost_of(*GPGM, "study", "--runs=1", "--population=200", "--generations=1", f"--workspace={small}")  # compiles
     for runs in (3, 30):
-        print(
-            f"Up to {runs} seeds: {cost_of(*GPGM, 'study', '--name=paper', f'--runs={runs}', f'--workspace={workspace}')}",
-            flush=True,
-        )
+        cost = cost_of(*GPGM, "study", "--name=paper", f"--runs={runs}", f"--workspace={workspace}")
+        print(f"Up to {runs} seeds: {cost}", flush=True)
     print(f"Disk: {sum(path.stat().st_blocks for path in workspace.rglob('*')) / 2**11:.0f} MB", flush=True)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

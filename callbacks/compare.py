@@ -158,7 +158,7 @@ def register(app: Dash, queue: Queue) -> None:
             )
         ]
         tests = (
-            table(["First", "Second", "Its median", "Its median", "A12", "p"], rows)
+            table(["First", "Second", "First's median", "Second's", "A12", "p"], rows)
             if rows
             else html.P("A test needs two treatments.")
         )

@@ -138,7 +138,7 @@ def _by_treatment(
     table = columns_of(("treatment", *keys, "runs", view.average, "low", "high"), rows)
     note = "" if np.isfinite(values).any() else "These runs have no such values."
     return Figure(
-        f"{title}: {view.average} and 95% interval",
+        f"{title}, {view.average} (95% CI)",
         x,
         y,
         [*behind, *lines, *[Spots(spots)] * view.singles],
