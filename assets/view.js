@@ -3,7 +3,7 @@
 (() => {
   const SETTLE_MS = 300;
   const SLIDE_MS = 230;
-  const FILTERS = ["run", "study", "hide", "min_strength", "combine", "average", "singles", "align"];
+  const FILTERS = ["run", "study", "hide", "min_strength", "beyond_shape", "combine", "average", "singles", "align"];
   const NO_RIVAL = { versus: null, versus_generation: "" };
   const DEFAULTS = { min_strength: "0", speed: "4", min_share: "0.3", measure: "edges", align: "generation" };
   const set = (id, props) => window.dash_clientside.set_props(id, props);
@@ -21,7 +21,8 @@
 
   const only = (keys) => Object.fromEntries(keys.filter((key) => key in state.view).map((key) => [key, state.view[key]]));
   const box = (id) => document.getElementById(id);
-  const networks = () => [...document.querySelectorAll(".network")].filter((plot) => plot.offsetParent);
+  const visible = (selector) => [...document.querySelectorAll(selector)].filter((plot) => plot.offsetParent);
+  const networks = () => visible(".network");
   const own = (element) => JSON.parse(element.dataset.own);
   const go = (options) => location.assign(`${location.pathname}?${new URLSearchParams(options)}`);
 
@@ -43,7 +44,7 @@
     if (!box("network").shown) return void first.then(drawFigures); // what is at the top comes before all else
     const chosen = "edge" in view ? "edge-history" : "position" in view && "symbols";
     if (chosen) plots.show(box("detail"), chosen, { ...soFar, ...only(["position", "edge"]) });
-    document.querySelectorAll(".curves .plot").forEach(drawCurve);
+    visible(".curves .plot").forEach(drawCurve);
     plots.placeCursors(generation());
   }
 
@@ -52,6 +53,8 @@
     const { view } = state;
     document.body.classList.toggle("comparing", comparing());
     document.body.classList.toggle("selecting", "position" in view || "edge" in view);
+    document.body.classList.toggle("querying", "given" in view);
+    document.body.classList.toggle("drawing", "draw" in view);
     document.body.classList.toggle("zoomed", "zoom" in view);
     for (const button of document.querySelectorAll("[data-option]")) {
       button.setAttribute("aria-pressed", values(button.dataset.option).includes(button.dataset.value));
@@ -152,7 +155,7 @@
   // Each export gets the generation that its part of the page shows. Whole-run exports get none.
   function download(file, options) {
     const [what] = file.split(".");
-    const settling = ["node-degrees", "probabilities", "joint", "programs", "differences", "report"].includes(what);
+    const settling = /^(node-degrees|probabilities|joint|programs|differences|report|query|stability|held-out|sample.*)$/.test(what);
     const fields = ["width", "height", ...(what === "strip" ? ["generations"] : [])];
     const entries = [
       ["generation", ["network", "comparison"].includes(what) ? generation() : settling ? state.settled : null],
@@ -203,7 +206,7 @@
       Escape() {
         const menu = document.querySelector(".menu[open]");
         if (menu) menu.open = false;
-        else change({ position: null, edge: null, program: null });
+        else change({ position: null, edge: null, program: null, given: null });
       },
     }[event.key];
     if (!action) return;
@@ -231,6 +234,10 @@
       return view;
     },
     extend,
+    showStability() {
+      box("network").shown = null;
+      change({ stability: "true" });
+    },
     reopen: () => location.replace(location.href.replace(/(generation|position|edge|program|zoom)=[^&]*&?/g, "")),
     slide(index) {
       if (index === state.slider) return;
@@ -243,7 +250,7 @@
       else change({ [option]: value });
     },
     openOther(name, option) {
-      const kept = Object.entries(state.view).filter(([key]) => !["position", "edge", "program", "page", "zoom", "versus_generation"].includes(key));
+      const kept = Object.entries(state.view).filter(([key]) => !["position", "edge", "program", "given", "page", "zoom", "versus_generation"].includes(key));
       const dated = option === "run" && !state.following && { generation: generation() };
       if (name !== state.view[option]) go({ ...Object.fromEntries(kept), [option]: name, ...dated });
     },

@@ -17,7 +17,8 @@ from playwright.sync_api import Page, sync_playwright
 
 from gpgm_core import open_run
 
-DRAWN = """below => document.querySelector("#network path.js-line") && [...document.querySelectorAll(".curves .plot")]
+DRAWN = """below => document.querySelector("#network path.js-line")
+    && [...document.querySelectorAll(".curves:not(.model) .plot")]
     .every((plot) => plot.querySelector(".xtick") || (!below && plot.getBoundingClientRect().top > innerHeight))
     && (window[below] ??= performance.now())"""
 RECORD = """() => {

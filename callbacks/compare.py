@@ -13,7 +13,7 @@ from gpgm_core.jobs.queue import Queue
 from gpgm_core.trees.ancestry import EDGE_TYPES
 from gpgm_core.workspace.study import Study
 
-from . import controls, downloads, glossary
+from . import controls, downloads, glossary, views
 from .components import address_of, attributes, plot, progress, table, view_button
 from .state import Options, study_view
 
@@ -49,7 +49,9 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     toolbar += [
         controls.switch("Medians", "average", "median", "Medians across runs, instead of means"),
         controls.switch("Single runs", "singles", "true", "Also draw each run. Click one to open it"),
+        controls.beyond_shape(),
         controls.choice("align", _ALIGNMENTS, view.align),
+        views.menu(),
         glossary.layout(),
         downloads.study_menu(),
     ]

@@ -35,10 +35,18 @@ def strength(view: View) -> html.Label:
     )
 
 
+def beyond_shape() -> html.Button:
+    return switch(
+        "Beyond shape", "beyond_shape", "true", "Hide the edges that tree shape or constant positions explain"
+    )
+
+
 def network_switches(view: View) -> list[Any]:
     return [
         view_button("Reset zoom", "when-zoomed", zoom=None),
+        view_button("Clear query", "when-querying", given=None),
         view_button("Inspect", "unless-selecting", "Open the root's panel. Or click any position or edge", position=1),
+        beyond_shape(),
         switch("All arrows", "arrows", "all", "Also point the edges whose direction is arbitrary"),
         switch("Numbers", "labels", "numbers", "Label positions by number, not by their commonest symbol"),
         switch("Changes", "changes", "true", "Mark the edges gained and lost since the generation before"),

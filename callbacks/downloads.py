@@ -38,6 +38,8 @@ def main_menu() -> html.Details:
         "Model": _buttons("network", MODELS),
         "Summary": _buttons("summary"),
         "All edges": _buttons("edges"),
+        "Stability": _buttons("stability"),
+        "Query": _buttons("query"),
     }
     return _large_menu(rows, list(_FIELDS), " Models ignore filters.")
 

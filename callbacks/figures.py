@@ -58,8 +58,6 @@ def _describe(run: Run | Study, what: str, view: View, dark: bool) -> dict[str, 
             (f"{kind} ({count})", look(STROKES[kind]), kind, kind in view.hide, TYPES[kind])
             for kind, count in type_counts(run.prototype, result, view).items()
         ]
-        if empty := sum(not edge.strength for edge in result.edges):
-            drawn["legend"].append((f"{empty} of the edges carry no information (0 bits)", None))
     return drawn
 
 

@@ -11,11 +11,15 @@ TYPES = {
     "4x-grandparent": "A position and the one five levels above it.",
     "uncle": "A position and a sibling of the one directly above it.",
     "unclassified": "Any other two positions.",
+    "fitness": "A position and the fitness node, in the view that has one.",
 }
 _TERMS = {
     "position": "A place in the prototype tree, over which programs are laid. It is null where a program has no node.",
     "edge": "One position helps to predict another. Tree shape and clones make edges too, so it need not be learned.",
     "strength": "How much one end says about the other, in bits, beyond what the target's other network parents say.",
+    "beyond shape": "Stronger among the distinct programs than after shuffles that keep every program's shape.",
+    "stability": "How often an edge returns when the network is learned again from resampled individuals.",
+    "query": "Fix symbols in a position's panel, and the others show their likeliest symbol and how far they moved.",
     "compelled": "Every network with the same dependencies points this edge the same way. It does not mean a cause.",
     **TYPES,
     "ratio": "A type's edges, divided by the pairs of positions that could have one.",

@@ -9,7 +9,7 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html, set_props
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.jobs.queue import Queue
 
-from . import compare, controls, downloads, explorer, figures, plotly_script, runs
+from . import compare, controls, downloads, explorer, figures, plotly_script, runs, views
 from .components import notice
 
 PAGES = {"/": ("Explorer", explorer), "/compare": ("Compare", compare), "/runs": ("Runs", runs)}
@@ -41,6 +41,7 @@ def install(app: Dash, queue: Queue) -> None:
 
     plotly_script.register(app)
     controls.register(app)
+    views.register(app, queue)
     figures.register(app, queue.workspace)
     downloads.register(app, queue.workspace)
     for _, page in PAGES.values():

@@ -15,10 +15,10 @@ from gpgm_core.figures import study as study_figures
 from gpgm_core.figures.catalogue import figure_of
 from gpgm_core.figures.on_screen import drawing_area, standalone
 from gpgm_core.figures.view import View
-from gpgm_core.jobs.create import create_derived
+from gpgm_core.jobs.deriving import derive
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.networks.network import Network
-from gpgm_core.settings import Alignment, Learning, refuse_unknown
+from gpgm_core.settings import Alignment, Focus, Learning, Pooling, refuse_unknown
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
@@ -80,20 +80,12 @@ class StoredRun:
 
     def wait(self) -> "StoredRun":
         """Have the background worker finish the run, and return it once that is done."""
-        queue = Queue(Workspace.of(self._run))
-        if self._run.is_recording():
-            raise GpgmError(f"Run {self.name!r} is still being recorded. Close the recording first.")
-        queue.submit(self._run)
-        while (status := queue.status(self._run)).active:
-            time.sleep(0.1)
-        if status.state != "finished":
-            raise GpgmError(f"Run {self.name!r} is {status.state}. {status.error or ''}".strip())
+        _wait(self._run)
         return self
 
     def analyse(self, name: str | None = None, **settings: Any) -> "StoredRun":
         """Return a new, finished run with the same programs and other settings, as ``gpgm analyse`` does."""
-        refuse_unknown(settings, [*Alignment.model_fields, *Learning.model_fields, "seed", "better"])
-        return StoredRun(create_derived(Workspace.of(self._run), name, self._run, settings)).wait()
+        return StoredRun(_analyse(self._run, name, settings))
 
     def network(self, generation: int | None = None) -> Network:
         result = self._run.result(generation)
@@ -102,7 +94,7 @@ class StoredRun:
         return Network(result.score, edges, compelled, result.screened, self._run.bound(result.generation))
 
     def graph(self, generation: int | None = None) -> nx.DiGraph:
-        """Return a network for NetworkX. Edges have a ``type``, a ``strength`` and ``compelled``."""
+        """Return a network for NetworkX. Edges have the columns of the ``edges`` export."""
         return models.graph(self._run, self._run.result(generation))
 
     def aligned(self, generation: int | None = None) -> dict[int, list[str]]:
@@ -160,6 +152,29 @@ class StoredStudy:
 
     def export(self, what: str, path: PathLike, **view: Any) -> None:
         _export(self._study.now(), what, Path(path), view)
+
+    def analyse(self, name: str | None = None, **settings: Any) -> "StoredStudy":
+        return StoredStudy(_analyse(self._study.now(), name, settings))
+
+
+def _analyse(subject: Run | Study, name: str | None, settings: dict[str, Any]) -> Any:
+    refuse_unknown(
+        settings,
+        [*(key for group in (Alignment, Focus, Pooling, Learning) for key in group.model_fields), "seed", "better"],
+    )
+    _wait(derived := derive(Workspace.of(subject), name, [subject], settings))
+    return derived
+
+
+def _wait(job: Run | Study) -> None:
+    queue, title = Queue(Workspace.of(job)), f"{type(job).__name__} {job.name!r}"
+    if job.is_recording():
+        raise GpgmError(f"{title} is still being recorded. Close the recording first.")
+    queue.submit(job)
+    while (status := queue.status(job)).active:
+        time.sleep(0.1)
+    if status.state != "finished":
+        raise GpgmError(f"{title} is {status.state}. {status.error or ''}".strip())
 
 
 def _export(subject: Run | Study, what: str, path: Path, view: dict[str, Any]) -> None:

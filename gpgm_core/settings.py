@@ -23,12 +23,13 @@ ProblemName = Literal[
     "even-parity-5",
 ]
 TREATMENTS: dict[str, dict[str, float]] = {
-    "crossover": {"tournament": 7, "crossover": 0.9, "mutation": 0.0},
-    "mutation": {"tournament": 7, "crossover": 0.0, "mutation": 1.0},
-    "no-operators": {"tournament": 7, "crossover": 0.0, "mutation": 0.0},
-    "no-selection": {"tournament": 1, "crossover": 0.9, "mutation": 0.0},
+    "crossover": {"tournament": 7, "crossover": 0.9, "mutation": 0.0, "sampling": 0.0},
+    "mutation": {"tournament": 7, "crossover": 0.0, "mutation": 1.0, "sampling": 0.0},
+    "no-operators": {"tournament": 7, "crossover": 0.0, "mutation": 0.0, "sampling": 0.0},
+    "no-selection": {"tournament": 1, "crossover": 0.9, "mutation": 0.0, "sampling": 0.0},
+    "eda": {"tournament": 7, "crossover": 0.0, "mutation": 0.0, "sampling": 1.0},
 }
-PAPER_TREATMENTS = tuple(TREATMENTS)
+PAPER_TREATMENTS = tuple(TREATMENTS)[:4]
 
 
 def setting(default: Any, title: str, description: str, **limits: Any) -> Any:
@@ -64,7 +65,7 @@ class Settings(BaseModel):
 class Evolution(Settings):
     """A GP run. The defaults are the paper's; the treatment supplies the selection and the rates."""
 
-    treatment: Literal["crossover", "mutation", "no-operators", "no-selection"] = setting(
+    treatment: Literal["crossover", "mutation", "no-operators", "no-selection", "eda"] = setting(
         "crossover", "Treatment", "Preset for the tournament size and the operator rates."
     )
     problem: ProblemName = setting("pagie-2d", "Problem", "What the programs should solve.")
@@ -78,6 +79,9 @@ class Evolution(Settings):
     tournament: int = setting(7, "Tournament size", "1 selects uniformly.", ge=1, le=1000)
     crossover: float = setting(0.9, "Crossover rate", "Chance of subtree crossover.", ge=0, le=1)
     mutation: float = setting(0.0, "Mutation rate", "Chance of subtree mutation.", ge=0, le=1)
+    sampling: float = setting(
+        0.0, "Sampling rate", "Chance of a draw from a network of the selected programs.", ge=0, le=1
+    )
     elites: int = setting(0, "Elites", "Best programs that pass to the next generation unchanged.", ge=0)
     max_depth: int = setting(5, "Depth limit", "A lone leaf has depth 0.", ge=1, le=17)
     init_min_depth: int = setting(1, "Least initial depth", "Start of the initial ramp.", ge=0, le=10)
@@ -100,10 +104,10 @@ class Evolution(Settings):
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        if self.crossover + self.mutation > 1 + 1e-9:
+        if self.crossover + self.mutation + self.sampling > 1 + 1e-9:
             raise ValueError(
-                f"The crossover rate ({self.crossover:g}) and the mutation rate ({self.mutation:g}) "
-                "add up to more than 1."
+                f"The rates of crossover ({self.crossover:g}), mutation ({self.mutation:g}) and sampling "
+                f"({self.sampling:g}) add up to more than 1."
             )
         if self.elites > self.population:
             raise ValueError(f"There are more elites ({self.elites}) than programs ({self.population}).")
@@ -150,6 +154,35 @@ class Alignment(Settings):
     max_symbols: int = setting(
         100, "Symbol limit", "Most symbols with a state of their own. The rarest share one.", ge=1, le=200
     )
+    fitness_classes: int = setting(
+        0, "Fitness classes", "Above 1, fitness is a node with this many quantiles.", ge=0, le=10
+    )
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.fitness_classes == 1 or (self.fitness_classes and self.positions == MAX_COLUMNS):
+            raise ValueError(f"A fitness node needs 2 classes or more, and {MAX_COLUMNS - 1} positions or fewer.")
+        return self
+
+
+class Focus(Settings):
+    """Which of each generation's individuals are analysed."""
+
+    distinct: bool = setting(
+        False, "Each program once", "Count each distinct program once, so that clones add nothing."
+    )
+    best: float = setting(1.0, "Best share", "Analyse only this share of each generation, the fittest.", gt=0, le=1)
+    worst: float = setting(1.0, "Worst share", "Analyse only this share of each generation, the least fit.", gt=0, le=1)
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if max(self.best, self.worst) < 1:
+            raise ValueError("Choose the best share or the worst, not both.")
+        return self
+
+
+class Pooling(Settings):
+    bands: int = setting(0, "Fitness bands", "Above 0, pool all generations and cut them into bands.", ge=0, le=100)
 
 
 class Learning(Settings):

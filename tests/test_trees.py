@@ -27,7 +27,7 @@ def test_the_papers_tree_has_its_numbering_states_and_pairs():
         (), (0,), (0, 0, 0, 0, 0), (0, 0, 0, 0, 1), (1,), (1, 1, 1, 1, 1)
     ]  # fmt: skip
     assert Counter(map(len, PAPER.states)) == {8: 1, 9: 30, 5: 32}
-    assert [possible_pairs(PAPER.paths)[kind] for kind in EDGE_TYPES] == [62, 31, 60, 56, 48, 32, 60, 1604]
+    assert [possible_pairs(PAPER.paths)[kind] for kind in EDGE_TYPES] == [62, 31, 60, 56, 48, 32, 60, 1604, 0]
 
 
 @given(strategies.populations, st.integers(1, 40))

@@ -17,10 +17,10 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.figures import selection
 from gpgm_core.jobs.queue import Queue
 
-from .. import controls, downloads, glossary
+from .. import controls, downloads, glossary, views
 from ..components import progress
 from ..state import read_view
-from . import certify, curves, details, networks, programs
+from . import checks, curves, details, networks, programs
 
 _PROVISIONAL = "The positions will be chosen, and every network learned on them, once all generations are there."
 
@@ -42,6 +42,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         controls.labelled("Run", dcc.Dropdown(names, run.name, id="run", clearable=False)),
         html.Span(run.manifest.recipe.describe(), className="muted", title=run.manifest.recipe.describe()),
         html.Div(progress(status), id="status"),
+        views.menu(),
         glossary.layout(),
         downloads.main_menu(),
     ]
@@ -52,6 +53,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
             html.Div([networks.layout(names, options, view), details.layout()], className="stage"),
             controls.transport(view),
             curves.layout(),
+            curves.model_layout(checks.held_out()),
             programs.layout(),
             *controls.stores(options, timeline),
             dcc.Store(id="stage", data=[run.id, run.settled]),
@@ -63,7 +65,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
 
 
 def register(app: Dash, queue: Queue) -> None:
-    for part in (certify, details, programs):
+    for part in (checks, details, programs):
         part.register(app, queue.workspace)
 
     @app.callback(

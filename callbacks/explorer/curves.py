@@ -8,17 +8,31 @@ from gpgm_core.trees.ancestry import EDGE_TYPES
 from .. import controls, downloads
 from ..components import plot
 
-_SHOWN = [name for name in CURVES if name not in ("symbols", "edge-history")]  # those belong to a selection
+_SAMPLES = ("sample-sizes", "sample-fitness")
+_SHOWN = [name for name in CURVES if name not in ("symbols", "edge-history", *_SAMPLES)]  # two belong to a selection
 
 
 def layout() -> html.Div:
-    choices = html.Div([controls.switch(kind, "combine", kind) for kind in EDGE_TYPES], className="sheet")
+    return html.Div(list(map(_card, _SHOWN)), className="curves")
+
+
+def model_layout(held_out: html.Section) -> html.Div:
+    heading = [
+        html.H2("Programs drawn from the network"),
+        controls.switch(
+            "Draw", "draw", "true", "Compare programs drawn from this generation's network with the real ones"
+        ),
+        downloads.menu("samples"),
+    ]
+    about = html.P("If the network has caught the population, its programs match the real ones.", className="muted")
+    first = html.Section([html.Div(heading, className="heading"), about], className="card")
+    return html.Div([held_out, first, *(_card(name, "when-drawing") for name in _SAMPLES)], className="curves model")
+
+
+def _card(name: str, class_name: str = "") -> html.Section:
+    choices = html.Div([controls.switch(kind, "combine", kind) for kind in EDGE_TYPES[:-1]], className="sheet")
     combine = html.Details([html.Summary("Combine"), choices], className="menu")
-
-    def card(name: str) -> html.Section:
-        heading = [html.H2(id=f"{name}-title"), *[combine] * (name == "edge-types"), downloads.menu(name)]
-        figure = plot(name, "curve" if name == "node-degrees" else "curve timed")
-        keys = html.Div(id=f"{name}-legend", className="legend")
-        return html.Section([html.Div(heading, className="heading"), figure, keys], className="card")
-
-    return html.Div(list(map(card, _SHOWN)), className="curves")
+    heading = [html.H2(id=f"{name}-title"), *[combine] * (name == "edge-types"), downloads.menu(name)]
+    figure = plot(name, "curve" if name in ("node-degrees", *_SAMPLES) else "curve timed")
+    keys = html.Div(id=f"{name}-legend", className="legend")
+    return html.Section([html.Div(heading, className="heading"), figure, keys], className=f"card {class_name}")

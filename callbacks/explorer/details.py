@@ -5,9 +5,11 @@ from typing import Any
 
 from dash import Dash, Input, Output, html, no_update
 
-from gpgm_core.analysis import tables
+from gpgm_core.analysis import queries, tables
 from gpgm_core.analysis.generation import Result
-from gpgm_core.figures import selection
+from gpgm_core.errors import GpgmError
+from gpgm_core.figures import models, selection
+from gpgm_core.figures.network import meaning
 from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
@@ -71,7 +73,7 @@ def _position(run: Run, result: Result, view: View) -> tuple[str, list[Any], lis
         for edge in sorted(result.edges, key=lambda edge: -edge.strength)
         if position in edge.pair
     ]
-    columns = tables.probabilities(sample, position, parents, run.manifest.recipe.learning.sample_size)
+    columns = tables.probabilities(sample, selection.model(run, result.generation), position)
     *given, seen = list(columns.values())[: len(parents) + 1]
     states = _commonest(result.counts[position])
     chances = [list(columns.values())[len(parents) + 1 + state] for state in states]
@@ -90,12 +92,13 @@ def _position(run: Run, result: Result, view: View) -> tuple[str, list[Any], lis
     steps = [view_button(sign, title=title, position=(position + step) % count + 1) for sign, title, step in _STEPS]
     rest = f"The {_MOST_ROWS} commonest of {len(seen)} rows. The export has them all."
     return (
-        f"Position {position + 1}, generation {result.generation}",
+        f"Position {position + 1}, {run.outline.unit} {result.generation}",
         [
             html.Div(
                 [html.P(["Edges to ", *neighbours] if neighbours else "No edges.", className="neighbours"), *steps],
                 className="heading",
-            )
+            ),
+            *_query(run, result, view, position),
         ],
         [
             _subheading(
@@ -106,6 +109,37 @@ def _position(run: Run, result: Result, view: View) -> tuple[str, list[Any], lis
             html.Small(rest, hidden=len(seen) <= _MOST_ROWS),
         ],
     )
+
+
+def _query(run: Run, result: Result, view: View, position: int) -> list[Any]:
+    """Buttons that fix this position's symbol, and its distribution under what is fixed elsewhere."""
+    labels, states, given, shown = run.prototype.labels, _commonest(result.counts[position]), {}, []
+    try:
+        if view.given:
+            given = queries.evidence_in(view.given, run.prototype)
+            found = models.query(run, view)
+            rows = [
+                html.Tr(
+                    [
+                        html.Th(name),
+                        *(_shaded(f"{100 * chance:.0f}", chance) for chance in answer.marginals[position][states]),
+                    ]
+                )
+                for name, answer in (("before", found.before), ("given", found.after))
+            ]
+            shown = [table(["%", *(labels[position][state] for state in states)], rows), html.Small(found.remark)]
+    except GpgmError as error:
+        shown = [html.P(str(error), className="error")]
+
+    def button(state: int) -> html.Button:
+        chosen = given.get(position) == state
+        changed = {at: held for at, held in (given | {position: state}).items() if at != position or not chosen}
+        text = ",".join(f"{at + 1}={labels[at][held]}" for at, held in sorted(changed.items()))
+        return view_button(
+            labels[position][state], "fixed" * chosen, "Fix this symbol, or free it again", given=text or None
+        )
+
+    return [html.P(["Fix it as ", *map(button, states)], className="fixing"), *shown]
 
 
 def _edge(run: Run, result: Result, view: View) -> tuple[str, list[Any], list[Any]]:
@@ -120,6 +154,7 @@ def _edge(run: Run, result: Result, view: View) -> tuple[str, list[Any], list[An
         )
         context = " given " * bool(given) + " and ".join(str(other + 1) for other in given)
         about = f"Type {run.prototype.edge_type(*pair)}, {edge.strength:.3f} bit{context}. {direction}."
+        about += f" It is {meaning(edge, result, selection.stability(run, result.generation))}."
 
     counts, across = sample.counts(pair), _commonest(result.counts[second])
     rows = [
@@ -148,7 +183,7 @@ def _edge(run: Run, result: Result, view: View) -> tuple[str, list[Any], list[An
         for program in sample.witnesses(first, second, given, _EXAMPLES)
     ]
     return (
-        f"Edge {first + 1} – {second + 1}, generation {result.generation}",
+        f"Edge {first + 1} – {second + 1}, {run.outline.unit} {result.generation}",
         [html.P(about), html.P(f"In generations: {_presence(run.results(), pair)}.")],
         [
             _subheading("Individuals by their symbols", "joint"),

@@ -6,7 +6,7 @@ from gpgm_core.figures.view import View
 
 from .. import controls, downloads
 from ..components import plot
-from . import certify
+from . import checks
 
 
 def layout(names: list[str], options: dict[str, str], view: View) -> html.Section:
@@ -27,7 +27,7 @@ def layout(names: list[str], options: dict[str, str], view: View) -> html.Sectio
             html.Div(heading, className="heading"),
             html.Div(id="types", className="legend"),
             html.Div(plots, className="networks"),
-            html.Div([html.Div(id="network-legend", className="legend"), certify.layout()], className="footing"),
+            html.Div([html.Div(id="network-legend", className="legend"), checks.layout()], className="footing"),
         ],
         className="card",
     )

@@ -62,5 +62,5 @@ def register(app: Dash, workspace: Workspace) -> None:
             html.Span(f"Page {page:,} of {pages:,}", className="muted"),
             view_button("Next", page=min(page + 1, pages)),
         ]
-        title = f"Generation {generation}: {len(ranked):,} distinct programs of {len(sample.population):,}"
+        title = f"{run.outline.title(generation)}: {len(ranked):,} distinct programs of {len(sample.population):,}"
         return title, pager, table(["Number", *map(header, _SORTABLE), "Program"], map(row, *columns.values()))

@@ -19,6 +19,7 @@ _TREATMENTS = {
     "mutation": "Tournaments, then subtree mutation",
     "no-operators": "Tournaments alone",
     "no-selection": "Crossover of random parents",
+    "eda": "Tournaments, then draws from their network",
 }
 
 

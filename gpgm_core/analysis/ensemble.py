@@ -21,6 +21,7 @@ class Member(NamedTuple):
     series: Series
     paths: tuple[Path, ...]
     higher_is_better: bool
+    unit: str
 
 
 class Ensemble:
@@ -63,6 +64,8 @@ class Ensemble:
                 own = summary[measure]
             elif measure == "edges":
                 own = np.bincount(edges["step"], minlength=len(summary))
+            elif measure == "beyond_shape":
+                own = np.bincount(edges["step"][edges["beyond_shape"]], minlength=len(summary))
             else:
                 chosen = np.array([kind in kinds for kind in EDGE_TYPES])[edges["type"]]
                 pairs = sum(possible_pairs(member.paths)[kind] for kind in kinds)

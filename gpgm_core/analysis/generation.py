@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from gpgm_core.analysis.focus import focused
 from gpgm_core.analysis.shape import beyond_shape
 from gpgm_core.networks.learn import learn
 from gpgm_core.networks.table import Table
-from gpgm_core.settings import Learning
+from gpgm_core.settings import Focus, Learning
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.prototype import Prototype
 
@@ -20,6 +21,10 @@ class Method(NamedTuple):
     learning: Learning
     seed: int
     higher_is_better: bool = False
+    focus: Focus = Focus()
+
+    def focused(self, population: Population) -> Population:
+        return focused(population, self.focus, self.higher_is_better)
 
 
 class Edge(NamedTuple):
@@ -59,6 +64,16 @@ class Result(BaseModel):
     def pairs(self) -> set[tuple[int, int]]:
         return {edge.pair for edge in self.edges}
 
+    @property
+    def beyond_shape(self) -> int:
+        return sum(edge.beyond_shape for edge in self.edges)
+
+    def is_constant(self, position: int) -> bool:
+        return self.individuals in self.counts[position]
+
+    def touches_constant(self, edge: Edge) -> bool:
+        return self.is_constant(edge.source) or self.is_constant(edge.target)
+
     def parents(self, position: int) -> list[int]:
         return [edge.source for edge in self.edges if edge.target == position]
 
@@ -70,7 +85,7 @@ def tabulate(population: Population, prototype: Prototype) -> Table:
 
 def analyse(generation: int, population: Population, method: Method) -> Result:
     """Learn a generation's network. The result depends on the programs, but not on their order."""
-    prototype = method.prototype
+    prototype, population = method.prototype, method.focused(population)
     table = tabulate(population, prototype)
     network = learn(table, method.learning, method.seed, list(map(len, prototype.paths)))
     edges = []
@@ -83,7 +98,7 @@ def analyse(generation: int, population: Population, method: Method) -> Result:
         for column, states in zip(table.rows.T, table.declared, strict=True)
     ]
     nodes = int(population.sizes @ population.copies)
-    inside = len(population) * len(prototype) - sum(count[-1] for count in counts[1:])
+    inside = len(population) + sum(sum(count[:-1]) for count in counts[1 : len(counts) - bool(prototype.classes)])
     fitness = population.fitness[~np.isnan(population.fitness)]
     best = max if method.higher_is_better else min
     return Result(
@@ -108,6 +123,6 @@ def _finite(value: float) -> float | None:
 def upper_bound(population: Population, method: Method, seconds: float) -> float:
     """Return a score that no network for this generation exceeds."""
     memetic = method.learning.model_copy(update={"search": "memetic"})
-    bound = learn(tabulate(population, method.prototype), memetic, method.seed, certify=seconds).bound
+    bound = learn(tabulate(method.focused(population), method.prototype), memetic, method.seed, certify=seconds).bound
     assert bound is not None
     return bound

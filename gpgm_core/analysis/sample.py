@@ -7,10 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from gpgm_core.errors import GpgmError
+from gpgm_core.networks.model import MAX_CELLS
 from gpgm_core.trees.population import Population, to_lisp
 from gpgm_core.trees.prototype import Prototype
-
-MAX_CELLS = 2_000_000
 
 
 class Sample:
@@ -25,9 +24,7 @@ class Sample:
     @cached_property
     def fitness(self) -> np.ndarray:
         """Each distinct program's best fitness among its copies, or NaN."""
-        best = np.full(len(self.rows), np.nan)
-        np.fmin.at(best, self.population.members, self._sign * self.population.fitness)
-        return self._sign * best
+        return self.population.best_fitness(self._sign < 0)
 
     def ranked(self, by: str, reverse: bool = False) -> list[int]:
         """Order the distinct programs by fitness (best first), size or copies. Unknown fitness comes last."""
@@ -51,12 +48,6 @@ class Sample:
             )
         cells = np.ravel_multi_index(tuple(self.rows[:, positions].T), shape)
         return np.bincount(cells, self.population.copies, math.prod(shape)).astype(np.int64).reshape(shape)
-
-    def probabilities(self, position: int, parents: Sequence[int], sample_size: float) -> np.ndarray:
-        """Return ``[*parents' states, state]``: the posterior mean under BDeu's prior, so nothing is impossible."""
-        counts = self.counts([*parents, position])
-        smoothed = counts + sample_size / counts.size
-        return smoothed / smoothed.sum(axis=-1, keepdims=True)
 
     def witnesses(self, first: int, second: int, given: Sequence[int], most: int) -> list[int]:
         """Return programs that show the dependency between two positions, given others.

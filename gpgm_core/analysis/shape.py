@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
+from gpgm_core.trees.ancestry import FITNESS
 from gpgm_core.trees.prototype import Prototype
 
 SHUFFLES, LEAST_BITS, LEAST_DEVIATIONS = 20, 0.01, 4
@@ -28,7 +29,9 @@ def shuffled_strengths(
     columns, groups = np.array(rows.T, np.uint8, order="C"), []
     for position, (column, states) in enumerate(zip(columns, prototype.states, strict=True)):
         arities = np.array([state.arity if state else -1 for state in states])
-        for arity in np.unique(arities[arities >= 0]):
+        for arity in (
+            np.unique(arities[arities >= 0]) if prototype.paths[position] != FITNESS else ()
+        ):  # it stays with its shape
             groups.append(position * len(rows) + np.flatnonzero(arities[column] == arity))
     family = np.full((len(columns), 5), -1)  # a target, then its network parents
     family[:, 0] = np.arange(len(columns))

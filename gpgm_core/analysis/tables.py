@@ -8,12 +8,23 @@ import numpy as np
 
 from gpgm_core.analysis.generation import Result
 from gpgm_core.analysis.sample import Sample
+from gpgm_core.networks.model import Model
 from gpgm_core.trees.ancestry import possible_pairs
 from gpgm_core.trees.prototype import Prototype
 
 Columns = dict[str, list[Any]]
 
-_SUMMARY = ("score", "best_fitness", "median_fitness", "distinct", "mean_size", "individuals", "left_out", "screened")
+_SUMMARY = (
+    "score",
+    "best_fitness",
+    "median_fitness",
+    "distinct",
+    "mean_size",
+    "individuals",
+    "left_out",
+    "screened",
+    "beyond_shape",
+)
 
 
 def columns_of(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Columns:
@@ -28,11 +39,22 @@ def summary(results: Sequence[Result]) -> Columns:
 
 def edges(prototype: Prototype, results: Sequence[Result]) -> Columns:
     rows = (
-        (r.generation, e.source + 1, e.target + 1, prototype.edge_type(*e.pair), e.strength, e.compelled)
+        (
+            r.generation,
+            e.source + 1,
+            e.target + 1,
+            prototype.edge_type(*e.pair),
+            e.strength,
+            e.beyond_shape,
+            r.touches_constant(e),
+            e.compelled,
+        )
         for r in results
         for e in r.edges
     )
-    return columns_of(("generation", "source", "target", "type", "strength", "compelled"), rows)
+    return columns_of(
+        ("generation", "source", "target", "type", "strength", "beyond_shape", "constant", "compelled"), rows
+    )
 
 
 def ratios(prototype: Prototype, results: Sequence[Result], groups: Sequence[Sequence[str]]) -> Columns:
@@ -88,9 +110,10 @@ def joint(sample: Sample, positions: Sequence[int]) -> Columns:
     return columns_of((*(f"n{position + 1}" for position in positions), "individuals"), rows)
 
 
-def probabilities(sample: Sample, position: int, parents: Sequence[int], sample_size: float) -> Columns:
+def probabilities(sample: Sample, model: Model, position: int) -> Columns:
     """A position's probability table, for the states of its network parents that occur, commonest first."""
-    table, seen = sample.probabilities(position, parents, sample_size), sample.counts([*parents, position]).sum(-1)
+    parents = model.parents[position]
+    table, seen = model.probabilities(position), sample.counts([*parents, position]).sum(-1)
     labels = sample.prototype.labels
     rows = (
         (

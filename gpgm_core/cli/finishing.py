@@ -45,7 +45,10 @@ def finish(workspace: "Workspace", job: "Job", workers: int | None, scheduler: s
         click.echo(f"{title} is finished: {len(job.slots())} runs. See it with gpgm serve, or export its report.")
         return
     last = job.result()
-    click.echo(f"{title} is finished: generation {last.generation} has {len(last.edges)} edges.")
+    title += " is finished"
+    click.echo(
+        f"{title}: {job.outline.unit} {last.generation} has {len(last.edges)} edges, {last.beyond_shape} beyond shape."
+    )
     if last.best_fitness is not None:
         better = "higher" if job.outline.higher_is_better else "lower"
         click.echo(f"Its best fitness is {last.best_fitness:.6g}, taking {better} as better.")

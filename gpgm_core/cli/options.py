@@ -47,9 +47,9 @@ def settings(*groups: type[Settings], only: Container[str] | None = None, defaul
             default = "by treatment" if key in TREATMENTS["crossover"] else field.default
             shown = "" if default in (None, ()) or kind is bool or not defaults else f"  [default: {default}]"
             flag = f"--{key.replace('_', '-')}"
-            command = click.option(flag, type=kind, is_flag=kind is bool or None, help=f"{field.description}{shown}")(
-                command
-            )
+            command = click.option(
+                flag, type=kind, is_flag=kind is bool or None, default=None, help=f"{field.description}{shown}"
+            )(command)
         return command
 
     return decorate

@@ -8,7 +8,7 @@ import click
 from gpgm_core.cli import options
 from gpgm_core.cli.finishing import finish
 from gpgm_core.errors import GpgmError
-from gpgm_core.settings import Alignment, Evolution, Learning, Reading
+from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Pooling, Reading
 
 
 @click.command()
@@ -59,23 +59,25 @@ def import_(
 
 
 @click.command()
-@click.argument("source", metavar="RUN")
+@click.argument("sources", metavar="NAME...", nargs=-1, required=True)
 @options.name
 @click.option("--seed", type=click.IntRange(0), help="Seeds the search.")
 @options.settings(Reading, only=["better"], defaults=False)
-@options.settings(Alignment, Learning, defaults=False)
+@options.settings(Focus, Pooling, Alignment, Learning, defaults=False)
 @options.workers
 @options.workspace
-def analyse(source: str, name: str | None, workers: int | None, workspace: Path | None, **values: Any) -> None:
-    """Analyse a stored run's programs again, as a new run.
+def analyse(
+    sources: tuple[str, ...], name: str | None, workers: int | None, workspace: Path | None, **values: Any
+) -> None:
+    """Analyse a run's or a study's programs again, as a new one.
 
-    A setting that is not given stays as it was.
+    A setting that is not given stays as it was. Several runs can be pooled with --bands.
     """
-    from gpgm_core.jobs.create import create_derived
+    from gpgm_core.jobs.deriving import derive
     from gpgm_core.workspace.store import Workspace
 
     store = Workspace(workspace)
-    finish(store, create_derived(store, name, store.run(source), values), workers)
+    finish(store, derive(store, name, list(map(store.named, sources)), values), workers)
 
 
 @click.command()

@@ -7,7 +7,7 @@ import click
 
 from gpgm_core.cli import options
 from gpgm_core.cli.finishing import finish
-from gpgm_core.settings import Alignment, Evolution, Learning, Repeats, worker_count
+from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Repeats, worker_count
 
 
 @click.command()
@@ -23,7 +23,7 @@ from gpgm_core.settings import Alignment, Evolution, Learning, Repeats, worker_c
 @click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to compute on. It must be one that you trust.")
 @click.option("--estimate", is_flag=True, help="Only say how much time and disk it would take.")
 @options.data
-@options.settings(Evolution, Alignment, Learning)
+@options.settings(Evolution, Focus, Alignment, Learning)
 @options.workers
 @options.workspace
 def study(

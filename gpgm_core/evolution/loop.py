@@ -13,6 +13,7 @@ from deap.gp import PrimitiveTree as Tree
 
 from gpgm_core.evolution import operators
 from gpgm_core.evolution.problems import Problem
+from gpgm_core.evolution.sampling import offspring_of
 from gpgm_core.settings import Evolution
 from gpgm_core.trees.population import Population, Symbol
 
@@ -39,6 +40,8 @@ def evolve(
     trees = _unpacked(previous, primitives) if previous else []
     for generation in range(start, settings.generations + 1):
         rng.seed(generation << 32 | settings.seed)
+        if previous and settings.sampling:
+            toolbox.register("sample", next, _drawn(previous, primitives, toolbox, rng))
         trees = breed(trees, previous.fitness, toolbox, rng, settings) if previous else toolbox.population()
         population = _packed(trees, problem)
         previous = replace(population, fitness=problem.evaluate(population))
@@ -55,9 +58,19 @@ def breed(trees: list[Tree], errors: np.ndarray, toolbox: base.Toolbox, rng: Ran
             offspring += toolbox.mate(next(selected), next(selected))
         elif draw < settings.crossover + settings.mutation:
             offspring += toolbox.mutate(next(selected))
+        elif draw < settings.crossover + settings.mutation + settings.sampling:
+            offspring.append(toolbox.sample())
         else:
             offspring.append(next(selected))
     return offspring[: len(trees)]
+
+
+def _drawn(population: Population, primitives: gp.PrimitiveSet, toolbox: base.Toolbox, rng: Random) -> Iterator[Tree]:
+    """Select a whole population, and draw as many from its network."""
+    selected = population.take(np.array(toolbox.select(population.fitness, len(population))))
+    return iter(
+        _unpacked(offspring_of(selected, len(population), np.random.default_rng(rng.getrandbits(64))), primitives)
+    )
 
 
 def _packed(trees: list[Tree], problem: Problem) -> Population:

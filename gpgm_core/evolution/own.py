@@ -27,6 +27,8 @@ def evolve_own(
 
     DEAP draws from Python's global generator, so that is seeded.
     """
+    if settings.sampling:
+        raise GpgmError("Sampling from a network works only on gpgm's own problems.")
     typed = primitives.ret is not object or len(primitives.terminals) > 1
     rates = {
         "evaluate": True,

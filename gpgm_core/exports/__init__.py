@@ -32,6 +32,12 @@ CATALOGUE = {
     "probabilities": Export(("csv",), "the probability table of a --position"),
     "joint": Export(("csv",), "the joint table of an --edge"),
     "programs": Export(("csv",), "one generation's distinct programs"),
+    "query": Export(("csv",), "every position's distribution, --given some"),
+    "stability": Export(("csv",), "how often each edge returns over bootstrap --resamples"),
+    "held-out": Export(("csv",), "cross-validated log-likelihood, beside simpler models"),
+    "samples": Export(("csv",), "programs drawn from a network"),
+    "sample-sizes": Export(FIGURE, "their sizes, beside the real ones"),
+    "sample-fitness": Export(FIGURE, "their fitness, beside the real one"),
 }
 
 STUDY_CATALOGUE = {
@@ -45,6 +51,7 @@ STUDY_CATALOGUE = {
         name: Export(FIGURE, "by treatment")
         for name in (
             "edge-quantity",
+            "beyond-shape",
             "edge-types",
             "node-degrees",
             "fitness",
@@ -54,4 +61,4 @@ STUDY_CATALOGUE = {
         )
     },
 }
-SLOW = ("animation", "report")
+SLOW = ("animation", "report", "stability", "held-out")

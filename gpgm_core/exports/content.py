@@ -4,14 +4,16 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable
 
 from gpgm_core.analysis import tables
+from gpgm_core.analysis.checks import Report
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.exports import CATALOGUE, MODELS, STUDY_CATALOGUE, models, studies
+from gpgm_core.exports.checks import checked
 from gpgm_core.figures import comparison, selection
 from gpgm_core.figures.curves import CURVES
+from gpgm_core.figures.models import query, query_table, samples_table
 from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.study import Study
@@ -19,13 +21,13 @@ from gpgm_core.workspace.study import Study
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?!$|[\d.]+([eE][+-]?\d+)?$)")
 
 
-def export(
-    subject: Run | Study, what: str, extension: str, view: View, progress: Callable[[float], object] = lambda _: None
-) -> bytes:
+def export(subject: Run | Study, what: str, extension: str, view: View, progress: Report = lambda _: None) -> bytes:
     """Return a file's content. A slow one tells ``progress`` the share of it that is done."""
     require(subject, what, extension)
     if extension == "csv":
-        return _csv(numbers(subject, what, view))
+        return _csv(numbers(subject, what, view, progress))
+    if isinstance(subject, Run) and what == "network" and view.given:
+        query(subject, view)  # refuses impossible evidence
     if extension in MODELS and isinstance(subject, Run):
         return models.write(subject, subject.result(view.generation), extension)
     from gpgm_core.exports import animation, report, sheets  # matplotlib loads only when it is needed
@@ -47,11 +49,15 @@ def require(subject: Run | Study, what: str, extension: str) -> None:
         raise GpgmError(f"The file for {what} should end in {' or '.join('.' + end for end in formats)}.")
 
 
-def numbers(run: Run | Study, what: str, view: View) -> Columns:
+def numbers(run: Run | Study, what: str, view: View, progress: Report = lambda _: None) -> Columns:
     """Return a table, or the numbers behind a figure."""
     if isinstance(run, Study):
         return studies.numbers(run, what, view)
     result, prototype = run.result(view.generation), run.prototype
+    if what in ("stability", "held-out"):
+        return checked(run, what, view, progress)
+    if what in ("query", "samples"):
+        return (query_table if what == "query" else samples_table)(run, view)
     if what in CURVES:
         return CURVES[what](run, view).table
     if what == "comparison":
@@ -69,7 +75,7 @@ def numbers(run: Run | Study, what: str, view: View) -> Columns:
     if what == "programs":
         return tables.programs(sample, sample.ranked("fitness"))
     position = selection.position_of(run, view.position)
-    return tables.probabilities(sample, position, result.parents(position), run.manifest.recipe.learning.sample_size)
+    return tables.probabilities(sample, selection.model(run, result.generation), position)
 
 
 def _csv(columns: Columns) -> bytes:

@@ -12,6 +12,7 @@ from gpgm_core.analysis.generation import Result
 from gpgm_core.figures import selection
 from gpgm_core.figures.geometry import geometry
 from gpgm_core.figures.network import STROKES
+from gpgm_core.trees.ancestry import FITNESS
 from gpgm_core.workspace.run import Run
 
 _WORDS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "pdiv", "^": "pow"}
@@ -34,14 +35,18 @@ def graph(run: Run, result: Result) -> nx.DiGraph:
         found.add_node(number, position=number, depth=len(prototype.paths[number - 1]), x=x, y=y)
     for edge in result.edges:
         kind = prototype.edge_type(*edge.pair)
-        found.add_edge(edge.source + 1, edge.target + 1, type=kind, strength=edge.strength, compelled=edge.compelled)
+        flags = {
+            "compelled": edge.compelled,
+            "beyond_shape": edge.beyond_shape,
+            "constant": result.touches_constant(edge),
+        }
+        found.add_edge(edge.source + 1, edge.target + 1, type=kind, strength=edge.strength, **flags)
     return found
 
 
 def _tables(run: Run, result: Result) -> Iterator[tuple[int, list[int], np.ndarray]]:
-    sample, sample_size = selection.sample(run, result.generation), run.manifest.recipe.learning.sample_size
-    for position in range(len(run.prototype)):
-        yield position, result.parents(position), sample.probabilities(position, result.parents(position), sample_size)
+    model = selection.model(run, result.generation)
+    return ((position, parents, model.probabilities(position)) for position, parents in enumerate(model.parents))
 
 
 def _json(run: Run, result: Result) -> Iterator[str]:
@@ -49,7 +54,7 @@ def _json(run: Run, result: Result) -> Iterator[str]:
     positions = [
         {
             "position": position + 1,
-            "path": run.prototype.paths[position],
+            "path": "fitness" if run.prototype.paths[position] == FITNESS else run.prototype.paths[position],
             "states": run.prototype.labels[position],
             "parents": [parent + 1 for parent in parents],
             "probabilities": table.tolist(),

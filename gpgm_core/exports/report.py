@@ -92,6 +92,7 @@ def _as_toml(design: Design) -> str:
     for index, (label, recipe) in enumerate(design.treatments.items()):
         assert isinstance(recipe.source, Evolved)
         values = recipe.source.settings.model_dump() | recipe.alignment.model_dump() | recipe.learning.model_dump()
+        values |= recipe.focus.model_dump()
         if data := recipe.source.data:
             del values["problem"]
             lines += [

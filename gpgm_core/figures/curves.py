@@ -1,13 +1,14 @@
 """Measures of a whole run."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import cycle, pairwise
 
 import numpy as np
 
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.tables import Columns
-from gpgm_core.figures import selection
+from gpgm_core.figures import models, selection
 from gpgm_core.figures.marks import BLUE, GREY, INK, PALETTE, PINK, RED, Axis, Bars, Figure, Heat, Line, Stack, Stroke
 from gpgm_core.figures.network import STROKES
 from gpgm_core.figures.view import View
@@ -19,10 +20,11 @@ _FIRST, _SECOND = Stroke(BLUE), Stroke(RED, dash="dash")
 
 def edge_quantity(run: Run, view: View) -> Figure:
     table = tables.summary(run.results())
-    if not view.hide and not view.min_strength:
-        return _lines(run, "Edge quantity", "Edges", table, {"edges": _FIRST})
-    table["shown"] = [len(result.edges) for result in selection.history(run, view)]
-    return _lines(run, "Edge quantity", "Edges", table, {"edges": Stroke(GREY), "shown": _FIRST})
+    strokes = {"edges": _FIRST, "beyond_shape": _SECOND}
+    if view.hide or view.min_strength:
+        table["shown"] = [len(result.edges) for result in selection.history(run, view)]
+        strokes |= {"edges": Stroke(GREY), "shown": _FIRST}
+    return _lines(run, "Edge quantity", "Edges", table, strokes)
 
 
 def fitness(run: Run, _view: View) -> Figure:
@@ -75,7 +77,10 @@ def node_degrees(run: Run, view: View) -> Figure:
         Axis("Position, depth-first", (0.3, len(run.prototype) + 0.7), whole=True),
         Axis("Edges, mean ± SD", (0, 1.06 * top)),
         [bars],
-        [*((f"depth {depth}", colour) for depth, colour in colours.items()), (f"generation {current.generation}", INK)],
+        [
+            *((f"depth {depth}", colour) for depth, colour in colours.items()),
+            (f"{run.outline.unit} {current.generation}", INK),
+        ],
         table,
     )
 
@@ -136,7 +141,7 @@ def _lines(run: Run, title: str, y: Axis | str, table: Columns, strokes: dict[st
 def _generations(run: Run, least_margin: float = 0) -> Axis:
     first, last = run.generations[0], run.generations[-1]
     margin = max(0.01 * (last - first), 0.5 * (first == last), least_margin)
-    return Axis("Generation", (first - margin, last + margin), whole=True)
+    return Axis(run.outline.unit.capitalize(), (first - margin, last + margin), whole=True)
 
 
 CURVES: dict[str, Callable[[Run, View], Figure]] = {
@@ -148,6 +153,8 @@ CURVES: dict[str, Callable[[Run, View], Figure]] = {
     "entropy": entropy,
     "program-size": program_size,
     "distinct-programs": distinct_programs,
+    "sample-sizes": partial(models.sample_figure, "size"),
+    "sample-fitness": partial(models.sample_figure, "fitness"),
     "symbols": symbols,
     "edge-history": edge_history,
 }

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from gpgm_core.figures.marks import Size
-from gpgm_core.trees.ancestry import Path
+from gpgm_core.trees.ancestry import FITNESS, Path
 
 _STEPS = np.linspace(0, 1, 25)[:, None]
 _BEZIER = np.hstack([(1 - _STEPS) ** 3, 3 * (1 - _STEPS) ** 2 * _STEPS, 3 * (1 - _STEPS) * _STEPS**2, _STEPS**3])
@@ -18,6 +18,7 @@ class Geometry:
     def __init__(self, paths: tuple[Path, ...], size: Size) -> None:
         self.size = size
         width, height = size
+        beside, paths = FITNESS in paths, tuple(path for path in paths if path != FITNESS)
         below: dict[Path, list[float]] = {path: [] for path in paths}
         leaves = sorted(set(paths) - {path[:-1] for path in paths if path})
         x = {leaf: (index + 0.5) * width / len(leaves) for index, leaf in enumerate(leaves)}
@@ -36,6 +37,11 @@ class Geometry:
             np.clip(min(0.72 * width / len(leaves), max(0.52 * self._row, min(0.76 * self._row, 22))), 5, 30)
         )
         self.points = np.array([(x[path], height - 20 - self._row * len(path)) for path in paths])
+        if beside:  # in the upper corner that is further from the root
+            self.points = np.vstack(
+                [self.points, [width * (0.06 if self.points[0, 0] > 0.4 * width else 0.94), height - 20]]
+            )
+            self._depths.append(-1)
         self.branches = [(paths.index(path[:-1]), at) for at, path in enumerate(paths) if path]
         self._routes: dict[tuple[int, int], np.ndarray] = {}
 

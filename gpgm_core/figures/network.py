@@ -1,17 +1,21 @@
 """One generation's network on the prototype tree."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.generation import Edge, Result
-from gpgm_core.figures import marks, selection
+from gpgm_core.errors import GpgmError
+from gpgm_core.figures import marks, models, selection
 from gpgm_core.figures.geometry import geometry
 from gpgm_core.figures.marks import GREY, INK, MUTED, Figure, Key, Size, Stroke
 from gpgm_core.figures.tree_drawing import Link, Node, draw_tree
 from gpgm_core.figures.view import View
-from gpgm_core.trees.ancestry import EDGE_TYPES, possible_pairs
+from gpgm_core.trees.ancestry import EDGE_TYPES, FITNESS, possible_pairs
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.run import Run
+
+Stability = dict[tuple[int, int], float] | None
 
 # Colour is never the only cue: the three solid types differ in lightness and in where they run.
 STROKES = {
@@ -23,8 +27,10 @@ STROKES = {
     "4x-grandparent": Stroke(marks.WINE, dash="dot"),
     "uncle": Stroke(marks.GREEN, dash="dash-dot"),
     "unclassified": Stroke(GREY),
+    "fitness": Stroke(marks.PINK),
 }
 _WIDTHS = {1.0: 3.4, 0.3: 2.3, 0.05: 1.4, 0.0: 0.7}  # by least strength; Plotly has one width to a trace
+_STABLE = {0.95: 3.4, 0.8: 2.3, 0.5: 1.4, 0.0: 0.7}  # by least share of the resamples
 _NEW, _LOST = Stroke("#F0E442", 8, opacity=0.75), Stroke("#E0217D", 1.8, "sparse")
 _PROGRAM, _PROGRAM_FILL = Stroke("#d9c2f0", 11), "#d9c2f0"
 _REMARK = Stroke(GREY, 1, opacity=0)
@@ -38,7 +44,8 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
     chosen = set(selection.pair_of(run, view)) if view.edge else set()
     if view.position is not None and not chosen:
         chosen = {selection.position_of(run, view.position)}
-    links = [_link(edge, prototype, view, faded=not chosen <= set(edge.pair)) for edge in result.edges]
+    stable = selection.stability(run, result.generation)
+    links = [_link(edge, whole, prototype, view, stable, faded=not chosen <= set(edge.pair)) for edge in result.edges]
     links.sort(key=lambda link: (link.stroke.opacity, link.stroke.colour != GREY, link.stroke.width))
     near = chosen.union(*(pair for pair in result.pairs if chosen <= set(pair)))
     nodes = [
@@ -47,9 +54,20 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
     ]
     counts = type_counts(prototype, whole, view).items()
     types = [(f"{kind} ({count})", STROKES[kind]) for kind, count in counts if kind not in view.hide]
-    legend = _scale_keys()
+    legend = _scale_keys(view.stability and stable is not None)
+    if view.given:
+        try:
+            models.mark_query(run, found := models.query(run, view), nodes)
+            legend[-2:] = [("moved most", models.shift_colour(1)), (f"given {view.given} ({found.remark})", _REMARK)]
+        except GpgmError as error:  # it may be possible in the next generation
+            legend.append((str(error), _REMARK))
+    legend += [(remark, _REMARK) for remark in _remarks(whole, view, stable is not None)]
 
-    if hidden := [*view.hide, *[f"under {view.min_strength:g} bit"] * bool(view.min_strength)]:
+    if hidden := [
+        *view.hide,
+        *[f"under {view.min_strength:g} bit"] * bool(view.min_strength),
+        *["shape"] * view.beyond_shape,
+    ]:
         legend.append((f"hidden: {', '.join(hidden) if len(hidden) < 3 else f'{len(hidden)} kinds'}", _REMARK))
     if run.prototype.is_partial:
         legend.append((f"{_percent(whole.left_out)} of nodes left out", _REMARK))
@@ -63,14 +81,16 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
         legend.append((f"program {view.program[1]} of generation {view.program[0]}", _PROGRAM_FILL))
 
     count = f"{len(result.edges)} of " * (len(result.edges) < len(whole.edges)) + str(len(whole.edges))
-    title = f"Generation {result.generation}: {count} edges"
+    title = f"{run.outline.title(result.generation)}: {count} edges"
     drawing = draw_tree(geometry(prototype.paths, size), links, nodes, view.zoom)
     return Figure(title, *drawing, legend, tables.edges(prototype, [result]), types)
 
 
 def type_counts(prototype: Prototype, result: Result, view: View) -> dict[str, int]:
     """Count the edges that are strong enough, hidden or not, for each type that the tree can have."""
-    counts = Counter(prototype.edge_type(*edge.pair) for edge in result.edges if edge.strength >= view.min_strength)
+    counts = Counter(
+        prototype.edge_type(*edge.pair) for edge in result.edges if view.is_strong(edge.strength, edge.beyond_shape)
+    )
     return {kind: counts[kind] for kind in EDGE_TYPES if possible_pairs(prototype.paths)[kind]}
 
 
@@ -78,17 +98,46 @@ def _percent(share: float) -> str:
     return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}"
 
 
-def _scale_keys() -> list[Key]:
+def _remarks(result: Result, view: View, bootstrapped: bool) -> Iterator[str]:
+    empty = sum(not edge.strength for edge in result.edges)
+    if all(map(result.is_constant, range(len(result.counts)))):
+        yield "Converged: all programs are the same here, so these edges are ties that mean nothing"
+    elif empty:
+        yield f"{empty} edges carry no information"
+    if view.stability and not bootstrapped:
+        yield "not bootstrapped yet"
+
+
+def _scale_keys(stable: bool) -> list[Key]:
     widths = [(f"≥ {least:g} bit" if least else "weaker", Stroke(MUTED, width)) for least, width in _WIDTHS.items()]
+    if stable:
+        widths = [
+            (f"returns ≥ {least:.0%}" if least else "less", Stroke(MUTED, width)) for least, width in _STABLE.items()
+        ]
     return [*widths, ("always occupied", _shade(1)), ("rarely", _shade(0.05))]
 
 
-def _link(edge: Edge, prototype: Prototype, view: View, faded: bool) -> Link:
+def meaning(edge: Edge, result: Result, stable: Stability) -> str:
+    said = (
+        "beyond shape"
+        if edge.beyond_shape
+        else "at a constant position"
+        if result.touches_constant(edge)
+        else "not beyond shape"
+    )
+    return said if stable is None else f"{said}, returns in {stable.get(edge.pair, 0):.0%} of resamples"
+
+
+def _link(edge: Edge, result: Result, prototype: Prototype, view: View, stable: Stability, faded: bool) -> Link:
     kind = prototype.edge_type(*edge.pair)
-    width = next(width for least, width in _WIDTHS.items() if edge.strength >= least)
+    value, widths = (
+        (stable.get(edge.pair, 0), _STABLE) if view.stability and stable is not None else (edge.strength, _WIDTHS)
+    )
+    width = next(width for least, width in widths.items() if value >= least)
     stroke = STROKES[kind]._replace(width=width, opacity=_FADED if faded else 1)
     hover = f"{edge.source + 1} {'→' if edge.compelled else '–'} {edge.target + 1}: {kind}, {edge.strength:.3f} bit"
-    return Link(edge.source, edge.target, stroke, (edge.compelled or view.arrows == "all") and not faded, hover)
+    arrow = (edge.compelled or view.arrows == "all") and not faded
+    return Link(edge.source, edge.target, stroke, arrow, f"{hover}\n{meaning(edge, result, stable)}")
 
 
 def _node(prototype: Prototype, result: Result, position: int, view: View, chosen: bool, faded: bool) -> Node:
@@ -98,6 +147,8 @@ def _node(prototype: Prototype, result: Result, position: int, view: View, chose
     if occupied:
         hover += f"\nCommonest: {symbol} ({max(counts) / sum(counts):.0%} of those)"
     label = str(position + 1) if view.labels == "numbers" else symbol * bool(occupied)
+    if prototype.paths[position] == FITNESS:
+        label, hover = "fit", f"Fitness, in {prototype.classes} classes (number {position + 1})"
     if faded:
         return Node(label, hover, "#ffffff", Stroke("#d5dae0", 1), GREY)
     return Node(label, hover, _shade(occupied), Stroke(INK, 3) if chosen else Stroke(MUTED, 1), INK)

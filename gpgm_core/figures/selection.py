@@ -6,6 +6,8 @@ from gpgm_core.analysis.generation import Result
 from gpgm_core.analysis.sample import Sample
 from gpgm_core.errors import GpgmError
 from gpgm_core.figures.view import View
+from gpgm_core.networks.model import Model
+from gpgm_core.networks.table import Table
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
@@ -17,9 +19,9 @@ MAX_STRIP = 12
 
 def filtered(result: Result, prototype: Prototype, view: View) -> Result:
     """Return a result with only the edges that the view shows."""
-    if not view.hide and not view.min_strength:
+    if not view.is_filtered:
         return result
-    strong = (edge for edge in result.edges if edge.strength >= view.min_strength)
+    strong = (edge for edge in result.edges if view.is_strong(edge.strength, edge.beyond_shape))
     edges = tuple(edge for edge in strong if prototype.edge_type(*edge.pair) not in view.hide)
     return result.model_copy(update={"edges": edges})
 
@@ -36,7 +38,23 @@ def history(run: Run, view: View) -> list[Result]:
 
 @lru_cache(maxsize=4)
 def sample(run: Run, generation: int) -> Sample:
-    return Sample(run.population(generation), run.prototype, run.outline.higher_is_better)
+    return Sample(run.method.focused(run.population(generation)), run.prototype, run.outline.higher_is_better)
+
+
+@lru_cache(maxsize=4)
+def model(run: Run, generation: int) -> Model:
+    found = sample(run, generation)
+    table = Table.of(found.rows, list(map(len, run.prototype.states)), found.population.copies)
+    return Model(table, [edge[:2] for edge in run.result(generation).edges], run.method.learning.sample_size)
+
+
+def stability(run: Run, generation: int) -> dict[tuple[int, int], float] | None:
+    """Return the share of bootstrap resamples that had each edge, if that has been computed."""
+    if (table := run.check("stability", generation)) is None:
+        return None
+    return {
+        (a - 1, b - 1): share for a, b, share in zip(table["first"], table["second"], table["stability"], strict=True)
+    }
 
 
 def position_of(run: Run, number: int | None) -> int:

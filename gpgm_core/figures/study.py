@@ -28,7 +28,7 @@ from gpgm_core.figures.marks import (
 from gpgm_core.figures.network import STROKES
 from gpgm_core.figures.tree_drawing import Link, Node, draw_tree
 from gpgm_core.figures.view import MEASURES, View
-from gpgm_core.trees.ancestry import EDGE_TYPES, edge_type, possible_pairs
+from gpgm_core.trees.ancestry import EDGE_TYPES, FITNESS, edge_type, possible_pairs
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.study import Study
 
@@ -40,18 +40,20 @@ def ensemble(study: Study, view: View) -> Ensemble:
     slots = tuple((label, seed, run) for label, seed, run in study.slots() if run and run.is_finished())
     if not slots:
         raise GpgmError(f"Study {excerpt(study.name)} has no finished run yet.")
-    return _ensemble(slots, View(align=view.align, hide=view.hide, min_strength=view.min_strength))
+    return _ensemble(
+        slots, View(align=view.align, hide=view.hide, min_strength=view.min_strength, beyond_shape=view.beyond_shape)
+    )
 
 
 @lru_cache(maxsize=8)
 def _ensemble(slots: tuple[tuple[str, int, Run], ...], view: View) -> Ensemble:
     def shown(edges: np.ndarray) -> np.ndarray:
-        return np.array([kind not in view.hide for kind in EDGE_TYPES])[edges["type"]] & (
-            edges["strength"] >= view.min_strength
+        return np.array([kind not in view.hide for kind in EDGE_TYPES])[edges["type"]] & view.is_strong(
+            edges["strength"], edges["beyond_shape"]
         )
 
     members = [
-        Member(label, seed, run.name, run.series(), run.prototype.paths, run.outline.higher_is_better)
+        Member(label, seed, run.name, run.series(), run.prototype.paths, run.outline.higher_is_better, run.outline.unit)
         for label, seed, run in slots
     ]
     return Ensemble(members, view.align, shown)
@@ -64,7 +66,9 @@ def labels(study: Study) -> list[str]:
 def step_name(runs: Ensemble, view: View) -> str:
     index = runs.index(view.generation)
     return (
-        f"{view.align.replace('-', ' ')} {runs.levels[index]:.3g}" if runs.levels else f"generation {runs.steps[index]}"
+        f"{view.align.replace('-', ' ')} {runs.levels[index]:.3g}"
+        if runs.levels
+        else f"{runs.members[0].unit} {runs.steps[index]}"
     )
 
 
@@ -74,7 +78,7 @@ def curve(measure: str, study: Study, view: View) -> Figure:
     first, last = runs.steps[0], runs.steps[-1]
     margin = max(0.01 * (last - first), 0.5 * (first == last))
     ticks = [(step, f"{runs.levels[step]:.3g}") for step in runs.steps[::10] if runs.levels]
-    name = f"{view.align.replace('-', ' ').capitalize()} reached" if runs.levels else "Generation"
+    name = f"{view.align.replace('-', ' ').capitalize()} reached" if runs.levels else runs.members[0].unit.capitalize()
     x = Axis(name, (first - margin, last + margin), whole=True, ticks=ticks)
     keys: Columns = {"level": runs.steps, "fitness": runs.levels} if runs.levels else {"generation": runs.steps}
     return _by_treatment(study, view, runs, runs.values(measure), keys, title, x, unit)
@@ -176,7 +180,9 @@ def consensus(study: Study, view: View, size: Size) -> Figure:
         for a, b, kind, count in sorted(edges, key=lambda edge: (edge[2] != "unclassified", edge[3]))
     ]
     nodes = [
-        Node(str(at), f"Position {at}, depth {len(path)}", "#ffffff", Stroke(MUTED, 1), INK)
+        Node(
+            "fit" if path == FITNESS else str(at), f"Position {at}, depth {len(path)}", "#ffffff", Stroke(MUTED, 1), INK
+        )
         for at, path in enumerate(paths, 1)
     ]
     widths = [
@@ -203,6 +209,7 @@ def differences(study: Study, view: View) -> Columns:
 CURVES: dict[str, Callable[[Study, View], Figure]] = {
     "edge-quantity": partial(curve, "edges"),
     "fitness": partial(curve, "best_fitness"),
+    "beyond-shape": partial(curve, "beyond_shape"),
     "node-degrees": node_degrees,
     "median-fitness": partial(curve, "median_fitness"),
     "program-size": partial(curve, "mean_size"),

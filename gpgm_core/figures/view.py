@@ -9,6 +9,7 @@ from gpgm_core.trees.ancestry import EDGE_TYPES
 
 MEASURES = {  # of a study, each with its title and its unit
     "edges": ("Edge quantity", "Edges"),
+    "beyond_shape": ("Edges beyond shape", "Edges"),
     "best_fitness": ("Best fitness", "Fitness"),
     "median_fitness": ("Median fitness", "Fitness"),
     "mean_size": ("Program size", "Mean nodes"),
@@ -55,6 +56,12 @@ class View(Settings):
     generation: int | None = setting(None, "Generation", "By default the last, or all for summary and edges.")
     hide: _Types = setting((), "Hidden types", "Edge types to leave out, with commas.")
     min_strength: float = setting(0, "Least strength", "Leave out edges weaker than this, in bits.", ge=0)
+    beyond_shape: bool = setting(False, "Beyond shape", "Leave out the edges that tree shape explains.")
+    stability: bool = setting(False, "Stability", "Draw each edge as wide as it is stable over bootstrap resamples.")
+    resamples: int | None = setting(
+        None, "Resamples", "For stability: at least this many. By default 50.", ge=2, le=10_000
+    )
+    given: str | None = setting(None, "Evidence", "Symbols to fix for a query, as in 2=+,3=x,fitness=best.")
     arrows: Literal["compelled", "all"] = setting("compelled", "Arrows", "Which edges get an arrowhead.")
     labels: Literal["symbols", "numbers"] = setting("symbols", "Labels", "What is written on each position.")
     changes: bool = setting(False, "Changes", "Mark the edges gained and lost since the generation before.")
@@ -87,3 +94,11 @@ class View(Settings):
     speed: float = setting(4, "Speed", "Frames a second in an animation.", ge=0.1, le=50)
     width: int | None = setting(None, "Width", "Of a figure, in pixels of 1/96 inch.", ge=300, le=5000)
     height: int | None = setting(None, "Height", "Of a figure, in pixels of 1/96 inch.", ge=200, le=5000)
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.hide or self.min_strength or self.beyond_shape)
+
+    def is_strong(self, strength: Any, beyond_shape: Any) -> Any:
+        """Say whether an edge passes the filters other than its type's. Arrays will do too."""
+        return (strength >= self.min_strength) & (beyond_shape | (not self.beyond_shape))

@@ -15,12 +15,12 @@ from gpgm_core.jobs.outlines import fitted_outline, planned_outline, require_roo
 from gpgm_core.readers.folders import digest_of
 from gpgm_core.readers.programs import open_dump
 from gpgm_core.readers.tables import read_numbers
-from gpgm_core.settings import Alignment, Evolution, Learning, Reading
+from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Reading
 from gpgm_core.trees.alphabet import fitted_alphabet
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.positions import full_prototype
 from gpgm_core.workspace.data import load_data, save_data
-from gpgm_core.workspace.manifest import Data, Derived, Evolved, Imported, Manifest, Membership, Outline, Recipe, Source
+from gpgm_core.workspace.manifest import Data, Evolved, Imported, Manifest, Membership, Outline, Recipe, Source
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import MAX_NAME, Workspace, check_name
 from gpgm_core.workspace.study import Study
@@ -32,7 +32,7 @@ def create_evolved(workspace: Workspace, name: str | None, values: dict[str, Any
     settings = Evolution.among(values)
     problem = table.stem[:60] if table else settings.problem
     default = f"{problem}-" * (problem != "pagie-2d") + f"{settings.treatment}-seed{settings.seed}"
-    return _create(workspace, name, default, recipe, partial(_plan, recipe, columns))
+    return create_run(workspace, name, default, recipe, partial(_plan, recipe, columns))
 
 
 def create_member(study: Study, treatment: str, seed: int) -> Run:
@@ -43,7 +43,7 @@ def create_member(study: Study, treatment: str, seed: int) -> Run:
     recipe = shared.model_copy(update={"source": source, "learning_seed": seed})
     fill = partial(_plan, recipe, load_data(study.folder) if source.data else None)
     default = f"{study.name[:30]}-{treatment[:45]}-seed{seed}"
-    return _create(
+    return create_run(
         Workspace.of(study), None, default, recipe, fill, Membership(study=study.id, treatment=treatment, seed=seed)
     )
 
@@ -96,28 +96,9 @@ def create_imported(
             outline = fitted_outline(draft, generations, recipe, dump.better()[0] == "higher")
             draft.save_outline(outline.model_copy(update={"warnings": (*dump.notes.warnings, *skipped)}))
 
-    return _create(workspace, name, Path(paths[0].resolve().name.removesuffix(".gz")).stem[:90] or "run", recipe, fill)
-
-
-def create_derived(workspace: Workspace, name: str | None, run: Run, values: dict[str, Any]) -> Run:
-    """Create a run with another's programs, to analyse them again. A setting that is not given stays as it was."""
-    if run.is_recording() or not all(map(run.has_population, run.generations)):
-        raise GpgmError(f"Run {excerpt(run.name)} does not have all its programs yet. Let it finish first.")
-    before, outline = run.manifest.recipe, run.outline
-    stored = before.alignment.model_dump() | before.learning.model_dump() | {"seed": before.learning_seed}
-    better = Reading.among(values).better
-    higher = outline.higher_is_better if better == "auto" else better == "higher"
-    source = Derived(run=run.name, origin=run.id, higher_is_better=higher)
-    recipe = recipe_of(source, stored | {key: value for key, value in values.items() if value is not None})
-
-    def fill(draft: Run) -> None:
-        for generation in run.generations:
-            draft.share_population(generation, run)
-        kept = outline.prototype if run.settled and recipe.alignment == before.alignment else None
-        fitted = fitted_outline(draft, run.generations, recipe, higher, kept)
-        draft.save_outline(fitted.model_copy(update={"warnings": outline.warnings}))
-
-    return _create(workspace, name, f"{run.name[: MAX_NAME - 12]}-again", recipe, fill)
+    return create_run(
+        workspace, name, Path(paths[0].resolve().name.removesuffix(".gz")).stem[:90] or "run", recipe, fill
+    )
 
 
 def create_recorded(
@@ -132,17 +113,23 @@ def create_recorded(
         require_room(prototype, len(first), recipe)
         draft.save_outline(Outline(generations=(), prototype=prototype, higher_is_better=higher_is_better), final=False)
 
-    run = _create(workspace, None, name, recipe, fill)
+    run = create_run(workspace, None, name, recipe, fill)
     (lock := run.recording_lock()).acquire()
     return run, lock
 
 
 def recipe_of(source: Source, values: dict[str, Any]) -> Recipe:
     seed = Evolution.of(seed=values.get("seed")).seed
-    return Recipe(source=source, alignment=Alignment.among(values), learning=Learning.among(values), learning_seed=seed)
+    return Recipe(
+        source=source,
+        alignment=Alignment.among(values),
+        focus=Focus.among(values),
+        learning=Learning.among(values),
+        learning_seed=seed,
+    )
 
 
-def _create(
+def create_run(
     workspace: Workspace,
     name: str | None,
     default: str,
@@ -168,7 +155,7 @@ def _create(
             run = workspace.publish(draft, Manifest(name=name, recipe=recipe, member=member))
     if difference := next(differences(run.manifest.recipe.model_dump(), recipe.model_dump()), None):
         if unnamed:  # another process took the name meanwhile
-            return _create(workspace, None, default, recipe, fill, member)
+            return create_run(workspace, None, default, recipe, fill, member)
         advice = "Choose another name, or finish it with gpgm resume."
         raise GpgmError(f"A run called {excerpt(name)} exists, with {difference}. {advice}")
     return run
@@ -180,5 +167,5 @@ def differences(stored: dict[str, Any], asked: dict[str, Any]) -> Iterator[str]:
         if isinstance(value, dict):
             yield from differences(value, asked.get(key) or {})
         elif key not in ("file", "files") and value != asked.get(key):
-            other = key in ("kind", "digest", "origin", "data", "token")
+            other = key in ("kind", "digest", "origins", "data", "token")
             yield "other programs or data" if other else f"{key.replace('_', ' ')} {value}, not {asked.get(key)}"

@@ -1,15 +1,18 @@
 """Deciding a run's prototype tree, and refusing one that is too much to learn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from gpgm_core.analysis.focus import fitness_bands
+from gpgm_core.errors import GpgmError
 from gpgm_core.evolution.problems import RANDOM, problem_of
 from gpgm_core.networks.plan import plan, require_memory
 from gpgm_core.trees.alphabet import Alphabet
+from gpgm_core.trees.population import Population
 from gpgm_core.trees.positions import fitted_prototype, full_prototype
 from gpgm_core.trees.prototype import Prototype
-from gpgm_core.workspace.manifest import Evolved, Outline, Recipe
+from gpgm_core.workspace.manifest import Derived, Evolved, Outline, Recipe
 from gpgm_core.workspace.run import Run
 
 _BYTES_PER_NODE = 40
@@ -29,20 +32,41 @@ def planned_outline(recipe: Recipe, columns: dict[str, np.ndarray] | None) -> tu
     whole = len(full_prototype(alphabet, settings.max_depth, alignment.positions + 1)) == len(prototype)
     pooled = RANDOM in problem.constants or len(problem.constants) > alignment.max_constants * (alignment.bins == 1)
     final = whole and not pooled and len(problem.symbols) <= alignment.max_symbols
+    prototype = prototype.with_fitness(alignment.fitness_classes, False)
     return Outline(generations=tuple(range(settings.generations + 1)), prototype=prototype), final
 
 
-def fitted_outline(
-    run: Run, generations: Sequence[int], recipe: Recipe, higher_is_better: bool, prototype: Prototype | None = None
-) -> Outline:
-    """Fit a prototype tree to a run's stored populations, unless one is given."""
-    prototype = prototype or fitted_prototype(lambda: map(run.population, generations), recipe.alignment)
-    require_room(
-        prototype,
-        max(len(run.population(number).sizes) for number in generations[:: max(1, len(generations) // 5)]),
-        recipe,
-    )
+def fitted_outline(run: Run, generations: Sequence[int], recipe: Recipe, higher_is_better: bool) -> Outline:
+    """Fit a prototype tree to a run's stored populations."""
+    prototype = fitted_prototype(lambda: map(run.population, generations), recipe.alignment)
+    prototype = prototype.with_fitness(recipe.alignment.fitness_classes, higher_is_better)
+    some = map(run.population, generations[:: max(1, len(generations) // 5)])
+    require_room(prototype, max(len(population.sizes) for population in some), recipe)
     return Outline(generations=tuple(generations), prototype=prototype, higher_is_better=higher_is_better)
+
+
+def settle(run: Run) -> Run:
+    """Give a run whose programs are all known its final outline. Fitness bands are pooled first."""
+    recipe, before, generations, steps = run.manifest.recipe, run.outline, run.generations, []
+    if isinstance(recipe.source, Derived):
+        origins = [Run(run.folder.with_name(origin)) for origin in recipe.source.origins]
+        if not all(origin.folder.exists() for origin in origins):
+            raise GpgmError("A run that these bands are pooled from has been deleted.")
+
+        def populations() -> Iterator[Population]:
+            return (origin.population(number) for origin in origins for number in origin.generations)
+
+        for number, band in enumerate(
+            fitness_bands(populations, recipe.source.bands, before.higher_is_better, recipe.learning_seed), 1
+        ):
+            run.save_population(number, band)
+            steps.append(f"fitness {band.fitness.min():.3g} to {band.fitness.max():.3g}")
+        generations = generations[: len(steps)]
+    fitted = fitted_outline(run, generations, recipe, before.higher_is_better)
+    run.save_outline(
+        before.model_copy(update={"generations": generations, "prototype": fitted.prototype, "steps": tuple(steps)})
+    )
+    return run.now()
 
 
 def require_room(prototype: Prototype, rows: int, recipe: Recipe) -> None:

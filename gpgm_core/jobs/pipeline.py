@@ -9,7 +9,7 @@ from functools import partial
 from gpgm_core.analysis.generation import Result, analyse
 from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import problem_of
-from gpgm_core.jobs.outlines import fitted_outline
+from gpgm_core.jobs.outlines import settle
 from gpgm_core.jobs.processes import process_pool
 from gpgm_core.networks.learn import learn_network
 from gpgm_core.networks.plan import room_for
@@ -28,10 +28,10 @@ def compute(run: Run, workers: int) -> Generator[tuple[int, int], None, None]:
     run = run.now()
     if not run.settled and not run.is_recording():
         generations = run.generations
-        for _ in _populations(run, [number for number in generations if not run.has_population(number)]):
+        bred = isinstance(run.manifest.recipe.source, Evolved)
+        for _ in _populations(run, [number for number in generations if bred and not run.has_population(number)]):
             yield 0, len(generations)
-        run.save_outline(fitted_outline(run, generations, run.manifest.recipe, run.outline.higher_is_better))
-        run = run.now()
+        run = settle(run)
     generations, finished = run.generations, set(run.finished())
     with closing(_learn(run, [number for number in generations if number not in finished], workers)) as steps:
         for done, _ in enumerate(steps, len(finished) + 1):

@@ -13,8 +13,9 @@ import numpy as np
 from gpgm_core.analysis.generation import Method, Result, analyse
 from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import problem_of
-from gpgm_core.jobs.create import create_member, fitted_outline
+from gpgm_core.jobs.create import create_member
 from gpgm_core.jobs.executors import place
+from gpgm_core.jobs.outlines import settle
 from gpgm_core.jobs.processes import LostProcess
 from gpgm_core.networks.plan import room_for
 from gpgm_core.settings import Evolution
@@ -89,11 +90,10 @@ def _tasks(run: Run, stored: list[int] | None = None) -> Iterator[_Task]:
             partial(_breed, source.settings, run.data(), first, count, previous), partial(_store_bred, run, first)
         )
     elif not run.settled:
-        run.save_outline(fitted_outline(run, generations, run.manifest.recipe, run.outline.higher_is_better))
-        run, stored = run.now(), None
+        run, stored, unbred = settle(run), None, []
     if run.settled:
         finished = set(run.finished())
-        for number in stored or sorted({*generations} - {*unbred}):
+        for number in stored or sorted({*run.generations} - {*unbred}):
             if number not in finished:
                 yield _Task(partial(_learn, number, run.packed(number), run.method), partial(_store_result, run))
 

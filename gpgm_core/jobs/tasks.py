@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from gpgm_core.analysis.generation import upper_bound
 from gpgm_core.errors import GpgmError, describe
+from gpgm_core.exports.checks import checked
 from gpgm_core.exports.content import export
 from gpgm_core.figures.view import View
 from gpgm_core.jobs.board import Board
@@ -67,6 +68,7 @@ class Tasks:
             task = Task(*self._board.update(key, expected_by=0)["task"])
             try:
                 kinds: dict[str, Any] = {"certify": self._certify, "export": self._export}
+                kinds |= dict.fromkeys(("stability", "held-out"), self._check)
                 folder = self._workspace.root / task.folder
                 subject = Study(folder) if folder.parent.name == "studies" else Run(folder)
                 with self._board.lock(f"one-{task.kind}"):  # each kind can need a core and much memory
@@ -97,6 +99,9 @@ class Tasks:
 
     def _certify(self, _task: Task, run: Run, generation: int, seconds: float) -> None:
         run.save_bound(generation, upper_bound(run.population(generation), run.method, seconds))
+
+    def _check(self, task: Task, run: Run, generation: int) -> None:
+        checked(run, task.kind, View(generation=generation), lambda share: self._board.update(task.key, share=share))
 
     def _export(
         self, task: Task, run: Run | Study, what: str, extension: str, view: dict[str, Any], ticket: str

@@ -1,4 +1,4 @@
-"""The eight edge types: how two positions are related, whichever way an arrow points."""
+"""The edge types: how two positions are related, whichever way an arrow points."""
 
 from collections import Counter
 from functools import lru_cache
@@ -6,6 +6,9 @@ from itertools import combinations
 
 Path = tuple[int, ...]
 """A position, as the argument taken at each step down from the root. The root is ``()``."""
+
+FITNESS: Path = (2**31,)
+"""Stands for the fitness node, which is not in the tree and comes after every position."""
 
 EDGE_TYPES = (
     "parent",
@@ -16,6 +19,7 @@ EDGE_TYPES = (
     "4x-grandparent",
     "uncle",
     "unclassified",
+    "fitness",
 )
 _ANCESTORS = {1: "parent", 2: "grandparent", 3: "2x-grandparent", 4: "3x-grandparent", 5: "4x-grandparent"}
 _BESIDE = {0: "sibling", 1: "uncle"}
@@ -27,6 +31,8 @@ def edge_type(first: Path, second: Path) -> str:
     >>> edge_type((0, 1), ()), edge_type((1,), (0, 1))
     ('grandparent', 'uncle')
     """
+    if FITNESS in (first, second):
+        return "fitness"
     upper, lower = sorted((first, second), key=len)
     gap = len(lower) - len(upper)
     if lower[: len(upper)] == upper:

@@ -72,6 +72,23 @@ class Population:
         """The number of nodes in each distinct program."""
         return np.diff(self.starts)
 
+    @property
+    def has_fitness(self) -> bool:
+        return not np.isnan(self.fitness).all()
+
+    def best_fitness(self, higher_is_better: bool) -> np.ndarray:
+        """Return each distinct program's best fitness among its copies, or NaN."""
+        best = np.full(len(self.sizes), np.nan)
+        (np.fmax if higher_is_better else np.fmin).at(best, self.members, self.fitness)
+        return best
+
+    def take(self, individuals: np.ndarray) -> "Population":
+        """Return these individuals, in this order."""
+        kept, members = np.unique(self.members[individuals], return_inverse=True)
+        nodes = self.nodes[np.repeat(np.isin(np.arange(len(self.sizes)), kept), self.sizes)]
+        starts = np.concatenate([[0], self.sizes[kept].cumsum()])
+        return Population(self.symbols, nodes, starts, members.astype(np.int32), self.fitness[individuals])
+
     def uses(self) -> np.ndarray:
         """Return how often each symbol occurs, over all individuals."""
         return np.bincount(self.nodes, np.repeat(self.copies, self.sizes), len(self.symbols)).astype(np.int64)

@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from gpgm_core.errors import GpgmError
-from gpgm_core.settings import Alignment, Evolution, Learning, Reading
+from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Reading
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.files import reading
 
@@ -19,7 +19,11 @@ FORMAT = 1
 
 
 def _changed(settings: BaseModel, usual: BaseModel) -> str:
-    return "".join(f", {key.replace('_', ' ')} {value}" for key, value in settings if value != getattr(usual, key))
+    return "".join(
+        f", {key.replace('_', ' ')} {value}".removesuffix(" True")
+        for key, value in settings
+        if value != getattr(usual, key)
+    )
 
 
 class _Record(BaseModel):
@@ -34,12 +38,23 @@ class Data(_Record):
     digest: str
 
 
-class Evolved(_Record):
+class _Source(_Record):
+    @property
+    def task(self) -> tuple[Evolution | None, Data | None]:
+        """What it takes to give a new program its fitness, if gpgm can: the problem's settings, and any table."""
+        return None, None
+
+
+class Evolved(_Source):
     """The populations are bred here."""
 
     kind: Literal["evolved"] = "evolved"
     settings: Evolution
     data: Data | None = None
+
+    @property
+    def task(self) -> tuple[Evolution | None, Data | None]:
+        return Evolution(problem=self.settings.problem), self.data
 
     def describe(self) -> str:
         settings = self.settings
@@ -50,7 +65,7 @@ class Evolved(_Record):
         return f"{settings.treatment}, population {settings.population:,}, seed {settings.seed}{fitted}{unusual}"
 
 
-class Imported(_Record):
+class Imported(_Source):
     """The populations come from files. ``digest`` identifies their contents."""
 
     kind: Literal["imported"] = "imported"
@@ -65,7 +80,7 @@ class Imported(_Record):
         )
 
 
-class Recorded(_Record):
+class Recorded(_Source):
     """Another program stores the populations as it breeds them. ``token`` tells one recording from the next."""
 
     kind: Literal["recorded"] = "recorded"
@@ -77,16 +92,24 @@ class Recorded(_Record):
         return f"recorded from {self.library}"
 
 
-class Derived(_Record):
-    """The populations are those of the run that has the id ``origin``, and had the name ``run``."""
+class Derived(_Source):
+    """The populations come from the runs with the ids ``origins``, of which the first had the name ``run``."""
 
     kind: Literal["derived"] = "derived"
     run: str
-    origin: str
+    origins: tuple[str, ...]
     higher_is_better: bool
+    bands: int = 0
+    problem: Evolution | None = None
+    data: Data | None = None
+
+    @property
+    def task(self) -> tuple[Evolution | None, Data | None]:
+        return self.problem, self.data
 
     def describe(self) -> str:
-        return f"the programs of {self.run}"
+        others = f" and {len(self.origins) - 1} more" * (len(self.origins) > 1)
+        return f"the programs of {self.run}{others}" + ", in fitness bands" * bool(self.bands)
 
 
 Source = Evolved | Imported | Recorded | Derived
@@ -97,12 +120,18 @@ class Recipe(_Record):
 
     source: Annotated[Source, Field(discriminator="kind")]
     alignment: Alignment = Alignment()
+    focus: Focus = Focus()
     learning: Learning = Learning()
     learning_seed: int = 0
 
     def describe(self) -> str:
         """Name the source, and every setting that is not the usual one."""
-        return self.source.describe() + _changed(self.alignment, Alignment()) + _changed(self.learning, Learning())
+        return (
+            self.source.describe()
+            + _changed(self.focus, Focus())
+            + _changed(self.alignment, Alignment())
+            + _changed(self.learning, Learning())
+        )
 
 
 def library_versions() -> dict[str, str]:
@@ -135,6 +164,12 @@ class Outline(_Record):
     prototype: Prototype
     higher_is_better: bool = False
     warnings: tuple[str, ...] = ()
+    unit: str = "generation"  # what stands in for one
+    steps: tuple[str, ...] = ()  # what each covers, if its number does not say
+
+    def title(self, generation: int) -> str:
+        covers = f" ({self.steps[self.generations.index(generation)]})" if self.steps else ""
+        return f"{self.unit.capitalize()} {generation}{covers}"
 
 
 def check_format(path: Path) -> bytes:

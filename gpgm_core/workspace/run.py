@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from filelock import BaseFileLock, FileLock
@@ -65,7 +66,9 @@ class Run:
     @property
     def method(self) -> Method:
         recipe = self.manifest.recipe
-        return Method(self.prototype, recipe.learning, recipe.learning_seed, self.outline.higher_is_better)
+        return Method(
+            self.prototype, recipe.learning, recipe.learning_seed, self.outline.higher_is_better, recipe.focus
+        )
 
     @property
     def generations(self) -> tuple[int, ...]:
@@ -123,16 +126,22 @@ class Run:
     def save_result(self, result: Result) -> None:
         write_atomically(self._network(result.generation), result.model_dump_json().encode())
 
+    def check(self, kind: str, generation: int) -> dict[str, Any] | None:
+        """Return what was computed on demand for a generation, if it was: bounds, stability or held-out."""
+        with reading(path := self._check(kind, generation)):
+            return dict(json.loads(path.read_bytes())) if path.exists() else None
+
+    def save_check(self, kind: str, generation: int, content: dict[str, Any]) -> None:
+        self._check(kind, generation).parent.mkdir(exist_ok=True)
+        write_atomically(self._check(kind, generation), json.dumps(content).encode())
+
     def bound(self, generation: int) -> float | None:
         """Return the lowest upper bound on this generation's score that has been proved, if any."""
-        path = self._bound(generation)
-        with reading(path):
-            return float(json.loads(path.read_bytes())["bound"]) if path.exists() else None
+        return (self.check("bounds", generation) or {}).get("bound")
 
     def save_bound(self, generation: int, bound: float) -> None:
         if (known := self.bound(generation)) is None or bound < known:
-            self._bound(generation).parent.mkdir(exist_ok=True)
-            write_atomically(self._bound(generation), json.dumps({"bound": bound}).encode())
+            self.save_check("bounds", generation, {"bound": bound})
 
     def has_population(self, generation: int) -> bool:
         return self._population(generation).exists()
@@ -163,7 +172,7 @@ class Run:
 
     def data(self) -> dict[str, np.ndarray] | None:
         """Return the user's table that this run fits, if it has one."""
-        return load_data(self.folder) if getattr(self.manifest.recipe.source, "data", None) else None
+        return load_data(self.folder) if self.manifest.recipe.source.task[1] else None
 
     def _stage(self, final: bool) -> Path:
         return self.folder if final else self.folder / "provisional"
@@ -171,8 +180,8 @@ class Run:
     def _population(self, generation: int) -> Path:
         return self.folder / "populations" / f"{generation:04}.npz"
 
-    def _bound(self, generation: int) -> Path:
-        return self._stage(self.settled) / "bounds" / f"{generation:04}.json"
+    def _check(self, kind: str, generation: int) -> Path:
+        return self._stage(self.settled) / kind / f"{generation:04}.json"
 
     def _network(self, generation: int) -> Path:
         return self._stage(self.settled) / "networks" / f"{generation:04}.json"

@@ -73,8 +73,9 @@ class Study:
         slots = [Slot(label, seed, own.get((label, seed))) for label in design.treatments for seed in design.seeds]
         for label, ids in design.groups.items():
             for place, run in enumerate(runs[each] for each in ids if each in runs):
-                source = run.manifest.recipe.source
-                slots.append(Slot(label, source.settings.seed if isinstance(source, Evolved) else place, run))
+                source, member = run.manifest.recipe.source, run.manifest.member
+                seed = member.seed if member else source.settings.seed if isinstance(source, Evolved) else place
+                slots.append(Slot(label, seed, run))
         return slots
 
     def progress(self) -> tuple[int, int]:

@@ -20,7 +20,7 @@ SIGNATURES = {
 
 def test_every_export_downloads(page, address, run):
     left = {f"{what}.{extension}" for what, entry in CATALOGUE.items() for extension in entry.formats}
-    for query in ("?position=2&compare=true", "?edge=1,2"):
+    for query in ("?position=2&compare=true&draw=true&given=1=%2B&resamples=2", "?edge=1,2"):
         page.goto(address + query)
         expect(page.locator("#detail-name")).to_contain_text("generation 5")
         for export in sorted(left):

@@ -62,7 +62,7 @@ def test_the_generation_on_screen_is_certified(page, address, run):
     page.goto(address)
     expect_generation(page, run, 5)
     page.get_by_role("button", name="Certify").click()
-    expect(page.locator("#verdict")).to_contain_text(re.compile("proved optimal|below the best"))
+    expect(page.locator("#certify-result")).to_contain_text(re.compile("proved optimal|below the best"))
     assert run.bound(5) >= run.result(5).score - 1e-6
     assert run.bound(4) is None
 

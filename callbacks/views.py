@@ -1,0 +1,48 @@
+"""The menu of other views of the same programs. Each is a run or a study of its own, made on first use."""
+
+from typing import Any
+
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, html
+from dash.exceptions import PreventUpdate
+
+from gpgm_core.jobs.deriving import derive
+from gpgm_core.jobs.queue import Queue
+
+from .components import link_to
+from .state import Options, subject_view
+
+_VIEWS: dict[str, tuple[dict[str, Any], str]] = {
+    "Each program once": ({"distinct": True}, "Clones no longer count as evidence"),
+    "Best 10%": ({"best": 0.1}, "Only the fittest of each generation"),
+    "Worst 10%": ({"worst": 0.1}, "Only the least fit of each generation"),
+    "Fitness bands": ({"bands": 10}, "All generations pooled, with the slider running from worst to best"),
+    "Fitness as a node": ({"fitness_classes": 4}, "Shows which positions bear on fitness"),
+}
+
+
+def menu() -> html.Details:
+    buttons = [
+        html.Button([name, html.Small(about)], id={"view": name}, className="example")
+        for name, (_, about) in _VIEWS.items()
+    ]
+    remark = html.Small("Each learns new networks in the background, and is kept on the runs page.")
+    return html.Details(
+        [html.Summary("Views"), html.Div([*buttons, remark, dcc.Store(id="leave")], className="sheet")],
+        className="menu",
+    )
+
+
+def register(app: Dash, queue: Queue) -> None:
+    app.clientside_callback("address => location.assign(address)", Input("leave", "data"), prevent_initial_call=True)
+
+    @app.callback(
+        Output("leave", "data"), Input({"view": ALL}, "n_clicks"), State("view", "data"), prevent_initial_call=True
+    )
+    def open_view(clicks: list[int | None], options: Options) -> str:
+        if not any(clicks):
+            raise PreventUpdate
+        job = derive(
+            queue.workspace, None, [subject_view(queue.workspace, options)[0]], _VIEWS[ctx.triggered_id["view"]][0]
+        )
+        queue.submit(job)
+        return link_to(job).href  # type: ignore[attr-defined]

@@ -1,0 +1,63 @@
+"""What a generation's network says about the other positions, once some are fixed."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from gpgm_core.analysis.sample import Sample
+from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.networks.inference import Answer
+from gpgm_core.trees.ancestry import FITNESS
+from gpgm_core.trees.prototype import Prototype
+
+FEW_DRAWS = 200
+
+
+def evidence_in(text: str, prototype: Prototype) -> dict[int, int]:
+    """Read ``2=+,33=x,fitness=best`` as states by position, and refuse what no program could be."""
+    given: dict[int, int] = {}
+    for part in re.split(r"[,;]\s*(?=(?:\d+|fitness)\s*=)", text.strip()):
+        name, _, label = (piece.strip() for piece in part.partition("="))
+        if name == "fitness" and FITNESS not in prototype.paths:
+            raise GpgmError("This run has no fitness node. Analyse it again with --fitness-classes 4.")
+        if name != "fitness" and not (name.isdecimal() and len(name) < 4 and 1 <= int(name) <= len(prototype)):
+            raise GpgmError(
+                f"Evidence should be like 2=+,3=x, with positions from 1 to {len(prototype)} (got {excerpt(part)})."
+            )
+        position = len(prototype) - 1 if name == "fitness" else int(name) - 1
+        if label not in (labels := prototype.labels[position]):
+            states = ", ".join(labels[:30])
+            raise GpgmError(f"That is impossible: position {position + 1} can hold {states}, but not {excerpt(label)}.")
+        if given.setdefault(position, labels.index(label)) != labels.index(label):
+            raise GpgmError(f"That is impossible: position {position + 1} is given two symbols.")
+    fixed = {
+        prototype.paths[at]: (at, prototype.states[at][state])
+        for at, state in given.items()
+        if prototype.paths[at] != FITNESS
+    }
+    for path, (at, symbol) in fixed.items():
+        for depth in (depth for depth in range(len(path)) if path[:depth] in fixed):
+            above, upper = fixed[path[:depth]]
+            reaches = upper is not None and upper.arity > path[depth]
+            if (symbol and not reaches) or (not symbol and reaches and depth == len(path) - 1):
+                said = " with ".join(f"{prototype.labels[each][given[each]]} at {each + 1}" for each in (above, at))
+                raise GpgmError(f"That is impossible: no program can have {said}.")
+    return given
+
+
+def matching(sample: Sample, given: Mapping[int, int]) -> int:
+    """Count the individuals that fit the evidence. A state that none has is refused: only the prior would answer."""
+    fits = sample.rows[:, list(given)] == np.array(list(given.values()))
+    for (position, state), found in zip(given.items(), fits.any(axis=0), strict=True):
+        if not found:
+            label = sample.prototype.labels[position][state]
+            raise GpgmError(f"That is impossible here: no program of this generation has {label} at {position + 1}.")
+    return int(sample.population.copies @ fits.all(axis=1))
+
+
+def how(*answers: Answer) -> str:
+    """Say whether answers are exact."""
+    if (draws := min((answer.draws for answer in answers if answer.draws), default=None)) is None:
+        return "exact"
+    return f"sampled, worth {draws:,} draws" + ": too few to trust" * (draws < FEW_DRAWS)

@@ -1,0 +1,136 @@
+"""Analysing stored programs again: with other settings, in part, or pooled into fitness bands."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.jobs.create import create_run, recipe_of
+from gpgm_core.jobs.outlines import fitted_outline, require_room
+from gpgm_core.settings import Focus, Pooling, Reading
+from gpgm_core.workspace.data import save_data
+from gpgm_core.workspace.manifest import Derived, Membership, Recipe
+from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.store import MAX_NAME, Workspace, check_name
+from gpgm_core.workspace.study import Design, Study
+
+
+def derive(
+    workspace: Workspace, name: str | None, sources: Sequence[Run | Study], values: dict[str, Any]
+) -> Run | Study:
+    """Return a new run or study with these programs. A setting that is not given stays as it was."""
+    runs = [source for source in sources if isinstance(source, Run)]
+    if len(sources) > 1 and (len(runs) < len(sources) or not Pooling.among(values).bands):
+        raise GpgmError("Several runs can only be pooled into --bands. To compare them, group them in a study.")
+    if isinstance(sources[0], Study):
+        return _derive_study(workspace, name, sources[0], values)
+    return _derive_run(workspace, name, runs, values)
+
+
+def _derive_study(workspace: Workspace, name: str | None, source: Study, values: dict[str, Any]) -> Study:
+    """Each run is analysed again or, for bands, each treatment's runs are pooled into one."""
+    if not source.is_finished():
+        raise GpgmError(f"Study {excerpt(source.name)} is not finished. Let it finish first.")
+    parts: dict[tuple[str, int], list[Run]] = {}
+    for place, (treatment, seed, run) in enumerate(source.slots()):
+        key = (
+            (treatment, 0)
+            if Pooling.among(values).bands
+            else (treatment, seed if (treatment, seed) not in parts else place)
+        )
+        parts.setdefault(key, []).extend(filter(None, [run]))
+    recipes = [_recipe(runs, values) for runs in parts.values()]
+    stem = f"{source.name[: MAX_NAME - 40]}-{_suffix(values)}"
+    for candidate in [check_name(name)] if name is not None else (stem if n == 1 else f"{stem}-{n}" for n in count(1)):
+        if (taken := workspace.find_study(candidate)) and [
+            run and run.manifest.recipe for *_, run in taken.slots()
+        ] == recipes:
+            return taken
+        if not taken and not workspace.find(candidate):
+            break
+    else:
+        raise GpgmError(f"The name {excerpt(name)} is taken. Choose another.")
+    study = workspace.new_study(candidate)
+    groups: dict[str, list[str]] = {}
+    for (treatment, seed), runs in parts.items():
+        member = Membership(study=study.id, treatment=treatment, seed=seed)
+        groups.setdefault(treatment, []).append(_derive_run(workspace, None, runs, values, member).id)
+    study.save(Design(name=candidate, groups={label: tuple(ids) for label, ids in groups.items()}))
+    return study
+
+
+def _derive_run(
+    workspace: Workspace,
+    name: str | None,
+    runs: Sequence[Run],
+    values: dict[str, Any],
+    member: Membership | None = None,
+) -> Run:
+    run, recipe = runs[0], _recipe(runs, values)
+    source, before, outline = recipe.source, run.manifest.recipe, run.outline
+    assert isinstance(source, Derived)
+
+    def fill(draft: Run) -> None:
+        if source.problem and (columns := run.data()):
+            save_data(draft.folder, columns)
+        if source.bands:  # the worker pools them
+            changes = {"generations": tuple(range(1, source.bands + 1)), "higher_is_better": source.higher_is_better}
+            draft.save_outline(outline.model_copy(update=changes | {"unit": "band", "steps": ()}), final=False)
+            return
+        for generation in run.generations:
+            draft.share_population(generation, run)
+        same = (
+            recipe.alignment.model_copy(update={"fitness_classes": before.alignment.fitness_classes})
+            == before.alignment
+        )
+        prototype = outline.prototype.with_fitness(recipe.alignment.fitness_classes, source.higher_is_better)
+        if run.settled and same:
+            require_room(prototype, len(run.population(run.generations[0])), recipe)
+        else:
+            prototype = fitted_outline(draft, run.generations, recipe, source.higher_is_better).prototype
+        changes = {"generations": run.generations, "prototype": prototype, "higher_is_better": source.higher_is_better}
+        draft.save_outline(outline.model_copy(update=changes))
+
+    return create_run(workspace, name, f"{run.name[: MAX_NAME - 40]}-{_suffix(values)}", recipe, fill, member)
+
+
+def _recipe(runs: Sequence[Run], values: dict[str, Any]) -> Recipe:
+    for run in runs:
+        if run.is_recording() or not all(map(run.has_population, run.generations)):
+            raise GpgmError(f"Run {excerpt(run.name)} does not have all its programs yet. Let it finish first.")
+    before, better = runs[0].manifest.recipe, Reading.among(values).better
+    if better == "auto" and len({run.outline.higher_is_better for run in runs}) > 1:
+        raise GpgmError("Higher fitness is better in some of these runs, and lower in others. Choose with --better.")
+    problems = {run.manifest.recipe.source.task for run in runs}
+    problem, data = problems.pop() if len(problems) == 1 else (None, None)
+    source = Derived(
+        run=runs[0].name,
+        origins=tuple(run.id for run in runs),
+        higher_is_better=runs[0].outline.higher_is_better if better == "auto" else better == "higher",
+        bands=Pooling.among(values).bands,
+        problem=problem,
+        data=data,
+    )
+    given = {key: value for key, value in values.items() if value is not None}
+    stored = (
+        before.alignment.model_dump()
+        | before.learning.model_dump()
+        | before.focus.model_dump()
+        | {"seed": before.learning_seed}
+    )
+    recipe = recipe_of(source, stored | ({"best": 1, "worst": 1} if {"best", "worst"} & set(given) else {}) | given)
+    by_fitness = source.bands or recipe.alignment.fitness_classes or min(recipe.focus.best, recipe.focus.worst) < 1
+    if by_fitness and not runs[0].population(runs[0].generations[-1]).has_fitness:
+        raise GpgmError(f"Run {excerpt(runs[0].name)} has no fitness, which this view needs.")
+    return recipe
+
+
+def _suffix(values: dict[str, Any]) -> str:
+    focus = Focus.among(values)
+    parts = {
+        "distinct": focus.distinct,
+        f"best{100 * focus.best:.3g}": focus.best < 1,
+        f"worst{100 * focus.worst:.3g}": focus.worst < 1,
+    }
+    parts |= {"bands": bool(Pooling.among(values).bands), "fitness": bool(int(values.get("fitness_classes") or 0))}
+    return "-".join(name for name, chosen in parts.items() if chosen) or "again"

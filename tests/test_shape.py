@@ -1,0 +1,89 @@
+"""Which edges are more than tree shape."""
+
+import gzip
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from gpgm_core import open_run
+from gpgm_core.analysis.generation import Method, analyse, tabulate
+from gpgm_core.analysis.shape import shuffled_strengths
+from gpgm_core.evolution.loop import evolve
+from gpgm_core.evolution.problems import pagie_2d
+from gpgm_core.settings import Evolution, Learning
+from gpgm_core.trees.alphabet import Alphabet
+from gpgm_core.trees.positions import full_prototype
+
+from . import naive
+from .support import finished_run, population_of
+
+
+def method(depth):
+    return Method(full_prototype(Alphabet(pagie_2d().symbols), depth, 63), Learning(), 0)
+
+
+def random_programs(size, seed=0):
+    return next(evolve(pagie_2d(), Evolution.of(population=size, seed=seed, max_depth=3)))
+
+
+def test_strengths_and_their_shuffles_match_a_plain_version():
+    prototype, edges, rng = method(3).prototype, [(0, 2), (1, 2), (9, 2), (3, 4)], np.random.default_rng(0)
+    rows = tabulate(random_programs(150), prototype).rows
+
+    def strengths(columns):
+        return [
+            naive.information(columns[a], columns[b], [columns[c] for c, d in edges if d == b and c != a])
+            for a, b in edges
+        ]
+
+    def shuffled():
+        columns = rows.T.copy()
+        for column, states in zip(columns, prototype.states, strict=True):
+            for arity in (0, 2):
+                alike = [row for row, state in enumerate(column) if states[state] and states[state].arity == arity]
+                column[alike] = rng.permutation(column[alike])
+        return columns.tolist()
+
+    found, plain = (
+        shuffled_strengths(rows, prototype, edges, 0, 2000),
+        np.array([strengths(shuffled()) for _ in range(300)]),
+    )
+    np.testing.assert_allclose(found[0], strengths(rows.T.tolist()), atol=1e-9)
+    assert (abs(found[1:].mean(axis=0) - plain.mean(axis=0)) < 0.25 * plain.std(axis=0)).all()
+    np.testing.assert_allclose(found[1:].std(axis=0), plain.std(axis=0), rtol=0.2)
+
+
+def test_only_a_planted_dependency_is_flagged_among_random_programs():
+    population = random_programs(3000)
+    assert analyse(0, population, method(3)).beyond_shape == 0
+    nodes = population.nodes.copy()
+    for start, size in zip(population.starts, population.sizes, strict=False):
+        if size == 15:
+            nodes[start + 14] = nodes[start + 3]
+    result = analyse(0, replace(population, nodes=nodes), method(3))
+    flagged = [edge.pair for edge in result.edges if edge.beyond_shape]
+    assert (3, 14) in flagged
+    assert all({3, 14} & set(pair) for pair in flagged)
+
+
+@pytest.mark.parametrize(
+    ("name", "generation", "expected"), [("xo-1", 0, 0), ("nosel-1", 13, 2), ("mut-1", 40, 33), ("xo-1", 25, 112)]
+)
+def test_the_reference_counts_are_about_reproduced(shared, name, generation, expected):
+    with gzip.open(shared / f"ecj-runs/{name}.tsv.gz", "rt") as file:
+        population = population_of(*(line.split("\t")[2] for line in file if line.startswith(f"{generation}\t")))
+    assert analyse(generation, population, method(5)).beyond_shape == pytest.approx(expected, rel=0.05)
+
+
+def test_a_converged_generation_says_so_and_the_switch_hides_its_edges(workspace):
+    finished_run(workspace, treatment="no-operators", generations=12)
+    run = open_run("small")
+    edges = run.table("edges", generation=12)
+    assert (set(edges["constant"]), set(edges["beyond_shape"])) == ({True}, {False})
+    assert not run.table("network", beyond_shape=True)["source"]
+    for generation, converged in ((0, False), (12, True)):
+        assert any("Converged" in (trace.name or "") for trace in run.figure(generation=generation).data) == converged
+    assert run.table("edge-quantity")["beyond_shape"][1] == len(
+        run.table("edges", generation=1, beyond_shape=True)["source"]
+    )

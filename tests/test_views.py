@@ -1,0 +1,90 @@
+"""Other views of a run's programs."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from gpgm_core import learn_network, open_run, open_study
+from gpgm_core.jobs.queue import Queue
+from gpgm_core.trees.population import to_lisp
+
+from .support import finished_run, finished_study
+
+
+def individuals(population):
+    return sorted(
+        (fitness, to_lisp(population.program(m)))
+        for m, fitness in zip(population.members, population.fitness, strict=True)
+    )
+
+
+@pytest.mark.parametrize("flag", ["--distinct", "--best=0.25", "--worst=0.25"])
+def test_a_part_gives_what_importing_only_those_programs_gives(cli, workspace, file, flag):
+    everyone = individuals(finished_run(workspace, generations=2).population(2))
+    kept = {
+        "--distinct": set(everyone),
+        "--best=0.25": [each for each in everyone if each[0] <= everyone[49][0]],
+        "--worst=0.25": [each for each in everyone if each[0] >= everyone[-50][0]],
+    }[flag]
+    cli("analyse", "small", "--name=part", flag, "--workers=1")
+    part = open_run("part")
+    summary, programs = part.table(generation=2), part.table("programs")
+    assert (summary["individuals"], summary["best_fitness"]) == ([len(kept)], [min(kept)[0]])
+    assert set(programs["program"]) == {text for _, text in kept}
+    assert len(part.aligned()[1]) == len(kept)
+    assert learn_network(part.aligned(), part.states).score == pytest.approx(part.network().score)
+
+
+def test_bands_pool_runs_from_worst_to_best(cli, workspace):
+    sources = [finished_run(workspace, name, seed=seed) for seed, name in enumerate("ab")]
+    assert "--bands" in cli("analyse", "a", "b", fails=True)
+    cli("analyse", "a", "b", "--bands=4", "--workers=1")
+    run = workspace.run("a-bands")
+    pooled = [
+        each for source in sources for number in source.generations for each in individuals(source.population(number))
+    ]
+    bands = [individuals(run.population(number)) for number in run.generations]
+    assert run.generations == (1, 2, 3, 4)
+    assert [band[0][0] > better[-1][0] for band, better in pairwise(bands)] == [True] * 3
+    for band in bands:
+        assert set(band) <= set(pooled)
+        assert len(band) == min(200, sum(band[0][0] <= fitness <= band[-1][0] for fitness, _ in pooled))
+    assert f"band 4 (fitness {bands[3][0][0]:.3g} to" in open_run("a-bands").figure().layout.title.text
+
+
+def test_the_fitness_node_finds_the_position_that_decides_fitness(cli, file):
+    rng = np.random.default_rng(0)
+    rows = [
+        f"{(b == 'x') + rng.random() / 2}\t(f {a % 9} {b} {a // 9})"
+        for a, b in zip(rng.integers(81, size=900), rng.choice(["x", "y"], 900), strict=True)
+    ]
+    cli("import", file("accuracy\tprogram\n" + "\n".join(rows)), "--name=r")
+    run = open_run("r").analyse(fitness_classes=2)
+    edges = run.table("edges", beyond_shape=True)
+    assert (3, 5, "fitness") in zip(edges["source"], edges["target"], edges["type"], strict=True)
+    assert run.table()["left_out"] == [0]
+    answer = run.table("query", given="fitness=best")
+    assert (
+        dict(zip(zip(answer["position"], answer["symbol"], strict=True), answer["after"], strict=True))[3, "x"] > 0.85
+    )
+    for what, end in (("network", "svg"), ("network", "bif"), ("node-degrees", "svg"), ("samples", "csv")):
+        run.export(what, f"f.{end}")
+
+
+def test_a_view_that_needs_fitness_is_refused_without(cli, file):
+    cli("import", file("(f x)\ny"), "--name=r")
+    for flag in ("--best=0.5", "--bands=3", "--fitness-classes=2"):
+        assert "has no fitness" in cli("analyse", "r", flag, fails=True)
+
+
+def test_a_study_is_viewed_run_by_run_or_pooled(cli, workspace):
+    finished_study(workspace, generations=2)
+    for _ in range(2):
+        cli("analyse", "study", "--distinct", "--workers=1")
+    original, table = open_study("study").table(), open_study("study-distinct").table()
+    assert (table["individuals"], table["seed"]) == (original["distinct"], original["seed"])
+    assert open_study("study").analyse(bands=3).table()["treatment"] == ["crossover"] * 3 + ["mutation"] * 3
+    for name in ("study-distinct", "study-bands"):
+        Queue(workspace).delete(workspace.study(name))
+    assert (len(workspace.studies()), len(workspace.runs())) == (1, 4)
