@@ -35,7 +35,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         controls.labelled(
             "Study", dcc.Dropdown([other.name for other in studies], study.name, id="study", clearable=False)
         ),
-        html.Span(study.design.describe(), className="muted"),
+        html.Span(study.design.describe(), className="muted", title=study.design.describe()),
         html.Div(progress(status), id="study-status"),
     ]
     watching = [
@@ -127,7 +127,7 @@ def _networks(study: Study, view: View) -> html.Section:
 
 def _numbers(view: View) -> html.Section:
     measures = {name: title for name, (title, _) in MEASURES.items()} | {
-        kind: f"Ratio of {kind}" for kind in EDGE_TYPES
+        kind: f"Ratio of {kind}" for kind in EDGE_TYPES[:-1]
     }
     heading = [
         html.H2(id="differences-title"),

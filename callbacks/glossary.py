@@ -25,7 +25,7 @@ _TERMS = {
     "ratio": "A type's edges, divided by the pairs of positions that could have one.",
     "entropy": "How varied a position is across the population: 0 bits if all programs agree.",
     "BDeu, BIC, qNML": "Scores of how well a network fits, less a price for its size. Nearer to 0 is better.",
-    "consensus": "In a study, the edges that many runs of a treatment have, direction aside.",
+    "consensus": "The edges that many of a treatment's runs have. Those of converged runs are mere ties.",
     "band": "In a study, a 95% confidence interval across runs: from two runs for a mean, from six for a median.",
     "screened": "Only the promising parent sets were scored. Certify scores them all, and bounds the best score.",
 }

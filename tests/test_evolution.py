@@ -162,3 +162,13 @@ def test_tournaments_follow_the_exact_distribution(size):
 def test_bad_settings_are_named(values, message):
     with pytest.raises(GpgmError, match=message):
         Evolution.of(**values)
+
+
+def test_sampling_breeds_new_programs_that_resemble_the_selected():
+    def bred(tournament):
+        settings = Evolution.of(treatment="eda", tournament=tournament, population=1000, generations=1, max_depth=3)
+        return list(evolve(PROBLEM, settings))
+
+    first, second = bred(7)
+    assert len(set(texts(second)) - set(texts(first))) > 100
+    assert np.median(second.fitness) < np.median(bred(1)[1].fitness) / 2

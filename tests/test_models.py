@@ -79,6 +79,7 @@ def test_a_network_that_is_too_wide_is_sampled_and_says_so(workspace, monkeypatc
     [
         ("1=x,3=y", "impossible: no program can have x at 1 with y at 3"),
         ("1=+;2=null", "impossible: no program can have"),
+        ("2=x,9=null", "impossible: no program can have"),
         ("4=+", "impossible: position 4 can hold"),
         ("2=x,2=y", "two symbols"),
         ("99=x", "positions from 1 to 15"),

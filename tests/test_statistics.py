@@ -41,4 +41,5 @@ def test_differences_count_pairs_and_are_corrected():
     for first, second, effect in zip(table["first"], table["second"], table["a12"], strict=True):
         assert effect == pytest.approx(np.mean([(a > b) + (a == b) / 2 for a in groups[first] for b in groups[second]]))
     np.testing.assert_allclose(table["p_holm"], multipletests(table["p"], method="holm")[1])
+    assert differences({"a": np.arange(4.0), "b": np.arange(4.0, 8)})["p"] == [pytest.approx(2 / 70)]  # of 8 choose 4
     assert differences({"a": np.ones(3), "b": np.ones(3)})["p_holm"] == [1]

@@ -40,7 +40,7 @@ def stored(tmp_path_factory):
 
 
 def test_a_study_is_its_runs_and_takes_more_seeds_without_redoing_any(cli, workspace):
-    assert "4 treatments by 1 seed. What is left should take" in cli("study", "--name=s", "--runs=1", "--estimate")
+    assert "no-operators; no-selection). What is left should take" in cli("study", "--name=s", "--runs=1", "--estimate")
     assert not workspace.root.exists()
     cli("study", "--name=s", "--runs=1", *flags(SMALL))
     before = {path: path.stat().st_mtime_ns for path in workspace.root.glob("runs/*/*/*")}
@@ -63,6 +63,9 @@ def test_a_sweep_from_toml_is_repeated_by_its_report(cli, workspace, file):
     study = workspace.study("<i>")
     assert list(study.design.treatments) == ["elite, tournament 2", "elite, tournament 7"]
     assert [run.manifest.recipe.source.settings.tournament for *_, run in study.slots()] == [2, 2, 7, 7]
+    for _ in range(2):
+        cli("study", "--name=<i>", "--runs=2", "--population=60")
+        assert workspace.study("<i>").design == study.design
     cli("export", "<i>", "report", "--out=r.html")
     report = Path("r.html").read_text(encoding="utf-8")
     assert "<i>" not in report
@@ -210,6 +213,7 @@ def test_every_export_is_written(stored, tmp_path):
         ("--sweep seed=1,2", "give more runs"),
         ("--sweep tournament", "A sweep should be a name, = and values"),
         ("--group a=absent*", "No run's name matches"),
+        ("--tournament 3", "'crossover' and 'no-selection' are the same"),
         ("--runs 0", "Runs should be greater"),
         ("--runs 5000", "5,000 runs"),
         ("--runs 1000 --population 1000000 --generations 100000", "GB of"),

@@ -20,18 +20,18 @@ def individuals(population):
 
 
 @pytest.mark.parametrize("flag", ["--distinct", "--best=0.25", "--worst=0.25"])
-def test_a_part_gives_what_importing_only_those_programs_gives(cli, workspace, file, flag):
+def test_a_part_is_analysed_by_itself(cli, workspace, flag):
     everyone = individuals(finished_run(workspace, generations=2).population(2))
     kept = {
         "--distinct": set(everyone),
-        "--best=0.25": [each for each in everyone if each[0] <= everyone[49][0]],
-        "--worst=0.25": [each for each in everyone if each[0] >= everyone[-50][0]],
+        "--best=0.25": everyone[:50],
+        "--worst=0.25": everyone[-50:],
     }[flag]
     cli("analyse", "small", "--name=part", flag, "--workers=1")
     part = open_run("part")
     summary, programs = part.table(generation=2), part.table("programs")
     assert (summary["individuals"], summary["best_fitness"]) == ([len(kept)], [min(kept)[0]])
-    assert set(programs["program"]) == {text for _, text in kept}
+    assert set(programs["fitness"]) == {fitness for fitness, _ in kept}
     assert len(part.aligned()[1]) == len(kept)
     assert learn_network(part.aligned(), part.states).score == pytest.approx(part.network().score)
 

@@ -122,12 +122,12 @@ def _query(run: Run, result: Result, view: View, position: int) -> list[Any]:
                 html.Tr(
                     [
                         html.Th(name),
-                        *(_shaded(f"{100 * chance:.0f}", chance) for chance in answer.marginals[position][states]),
+                        *(_shaded(f"{chance:.0%}", chance) for chance in answer.marginals[position][states]),
                     ]
                 )
                 for name, answer in (("before", found.before), ("given", found.after))
             ]
-            shown = [table(["%", *(labels[position][state] for state in states)], rows), html.Small(found.remark)]
+            shown = [table(["", *(labels[position][state] for state in states)], rows), html.Small(found.remark)]
     except GpgmError as error:
         shown = [html.P(str(error), className="error")]
 

@@ -6,6 +6,7 @@ from typing import Any
 from dash import Dash, Input, Output, html
 
 from gpgm_core.analysis import tables
+from gpgm_core.errors import counted
 from gpgm_core.figures import selection
 from gpgm_core.workspace.store import Workspace
 
@@ -62,5 +63,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             html.Span(f"Page {page:,} of {pages:,}", className="muted"),
             view_button("Next", page=min(page + 1, pages)),
         ]
-        title = f"{run.outline.title(generation)}: {len(ranked):,} distinct programs of {len(sample.population):,}"
+        title = (
+            f"{run.outline.title(generation)}: {counted(len(ranked), 'distinct program')} of {len(sample.population):,}"
+        )
         return title, pager, table(["Number", *map(header, _SORTABLE), "Program"], map(row, *columns.values()))

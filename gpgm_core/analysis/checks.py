@@ -19,13 +19,17 @@ Report = Callable[[float], object]
 
 
 def stability(population: Population, method: Method, resamples: int, report: Report) -> Columns:
-    """Return how often each pair of positions gets an edge, when the individuals are drawn again with replacement."""
+    """Return how often each pair of positions gets an edge, when the individuals are drawn again with replacement.
+
+    Pairs with a constant position are left out: their edges are ties, which would return every time.
+    """
     table, rng = tabulate(method.focused(population), method.prototype), np.random.default_rng(method.seed)
     counts: Counter[tuple[int, int]] = Counter()
+    varies = np.ptp(table.rows, axis=0) > 0
     for done in range(resamples):
         report(done / resamples)
         edges = _edges(_weighted(table, rng.multinomial(table.total, table.weights / table.total)), method)
-        counts.update((min(edge) + 1, max(edge) + 1) for edge in edges)
+        counts.update((min(edge) + 1, max(edge) + 1) for edge in edges if varies[list(edge)].all())
     rows = ((*pair, count / resamples, resamples) for pair, count in sorted(counts.items()))
     return columns_of(("first", "second", "stability", "resamples"), rows)
 

@@ -47,9 +47,10 @@ class Ensemble:
         return {name: values[names == name] for name in dict.fromkeys(names.tolist())}
 
     def index(self, step: int | None) -> int:
-        """Return a step's place: by default the last generation, or the middle level, which most runs reach."""
+        """Return a step's place: by default the middle level, or the last generation that most treatments reach."""
         if step is None:
-            return len(self.steps) // 2 if self.levels else len(self.steps) - 1
+            present = np.sum([own.any(axis=0) for own in self.by_treatment(self._rows >= 0).values()], axis=0)
+            return len(self.steps) // 2 if self.levels else int(np.flatnonzero(present == present.max())[-1])
         if step not in self.steps:
             kind = "level" if self.levels else "generation"
             raise GpgmError(f"The study has no {kind} {step}. They go from {self.steps[0]} to {self.steps[-1]}.")

@@ -31,19 +31,23 @@ def evidence_in(text: str, prototype: Prototype) -> dict[int, int]:
             raise GpgmError(f"That is impossible: position {position + 1} can hold {states}, but not {excerpt(label)}.")
         if given.setdefault(position, labels.index(label)) != labels.index(label):
             raise GpgmError(f"That is impossible: position {position + 1} is given two symbols.")
-    fixed = {
-        prototype.paths[at]: (at, prototype.states[at][state])
-        for at, state in given.items()
-        if prototype.paths[at] != FITNESS
-    }
-    for path, (at, symbol) in fixed.items():
-        for depth in (depth for depth in range(len(path)) if path[:depth] in fixed):
-            above, upper = fixed[path[:depth]]
-            reaches = upper is not None and upper.arity > path[depth]
-            if (symbol and not reaches) or (not symbol and reaches and depth == len(path) - 1):
-                said = " with ".join(f"{prototype.labels[each][given[each]]} at {each + 1}" for each in (above, at))
-                raise GpgmError(f"That is impossible: no program can have {said}.")
+    if not _feasible(prototype, given):
+        said = " with ".join(f"{prototype.labels[at][state]} at {at + 1}" for at, state in given.items())
+        raise GpgmError(f"That is impossible: no program can have {said}.")
     return given
+
+
+def _feasible(prototype: Prototype, given: Mapping[int, int]) -> bool:
+    """From the leaves up, find whether each position can be occupied, and whether it can be empty."""
+    occupied, empty = [True] * (len(prototype) + 1), [True] * (len(prototype) + 1)  # the last is for child -1
+    for at, children in reversed(list(enumerate(prototype.children.tolist()))):
+        states = [prototype.states[at][given[at]]] if at in given else prototype.states[at]
+        arities = {state.arity for state in states if state}
+        occupied[at] = any(
+            all(occupied[child] if k < arity else empty[child] for k, child in enumerate(children)) for arity in arities
+        )
+        empty[at] = None in states and all(empty[child] for child in children)
+    return occupied[0]
 
 
 def matching(sample: Sample, given: Mapping[int, int]) -> int:

@@ -53,6 +53,4 @@ def finish(workspace: "Workspace", job: "Job", workers: int | None, scheduler: s
         better = "higher" if job.outline.higher_is_better else "lower"
         click.echo(f"Its best fitness is {last.best_fitness:.6g}, taking {better} as better.")
     if last.left_out:
-        click.echo(
-            f"{last.left_out:.1%} of its nodes lie outside the {len(job.prototype)} positions (see --positions)."
-        )
+        click.echo(f"{last.left_out:.1%} of its nodes lie outside the modelled positions (see --positions).")

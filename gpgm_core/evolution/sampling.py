@@ -58,6 +58,7 @@ def programs_from(
             mended |= needed != (column >= 0)
         column[~needed] = -1
         lacking = np.flatnonzero(needed & (column < 0))
+        mended[lacking] = True
         column[lacking] = one_of(terminals, len(lacking))
         if path in inside or needed.any():
             columns[path] = column

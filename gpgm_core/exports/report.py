@@ -52,7 +52,8 @@ def report(study: Study, view: View, progress: Callable[[float], object]) -> byt
         f"</div><h2>Edge types</h2>{pictures['edge-types']}<h2>Consensus networks</h2>{pictures['network']}",
         f"<h2>Differences at {figures.step_name(runs, view)}</h2><p>{_TESTS}</p>",
     ]
-    for measure in dict.fromkeys([view.measure, "edges", "best_fitness"]):
+    alike = len({member.higher_is_better for member in runs.members}) == 1
+    for measure in dict.fromkeys([view.measure, "edges", "beyond_shape", *["best_fitness"] * alike]):
         table = figures.differences(study, view.model_copy(update={"measure": measure}))
         parts += [f"<h3>{MEASURES.get(measure, (measure,))[0]}</h3>", _table(table)]
     if design.treatments:
@@ -91,8 +92,7 @@ def _as_toml(design: Design) -> str:
         lines.append(f"# The seeds were {', '.join(map(str, design.seeds))}.")
     for index, (label, recipe) in enumerate(design.treatments.items()):
         assert isinstance(recipe.source, Evolved)
-        values = recipe.source.settings.model_dump() | recipe.alignment.model_dump() | recipe.learning.model_dump()
-        values |= recipe.focus.model_dump()
+        values = recipe.values()
         if data := recipe.source.data:
             del values["problem"]
             lines += [
@@ -100,7 +100,5 @@ def _as_toml(design: Design) -> str:
                 f"target = {json.dumps(data.target, ensure_ascii=False)}",
             ] * (not index)
         lines += ["", f"[treatments.{json.dumps(label, ensure_ascii=False)}]"]
-        lines += [
-            f"{key} = {json.dumps(value)}" for key, value in values.items() if value is not None and key != "seed"
-        ]
+        lines += [f"{key} = {json.dumps(value)}" for key, value in values.items()]
     return "\n".join(lines) + "\n"

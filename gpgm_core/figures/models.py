@@ -11,7 +11,7 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.evolution.problems import problem_of
 from gpgm_core.evolution.sampling import programs_from
 from gpgm_core.figures import selection
-from gpgm_core.figures.marks import BLUE, INK, RED, Axis, Figure, Line, Stroke
+from gpgm_core.figures.marks import BLUE, GREY, INK, RED, Axis, Figure, Line, Stroke
 from gpgm_core.figures.tree_drawing import Node
 from gpgm_core.figures.view import View
 from gpgm_core.networks.inference import Answer, infer
@@ -50,13 +50,13 @@ def _answer(run: Run, generation: int, given: tuple[tuple[int, int], ...]) -> An
 def query_table(run: Run, view: View) -> Columns:
     found = query(run, view)
     rows = (
-        (position, label, *chances, queries.how(found.before, found.after))
+        (position, label, *chances, queries.how(found.before, found.after), found.individuals)
         for position, (labels, *both) in enumerate(
             zip(run.prototype.labels, found.before.marginals, found.after.marginals, strict=True), 1
         )
         for label, *chances in zip(labels, *(each.tolist() for each in both), strict=True)
     )
-    return columns_of(("position", "symbol", "before", "after", "method"), rows)
+    return columns_of(("position", "symbol", "before", "after", "method", "individuals"), rows)
 
 
 def shift_colour(shift: float) -> str:
@@ -79,7 +79,7 @@ def mark_query(run: Run, found: Query, nodes: list[Node]) -> None:
             hover="\n".join([nodes[at].hover.partition("\n")[0], *moves]),
             fill=shift_colour(shift),
             ring=Stroke(BLUE, 3.5) if at in found.given else nodes[at].ring,
-            ink=INK,
+            ink=INK if held.sum() >= 0.5 else GREY,
         )
 
 

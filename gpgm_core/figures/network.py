@@ -58,7 +58,11 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
     if view.given:
         try:
             models.mark_query(run, found := models.query(run, view), nodes)
-            legend[-2:] = [("moved most", models.shift_colour(1)), (f"given {view.given} ({found.remark})", _REMARK)]
+            legend[-2:] = [
+                ("moved most", models.shift_colour(1)),
+                ("grey symbols: likelier empty", _REMARK),
+                (f"given {view.given} ({found.remark})", _REMARK),
+            ]
         except GpgmError as error:  # it may be possible in the next generation
             legend.append((str(error), _REMARK))
     legend += [(remark, _REMARK) for remark in _remarks(whole, view, stable is not None)]
@@ -125,7 +129,11 @@ def meaning(edge: Edge, result: Result, stable: Stability) -> str:
         if result.touches_constant(edge)
         else "not beyond shape"
     )
-    return said if stable is None else f"{said}, returns in {stable.get(edge.pair, 0):.0%} of resamples"
+    return (
+        said
+        if stable is None or result.touches_constant(edge)
+        else f"{said}, returns in {stable.get(edge.pair, 0):.0%} of resamples"
+    )
 
 
 def _link(edge: Edge, result: Result, prototype: Prototype, view: View, stable: Stability, faded: bool) -> Link:
@@ -149,6 +157,7 @@ def _node(prototype: Prototype, result: Result, position: int, view: View, chose
     label = str(position + 1) if view.labels == "numbers" else symbol * bool(occupied)
     if prototype.paths[position] == FITNESS:
         label, hover = "fit", f"Fitness, in {prototype.classes} classes (number {position + 1})"
+        return Node(label, hover, "#ffffff", Stroke(INK if chosen else marks.PINK, 3), INK)
     if faded:
         return Node(label, hover, "#ffffff", Stroke("#d5dae0", 1), GREY)
     return Node(label, hover, _shade(occupied), Stroke(INK, 3) if chosen else Stroke(MUTED, 1), INK)

@@ -63,6 +63,12 @@ def labels(study: Study) -> list[str]:
     return [*study.design.treatments, *study.design.groups]
 
 
+def _treatment(study: Study, label: str) -> str:
+    if label not in labels(study):
+        raise GpgmError(f"The study has no treatment {excerpt(label)}. It has {', '.join(map(repr, labels(study)))}.")
+    return label
+
+
 def step_name(runs: Ensemble, view: View) -> str:
     index = runs.index(view.generation)
     return (
@@ -112,6 +118,8 @@ def _by_treatment(
     behind: list[Mark] = []
     lines, legend, rows, spots, top = [], [], [], [], 0.0
     for treatment, own in runs.by_treatment(values).items():
+        if _treatment(study, view.treatment or treatment) != treatment:
+            continue
         place = labels(study).index(treatment)
         stroke = Stroke(PALETTE[place % len(PALETTE)], dash=list(DASHES)[place % len(DASHES)])
         band = statistics.band(own, view.average)
@@ -119,7 +127,8 @@ def _by_treatment(
         outline = [*band.high[at], *np.maximum(band.low[at], floor)[::-1]]
         behind.append(Shapes([steps[i] for i in (*at, *at[::-1])], _plain(np.array(outline)), stroke.colour, 0.2))
         lines.append(Line(steps, _plain(band.centre), stroke, treatment))
-        legend.append((f"{treatment} ({len(own)})", stroke))
+        fewest = band.runs[band.runs > 0].min(initial=len(own))
+        legend.append((f"{treatment} ({f'{fewest} to ' * int(fewest < len(own))}{counted(len(own), 'run')})", stroke))
         rows += [
             (treatment, *row) for row in zip(*keys.values(), band.runs.tolist(), *map(_plain, band[1:]), strict=True)
         ]
@@ -158,13 +167,10 @@ def _plain(values: np.ndarray) -> list[float | None]:
 
 def consensus(study: Study, view: View, size: Size) -> Figure:
     """A treatment's edges, direction aside, each as wide as the share of its runs that have it."""
-    runs, treatment = ensemble(study, view), view.treatment or labels(study)[0]
-    if treatment not in labels(study):
-        raise GpgmError(
-            f"The study has no treatment {excerpt(treatment)}. It has {', '.join(map(repr, labels(study)))}."
-        )
+    runs, treatment = ensemble(study, view), _treatment(study, view.treatment or labels(study)[0])
     index, paths = runs.index(view.generation), runs.paths
     counts, total = runs.consensus(treatment, index)
+    converged = int((runs.by_treatment(runs.values("distinct")[:, index]).get(treatment, np.empty(0)) == 1).sum())
     edges = [
         (a, b, edge_type(paths[a], paths[b]), count)
         for (a, b), count in sorted(counts.items())
@@ -190,7 +196,8 @@ def consensus(study: Study, view: View, size: Size) -> Figure:
     ]
     rows = ((treatment, runs.steps[index], a + 1, b + 1, kind, count, count / total) for a, b, kind, count in edges)
     return Figure(
-        f"{treatment}, {step_name(runs, view)}: {len(edges)} edges from {counted(total, 'run')}",
+        f"{treatment}, {step_name(runs, view)}: {len(edges)} edges from {counted(total, 'run')}"
+        + f", {converged} converged" * bool(converged),
         *draw_tree(geometry(paths, size), links, nodes, view.zoom),
         list(dict(reversed(widths)).items())[::-1],
         columns_of(
@@ -203,6 +210,10 @@ def consensus(study: Study, view: View, size: Size) -> Figure:
 def differences(study: Study, view: View) -> Columns:
     """Compare the treatments in the view's measure, at its step."""
     runs = ensemble(study, view)
+    if "fitness" in view.measure and len({member.higher_is_better for member in runs.members}) > 1:
+        raise GpgmError(
+            "Higher fitness is better in some of these runs, and lower in others, so it cannot be compared."
+        )
     return statistics.differences(runs.by_treatment(runs.values(view.measure)[:, runs.index(view.generation)]))
 
 

@@ -28,6 +28,7 @@ def _known_types(names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _known_measure(name: str) -> str:
+    name = {"fitness": "best_fitness"}.get(name, name if name in EDGE_TYPES else name.replace("-", "_"))
     if name not in (*MEASURES, *EDGE_TYPES):
         raise ValueError(f"should be one of {', '.join(MEASURES)}, or an edge type")
     return name

@@ -31,15 +31,15 @@ def _derive_study(workspace: Workspace, name: str | None, source: Study, values:
     """Each run is analysed again or, for bands, each treatment's runs are pooled into one."""
     if not source.is_finished():
         raise GpgmError(f"Study {excerpt(source.name)} is not finished. Let it finish first.")
-    parts: dict[tuple[str, int], list[Run]] = {}
-    for place, (treatment, seed, run) in enumerate(source.slots()):
-        key = (
-            (treatment, 0)
-            if Pooling.among(values).bands
-            else (treatment, seed if (treatment, seed) not in parts else place)
-        )
-        parts.setdefault(key, []).extend(filter(None, [run]))
-    recipes = [_recipe(runs, values) for runs in parts.values()]
+    slots = [(treatment, seed, run) for treatment, seed, run in source.slots() if run]
+    parts = [(treatment, seed, [run]) for treatment, seed, run in slots]
+    if Pooling.among(values).bands:  # all are cut alike, so that a band means the same in each
+        parts = [
+            (label, 0, [run for each, _, run in slots if each == label])
+            for label in dict.fromkeys(slot[0] for slot in slots)
+        ]
+        values = values | {"cut_by": tuple(run.id for *_, run in slots)}
+    recipes = [_recipe(runs, values) for *_, runs in parts]
     stem = f"{source.name[: MAX_NAME - 40]}-{_suffix(values)}"
     for candidate in [check_name(name)] if name is not None else (stem if n == 1 else f"{stem}-{n}" for n in count(1)):
         if (taken := workspace.find_study(candidate)) and [
@@ -52,10 +52,15 @@ def _derive_study(workspace: Workspace, name: str | None, source: Study, values:
         raise GpgmError(f"The name {excerpt(name)} is taken. Choose another.")
     study = workspace.new_study(candidate)
     groups: dict[str, list[str]] = {}
-    for (treatment, seed), runs in parts.items():
-        member = Membership(study=study.id, treatment=treatment, seed=seed)
-        groups.setdefault(treatment, []).append(_derive_run(workspace, None, runs, values, member).id)
-    study.save(Design(name=candidate, groups={label: tuple(ids) for label, ids in groups.items()}))
+    try:
+        for treatment, seed, runs in parts:
+            member = Membership(study=study.id, treatment=treatment, seed=seed)
+            groups.setdefault(treatment, []).append(_derive_run(workspace, None, runs, values, member).id)
+        study.save(Design(name=candidate, groups={label: tuple(ids) for label, ids in groups.items()}))
+    except BaseException:
+        for made in [study.folder, *(workspace.root / "runs" / run for ids in groups.values() for run in ids)]:
+            workspace.delete(Run(made))
+        raise
     return study
 
 
@@ -108,16 +113,12 @@ def _recipe(runs: Sequence[Run], values: dict[str, Any]) -> Recipe:
         origins=tuple(run.id for run in runs),
         higher_is_better=runs[0].outline.higher_is_better if better == "auto" else better == "higher",
         bands=Pooling.among(values).bands,
+        cut_by=values.get("cut_by", ()),
         problem=problem,
         data=data,
     )
     given = {key: value for key, value in values.items() if value is not None}
-    stored = (
-        before.alignment.model_dump()
-        | before.learning.model_dump()
-        | before.focus.model_dump()
-        | {"seed": before.learning_seed}
-    )
+    stored = before.values() | {"seed": before.learning_seed}
     recipe = recipe_of(source, stored | ({"best": 1, "worst": 1} if {"best", "worst"} & set(given) else {}) | given)
     by_fitness = source.bands or recipe.alignment.fitness_classes or min(recipe.focus.best, recipe.focus.worst) < 1
     if by_fitness and not runs[0].population(runs[0].generations[-1]).has_fitness:

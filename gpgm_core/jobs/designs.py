@@ -3,6 +3,7 @@
 from fnmatch import fnmatchcase
 from itertools import count, product
 from math import prod
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from gpgm_core.jobs.outlines import planned_outline
 from gpgm_core.readers.requests import Request
 from gpgm_core.settings import PAPER_TREATMENTS, Alignment, Evolution, Focus, Learning, Repeats, refuse_unknown
 from gpgm_core.workspace.data import save_data
-from gpgm_core.workspace.manifest import Evolved
+from gpgm_core.workspace.manifest import Derived, Evolved, Recipe
 from gpgm_core.workspace.store import MAX_NAME, Workspace, check_name
 from gpgm_core.workspace.study import Design, Study
 
@@ -35,42 +36,38 @@ def propose(workspace: Workspace, request: Request) -> Proposal:
     """Check a request whole, and store nothing."""
     settings = _spelled(request.settings)
     refuse_unknown(settings, _SETTINGS | _SHARED)
-    recipes, columns = {}, None
-    for label, values in _treatments(request, settings).items():
-        recipes[label], columns = evolved_recipe(values | {"seed": 0}, settings.get("data"))
-        planned_outline(recipes[label], columns)
     groups = {check_name(label): _matching(workspace, patterns) for label, patterns in request.groups.items()}
-    if request.name is None:
-        paper = {name: evolved_recipe({"treatment": name}, None)[0] for name in PAPER_TREATMENTS}
-        stem = "paper" if recipes == paper and not groups else "study"
-        others = {
-            s.name
-            for s in workspace.studies()
-            if (s.design.treatments, list(s.design.groups)) != (recipes, list(groups))
-        }
-        name = next(
-            name
-            for name in (stem if n == 1 else f"{stem}-{n}" for n in count(1))
-            if name not in others and not workspace.find(name)
-        )
-    elif workspace.find(name := check_name(str(request.name))):
+    name = None if request.name is None else check_name(str(request.name))
+    if name and workspace.find(name):
         raise GpgmError(f"A run is called {excerpt(name)}. Choose another name for the study.")
-    existing = workspace.find_study(name)
+    existing = workspace.find_study(name) if name else None
+    if existing and not (request.sweep or request.treatments or {"treatment", "data"} & set(settings)):
+        asked = {label: recipe.values() | settings for label, recipe in existing.design.treatments.items()}
+    else:
+        asked = _treatments(request, settings)
+    recipes, columns = _recipes(asked, settings.get("data"))
+    if name is None:
+        existing = workspace.find_study(name := _free_name(workspace, recipes, groups))
     before = existing.design if existing else Design(name=name)
-    if existing and not any((request.sweep, request.treatments, set(settings) - {"seed"})):
-        recipes = {}  # only more seeds or groups
     for label, recipe in recipes.items():
-        if difference := next(
-            differences(before.treatments.get(label, recipe).model_dump(), recipe.model_dump()), None
-        ):
+        stored, wanted = before.treatments.get(label, recipe).model_dump(), recipe.model_dump()
+        wanted["source"]["data"] = wanted["source"]["data"] or stored["source"]["data"]
+        if difference := next(differences(stored, wanted), None):
             advice = "To add seeds, give only --name and --runs. Otherwise choose another name."
             raise GpgmError(
                 f"A study called {excerpt(name)} exists, and its {excerpt(label)} has {difference}. {advice}"
             )
-    treatments, groups = before.treatments | recipes, before.groups | groups
-    first = Evolution.of(seed=settings.get("seed", min(before.seeds, default=0))).seed
-    runs = Repeats.of(runs=request.runs if request.runs is not None else len(before.seeds) or None).runs
-    seeds = tuple(sorted({*before.seeds, *range(first, min(first + runs, 2**32))})) if treatments else ()
+    treatments, groups = before.treatments | recipes | before.treatments, before.groups | groups
+    seeds = before.seeds
+    if treatments and not (seeds and request.runs is None and "seed" not in settings):
+        first = Evolution.of(seed=settings.get("seed", min(seeds, default=0))).seed
+        seeds = tuple(sorted({*seeds, *range(first, min(first + Repeats.of(runs=request.runs).runs, 2**32))}))
+    ids = {run for runs in groups.values() for run in runs}
+    if (
+        len({run.outline.unit for run in workspace.runs() if run.id in ids} | ({"generation"} if treatments else set()))
+        > 1
+    ):
+        raise GpgmError("Runs over generations cannot be compared with runs over fitness bands or windows.")
     if both := set(treatments) & set(groups):
         raise GpgmError(f"{excerpt(min(both))} is both a treatment and a group.")
     if len(grouped := [run for runs in groups.values() for run in runs]) > len(set(grouped)):
@@ -92,6 +89,39 @@ def create_study(workspace: Workspace, proposal: Proposal) -> Study:
         save_data(study.folder, proposal.columns)
     study.save(proposal.design)
     return study.now()
+
+
+def _recipes(
+    asked: dict[str, dict[str, Any]], table: Path | None
+) -> tuple[dict[str, Recipe], dict[str, np.ndarray] | None]:
+    recipes: dict[str, Recipe] = {}
+    twins: dict[str, str] = {}
+    columns = None
+    for label, values in asked.items():
+        try:
+            recipes[label], columns = evolved_recipe(values | {"seed": 0}, table)
+            planned_outline(recipes[label], columns)
+        except GpgmError as error:
+            raise GpgmError(f"In {excerpt(label)}: {error}") from None
+        twin = twins.setdefault(repr(recipes[label].values() | {"treatment": None}), label)
+        if twin != label:
+            raise GpgmError(
+                f"With these settings, {excerpt(twin)} and {excerpt(label)} are the same. "
+                "Choose treatments with --sweep treatment=A,B."
+            )
+    return recipes, columns
+
+
+def _free_name(workspace: Workspace, recipes: dict[str, Recipe], groups: dict[str, tuple[str, ...]]) -> str:
+    """Return the name of the study that has this design, or else a new one."""
+    paper = {name: evolved_recipe({"treatment": name}, None)[0] for name in PAPER_TREATMENTS}
+    stem = "paper" if recipes == paper and not groups else "study"
+    taken = {
+        each.name
+        for each in workspace.everything()
+        if not (isinstance(each, Study) and (each.design.treatments, each.design.groups) == (recipes, groups))
+    }
+    return next(name for name in (stem if n == 1 else f"{stem}-{n}" for n in count(1)) if name not in taken)
 
 
 def _spelled(values: dict[str, Any]) -> dict[str, Any]:
@@ -129,5 +159,6 @@ def _matching(workspace: Workspace, patterns: list[str]) -> tuple[str, ...]:
         ]
         if not matches:
             raise GpgmError(f"No run's name matches {excerpt(pattern)}.")
-        found += [run.id for run in matches]
+        originals = [run for run in matches if not isinstance(run.manifest.recipe.source, Derived)]
+        found += [run.id for run in originals or matches]  # a view of a run is not one more run
     return tuple(dict.fromkeys(found))

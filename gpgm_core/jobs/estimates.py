@@ -46,7 +46,10 @@ def in_words(design: Design, existing: Study | None, cores: int) -> str:
         else f"about {minutes / 60:.1f} h"
     )
     needs = f"What is left should take {time} on {counted(cores, 'core')}, and {max(size / 2**20, 1):,.0f} MB of disk."
-    return f"Study {design.name!r}: {design.describe()}. " + (needs if seconds else "There is nothing left to breed.")
+    labels = "; ".join([*design.treatments, *(f"{label}: {len(runs)}" for label, runs in design.groups.items())])
+    return f"Study {design.name!r}: {design.describe()} ({labels}). " + (
+        needs if seconds else "There is nothing left to breed."
+    )
 
 
 def require_disk(workspace: Workspace, needed: float) -> None:

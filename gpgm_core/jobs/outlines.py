@@ -47,24 +47,26 @@ def fitted_outline(run: Run, generations: Sequence[int], recipe: Recipe, higher_
 
 def settle(run: Run) -> Run:
     """Give a run whose programs are all known its final outline. Fitness bands are pooled first."""
-    recipe, before, generations, steps = run.manifest.recipe, run.outline, run.generations, []
-    if isinstance(recipe.source, Derived):
-        origins = [Run(run.folder.with_name(origin)) for origin in recipe.source.origins]
-        if not all(origin.folder.exists() for origin in origins):
-            raise GpgmError("A run that these bands are pooled from has been deleted.")
+    recipe, before, generations = run.manifest.recipe, run.outline, run.generations
+    steps: dict[int, str] = {}
+    if isinstance(source := recipe.source, Derived):
 
-        def populations() -> Iterator[Population]:
-            return (origin.population(number) for origin in origins for number in origin.generations)
+        def populations(ids: Sequence[str]) -> Iterator[Population]:
+            for origin in (Run(run.folder.with_name(each)) for each in ids):
+                if not origin.folder.exists():
+                    raise GpgmError("A run that these bands are pooled from has been deleted.")
+                yield from map(origin.population, origin.generations)
 
-        for number, band in enumerate(
-            fitness_bands(populations, recipe.source.bands, before.higher_is_better, recipe.learning_seed), 1
-        ):
+        pooled = populations(source.origins), populations(source.cut_by or source.origins)
+        for number, band in fitness_bands(*pooled, source.bands, before.higher_is_better, recipe.learning_seed):
             run.save_population(number, band)
-            steps.append(f"fitness {band.fitness.min():.3g} to {band.fitness.max():.3g}")
-        generations = generations[: len(steps)]
+            steps[number] = f"fitness {band.fitness.min():.3g} to {band.fitness.max():.3g}, {len(band):,} individuals"
+        generations = tuple(steps)
     fitted = fitted_outline(run, generations, recipe, before.higher_is_better)
     run.save_outline(
-        before.model_copy(update={"generations": generations, "prototype": fitted.prototype, "steps": tuple(steps)})
+        before.model_copy(
+            update={"generations": generations, "prototype": fitted.prototype, "steps": tuple(steps.values())}
+        )
     )
     return run.now()
 

@@ -75,9 +75,8 @@ class Queue:
     def submit(self, job: Job, workers: int | None = None) -> None:
         """Have the background worker finish a run, after those queued before it."""
         state = self.status(job).state
-        if state not in ("queued", "running", "finished") or (
-            state == "running" and isinstance(job, Study)
-        ):  # it may have grown
+        grown = state == "running" and isinstance(job, Study)  # perhaps
+        if grown or state not in ("queued", "running", "finished"):
             self.requeue(self._owner(job), workers)
 
     def requeue(self, job: Job, workers: int | None) -> None:
@@ -182,7 +181,7 @@ class Queue:
 
     def _next(self) -> Job | None:
         queued = {key: record["since"] for key, record in self._board.items() if record.get("state") == "queued"}
-        waiting = [job for job in self.workspace.everything() if job.id in queued]
+        waiting = [job for job in self.workspace.everything() if job.id in queued and not self._board.held(job.id)]
         return min(waiting, key=lambda job: queued[job.id], default=None)
 
     def _wake_worker(self) -> None:

@@ -56,7 +56,8 @@ def _attempt(study: Study, workers: int, scheduler: str | None) -> Generator[tup
     slots = sorted(study.slots(), key=lambda slot: slot.seed)
     runs = (run or create_member(study, treatment, seed) for treatment, seed, run in slots)
     new = chain.from_iterable(_tasks(run) for run in runs if not run.is_finished() and not run.is_recording())
-    needs = [room_for(recipe.learning, recipe.alignment.positions) for recipe in study.design.treatments.values()]
+    recipes = [run.manifest.recipe if run else study.design.treatments[treatment] for treatment, _, run in slots]
+    needs = [room_for(recipe.learning, recipe.alignment.positions) for recipe in recipes]
     ready: deque[Iterator[_Task]] = deque()
     flying: dict[Future[Any], _Task] = {}
     with place(min([workers, *needs]), scheduler) as (executor, cores):

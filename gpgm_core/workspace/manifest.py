@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -100,6 +100,7 @@ class Derived(_Source):
     origins: tuple[str, ...]
     higher_is_better: bool
     bands: int = 0
+    cut_by: tuple[str, ...] = ()  # the runs whose fitness sets the bands, if not just the origins
     problem: Evolution | None = None
     data: Data | None = None
 
@@ -123,6 +124,12 @@ class Recipe(_Record):
     focus: Focus = Focus()
     learning: Learning = Learning()
     learning_seed: int = 0
+
+    def values(self) -> dict[str, Any]:
+        """Return the settings by name, without the seed."""
+        groups = [self.source.settings] if isinstance(self.source, Evolved) else []
+        found = {key: value for group in (*groups, self.alignment, self.focus, self.learning) for key, value in group}
+        return {key: value for key, value in found.items() if key != "seed" and value is not None}
 
     def describe(self) -> str:
         """Name the source, and every setting that is not the usual one."""
