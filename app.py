@@ -92,7 +92,7 @@ def serve(port: int, no_browser: bool, workspace: Path | None) -> None:
         cause = "is already in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
         raise GpgmError(f"Port {port} {cause}. Choose another with --port.") from None
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    if queue.workspace.scan() == ([], []) and not queue.workspace.studies():
+    if queue.workspace.scan() == ([], []) and not queue.workspace.everything():
         queue.submit(create_evolved(queue.workspace, None, {}))
     queue.resume_interrupted()
     address = f"http://{HOST}:{server.effective_port}/"

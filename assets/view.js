@@ -1,12 +1,12 @@
-// The view of the explorer or the compare page, which lives in the browser: options, generation, address, playback and keys.
+// The view of the explorer, the compare page or the trees page, which lives in the browser: options, generation, address, playback and keys.
 // Its figures are drawn by plots.js, and the rest by callbacks (see callbacks/explorer/__init__.py).
 (() => {
   const SETTLE_MS = 300;
   const SLIDE_MS = 230;
-  const FILTERS = ["run", "study", "hide", "min_strength", "beyond_shape", "combine", "average", "singles", "align"];
+  const FILTERS = ["run", "study", "sampling", "hide", "min_strength", "beyond_shape", "combine", "average", "singles", "align"];
   const NO_RIVAL = { versus: null, versus_generation: "" };
   const DEFAULTS = { min_strength: "0", speed: "4", min_share: "0.3", measure: "edges", align: "generation" };
-  const set = (id, props) => window.dash_clientside.set_props(id, props);
+  const set = (id, props) => (["slider", "play"].includes(id) && !box(id)) || window.dash_clientside.set_props(id, props);
   const state = { view: {}, timeline: [], index: 0, sent: {}, playing: false, slid: 0 };
   const generation = () => state.timeline[state.index] ?? null;
   const comparing = () => "compare" in state.view;
@@ -29,7 +29,7 @@
   function drawFigures() {
     if (generation() === null || !box("network")) return;
     const { view, timeline, index } = state;
-    const soFar = { ...only(FILTERS), finished: state.finished ?? timeline.length };
+    const soFar = { ...only("sampling" in view ? ["sampling", "versus"] : FILTERS), finished: state.finished ?? timeline.length };
     const drawNetwork = (plot) => {
       const options = { ...view, ...own(plot) };
       const next = state.playing && { ...options, generation: timeline[(index + 1) % timeline.length] };
@@ -39,7 +39,7 @@
       const dated = !plot.matches(".timed") && "run" in view && { generation: state.settled ?? generation() };
       return plots.show(plot, plot.dataset.figure, { ...soFar, ...dated, ...own(plot) });
     };
-    if ("study" in view) [...document.querySelectorAll(".curves .plot")].slice(0, 2).forEach(drawCurve);
+    if (!("run" in view)) [...document.querySelectorAll(".curves .plot")].slice(0, 2).forEach(drawCurve);
     const [first] = networks().map(drawNetwork);
     if (!box("network").shown) return void first.then(drawFigures); // what is at the top comes before all else
     const chosen = "edge" in view ? "edge-history" : "position" in view && "symbols";
@@ -226,7 +226,7 @@
 
   const explorer = {
     open({ generation: asked, finished, start: usual, marks, ...view }, timeline) {
-      if ("versus" in view || "versus_generation" in view) view.compare ??= "true";
+      if (("run" in view && "versus" in view) || "versus_generation" in view) view.compare ??= "true";
       const index = timeline.indexOf(Number(asked ?? usual));
       Object.assign(state, { view, finished, marks, index: Math.max(index, 0), following: index < 0, sent: { view: JSON.stringify(view) }, playing: false, address: null, settled: null });
       const start = () => (box("network")?.data || !box("network") ? requestAnimationFrame(start) : (extend(timeline), remember()));
@@ -238,6 +238,7 @@
       box("network").shown = null;
       change({ stability: "true" });
     },
+    leave: (address) => location.assign(address),
     reopen: () => location.replace(location.href.replace(/(generation|position|edge|program|zoom)=[^&]*&?/g, "")),
     slide(index) {
       if (index === state.slider) return;
@@ -250,7 +251,7 @@
       else change({ [option]: value });
     },
     openOther(name, option) {
-      const kept = Object.entries(state.view).filter(([key]) => !["position", "edge", "program", "given", "page", "zoom", "versus_generation"].includes(key));
+      const kept = Object.entries(state.view).filter(([key]) => !["position", "edge", "program", "given", "page", "zoom", "versus_generation", ...(option === "sampling" ? ["versus"] : [])].includes(key));
       const dated = option === "run" && !state.following && { generation: generation() };
       if (name !== state.view[option]) go({ ...Object.fromEntries(kept), [option]: name, ...dated });
     },

@@ -93,7 +93,7 @@ def _finished(study: Study) -> int:
 
 
 def _curve(what: str, name: str, **own: str) -> html.Section:
-    heading = [html.H2(id=f"{name}-title"), downloads.menu(what, study=True, **own)]
+    heading = [html.H2(id=f"{name}-title"), downloads.menu(what, catalogue="study", **own)]
     figure = plot(name, "curve" if what == "node-degrees" else "curve timed", what, **own)
     return html.Section(
         [html.Div(heading, className="heading"), figure, html.Div(id=f"{name}-legend", className="legend")],
@@ -110,12 +110,15 @@ def _networks(study: Study, view: View) -> html.Section:
         view_button("Reset zoom", "when-zoomed", zoom=None),
         controls.choice("min_share", dict(sorted(shares.items())), view.min_share),
         controls.strength(view),
-        downloads.menu("network", study=True),
+        downloads.menu("network", catalogue="study"),
     ]
     panels = []
     for at, label in enumerate(figures.labels(study)):
         name = f"network-{at}" if at else "network"
-        title = [html.H3(id=f"{name}-title"), downloads.menu("animation", "Animation", study=True, treatment=label)]
+        title = [
+            html.H3(id=f"{name}-title"),
+            downloads.menu("animation", "Animation", catalogue="study", treatment=label),
+        ]
         panels.append(
             html.Div([html.Div(title, className="heading"), plot(name, "network", "network", treatment=label)])
         )
@@ -132,7 +135,7 @@ def _numbers(view: View) -> html.Section:
     heading = [
         html.H2(id="differences-title"),
         controls.choice("measure", measures, view.measure),
-        downloads.menu("differences", study=True),
+        downloads.menu("differences", catalogue="study"),
     ]
     parts = [html.Div([html.Div(id="differences"), html.Small(_TESTS)]), html.Div(id="members")]
     return html.Section([html.Div(heading, className="heading"), html.Div(parts, className="panels")], className="card")

@@ -8,16 +8,20 @@ from urllib.parse import urlencode
 from dash import html
 
 from gpgm_core.jobs.queue import Job, Status
-from gpgm_core.workspace.study import Study
 
 
 def address_of(**options: Any) -> str:
-    """Return the address of a view: the compare page's if it names a study, else the explorer's."""
-    return f"/{'compare' * ('study' in options)}?{urlencode(options)}"
+    """Return the address of a view of a run, a study or a sampling."""
+    page = "compare" if "study" in options else "trees" if "sampling" in options else ""
+    return f"/{page}?{urlencode(options)}"
+
+
+def address_for(job: Job) -> str:
+    return address_of(**{type(job).__name__.lower(): job.name})
 
 
 def link_to(job: Job) -> html.A:
-    return html.A(job.name, href=address_of(study=job.name) if isinstance(job, Study) else address_of(run=job.name))
+    return html.A(job.name, href=address_for(job))
 
 
 def notice(message: str) -> html.Div:
@@ -46,7 +50,7 @@ def table(header: Sequence[Any], rows: Iterable[Any]) -> html.Div:
 
 def progress(status: Status) -> html.Div:
     """A job's state, how far it has got, the time left and the cause of a failure."""
-    text = f"{status.done:,} of {status.total:,} generations"
+    text = f"{status.done:,} of {status.total:,} {status.unit}"
     if status.state == "running" and status.seconds_left is not None:
         text += f", about {_duration(status.seconds_left)} left"
     return html.Div(

@@ -93,6 +93,11 @@ def reopen() -> None:
     set_props("stage", {"data": None})
 
 
+def leave(address: str) -> None:
+    """From a callback, go to another page."""
+    set_props("leave", {"data": address})
+
+
 def register(app: Dash) -> None:
     def in_browser(function: str, *dependencies: Any, at_once: bool = False) -> None:
         app.clientside_callback(
@@ -103,8 +108,9 @@ def register(app: Dash) -> None:
     in_browser("open", Output("view", "data"), Input("opened", "data"), State("timeline", "data"), at_once=True)
     in_browser("extend", Input("timeline", "data"))
     in_browser("reopen", Input("stage", "data"))
+    in_browser("leave", Input("leave", "data"))
     in_browser("slide", Input("slider", "value"))
-    for name in ("run", "study"):
+    for name in ("run", "study", "sampling"):
         in_browser("openOther", Input(name, "value"), State(name, "id"))
     for name in INPUTS:
         in_browser("choose", Input(name, "value"), State(name, "id"))

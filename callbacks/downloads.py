@@ -6,7 +6,7 @@ import flask
 from dash import Dash, dcc, html
 
 from gpgm_core.errors import GpgmError, describe
-from gpgm_core.exports import CATALOGUE, FIGURE, MODELS, SLOW, STUDY_CATALOGUE
+from gpgm_core.exports import CATALOGUES, FIGURE, MODELS, SLOW
 from gpgm_core.exports.content import export, require
 from gpgm_core.jobs.tasks import Task, Tasks
 from gpgm_core.workspace.store import Workspace
@@ -17,16 +17,16 @@ from .state import subject_view
 _FIELDS = {"width": "Width (px)", "height": "Height (px)", "generations": "Strip's generations"}
 
 
-def _buttons(what: str, formats: tuple[str, ...] = (), study: bool = False, **own: str) -> html.Div:
-    ends = formats or (STUDY_CATALOGUE if study else CATALOGUE)[what].formats
+def _buttons(what: str, formats: tuple[str, ...] = (), catalogue: str = "run", **own: str) -> html.Div:
+    ends = formats or CATALOGUES[catalogue][what].formats
     buttons = [html.Button(end.upper(), **attributes(data_export=f"{what}.{end}", data_own=own)) for end in ends]
     return html.Div(buttons, className="formats")
 
 
-def menu(what: str, label: str = "Export", study: bool = False, **own: str) -> html.Details:
+def menu(what: str, label: str = "Export", catalogue: str = "run", **own: str) -> html.Details:
     """``own`` holds the options that this part of the page adds to the view."""
     return html.Details(
-        [html.Summary(label), html.Div(_buttons(what, (), study, **own), className="sheet")], className="menu"
+        [html.Summary(label), html.Div(_buttons(what, (), catalogue, **own), className="sheet")], className="menu"
     )
 
 
@@ -46,7 +46,12 @@ def main_menu() -> html.Details:
 
 def study_menu() -> html.Details:
     names = {"Report": "report", "Edge types": "edge-types", "Summary": "summary", "All edges": "edges"}
-    return _large_menu({label: _buttons(what, study=True) for label, what in names.items()}, ["width", "height"])
+    return _large_menu({label: _buttons(what, catalogue="study") for label, what in names.items()}, ["width", "height"])
+
+
+def sampling_menu(classifies: bool) -> html.Details:
+    names = ["posterior", "diagnostics", *["predictions"] * classifies]
+    return _large_menu({what.capitalize(): _buttons(what, catalogue="sampling") for what in names}, ["width", "height"])
 
 
 def _large_menu(rows: dict[str, html.Div], options: list[str], remark: str = "") -> html.Details:

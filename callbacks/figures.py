@@ -7,7 +7,7 @@ import flask
 from dash import Dash
 
 from gpgm_core.errors import GpgmError, describe
-from gpgm_core.figures import study
+from gpgm_core.figures import chains, study
 from gpgm_core.figures.catalogue import TREES, figure_of
 from gpgm_core.figures.dark import darken_plotly, darkened
 from gpgm_core.figures.marks import DASHES, Stroke
@@ -16,7 +16,8 @@ from gpgm_core.figures.on_screen import CONFIG, to_plotly
 from gpgm_core.figures.selection import rival_of
 from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
-from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.sampling import Sampling
+from gpgm_core.workspace.store import Stored, Workspace
 from gpgm_core.workspace.study import Study
 
 from .glossary import TYPES
@@ -25,7 +26,7 @@ from .state import subject_view
 _TREE_TOOLS = {"doubleClick": False, "modeBarButtons": [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d"]]}
 
 
-def _describe(run: Run | Study, what: str, view: View, dark: bool) -> dict[str, Any]:
+def _describe(run: Stored, what: str, view: View, dark: bool) -> dict[str, Any]:
     """Return a figure for Plotly, with the title and the legend that the page sets around it."""
 
     def look(key: Stroke | str) -> dict[str, Any] | None:
@@ -36,13 +37,18 @@ def _describe(run: Run | Study, what: str, view: View, dark: bool) -> dict[str, 
         return {"colour": darkened(colour) if dark else colour, **line}
 
     size = view.width or 1200, view.height or 500
-    figure = figure_of(run, what, view, size) if isinstance(run, Run) else study.figure_of(run, what, view, size)
+    if isinstance(run, Sampling):
+        figure = chains.figure_of(run, what, view, size)
+    else:
+        figure = figure_of(run, what, view, size) if isinstance(run, Run) else study.figure_of(run, what, view, size)
     drawn = to_plotly(figure)
     for part in [drawn["layout"], *drawn["data"]] * dark:
         darken_plotly(part)
     drawn["title"], drawn["legend"] = figure.title, [(label, look(key)) for label, key in figure.legend]
     drawn["config"] = CONFIG | (_TREE_TOOLS if what in TREES else {"displayModeBar": False})
-    if what in TREES:  # the view holds the zoom, and selects by the left tree's numbers
+    if isinstance(run, Sampling):
+        drawn["layout"] |= {"meta": {"foreign": True}, "dragmode": "zoom" if what != "best-tree" else False}
+    elif what in TREES:  # the view holds the zoom, and selects by the left tree's numbers
         foreign = isinstance(run, Study) or (
             what != "network" and rival_of(run, view)[0].prototype.paths != run.prototype.paths
         )

@@ -7,13 +7,24 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, set_props
 
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.jobs.queue import Job, Queue
-from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Pooling, Reading, Repeats, Settings
+from gpgm_core.settings import (
+    Alignment,
+    Chains,
+    Evolution,
+    Focus,
+    Learning,
+    Pooling,
+    Reading,
+    Repeats,
+    Settings,
+    TreePrior,
+)
 
 from .components import link_to
 
 FIELDS = {
     key: field
-    for group in (Evolution, Repeats, Reading, Focus, Pooling, Alignment, Learning)
+    for group in (Chains, TreePrior, Evolution, Repeats, Reading, Focus, Pooling, Alignment, Learning)
     for key, field in group.model_fields.items()
 }
 

@@ -9,16 +9,22 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html, set_props
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.jobs.queue import Queue
 
-from . import compare, controls, downloads, explorer, figures, plotly_script, runs, views
+from . import compare, controls, downloads, explorer, figures, plotly_script, runs, trees, views
 from .components import notice
 
-PAGES = {"/": ("Explorer", explorer), "/compare": ("Compare", compare), "/runs": ("Runs", runs)}
+PAGES = {
+    "/": ("Explorer", explorer),
+    "/compare": ("Compare", compare),
+    "/trees": ("Trees", trees),
+    "/runs": ("Runs", runs),
+}
 
 
 def install(app: Dash, queue: Queue) -> None:
     app.layout = html.Div(
         [
             dcc.Store(id="address"),
+            dcc.Store(id="leave"),
             html.Header([html.A("gpgm", href="/", className="brand"), html.Nav(id="tabs")]),
             html.Main(id="page"),
             html.Div(id="toast", role="alert"),

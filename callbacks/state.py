@@ -1,4 +1,4 @@
-"""From the browser's stores to a run or a study, and a view."""
+"""From the browser's stores to what they name, and a view."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from dash.exceptions import PreventUpdate
 
 from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
-from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.store import Stored, Workspace
 from gpgm_core.workspace.study import Study
 
 Options = dict[str, Any]
@@ -27,5 +27,7 @@ def study_view(workspace: Workspace, options: Options) -> tuple[Study, View]:
     return workspace.study(options.get("study", "")), View.among(options)
 
 
-def subject_view(workspace: Workspace, options: Options) -> tuple[Run | Study, View]:
+def subject_view(workspace: Workspace, options: Options) -> tuple[Stored, View]:
+    if "sampling" in options:
+        return workspace.sampling(options["sampling"]), View.among(options)
     return study_view(workspace, options) if "study" in options else read_view(workspace, options)

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html
+from dash import ALL, Dash, Input, State, ctx, html
 from dash.exceptions import PreventUpdate
 
 from gpgm_core.jobs.deriving import derive
 from gpgm_core.jobs.queue import Queue
 
-from .components import link_to
+from .components import address_for
+from .controls import leave
 from .state import Options, subject_view
 
 _VIEWS: dict[str, tuple[dict[str, Any], str]] = {
@@ -27,22 +28,18 @@ def menu() -> html.Details:
     ]
     remark = html.Small("Each learns new networks in the background, and is kept on the runs page.")
     return html.Details(
-        [html.Summary("Views"), html.Div([*buttons, remark, dcc.Store(id="leave")], className="sheet")],
+        [html.Summary("Views"), html.Div([*buttons, remark], className="sheet")],
         className="menu",
     )
 
 
 def register(app: Dash, queue: Queue) -> None:
-    app.clientside_callback("address => location.assign(address)", Input("leave", "data"), prevent_initial_call=True)
-
-    @app.callback(
-        Output("leave", "data"), Input({"view": ALL}, "n_clicks"), State("view", "data"), prevent_initial_call=True
-    )
-    def open_view(clicks: list[int | None], options: Options) -> str:
+    @app.callback(Input({"view": ALL}, "n_clicks"), State("view", "data"), prevent_initial_call=True)
+    def open_view(clicks: list[int | None], options: Options) -> None:
         if not any(clicks):
             raise PreventUpdate
         job = derive(
             queue.workspace, None, [subject_view(queue.workspace, options)[0]], _VIEWS[ctx.triggered_id["view"]][0]
         )
         queue.submit(job)
-        return link_to(job).href  # type: ignore[attr-defined]
+        leave(address_for(job))

@@ -10,16 +10,24 @@ from gpgm_core.errors import GpgmError
 
 if TYPE_CHECKING:
     from gpgm_core.api import StoredRun, StoredStudy, list_runs, open_run, open_study
+    from gpgm_core.classifier import BayesianTreeClassifier
+    from gpgm_core.mcmc.programs import Draws, Posterior, enumerate_exact, sample
+    from gpgm_core.mcmc.shipped import expression_prior, tree_prior
     from gpgm_core.networks.learn import learn_network
     from gpgm_core.networks.network import Network
     from gpgm_core.recording import Recording, record_deap, record_gplearn, run_deap
 
 __all__ = [
+    "BayesianTreeClassifier",
+    "Draws",
     "GpgmError",
     "Network",
+    "Posterior",
     "Recording",
     "StoredRun",
     "StoredStudy",
+    "enumerate_exact",
+    "expression_prior",
     "learn_network",
     "list_runs",
     "open_run",
@@ -27,11 +35,20 @@ __all__ = [
     "record_deap",
     "record_gplearn",
     "run_deap",
+    "sample",
+    "tree_prior",
 ]
 
-_HOMES = {"Network": "networks.network", "learn_network": "networks.learn"}
-_HOMES |= dict.fromkeys(["StoredRun", "StoredStudy", "list_runs", "open_run", "open_study"], "api")
-_HOMES |= dict.fromkeys(["Recording", "record_deap", "record_gplearn", "run_deap"], "recording")
+_NAMES = {
+    "api": ["StoredRun", "StoredStudy", "list_runs", "open_run", "open_study"],
+    "classifier": ["BayesianTreeClassifier"],
+    "mcmc.programs": ["Draws", "Posterior", "enumerate_exact", "sample"],
+    "mcmc.shipped": ["expression_prior", "tree_prior"],
+    "networks.learn": ["learn_network"],
+    "networks.network": ["Network"],
+    "recording": ["Recording", "record_deap", "record_gplearn", "run_deap"],
+}
+_HOMES = {name: home for home, names in _NAMES.items() for name in names}
 
 
 def __getattr__(name: str) -> Any:

@@ -199,6 +199,45 @@ class Learning(Settings):
     )
 
 
+class TreePrior(Settings):
+    """A node at depth d splits with chance alpha * (1 + d) ** -beta. The defaults of these two are the paper's."""
+
+    alpha: float = setting(0.95, "Alpha", "Chance that the root splits.", gt=0, lt=1)
+    beta: float = setting(0.8, "Beta", "How quickly that chance falls with depth.", ge=0, le=20)
+    min_leaf: int = setting(5, "Least leaf size", "Fewest rows on each side of a split.", ge=1)
+
+
+class Chains(Settings):
+    proposal: Literal["branch", "sequential"] = setting(
+        "branch", "Proposal", "Regrow one branch, or all that was grown after a point."
+    )
+    plain: bool = setting(False, "Plain", "Only the paper's move, without local moves and tempering.")
+    iterations: int = setting(250_000, "Iterations", "Of each chain.", ge=20, le=20_000_000)
+    chains: int = setting(4, "Chains", "Independent chains, which show whether they have mixed.", ge=1, le=64)
+    burn_in: float = setting(0.2, "Burn-in", "Share of each chain to leave out at its start.", ge=0, le=0.5)
+    seed: int = setting(0, "Seed", "The same seed gives the same chains.", ge=0, lt=2**32)
+
+    @property
+    def burnt(self) -> int:
+        return int(self.burn_in * self.iterations)
+
+    def spans(self, length: int) -> list[range]:
+        return [range(first, min(first + length, self.iterations)) for first in range(0, self.iterations, length)]
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.iterations * self.chains > 20_000_000:
+            raise ValueError("The chains may have 20,000,000 iterations between them.")
+        return self
+
+
+class Windows(Settings):
+    chain: int = setting(1, "Chain", "Of a sampling: the chain to cut into windows.", ge=1)
+    windows: int = setting(
+        20, "Windows", "Of a sampling: how many windows, which stand in for generations.", ge=1, le=1000
+    )
+
+
 def refuse_unknown(values: Iterable[str], known: Iterable[str]) -> None:
     if unknown := set(values) - set(known):
         raise GpgmError(f"There is no setting called {min(unknown)!r}.")

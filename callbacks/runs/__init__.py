@@ -5,10 +5,10 @@ from dash import Dash, html
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.jobs.queue import Queue
 
-from . import again, importing, listing, new_run, study
+from . import again, importing, listing, new_run, sampling, study
 
-_TABS = {"run": "New run", "study": "New study", "import": "Import"}
-_FORMS = {"run": new_run, "study": study, "import": importing, "analyse": again}
+_TABS = {"run": "New run", "study": "New study", "import": "Import", "trees": "Sample trees"}
+_FORMS = {"run": new_run, "study": study, "import": importing, "trees": sampling, "analyse": again}
 
 
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:

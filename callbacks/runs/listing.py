@@ -1,14 +1,14 @@
 """The list of runs, with their live progress."""
 
-from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
-from gpgm_core.jobs.queue import Job, Queue, Status
+from gpgm_core.jobs.queue import Job, Queue, Status, unit_of
 from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.study import Study
 
 from ..components import link_to, progress
 
@@ -16,7 +16,7 @@ from ..components import link_to, progress
 def layout() -> html.Section:
     return html.Section(
         [
-            html.H2("Runs and studies"),
+            html.H2("Runs, studies and samplings"),
             html.Div(id="run-list"),
             dcc.Interval(id="runs-poll", interval=1000),
             *(dcc.Store(id=name) for name in ("runs-shown", "runs-changed", "doomed")),
@@ -26,16 +26,11 @@ def layout() -> html.Section:
     )
 
 
-def _created(job: Job) -> datetime:
-    return job.manifest.created if isinstance(job, Run) else job.design.created
-
-
 def _row(run: Job, status: Status) -> html.Div:
     def button(action: str, shown: bool) -> html.Button:
         return html.Button(action.title(), id={"action": action, "run": run.name}, className=action, hidden=not shown)
 
-    about = run.manifest.recipe.describe() if isinstance(run, Run) else f"a study: {run.design.describe()}"
-    about += f" · {_created(run).astimezone():%Y-%m-%d %H:%M}"
+    about = f"{run.describe()} · {run.created.astimezone():%Y-%m-%d %H:%M}"
     return html.Div(
         [
             html.Div([link_to(run), html.Small(about)], className="about"),
@@ -70,10 +65,13 @@ def register(app: Dash, queue: Queue) -> None:
         State("runs-shown", "data"),
     )
     def list_runs(_tick: int, _changed: Any, shown: str | None) -> tuple[list[Any], str]:
-        (found, problems), studies = workspace.scan(), workspace.studies()
-        ids = {study.id for study in studies}  # the runs that a study bred are on its own page
-        own = [run for run in found if not run.manifest.member or run.manifest.member.study not in ids]
-        runs: list[Job] = sorted([*studies, *own], key=_created, reverse=True)
+        found, problems = workspace.everything(), workspace.scan()[1]
+        ids = {each.id for each in found}  # the runs that a study made are on its own page
+        runs = [
+            each
+            for each in found
+            if not (isinstance(each, Run) and each.manifest.member and each.manifest.member.study in ids)
+        ]
         statuses = [queue.status(run) for run in runs]
         if (state := repr(([run.id for run in runs], statuses, problems))) == shown:
             raise PreventUpdate
@@ -96,7 +94,7 @@ def register(app: Dash, queue: Queue) -> None:
             raise PreventUpdate
         run, action = workspace.named(ctx.triggered_id["run"]), ctx.triggered_id["action"]
         if action == "delete":
-            parts = "of its generations" if isinstance(run, Run) else "the runs that it bred"
+            parts = "the runs that it made" if isinstance(run, Study) else f"of its {unit_of(run)}"
             return f"Delete “{run.name}” and all {parts}? This cannot be undone.", True, run.id, no_update
         (queue.cancel if action == "cancel" else queue.submit)(run)
         return no_update, no_update, no_update, ctx.triggered[0]["value"]

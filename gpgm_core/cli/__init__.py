@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from gpgm_core.cli import exporting, inspecting, learning, running, studying
+from gpgm_core.cli import exporting, inspecting, learning, running, sampling, studying
 from gpgm_core.errors import GpgmError, describe
 
 
@@ -33,6 +33,8 @@ for command in (
     running.analyse,
     running.resume,
     studying.study,
+    sampling.mcmc,
+    sampling.predict,
     inspecting.inspect,
     learning.learn,
     exporting.export,

@@ -6,13 +6,13 @@ from typing import Any
 import click
 
 from gpgm_core.cli import options
-from gpgm_core.exports import CATALOGUE, STUDY_CATALOGUE
+from gpgm_core.exports import CATALOGUES
 from gpgm_core.figures.view import View
 
-_HELP = "Write a run's or a study's numbers, figures or models to a file." + "".join(
+_HELP = "Write stored numbers, figures or models to a file." + "".join(
     f"\n\n\b\nFor a {kind}, WHAT is one of:"
     + "".join(f"\n  {what:18} {entry.about} ({' '.join(entry.formats)})" for what, entry in catalogue.items())
-    for kind, catalogue in (("run", CATALOGUE), ("study", STUDY_CATALOGUE))
+    for kind, catalogue in CATALOGUES.items()
 )
 
 

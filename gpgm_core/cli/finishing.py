@@ -1,4 +1,4 @@
-"""Computing a run or a study at the command line, as a job that the dashboard can see and cancel."""
+"""Computing a job at the command line, in a way that the dashboard can see and cancel."""
 
 import sys
 from typing import TYPE_CHECKING
@@ -15,18 +15,19 @@ if TYPE_CHECKING:
 def finish(workspace: "Workspace", job: "Job", workers: int | None, scheduler: str | None = None) -> None:
     from tqdm import tqdm
 
-    from gpgm_core.jobs.queue import Queue
+    from gpgm_core.jobs.queue import Queue, unit_of
+    from gpgm_core.workspace.sampling import Sampling
     from gpgm_core.workspace.study import Study
 
     (done, total), title = job.progress(), f"{type(job).__name__} {job.name!r}"
-    stopped = "Finished generations are kept: repeat the command to resume."
+    stopped = f"Finished {unit_of(job)} are kept: repeat the command to resume."
     quiet = not sys.stderr.isatty()  # a log gets a line now and then, not a bar that redraws
     try:
         with tqdm(
             desc=job.name,
             total=total,
             initial=done,
-            unit="gen",
+            unit=f" {unit_of(job)}",
             leave=quiet,
             smoothing=0,
             mininterval=10 if quiet else 0.1,
@@ -41,6 +42,14 @@ def finish(workspace: "Workspace", job: "Job", workers: int | None, scheduler: s
         raise GpgmError(f"{title} was deleted while it was being computed.") from None
     if not (job := job.now()).is_finished():
         raise GpgmError(f"{title} was cancelled in the dashboard, or waits for a recording. {stopped}")
+    if isinstance(job, Sampling):
+        found = job.summary()
+        roots = f", root agreement {found.root_agreement:.0%}" if found.root_agreement is not None else ""
+        click.echo(f"{title} is finished. Its best log-likelihood is {found.best_log_likelihood:.3f}.")
+        click.echo(f"R-hat {found.r_hat:.3f}, effective size {found.effective_size:,.0f}{roots}.")
+        for warning in found.warnings:
+            click.echo(f"Warning: {warning}", err=True)
+        return
     if isinstance(job, Study):
         click.echo(f"{title} is finished: {len(job.slots())} runs. See it with gpgm serve, or export its report.")
         return

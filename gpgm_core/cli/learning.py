@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 from gpgm_core.cli import options
-from gpgm_core.errors import GpgmError
 from gpgm_core.settings import Learning
 
 
@@ -31,10 +30,7 @@ def learn(table: Path, out: Path, states: Path | None, seed: int, workers: int |
     from gpgm_core.readers.tables import read_states, read_table
     from gpgm_core.workspace.files import write_atomically
 
-    if out.suffix.lower() not in (".json", ""):
-        raise GpgmError(f"The network is written as JSON, so {out} should end in .json.")
-    if any(path and out.exists() and out.samefile(path) for path in (table, states)):
-        raise GpgmError(f"{out} is an input. Choose another file for --out.")
+    options.check_out(out, ".json", table, states)
     columns, declared = read_table(table)
     shape = f"{len(next(iter(columns.values()))):,} rows of {len(columns)} columns"
     network = learn_network(columns, read_states(states) if states else declared, seed, workers, **values)

@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
+from gpgm_core.errors import GpgmError
 from gpgm_core.settings import TREATMENTS, Reading, Settings
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -23,15 +24,22 @@ workers = click.option("--workers", type=click.IntRange(1), help="Cores to use. 
 learning_seed = click.option("--seed", type=click.IntRange(0), default=0, help="Seeds the search.  [default: 0]")
 
 
-def _in_a_folder(_context: click.Context, _parameter: click.Parameter, path: Path) -> Path:
-    if not path.resolve().parent.is_dir():
+def _in_a_folder(_context: click.Context, _parameter: click.Parameter, path: Path | None) -> Path | None:
+    if path and not path.resolve().parent.is_dir():
         raise click.BadParameter(f"the folder {path.parent} does not exist.")
     return path
 
 
-def out(description: str) -> Callable:
+def out(description: str, required: bool = True) -> Callable:
     kind = click.Path(dir_okay=False, path_type=Path)
-    return click.option("--out", type=kind, required=True, callback=_in_a_folder, help=description)
+    return click.option("--out", type=kind, required=required, callback=_in_a_folder, help=description)
+
+
+def check_out(path: Path | None, suffix: str, *inputs: Path | None) -> None:
+    if path and path.suffix.lower() not in (suffix, ""):
+        raise GpgmError(f"The result is written as {suffix[1:].upper()}, so {path} should end in {suffix}.")
+    if path and path.exists() and any(each and each.exists() and path.samefile(each) for each in inputs):
+        raise GpgmError(f"{path} is an input. Choose another file for --out.")
 
 
 def settings(*groups: type[Settings], only: Container[str] | None = None, defaults: bool = True) -> Callable:

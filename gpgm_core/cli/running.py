@@ -8,7 +8,7 @@ import click
 from gpgm_core.cli import options
 from gpgm_core.cli.finishing import finish
 from gpgm_core.errors import GpgmError
-from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Pooling, Reading
+from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Pooling, Reading, Windows
 
 
 @click.command()
@@ -63,7 +63,7 @@ def import_(
 @options.name
 @click.option("--seed", type=click.IntRange(0), help="Seeds the search.")
 @options.settings(Reading, only=["better"], defaults=False)
-@options.settings(Focus, Pooling, Alignment, Learning, defaults=False)
+@options.settings(Focus, Pooling, Windows, Alignment, Learning, defaults=False)
 @options.workers
 @options.workspace
 def analyse(
@@ -72,6 +72,7 @@ def analyse(
     """Analyse a run's or a study's programs again, as a new one.
 
     A setting that is not given stays as it was. Several runs can be pooled with --bands.
+    For a sampling, this makes a run from the windows of one chain.
     """
     from gpgm_core.jobs.deriving import derive
     from gpgm_core.workspace.store import Workspace
@@ -85,7 +86,7 @@ def analyse(
 @options.workers
 @options.workspace
 def resume(name: str, workers: int | None, workspace: Path | None) -> None:
-    """Finish a run or a study that was stopped, or wait for one that is under way."""
+    """Finish a run, study or sampling that was stopped, or wait for one that is under way."""
     from gpgm_core.workspace.store import Workspace
 
     store = Workspace(workspace)

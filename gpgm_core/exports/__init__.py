@@ -1,4 +1,4 @@
-"""What can be exported from a run or a study, and in which formats. Pages, commands and the API all come here."""
+"""What can be exported from each stored thing, and in which formats. Pages, commands and the API all come here."""
 
 from typing import NamedTuple
 
@@ -62,3 +62,14 @@ STUDY_CATALOGUE = {
     },
 }
 SLOW = ("animation", "report", "stability", "held-out")
+SAMPLING_CATALOGUE = {
+    "posterior": Export(("json",), "what gpgm mcmc --out writes"),
+    "diagnostics": Export(("csv",), "how well the chains mixed"),
+    "predictions": Export(("csv",), "class probabilities for the table's own rows"),
+    "trajectory": Export(FIGURE, "each chain's log-likelihood"),
+    "stays": Export(FIGURE, "how long each chain stayed in one tree"),
+    "best-tree": Export(FIGURE, "the tree of the highest likelihood"),
+    "tree-size": Export(FIGURE, "the share of trees by their leaves"),
+    "feature-use": Export(FIGURE, "the share of trees that use each feature"),
+}
+CATALOGUES = {"run": CATALOGUE, "study": STUDY_CATALOGUE, "sampling": SAMPLING_CATALOGUE}

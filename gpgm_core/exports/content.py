@@ -1,4 +1,4 @@
-"""From a run or a study, and a view to the content of a file."""
+"""From anything stored, and a view, to the content of a file."""
 
 import csv
 import io
@@ -9,23 +9,29 @@ from gpgm_core.analysis import tables
 from gpgm_core.analysis.checks import Report
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.exports import CATALOGUE, MODELS, STUDY_CATALOGUE, models, studies
+from gpgm_core.exports import CATALOGUES, MODELS, models, samplings, studies
 from gpgm_core.exports.checks import checked
 from gpgm_core.figures import comparison, selection
 from gpgm_core.figures.curves import CURVES
 from gpgm_core.figures.models import query, query_table, samples_table
 from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.sampling import Sampling
+from gpgm_core.workspace.store import Stored
 from gpgm_core.workspace.study import Study
 
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?!$|[\d.]+([eE][+-]?\d+)?$)")
 
 
-def export(subject: Run | Study, what: str, extension: str, view: View, progress: Report = lambda _: None) -> bytes:
+def export(subject: Stored, what: str, extension: str, view: View, progress: Report = lambda _: None) -> bytes:
     """Return a file's content. A slow one tells ``progress`` the share of it that is done."""
     require(subject, what, extension)
     if extension == "csv":
-        return _csv(numbers(subject, what, view, progress))
+        return as_csv(numbers(subject, what, view, progress))
+    if isinstance(subject, Sampling):
+        return (
+            samplings.posterior(subject) if what == "posterior" else samplings.picture(subject, what, view, extension)
+        )
     if isinstance(subject, Run) and what == "network" and view.given:
         query(subject, view)  # refuses impossible evidence
     if extension in MODELS and isinstance(subject, Run):
@@ -41,16 +47,18 @@ def export(subject: Run | Study, what: str, extension: str, view: View, progress
     )
 
 
-def require(subject: Run | Study, what: str, extension: str) -> None:
-    kind, catalogue = ("run", CATALOGUE) if isinstance(subject, Run) else ("study", STUDY_CATALOGUE)
+def require(subject: Stored, what: str, extension: str) -> None:
+    catalogue = CATALOGUES[kind := type(subject).__name__.lower()]
     if what not in catalogue:
         raise GpgmError(f"A {kind} has no export called {excerpt(what)}. Choose from {', '.join(catalogue)}.")
     if extension not in (formats := catalogue[what].formats):
         raise GpgmError(f"The file for {what} should end in {' or '.join('.' + end for end in formats)}.")
 
 
-def numbers(run: Run | Study, what: str, view: View, progress: Report = lambda _: None) -> Columns:
+def numbers(run: Stored, what: str, view: View, progress: Report = lambda _: None) -> Columns:
     """Return a table, or the numbers behind a figure."""
+    if isinstance(run, Sampling):
+        return samplings.numbers(run, what, view)
     if isinstance(run, Study):
         return studies.numbers(run, what, view)
     result, prototype = run.result(view.generation), run.prototype
@@ -78,7 +86,7 @@ def numbers(run: Run | Study, what: str, view: View, progress: Report = lambda _
     return tables.probabilities(sample, selection.model(run, result.generation), position)
 
 
-def _csv(columns: Columns) -> bytes:
+def as_csv(columns: Columns) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerows(map(_cell, row) for row in (columns, *zip(*columns.values(), strict=True)))

@@ -29,5 +29,8 @@ def darken_plotly(part: dict[str, Any]) -> None:
     for key, value in part.items():
         if isinstance(value, dict):
             darken_plotly(value)
+        elif key == "annotations":
+            for annotation in value:
+                darken_plotly(annotation)
         elif key.endswith("color"):
             part[key] = darkened(value) if isinstance(value, str) else list(map(darkened, value))

@@ -122,6 +122,20 @@ class Discs(NamedTuple):
         return round(self.size * min(0.56, 1.35 / max(len(disc.label), 1)), 1)
 
 
+class Label(NamedTuple):
+    x: float
+    y: float
+    text: str
+    fill: str
+    hover: str
+
+
+class Labels(NamedTuple):
+    """Text in boxes."""
+
+    labels: Sequence[Label]
+
+
 class Axis(NamedTuple):
     title: str = ""
     limits: tuple[float, float] | None = None
@@ -129,9 +143,10 @@ class Axis(NamedTuple):
     hidden: bool = False
     whole: bool = False  # ticks at whole numbers only
     ticks: Sequence[tuple[float, str]] = ()  # places and labels, instead of the usual ones
+    room: int = 68  # for the labels of a vertical axis
 
 
-Mark = Line | Stack | Bars | Heat | Shapes | Spots | Discs
+Mark = Line | Stack | Bars | Heat | Shapes | Spots | Discs | Labels
 
 
 @dataclass(frozen=True)

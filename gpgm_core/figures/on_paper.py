@@ -75,7 +75,7 @@ def _draw_panel(canvas: Canvas, panel: Panel, sheet: np.ndarray) -> None:
     x, y = (corner + np.array([width / 2, height - _PADDING])) / sheet
     canvas.text(x, y, figure.title, size=font, ha="center", va="top")
     below = _draw_legend(canvas, figure.keys, (corner + np.array([width / 2, 0])) / sheet, width)
-    left, bottom, right = (_PADDING, 2, _PADDING) if figure.x.hidden else (72, 44, 16)
+    left, bottom, right = (_PADDING, 2, _PADDING) if figure.x.hidden else (figure.y.room + 4, 44, 16)
     right += 56 * any(isinstance(mark, marks.Heat) for mark in figure.marks)
     size = np.maximum([width - left - right, height - _TITLE - below - bottom], 20)
     axes = canvas.add_axes((*(corner + np.array([left, below + bottom])) / sheet, *size / sheet))
@@ -149,6 +149,10 @@ def _draw(axes: Axes, mark: Mark) -> None:
                 linewidth=0,
                 zorder=3 if opacity == 1 else 1,
             )
+        case marks.Labels(labels):
+            for across, up, text, fill, _ in labels:
+                box = {"facecolor": fill, "edgecolor": MUTED, "linewidth": _POINTS, "pad": 2.5}
+                axes.text(across, up, text, size=11 * _POINTS, ha="center", va="center", bbox=box, zorder=5)
         case marks.Discs(discs, size):
             axes.scatter(
                 [disc.spot.x for disc in discs], [disc.spot.y for disc in discs], (size * _POINTS) ** 2,
@@ -167,5 +171,6 @@ def _style(stroke: Stroke) -> dict[str, Any]:
         "color": stroke.colour,
         "linewidth": stroke.width * _POINTS,
         "linestyle": linestyle,
+        "solid_capstyle": "butt",
         "alpha": stroke.opacity,
     }

@@ -26,8 +26,25 @@ def to_plotly(figure: Figure) -> Json:
     """Draw the axes and marks. The page sets the title and the legend around them."""
     heat = any(isinstance(mark, marks.Heat) for mark in figure.marks)
     # Fixed margins line the curves up, and spare Plotly a second pass.
-    margin = dict.fromkeys("lrtb", 0) if figure.x.hidden else {"l": 68, "r": 64 if heat else 12, "t": 8, "b": 42}
+    margin = (
+        dict.fromkeys("lrtb", 0) if figure.x.hidden else {"l": figure.y.room, "r": 64 if heat else 12, "t": 8, "b": 42}
+    )
     note = {"text": literal(figure.note), "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5, "showarrow": False}
+    boxes = [
+        {
+            "x": x,
+            "y": y,
+            "text": literal(text),
+            "hovertext": literal(hover),
+            "bgcolor": fill,
+            "bordercolor": MUTED,
+            "borderpad": 3,
+        }
+        | {"showarrow": False, "font": {"color": INK, "size": 11}}
+        for mark in figure.marks
+        if isinstance(mark, marks.Labels)
+        for x, y, text, fill, hover in mark.labels
+    ]
     by_column = not heat and not any(isinstance(mark, marks.Spots) for mark in figure.marks)
     # Plotly reuses a trace's elements for the next with the same uid, and leaves old lines in one of another kind.
     serial: defaultdict[str, Iterator[int]] = defaultdict(count)
@@ -43,7 +60,7 @@ def to_plotly(figure: Figure) -> Json:
             "font": {"family": FONT, "size": 12, "color": MUTED},
             "hovermode": "x unified" if by_column else "closest",
             "hoverlabel": {"bgcolor": "#ffffff", "bordercolor": MUTED, "font": {"color": INK}},
-            "annotations": [note] if figure.note else [],
+            "annotations": [note] * bool(figure.note) + boxes,
             "uirevision": "keep",
         },
     }
@@ -86,7 +103,7 @@ def _axis(axis: Axis) -> Json:
         "nticks": 5 if axis.log else 0,
     }
     if axis.ticks:
-        drawn["tickvals"], drawn["ticktext"] = zip(*axis.ticks, strict=True)
+        drawn["tickvals"], drawn["ticktext"] = [at for at, _ in axis.ticks], [literal(text) for _, text in axis.ticks]
     if axis.limits:
         drawn["range"] = [math.log10(limit) if axis.log else limit for limit in axis.limits]
         if axis.whole and not axis.ticks and abs(axis.limits[1] - axis.limits[0]) < 8:

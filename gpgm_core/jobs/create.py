@@ -1,6 +1,5 @@
 """Creating runs. Asking again with the same name and settings returns the run that exists."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count
@@ -19,8 +18,8 @@ from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Reading
 from gpgm_core.trees.alphabet import fitted_alphabet
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.positions import full_prototype
-from gpgm_core.workspace.data import load_data, save_data
-from gpgm_core.workspace.manifest import Data, Evolved, Imported, Manifest, Membership, Outline, Recipe, Source
+from gpgm_core.workspace.data import described, load_data, save_data
+from gpgm_core.workspace.manifest import Evolved, Imported, Manifest, Membership, Outline, Recipe, Source
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import MAX_NAME, Workspace, check_name
 from gpgm_core.workspace.study import Study
@@ -54,8 +53,7 @@ def evolved_recipe(values: dict[str, Any], table: Path | None) -> tuple[Recipe, 
         if values.get("problem"):
             raise GpgmError("Choose a problem or give data, not both.")
         columns = read_numbers(table, values.get("target"), Reading.among(values).decimal)
-        digest = hashlib.sha256(repr(list(columns)).encode() + np.array(list(columns.values())).tobytes())
-        data = Data(file=table.name, target=list(columns)[-1], digest=digest.hexdigest())
+        data = described(table.name, columns)
     elif values.get("target"):
         raise GpgmError("A target is a column of your data, so give --data too.")
     return recipe_of(Evolved(settings=Evolution.among(values), data=data), values), columns
@@ -142,14 +140,13 @@ def create_run(
         others = {
             run.name for run in workspace.runs() if (run.manifest.recipe, run.manifest.member) != (recipe, member)
         }
-        others |= {study.name for study in workspace.studies()}
+        others |= {each.name for each in workspace.everything() if not isinstance(each, Run)}
         names = (default.strip() if copy == 1 else f"{default[: MAX_NAME - 6]}-{copy}" for copy in count(1))
         name = next(name for name in names if name not in others)
     name = check_name(str(name))
-    if workspace.find_study(name):
-        raise GpgmError(f"A study is called {excerpt(name)}. Choose another name for the run.")
     run = workspace.find(name)
     if run is None:
+        workspace.require_free(name, but=Run)
         with workspace.draft() as draft:
             fill(draft)
             run = workspace.publish(draft, Manifest(name=name, recipe=recipe, member=member))
@@ -167,5 +164,5 @@ def differences(stored: dict[str, Any], asked: dict[str, Any]) -> Iterator[str]:
         if isinstance(value, dict):
             yield from differences(value, asked.get(key) or {})
         elif key not in ("file", "files") and value != asked.get(key):
-            other = key in ("kind", "digest", "origins", "data", "token")
+            other = key in ("kind", "digest", "origins", "origin", "data", "token")
             yield "other programs or data" if other else f"{key.replace('_', ' ')} {value}, not {asked.get(key)}"

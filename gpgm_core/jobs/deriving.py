@@ -7,21 +7,23 @@ from typing import Any
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.jobs.create import create_run, recipe_of
 from gpgm_core.jobs.outlines import fitted_outline, require_room
+from gpgm_core.jobs.samplings import windows_of
 from gpgm_core.settings import Focus, Pooling, Reading
 from gpgm_core.workspace.data import save_data
 from gpgm_core.workspace.manifest import Derived, Membership, Recipe
 from gpgm_core.workspace.run import Run
-from gpgm_core.workspace.store import MAX_NAME, Workspace, check_name
+from gpgm_core.workspace.sampling import Sampling
+from gpgm_core.workspace.store import MAX_NAME, Stored, Workspace, check_name
 from gpgm_core.workspace.study import Design, Study
 
 
-def derive(
-    workspace: Workspace, name: str | None, sources: Sequence[Run | Study], values: dict[str, Any]
-) -> Run | Study:
+def derive(workspace: Workspace, name: str | None, sources: Sequence[Stored], values: dict[str, Any]) -> Run | Study:
     """Return a new run or study with these programs. A setting that is not given stays as it was."""
     runs = [source for source in sources if isinstance(source, Run)]
     if len(sources) > 1 and (len(runs) < len(sources) or not Pooling.among(values).bands):
         raise GpgmError("Several runs can only be pooled into --bands. To compare them, group them in a study.")
+    if isinstance(sources[0], Sampling):
+        return windows_of(workspace, name, sources[0], values)
     if isinstance(sources[0], Study):
         return _derive_study(workspace, name, sources[0], values)
     return _derive_run(workspace, name, runs, values)
@@ -46,11 +48,11 @@ def _derive_study(workspace: Workspace, name: str | None, source: Study, values:
             run and run.manifest.recipe for *_, run in taken.slots()
         ] == recipes:
             return taken
-        if not taken and not workspace.find(candidate):
+        if not workspace.find_any(candidate):
             break
     else:
         raise GpgmError(f"The name {excerpt(name)} is taken. Choose another.")
-    study = workspace.new_study(candidate)
+    study = Study(workspace.new_folder("studies", candidate))
     groups: dict[str, list[str]] = {}
     try:
         for treatment, seed, runs in parts:

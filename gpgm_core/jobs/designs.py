@@ -38,8 +38,8 @@ def propose(workspace: Workspace, request: Request) -> Proposal:
     refuse_unknown(settings, _SETTINGS | _SHARED)
     groups = {check_name(label): _matching(workspace, patterns) for label, patterns in request.groups.items()}
     name = None if request.name is None else check_name(str(request.name))
-    if name and workspace.find(name):
-        raise GpgmError(f"A run is called {excerpt(name)}. Choose another name for the study.")
+    if name:
+        workspace.require_free(name, but=Study)
     existing = workspace.find_study(name) if name else None
     if existing and not (request.sweep or request.treatments or {"treatment", "data"} & set(settings)):
         asked = {label: recipe.values() | settings for label, recipe in existing.design.treatments.items()}
@@ -84,7 +84,7 @@ def propose(workspace: Workspace, request: Request) -> Proposal:
 def create_study(workspace: Workspace, proposal: Proposal) -> Study:
     """Store the design. Its runs are created as the study comes to them."""
     require_disk(workspace, estimate(proposal.design, proposal.existing)[1])
-    study = proposal.existing or workspace.new_study(proposal.design.name)
+    study = proposal.existing or Study(workspace.new_folder("studies", proposal.design.name))
     if proposal.columns:
         save_data(study.folder, proposal.columns)
     study.save(proposal.design)

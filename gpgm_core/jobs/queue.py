@@ -1,4 +1,4 @@
-"""The job queue. A job is the wish to finish a run or a study.
+"""The job queue. A job is the wish to finish a run, a study or a sampling.
 
 A run's files say how far it has got, and a file lock says whether a live process is computing it. The board
 adds only what neither can: queued, cancelled, failed and why, and the time left. So no crash leaves a job that
@@ -20,10 +20,11 @@ from gpgm_core.jobs.board import Board
 from gpgm_core.jobs.launch import launch
 from gpgm_core.settings import worker_count
 from gpgm_core.workspace.run import Run
-from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.sampling import Sampling
+from gpgm_core.workspace.store import Stored, Workspace
 from gpgm_core.workspace.study import Study
 
-Job = Run | Study
+Job = Stored
 
 _LINGER = 20  # seconds to wait for a recording's next generation, which is cheaper than starting again
 
@@ -37,10 +38,18 @@ class Status:
     total: int
     seconds_left: float | None = None
     error: str | None = None
+    unit: str = "generations"
 
     @property
     def active(self) -> bool:
         return self.state in ("queued", "running", "recording", "stopping")
+
+
+def unit_of(job: Job) -> str:
+    """Name what a job's progress counts."""
+    return (
+        "iterations" if isinstance(job, Sampling) else f"{job.outline.unit}s" if isinstance(job, Run) else "generations"
+    )
 
 
 class Queue:
@@ -49,12 +58,14 @@ class Queue:
         self._board = Board(workspace.root / "jobs")
 
     def status(self, job: Job) -> Status:
-        job = job.now()
+        return replace(self._status(job.now()), unit=unit_of(job))
+
+    def _status(self, job: Job) -> Status:
         done, total = job.progress()
         if done == total and job.is_finished():
             return Status("finished", done, total)
         if (owner := self._owner(job)) != job and not self._board.held(job.id):
-            return replace(self.status(owner), done=done, total=total, seconds_left=None)
+            return replace(self._status(owner), done=done, total=total, seconds_left=None)
         record = self._board.get(job.id)
         if job.is_recording():
             return Status("recording", done, total, error=record.get("error"))
@@ -148,10 +159,14 @@ class Queue:
     ) -> None:
         try:
             from gpgm_core.jobs.pipeline import compute  # loads the kernels, which only a worker needs
+            from gpgm_core.jobs.samplings import compute_sampling
             from gpgm_core.jobs.studies import compute_study
 
             cores, job = worker_count(workers), job.now()
-            steps = compute_study(job, cores, scheduler) if isinstance(job, Study) else compute(job, cores)
+            if isinstance(job, Study):
+                steps = compute_study(job, cores, scheduler)
+            else:
+                steps = compute(job, cores) if isinstance(job, Run) else compute_sampling(job, cores)
             before, since, count, noted = job.progress()[0], 0.0, 0, 0.0
             with closing(steps):
                 for done, total in steps:

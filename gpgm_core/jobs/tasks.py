@@ -15,7 +15,7 @@ from gpgm_core.jobs.board import Board
 from gpgm_core.jobs.launch import launch
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.run import Run
-from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.store import Stored, Workspace
 from gpgm_core.workspace.study import Study
 
 _UNCLAIMED = 3600  # seconds that an export is kept
@@ -30,7 +30,7 @@ class Task(NamedTuple):
     arguments: dict[str, Any]
 
     @classmethod
-    def on(cls, subject: Run | Study, kind: str, **arguments: Any) -> "Task":
+    def on(cls, subject: Stored, kind: str, **arguments: Any) -> "Task":
         return cls(kind, "/".join(subject.folder.parts[-2:]), arguments)
 
     @property
@@ -103,9 +103,7 @@ class Tasks:
     def _check(self, task: Task, run: Run, generation: int) -> None:
         checked(run, task.kind, View(generation=generation), lambda share: self._board.update(task.key, share=share))
 
-    def _export(
-        self, task: Task, run: Run | Study, what: str, extension: str, view: dict[str, Any], ticket: str
-    ) -> None:
+    def _export(self, task: Task, run: Stored, what: str, extension: str, view: dict[str, Any], ticket: str) -> None:
         """The ticket only tells one request from the next, as the run may have grown between them."""
         content = export(run, what, extension, View.of(**view), lambda share: self._board.update(task.key, share=share))
         write_atomically(self._output(task), content)

@@ -1,6 +1,9 @@
-"""Tables of labels with their declared states, and tables of numbers."""
+"""Tables of labels with their declared states, and tables of cases to fit or classify."""
 
 import json
+import math
+import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +14,8 @@ from gpgm_core.readers.numbers import decimal_mark, is_number, to_number
 from gpgm_core.readers.text import FileError, read_lines
 
 Columns = dict[str, list[str]]
+
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "?"}
 
 
 def read_table(path: Path) -> tuple[Columns, Columns]:
@@ -26,37 +31,83 @@ def read_table(path: Path) -> tuple[Columns, Columns]:
 
 def read_numbers(path: Path, target: str | None, decimal: str = "auto") -> dict[str, np.ndarray]:
     """Return a table's columns with the target, by default the last of them, at the end."""
-    names, rows = _body(path, "fill it in, or delete the row")
+    names, rows = _cases(path)
+    return _typed(path, names, rows, dict.fromkeys(_target_last(path, names, target), False), decimal)
+
+
+def read_cases(path: Path, target: str | None, categorical: Sequence[str], decimal: str) -> dict[str, np.ndarray]:
+    """The same for a table to classify. A feature that is mostly text is categorical, and so is a class with any."""
+    names, rows = _cases(path)
+    ordered, labels = _target_last(path, names, target), {_column(path, names, name) for name in categorical}
+    kinds = {}
+    for name in ordered:
+        cells = [cells[names.index(name)] for _, cells in rows]
+        numeric = [is_number(cell) for cell in set(cells) if cell.casefold() not in _MISSING]
+        kinds[name] = name in labels or (not all(numeric) if name == ordered[-1] else 2 * sum(numeric) < len(numeric))
+    return _typed(path, names, rows, kinds, decimal)
+
+
+def read_features(path: Path, kinds: dict[str, bool], decimal: str) -> dict[str, np.ndarray]:
+    """Return these columns, as text if their kind is True and else as numbers. The others may hold anything."""
+    names, rows = _body(path, None)
+    spelled = {name: _column(path, names, name) for name in kinds}
+    found = _typed(path, names, rows, {spelled[name]: kind for name, kind in kinds.items()}, decimal)
+    return {name: found[spelled[name]] for name in kinds}
+
+
+def _cases(path: Path) -> tuple[list[str], list[Row]]:
+    names, rows = _body(path, None)
     if len(names) < 2 or not rows:
         raise FileError(path, None, "the table needs a header, and a column to predict beside one to predict it from")
     if all(map(is_number, names)) and names != list(map(str, range(len(names)))):
         raise FileError(path, None, "the first row holds numbers; add a header that names the columns")
-    matches = [name for name in names if name == target] or [
-        name for name in names if name.casefold() == str(target).casefold()
-    ]
-    if target is not None and not matches:
+    return names, rows
+
+
+def _column(path: Path, names: list[str], wanted: str) -> str:
+    if not (
+        matches := [name for name in names if name == wanted]
+        or [name for name in names if name.casefold() == wanted.strip().casefold()]
+    ):
         raise FileError(
-            path, None, f"there is no column {excerpt(target)}; it has {', '.join(map(excerpt, names[:20]))}"
+            path, None, f"there is no column {excerpt(wanted)}; it has {', '.join(map(excerpt, names[:20]))}"
         )
-    line, name, values = None, "", np.empty((len(names), len(rows)))
+    return matches[0]
+
+
+def _target_last(path: Path, names: list[str], target: str | None) -> list[str]:
+    last = names[-1] if target is None else _column(path, names, target)
+    return [*(name for name in names if name != last), last]
+
+
+def _typed(
+    path: Path, names: list[str], rows: list[Row], kinds: dict[str, bool], decimal: str
+) -> dict[str, np.ndarray]:
+    places, columns = {name: names.index(name) for name in kinds}, {}
     try:
-        mark = decimal_mark((cell for _, cells in rows for cell in cells), decimal)
-        for row, (line, cells) in enumerate(rows):  # noqa: B007
-            for at, name in enumerate(names):  # noqa: B007
-                values[at, row] = to_number(cells[at], mark)
-                if not np.isfinite(values[at, row]):
-                    raise GpgmError(f"{excerpt(cells[at])} is missing or not finite")
+        mark = decimal_mark((cells[at] for _, cells in rows for name, at in places.items() if not kinds[name]), decimal)
     except GpgmError as error:
-        raise FileError(
-            path, line, f"in column {excerpt(name)}, {error}; every column must hold numbers" if name else error
-        ) from None
-    columns, last = dict(zip(names, values, strict=True)), matches[0] if target is not None else names[-1]
-    columns[last] = columns.pop(last)
+        raise FileError(path, None, error) from None
+    for name, at in places.items():
+        values: list[str | float] = []
+        for line, cells in rows:
+            try:
+                if cells[at].casefold() in _MISSING or not (
+                    kinds[name] or math.isfinite(value := to_number(cells[at], mark))
+                ):
+                    raise GpgmError(f"{excerpt(cells[at])} is missing or not finite; fill it in, or delete the row")
+                values.append(unicodedata.normalize("NFC", cells[at]) if kinds[name] else value)
+            except GpgmError as error:
+                raise FileError(path, line, f"in column {excerpt(name)}, {error}") from None
+        columns[name] = np.array(values)
     return columns
 
 
-def _body(path: Path, advice: str) -> tuple[list[str], list[Row]]:
-    """Return the names of the columns, and the rows, which are checked to have a cell in each."""
+def _body(path: Path, advice: str | None) -> tuple[list[str], list[Row]]:
+    """Return the names of the columns, and the rows, which are checked to have a cell in each.
+
+    With advice to give, an empty cell is refused.
+    """
     rows = list(read_rows(path, read_lines(path)))
     if len(rows) < 2:
         raise FileError(path, None, "the table needs a header and at least one row")
@@ -77,7 +128,7 @@ def _body(path: Path, advice: str) -> tuple[list[str], list[Row]]:
         if any(cells[index] for index in unnamed if index < len(cells)):
             raise FileError(path, line, f"a column that holds values has no name in the header on line {first}")
         for index in named:
-            if not cells[index]:
+            if advice and not cells[index]:
                 cause = f"column {excerpt(header[index])} is empty; {advice}"
                 raise FileError(path, line, cause)
     return [header[index] for index in named], [(line, [cells[index] for index in named]) for line, cells in body]

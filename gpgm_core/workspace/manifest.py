@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from gpgm_core.errors import GpgmError
-from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Reading
+from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Reading, Windows
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.files import reading
 
@@ -113,7 +113,19 @@ class Derived(_Source):
         return f"the programs of {self.run}{others}" + ", in fitness bands" * bool(self.bands)
 
 
-Source = Evolved | Imported | Recorded | Derived
+class Windowed(_Source):
+    """The populations are windows of a chain, from the sampling that has the id ``origin``."""
+
+    kind: Literal["windowed"] = "windowed"
+    sampling: str
+    origin: str
+    windows: Windows
+
+    def describe(self) -> str:
+        return f"windows of chain {self.windows.chain} of {self.sampling}"
+
+
+Source = Evolved | Imported | Recorded | Derived | Windowed
 
 
 class Recipe(_Record):

@@ -6,6 +6,7 @@ import os
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,13 @@ class Run:
     @property
     def name(self) -> str:
         return self.manifest.name
+
+    @property
+    def created(self) -> datetime:
+        return self.manifest.created
+
+    def describe(self) -> str:
+        return self.manifest.recipe.describe()
 
     @cached_property
     def outline(self) -> Outline:

@@ -1,4 +1,4 @@
-"""The workspace: a folder of runs and studies."""
+"""The workspace: a folder of runs, studies and samplings."""
 
 import difflib
 import json
@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import platformdirs
 from filelock import FileLock
@@ -18,7 +19,11 @@ from gpgm_core.errors import GpgmError, describe, excerpt
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.manifest import FORMAT, Manifest, check_format
 from gpgm_core.workspace.run import Run, runs_in
+from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.study import Study
+
+Stored = Run | Study | Sampling
+T = TypeVar("T", bound=Stored)
 
 MAX_NAME = 100
 _ABANDONED_AFTER = 24 * 3600
@@ -36,38 +41,50 @@ class Workspace:
             check_format(self.root / "workspace.json")
 
     @classmethod
-    def of(cls, run: Run | Study) -> "Workspace":
+    def of(cls, run: Stored) -> "Workspace":
         return cls(run.folder.parents[1])
 
     def scan(self) -> tuple[list[Run], list[str]]:
-        """Return the runs, newest first, and a message for each run or study that cannot be read."""
+        """Return the runs, newest first, and a message for anything that cannot be read."""
         runs, problems = runs_in(self.root)
-        return runs, problems + self._scan_studies()[1]
+        return runs, problems + self._scan(Study)[1] + self._scan(Sampling)[1]
 
     def studies(self) -> list[Study]:
-        """Return the studies, newest first."""
-        return self._scan_studies()[0]
+        return self._scan(Study)[0]
+
+    def samplings(self) -> list[Sampling]:
+        return self._scan(Sampling)[0]
+
+    def everything(self) -> list[Stored]:
+        """Return the runs, studies and samplings, newest first. No two have the same name."""
+        found: list[Stored] = [*self.studies(), *self.samplings(), *self.runs()]
+        return sorted(found, key=lambda each: each.created, reverse=True)
+
+    def find_any(self, name: str) -> Stored | None:
+        return next((each for each in self.everything() if each.name == name), None)
 
     def find_study(self, name: str) -> Study | None:
         return next((study for study in self.studies() if study.name == name), None)
 
+    def named(self, name: str) -> Stored:
+        return self.find_any(name) or self.run(name)
+
     def study(self, name: str) -> Study:
-        if study := self.find_study(name):
-            return study
-        known = ", ".join(repr(study.name) for study in self.studies()[:5]) or "none"
-        raise GpgmError(f"There is no study called {excerpt(name)} in {self.root}. It has {known}.")
+        return self._one(self.studies(), "study", name)
 
-    def everything(self) -> list[Run | Study]:
-        return [*self.studies(), *self.runs()]
+    def sampling(self, name: str) -> Sampling:
+        return self._one(self.samplings(), "sampling", name)
 
-    def named(self, name: str) -> Run | Study:
-        return self.find_study(name) or self.run(name)
+    def require_free(self, name: str, but: type | None = None) -> None:
+        """Refuse a name that is in use, unless by something of this kind."""
+        if (found := self.find_any(name)) and type(found) is not but:
+            raise GpgmError(f"A {type(found).__name__.lower()} is called {excerpt(name)}. Choose another name.")
 
-    def new_study(self, name: str) -> Study:
-        """Make a folder, which is a study once it has a design."""
+    def new_folder(self, kind: str, name: str) -> Path:
+        """Make a folder under studies or samplings. It counts once its description is written."""
         self._prepare()
-        (folder := self.root / "studies" / _folder_name(name)).mkdir(parents=True)
-        return Study(folder)
+        (folder := self.root / kind / _folder_name(name)).mkdir(parents=True)
+        return folder
 
     def runs(self) -> list[Run]:
         return runs_in(self.root)[0]
@@ -77,12 +94,7 @@ class Workspace:
 
     def run(self, name: str) -> Run:
         """Return the run with this name, or raise an error that lists the nearest names."""
-        if run := self.find(name):
-            return run
-        problems = self.scan()[1]
-        nearest = difflib.get_close_matches(name, [each.name for each in self.everything()], n=5, cutoff=0)
-        hint = f"It has {', '.join(map(repr, nearest))}." if nearest else "It has no runs."
-        raise GpgmError(" ".join([f"There is no run called {excerpt(name)} in {self.root}.", hint, *problems[:1]]))
+        return self._one(self.runs(), "run", name)
 
     @contextmanager
     def draft(self) -> Iterator[Run]:
@@ -106,19 +118,28 @@ class Workspace:
             folder = self.root / "runs" / _folder_name(manifest.name)
             return self.find(manifest.name) or Run(draft.folder.rename(folder))
 
-    def delete(self, run: Run | Study) -> None:
+    def delete(self, run: Stored) -> None:
         """Remove a folder, all at once as far as any reader can tell."""
         (self.root / "drafts").mkdir(exist_ok=True)
         shutil.rmtree(run.folder.rename(self._scratch()), ignore_errors=True)
 
-    def _scan_studies(self) -> tuple[list[Study], list[str]]:
+    def _one(self, found: list[T], kind: str, name: str) -> T:
+        if match := next((each for each in found if each.name == name), None):
+            return match
+        nearest = difflib.get_close_matches(name, [each.name for each in found or self.everything()], n=5, cutoff=0)
+        hint = f"It has {', '.join(map(repr, nearest))}." if nearest else "It is empty."
+        raise GpgmError(
+            " ".join([f"There is no {kind} called {excerpt(name)} in {self.root}.", hint, *self.scan()[1][:1]])
+        )
+
+    def _scan(self, kind: type[T]) -> tuple[list[T], list[str]]:
         found, problems = [], []
-        for study in (Study(path.parent) for path in self.root.glob("studies/*/study.json")):
+        for path in self.root.glob("studies/*/study.json" if kind is Study else "samplings/*/sampling.json"):
             try:
-                found.append((study.design.created, study.id, study))
+                found.append(((each := kind(path.parent)).created, each.id, each))
             except (GpgmError, OSError) as error:
                 problems.append(describe(error))
-        return [study for *_, study in sorted(found, reverse=True)], problems
+        return [each for *_, each in sorted(found, reverse=True)], problems
 
     def _prepare(self) -> None:
         for folder in ("runs", "drafts"):

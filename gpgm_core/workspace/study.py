@@ -60,6 +60,13 @@ class Study:
         with reading(path := self.folder / "study.json"):
             return Design.model_validate_json(check_format(path))
 
+    @property
+    def created(self) -> datetime:
+        return self.design.created
+
+    def describe(self) -> str:
+        return f"a study: {self.design.describe()}"
+
     def now(self) -> "Study":
         return Study(self.folder)
 

@@ -1,0 +1,84 @@
+"""``gpgm mcmc`` and ``gpgm predict``."""
+
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from gpgm_core.cli import options
+from gpgm_core.cli.finishing import finish
+from gpgm_core.errors import GpgmError
+from gpgm_core.settings import Chains, Evolution, ProblemName, Reading, TreePrior
+
+
+@click.command()
+@click.argument("data", required=False)
+@click.option("--target", help="The column to predict.  [default: the last]")
+@click.option("--categorical", metavar="COLUMNS", help="Columns whose numbers are mere labels, with commas.")
+@options.out("A JSON file for the posterior.", required=False)
+@click.option("--name", help="The sampling's name. Repeating the command resumes it.")
+@options.settings(TreePrior, Chains)
+@click.option("--both", is_flag=True, help="Run the other proposal too, to compare them.")
+@click.option("--regression", is_flag=True, help="Sample GP expressions for a numeric target, instead of trees.")
+@click.option("--problem", type=click.Choice(get_args(ProblemName)), help="Sample expressions for this, without DATA.")
+@options.settings(Evolution, Reading, only=["functions", "constants", "decimal"])
+@options.workers
+@options.workspace
+def mcmc(
+    data: str | None,
+    out: Path | None,
+    name: str | None,
+    both: bool,
+    workers: int | None,
+    workspace: Path | None,
+    **values: Any,
+) -> None:
+    """Sample Bayesian classification trees.
+
+    DATA is a CSV file or similar with a header row, or the word wine for scikit-learn's example.
+    """
+    from gpgm_core.exports.samplings import posterior
+    from gpgm_core.jobs.samplings import create_sampling, other_sampler
+    from gpgm_core.workspace.files import write_atomically
+    from gpgm_core.workspace.store import Workspace
+
+    table = Path(data) if data and (data != "wine" or Path(data).is_file()) else None
+    if not data and not values["problem"]:
+        raise GpgmError("Give a table, or the word wine for the example, or a --problem.")
+    if data and not table and (values["regression"] or values["problem"]):
+        raise GpgmError(
+            "Wine is for classification trees. For expressions, give a table of numbers or only a --problem."
+        )
+    options.check_out(out, ".json", table)
+    store = Workspace(workspace)
+    sampling = create_sampling(store, name, table, values)
+    finish(store, sampling, workers)
+    if out:
+        write_atomically(out, posterior(sampling))
+    if both:
+        finish(store, other := other_sampler(sampling), workers)
+        click.echo(f"To draw both, export from {sampling.name!r} with --versus {other.name!r}.")
+
+
+@click.command()
+@click.argument("name")
+@click.argument("table", type=options.INPUT)
+@options.out("The CSV file to write.")
+@options.settings(Reading, only=["decimal"])
+@options.workspace
+def predict(name: str, table: Path, out: Path, workspace: Path | None, decimal: str | None) -> None:
+    """Give class probabilities for new rows, averaged over a sampling's trees.
+
+    TABLE has the same features, by name. Its other columns are ignored.
+    """
+    from gpgm_core.exports.content import as_csv
+    from gpgm_core.exports.samplings import predictions
+    from gpgm_core.workspace.files import write_atomically
+    from gpgm_core.workspace.store import Workspace
+
+    options.check_out(out, ".csv", table)
+    sampling = Workspace(workspace).sampling(name)
+    write_atomically(out, as_csv(predictions(sampling, table, decimal or "auto")))
+    click.echo(f"Wrote {out}.")
+    for warning in sampling.summary().warnings:
+        click.echo(f"Warning: {warning}", err=True)

@@ -1,0 +1,69 @@
+"""A sampling's tables, pictures and predictions."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from gpgm_core.analysis.tables import Columns
+from gpgm_core.errors import GpgmError
+from gpgm_core.figures import chains
+from gpgm_core.figures.view import View
+from gpgm_core.mcmc.cases import Cases
+from gpgm_core.readers.tables import read_features
+from gpgm_core.workspace.sampling import Sampling
+
+
+def numbers(sampling: Sampling, what: str, view: View) -> Columns:
+    if what == "predictions":
+        return predictions(sampling)
+    return (
+        chains.diagnostics(sampling, view)
+        if what == "diagnostics"
+        else chains.figure_of(sampling, what, view, (1200, 600)).table
+    )
+
+
+def picture(sampling: Sampling, what: str, view: View, extension: str) -> bytes:
+    from gpgm_core.exports.sheets import CURVE, NETWORK, size_of  # matplotlib loads only when it is needed
+    from gpgm_core.figures.on_paper import Panel, to_file
+
+    size = size_of(view, NETWORK if what == "best-tree" else CURVE)
+    figure = chains.figure_of(sampling, what, view, (size[0] - 16, size[1] - 60))
+    return to_file([Panel(replace(figure, title=f"{sampling.name}. {figure.title}"), 0, 0, size)], extension)
+
+
+def predictions(sampling: Sampling, table: Path | None = None, decimal: str = "auto") -> Columns:
+    """Average the trees' class probabilities for a table's rows, by default those that they were sampled for."""
+    summary, cases = sampling.summary(), sampling.sampler.subject
+    if not isinstance(cases, Cases):
+        raise GpgmError("Only classification trees give probabilities, and this sampling is of expressions.")
+    kinds = {feature.name: feature.is_categorical for feature in cases.features}
+    found = sampling.sampler.probabilities(
+        sampling.chains(), cases.encode(read_features(table, kinds, decimal)) if table else cases.codes
+    )
+    columns: Columns = {
+        "row": list(range(1, len(found) + 1)),
+        "prediction": [summary.classes[at] for at in found.argmax(axis=1)],
+    }
+    return columns | {f"P({name})": column for name, column in zip(summary.classes, found.T.tolist(), strict=True)}
+
+
+def posterior(sampling: Sampling) -> bytes:
+    """Return the JSON of ``gpgm mcmc --out``."""
+    summary, model = sampling.summary(), sampling.plan.model
+    leaves = sum(map(Counter, summary.n_leaves), Counter[int]())
+    content = {key: values[0] for key, values in chains.diagnostics(sampling, View()).items()} | {
+        "n_leaves": {size: leaves[size] / len(summary.n_leaves) for size in sorted(leaves)},
+        "root": dict(zip(summary.symbols, np.mean(summary.roots, axis=0).tolist(), strict=True)),
+        "best_tree": [node.model_dump(exclude_defaults=True) for node in summary.best_tree],
+        "settings": model.prior.model_dump() | model.chains.model_dump(),
+    }
+    if summary.classes:
+        content |= {
+            "classes": summary.classes,
+            "predictive": list(zip(*list(predictions(sampling).values())[2:], strict=True)),
+        }
+    return json.dumps(content, ensure_ascii=False).encode() + b"\n"

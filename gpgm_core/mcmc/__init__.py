@@ -1,0 +1,1 @@
+"""Sampling trees by MCMC: a compiled sampler for classification trees, and one for any prior written in Python."""
