@@ -106,7 +106,8 @@ def predictions() -> None:
                 losses.append(log_loss(y[test], chances / chances.sum(axis=1, keepdims=True)))
             print(
                 f"{name:14} {learner:10}",
-                f"{np.mean(losses):.3f} ± {np.std(losses, ddof=1) / 5**0.5:.3f}, {time.process_time() - start:.0f} CPU s",
+                f"{np.mean(losses):.3f} ± {np.std(losses, ddof=1) / 5**0.5:.3f},",
+                f"{time.process_time() - start:.0f} CPU s",
                 flush=True,
             )
 
