@@ -37,7 +37,9 @@ def main(arguments: list[str]) -> int:
         sys.exit(f"gpgm needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     if arguments[:1] == ["test"]:
         install("[test]")
-        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        return subprocess.call(
+            [str(PYTHON), "-m", "pytest", "--numprocesses=2", "--dist=worksteal", *arguments[1:]], cwd=ROOT
+        )
     install("")
     return subprocess.call([str(PYTHON), str(ROOT / "app.py"), *arguments])
 

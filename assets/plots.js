@@ -15,12 +15,12 @@ const plots = (() => {
 
   function swatch(look) {
     if (!look) return "";
-    const { colour, width, dashes } = look;
+    const { colour, width, dashes, opacity } = look;
     if (!width) return element("span", { className: "dot", style: `background:${colour}` });
     let at = 0;
     const stops = dashes.map((length, gap) => `${gap % 2 ? "transparent" : colour} ${at}px ${(at += length)}px`);
     const fill = stops.length ? `repeating-linear-gradient(90deg,${stops})` : colour;
-    return element("span", { className: "swatch", style: `height:${Math.min(width, 6)}px;background:${fill}` });
+    return element("span", { className: "swatch", style: `height:${Math.min(width, 6)}px;background:${fill};opacity:${opacity}` });
   }
 
   // The buttons stay in place while their counts change, so that they can be clicked during playback.

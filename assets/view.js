@@ -1,4 +1,4 @@
-// The view of the explorer, the compare page or the trees page, which lives in the browser: options, generation, address, playback and keys.
+// The view of the explorer, the compare page or the trees page: options, generation, address, playback and keys.
 // Its figures are drawn by plots.js, and the rest by callbacks (see callbacks/explorer/__init__.py).
 (() => {
   const SETTLE_MS = 300;
@@ -40,7 +40,7 @@
       return plots.show(plot, plot.dataset.figure, { ...soFar, ...dated, ...own(plot) });
     };
     if (!("run" in view)) [...document.querySelectorAll(".curves .plot")].slice(0, 2).forEach(drawCurve);
-    const [first] = networks().map(drawNetwork);
+    const [first] = networks().filter((plot) => box("network").shown || plot.id === "network").map(drawNetwork);
     if (!box("network").shown) return void first.then(drawFigures); // what is at the top comes before all else
     const chosen = "edge" in view ? "edge-history" : "position" in view && "symbols";
     if (chosen) plots.show(box("detail"), chosen, { ...soFar, ...only(["position", "edge"]) });

@@ -17,7 +17,8 @@ from playwright.sync_api import Browser, sync_playwright
 
 SHOWN = {
     "runs": "document.querySelector('.run .badge')",
-    "compare": "['#edge-quantity', '#fitness', '#network'].every((box) => document.querySelector(`${box} .js-line`))",
+    "compare": """document.querySelector(".plot") && [...document.querySelectorAll(".plot")]
+        .every((plot) => plot.querySelector(".js-line") || plot.getBoundingClientRect().top > innerHeight)""",
 }
 
 

@@ -33,7 +33,7 @@ def _describe(run: Stored, what: str, view: View, dark: bool) -> dict[str, Any]:
         if isinstance(key, Stroke) and not key.opacity:
             return None
         colour = key if isinstance(key, str) else key.colour
-        line = {} if isinstance(key, str) else {"width": key.width, "dashes": DASHES[key.dash]}
+        line = {} if isinstance(key, str) else {"width": key.width, "dashes": DASHES[key.dash], "opacity": key.opacity}
         return {"colour": darkened(colour) if dark else colour, **line}
 
     size = view.width or 1200, view.height or 500

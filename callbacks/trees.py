@@ -9,7 +9,8 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.figures import chains
 from gpgm_core.figures.view import View
 from gpgm_core.jobs.queue import Queue
-from gpgm_core.jobs.samplings import other_sampler, windows_of
+from gpgm_core.jobs.samplings import other_sampler
+from gpgm_core.jobs.windows import windows_of
 from gpgm_core.workspace.sampling import Sampling
 
 from . import controls, downloads
@@ -20,7 +21,11 @@ _COLUMNS = {
     "effective_size": ("Effective size", ",.0f", "How many independent trees the chains are worth"),
     "root_agreement": ("Root agreement", ".0%", "How far the two least alike chains overlap in the root's feature"),
     "accepted": ("Accepted", ".0%", "Moves that were accepted, of which many give the same tree"),
-    "changed": ("Tree changed", ".0%", "Iterations that ended in another tree"),
+    "changed": (
+        "Tree changed",
+        ".0%",
+        "Iterations that ended in another tree, by a move or a trade with a hotter chain",
+    ),
     "longest_stay": ("Longest stay", ",", "Most iterations in a row in one tree"),
     "best_log_likelihood": ("Best log-likelihood", ",.1f", "Of one tree. The average over trees predicts better"),
     "mean_log_likelihood": ("Mean", ",.1f", "The mean log-likelihood after the burn-in"),

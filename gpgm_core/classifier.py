@@ -1,17 +1,19 @@
 """Bayesian classification trees for scikit-learn."""
 
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.mcmc import growing
 from gpgm_core.mcmc.cases import Cases
+from gpgm_core.mcmc.diagnostics import MOST_R_HAT
 from gpgm_core.mcmc.stretches import Sampler
 from gpgm_core.mcmc.summary import summarise
 from gpgm_core.settings import Chains, TreePrior, worker_count
@@ -38,6 +40,8 @@ class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
         plain: bool = False,
         iterations: int = 50_000,
         chains: int = 4,
+        temperatures: int = 4,
+        kept: int = 10_000,
         burn_in: float = 0.2,
         random_state: Any = None,
         n_jobs: int | None = None,
@@ -50,10 +54,10 @@ class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
             chains,
             burn_in,
         )
-        self.random_state, self.n_jobs = random_state, n_jobs
+        self.temperatures, self.kept, self.random_state, self.n_jobs = temperatures, kept, random_state, n_jobs
 
     def fit(self, X: Any, y: Any) -> Self:
-        kinds = getattr(X, "dtypes", None) if hasattr(X, "iloc") else None
+        kinds = X.infer_objects().dtypes if hasattr(X, "iloc") else None
         self._categorical = [at for at, kind in enumerate(() if kinds is None else kinds) if kind.kind in "OUS"]
         numbers, y = validate_data(self, self._without_text(X), y)
         check_classification_targets(y)
@@ -73,13 +77,14 @@ class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
         )
         self.warnings_, self._sampler, self._trees = summary.warnings, sampler, list(map(sampler.distinct, found))
         self._cases = cases
+        if summary.r_hat > MOST_R_HAT:
+            warnings.warn(self.warnings_[0], ConvergenceWarning, stacklevel=2)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         codes = self._cases.encode(self._columns(X, validate_data(self, self._without_text(X), reset=False)))
-        total = np.sum([growing.average(*trees, self._sampler.space, codes) for trees in self._trees], axis=0)
-        return total / total.sum(axis=1, keepdims=True)
+        return self._sampler.probabilities(self._trees, codes)
 
     def predict(self, X: Any) -> np.ndarray:
         best = self.predict_proba(X).argmax(axis=1)

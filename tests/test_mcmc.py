@@ -10,8 +10,10 @@ import pytest
 from scipy import stats
 
 from gpgm_core import GpgmError, enumerate_exact, expression_prior, sample, tree_prior
+from gpgm_core.evolution.problems import pagie_2d
 from gpgm_core.mcmc import programs
 from gpgm_core.mcmc.cases import Cases
+from gpgm_core.mcmc.moves import CHANGED
 from gpgm_core.mcmc.stretches import Sampler
 from gpgm_core.mcmc.summary import summarise
 from gpgm_core.readers.tables import read_cases
@@ -58,7 +60,7 @@ def case(request):
     folder = request.getfixturevalue("shared") / "cart"
     exact = json.loads((folder / f"{request.param}.exact.json").read_bytes())
     settings = {key: exact["settings"][key] for key in ("alpha", "beta", "min_leaf")}
-    columns = read_cases(folder / f"{request.param}.csv", "y", [], "auto")
+    columns = read_cases(folder / f"{request.param}.csv", "y", [], [], "auto")
     shares, evidence = enumerate_exact(*tree_prior(columns, "y", **settings))
     assert (len(shares), evidence) == (exact["n_trees"], pytest.approx(exact["log_evidence"], abs=1e-11))
     roots = {
@@ -86,7 +88,7 @@ def compiled(columns, settings, **chosen):
     return (
         summarise(sampler, [chain]).n_leaves[0],
         {root: n / len(events) for root, n in roots.items()},
-        sampler.probabilities([chain], cases.codes),
+        sampler.probabilities([sampler.distinct(chain)], cases.codes),
     )
 
 
@@ -140,7 +142,7 @@ def test_stays_changes_and_the_best_tree_agree_with_the_kept_trees():
     assert summary.best_log_likelihood == pytest.approx(
         sum(math.log(2 * math.prod(map(math.factorial, n)) / math.factorial(sum(n) + 2)) for n in leaves)
     )
-    assert "chains disagree" in summary.model_copy(update={"r_hat": 1.2}).warnings[0]
+    assert "disagree" in summary.model_copy(update={"r_hat": 1.2}).warnings[0]
 
 
 def dependent(g, depth=0, banned=None):
@@ -171,6 +173,38 @@ def test_symbolic_regression_has_students_likelihood_and_finds_the_formula():
     assert log_likelihood(("*", "x", "x")) == pytest.approx(marginal.logpdf(stats.zscore(y)))
     found = sample(prior, log_likelihood, 3000, 2)
     assert (next(iter(found.shares)), found.forced_redraws) == (("*", "x", "x"), 0)
+
+
+def test_options_that_are_new_objects_each_time_bring_no_bias():
+    def grammar(g, depth=0):
+        return g.pick(
+            [lambda: "x", lambda: (g.branch(grammar, depth + 1), g.branch(grammar, depth + 1))][: 1 + (depth < 3)]
+        )()
+
+    assert distance(sample(grammar, lambda _: 0, 20_000, 1).shares, enumerate_exact(grammar, lambda _: 0)[0]) < 0.06
+
+
+def test_chains_that_are_stuck_apart_do_not_look_mixed():
+    found = sample(
+        lambda g: (g.pick("abcd"), g.pick("abcd")),
+        lambda pair: 0 if pair[0] == pair[1] else -math.inf,
+        100,
+        6,
+        proposal="site",
+    )
+    assert found.r_hat > 2
+
+
+@pytest.mark.parametrize("subject", [Cases(OWN), pagie_2d()], ids=["trees", "expressions"])
+def test_a_stretch_goes_on_from_where_the_last_ended(subject):
+    sampler, before, stays = Sampler(subject, TreePrior(min_leaf=2), Chains(iterations=60)), None, 0
+    for step in range(60):
+        now = sampler.advance(0, range(step, step + 1), before and before.state)
+        if before and not now.events[0, 0] & CHANGED:
+            assert now.trees.tolist() == before.trees.tolist()
+            stays += 1
+        before = now
+    assert 10 < stays < 59
 
 
 def endless(g):

@@ -36,7 +36,7 @@ def test_text_classes_and_categories_are_sampled_predicted_and_drawn(cli, table,
     assert [found["classes"][at] for at in np.argmax(found["predictive"], axis=1)] == list(TABLE.kind)
     assert sum(found["n_leaves"].values()) == pytest.approx(1)
     assert max(found["n_leaves"], key=found["n_leaves"].get) == "3"
-    cli(
+    assert "such as 'unseen'" in cli(
         "predict",
         "t-branch",
         file(NEW.assign(note="")[["colour", "note", "<b>$a$"]].to_csv(index=False)),
@@ -67,10 +67,32 @@ def test_workers_and_interruptions_do_not_change_the_chains(workspace, values):
     assert whole.summary().trajectories[0] != whole.summary().trajectories[1]
 
 
+def test_columns_are_listed_and_left_out_and_a_table_too_small_to_split_says_so(cli, file):
+    output = cli(
+        "mcmc",
+        file("id,leaf,c,y\n1,5,2,01\n2,6,3,02\n"),
+        "--ignore=ID",
+        "--categorical=c",
+        "--iterations=20",
+        "--out=p.json",
+    )
+    assert "Numeric: leaf. Categorical: c." in output
+    assert "every tree is one leaf" in output
+    found = json.loads(Path("p.json").read_bytes())
+    assert (found["classes"], found["root"]) == (["01", "02"], {"leaf": 0, "c": 0, "(leaf)": 1})
+
+
+def test_regression_gives_its_equation_in_the_targets_units(cli, file):
+    table = file("x,y\n" + "".join(f"{x},{2 * x * x + 3}\n" for x in range(-9, 9)))
+    assert "gives 3 + 2 × (* x x)," in cli(
+        "mcmc", table, "--regression", "--functions=*", "--constants=none", "--iterations=300", "--workers=1"
+    )
+
+
 def test_windows_of_a_chain_are_generations(cli, workspace):
     assert "The chains disagree" in cli("mcmc", "wine", "--plain", "--iterations=400", "--name=w")
     cli("analyse", "w", "--chain=2", "--windows=4", "--workers=1")
-    run, (stretch,) = open_run("w-chain2"), workspace.sampling("w").chains()[1]
+    run, (stretch,) = open_run("w-chain2"), list(workspace.sampling("w").chains())[1]
     names = workspace.sampling("w").summary().symbols
     assert run.aligned(3)[1] == [names[at] for at in stretch.events[200:300, 2]]
     assert run.table()["best_fitness"] == stretch.log_likelihood.reshape(4, -1).max(axis=1).tolist()
@@ -87,6 +109,7 @@ def test_windows_of_a_chain_are_generations(cli, workspace):
         ("a,y\n1,u\n2,u\n", "", "Column 'y' has only one class, 'u'"),
         ("a,y\n1,u\n2,v\n", "--target=z", "no column 'z'; it has 'a', 'y'"),
         ("a,y\n1,u\n2,v\n", "--alpha=1", "Alpha should be less than 1"),
+        ("a,y\n" + "".join(f"1,{n / 7}\n" for n in range(30)), "", "--regression"),
         ("1,0\n2,1\n", "", "add a header"),
     ],
 )
@@ -95,11 +118,13 @@ def test_a_bad_table_gets_a_message_with_its_place(cli, workspace, file, content
     assert not workspace.everything()
 
 
+@pytest.mark.filterwarnings("ignore:The chains")
 def test_the_classifier_passes_scikit_learns_checks():
     results = check_estimator(BayesianTreeClassifier(iterations=400, chains=2), on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 40
 
 
+@pytest.mark.filterwarnings("ignore:The chains")
 def test_the_classifier_takes_categories_and_ignores_the_number_of_threads():
     one, two = (
         BayesianTreeClassifier(iterations=2000, random_state=1, n_jobs=n).fit(TABLE.drop(columns="kind"), TABLE.kind)

@@ -20,6 +20,7 @@ def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
         uploads.field("cases", "a CSV file"),
         text("Column to predict", "cases-target", "The last"),
         text("Columns whose numbers are mere labels", "cases-categorical", "None; text is always categorical"),
+        text("Columns to leave out", "cases-ignore", "None"),
         forms.name_field("trees", "From the file and the sampler"),
         forms.fields("trees", forms.keys(Chains, TreePrior)),
         *forms.ending("trees", "Start sampling"),
@@ -35,11 +36,17 @@ def register(app: Dash, queue: Queue) -> None:
         "trees",
         State("cases-target", "value"),
         State("cases-categorical", "value"),
+        State("cases-ignore", "value"),
         *uploads.contents("cases"),
     )
     def start(
-        name: str | None, values: dict[str, Any], target: str | None, categorical: str | None, *upload: Any
+        name: str | None,
+        values: dict[str, Any],
+        target: str | None,
+        categorical: str | None,
+        ignore: str | None,
+        *upload: Any,
     ) -> Job:
         with uploads.saved(*upload) as files:
-            chosen = {"target": (target or "").strip() or None, "categorical": categorical}
+            chosen = {"target": (target or "").strip() or None, "categorical": categorical, "ignore": ignore}
             return create_sampling(queue.workspace, name, next(iter(files), None), values | chosen)

@@ -47,6 +47,8 @@ def finish(workspace: "Workspace", job: "Job", workers: int | None, scheduler: s
         roots = f", root agreement {found.root_agreement:.0%}" if found.root_agreement is not None else ""
         click.echo(f"{title} is finished. Its best log-likelihood is {found.best_log_likelihood:.3f}.")
         click.echo(f"R-hat {found.r_hat:.3f}, effective size {found.effective_size:,.0f}{roots}.")
+        if found.equation:
+            click.echo(f"The best expression gives {found.equation}.")
         for warning in found.warnings:
             click.echo(f"Warning: {warning}", err=True)
         return

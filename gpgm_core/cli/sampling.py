@@ -15,12 +15,17 @@ from gpgm_core.settings import Chains, Evolution, ProblemName, Reading, TreePrio
 @click.argument("data", required=False)
 @click.option("--target", help="The column to predict.  [default: the last]")
 @click.option("--categorical", metavar="COLUMNS", help="Columns whose numbers are mere labels, with commas.")
+@click.option("--ignore", metavar="COLUMNS", help="Columns to leave out, such as an identifier, with commas.")
 @options.out("A JSON file for the posterior.", required=False)
 @click.option("--name", help="The sampling's name. Repeating the command resumes it.")
 @options.settings(TreePrior, Chains)
-@click.option("--both", is_flag=True, help="Run the other proposal too, to compare them.")
+@click.option("--both", is_flag=True, help="Run the other proposal too, to compare them. --out has only the first.")
 @click.option("--regression", is_flag=True, help="Sample GP expressions for a numeric target, instead of trees.")
-@click.option("--problem", type=click.Choice(get_args(ProblemName)), help="Sample expressions for this, without DATA.")
+@click.option(
+    "--problem",
+    type=click.Choice([name for name in get_args(ProblemName) if "parity" not in name and "plexer" not in name]),
+    help="Sample expressions for this, without DATA.",
+)
 @options.settings(Evolution, Reading, only=["functions", "constants", "decimal"])
 @options.workers
 @options.workspace
@@ -39,6 +44,7 @@ def mcmc(
     """
     from gpgm_core.exports.samplings import posterior
     from gpgm_core.jobs.samplings import create_sampling, other_sampler
+    from gpgm_core.mcmc.cases import Cases
     from gpgm_core.workspace.files import write_atomically
     from gpgm_core.workspace.store import Workspace
 
@@ -52,6 +58,8 @@ def mcmc(
     options.check_out(out, ".json", table)
     store = Workspace(workspace)
     sampling = create_sampling(store, name, table, values)
+    if isinstance(cases := sampling.sampler.subject, Cases):
+        click.echo(cases.describe())
     finish(store, sampling, workers)
     if out:
         write_atomically(out, posterior(sampling))
@@ -78,7 +86,8 @@ def predict(name: str, table: Path, out: Path, workspace: Path | None, decimal: 
 
     options.check_out(out, ".csv", table)
     sampling = Workspace(workspace).sampling(name)
-    write_atomically(out, as_csv(predictions(sampling, table, decimal or "auto")))
+    warnings = sampling.summary().warnings
+    write_atomically(out, as_csv(predictions(sampling, table, decimal or "auto", warnings.append)))
     click.echo(f"Wrote {out}.")
-    for warning in sampling.summary().warnings:
+    for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)

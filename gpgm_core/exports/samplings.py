@@ -2,17 +2,18 @@
 
 import json
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from gpgm_core.analysis.tables import Columns
-from gpgm_core.errors import GpgmError
+from gpgm_core.errors import GpgmError, counted, excerpt
 from gpgm_core.figures import chains
 from gpgm_core.figures.view import View
 from gpgm_core.mcmc.cases import Cases
-from gpgm_core.readers.tables import read_features
+from gpgm_core.readers.tables import is_missing, read_features
 from gpgm_core.workspace.sampling import Sampling
 
 
@@ -35,15 +36,21 @@ def picture(sampling: Sampling, what: str, view: View, extension: str) -> bytes:
     return to_file([Panel(replace(figure, title=f"{sampling.name}. {figure.title}"), 0, 0, size)], extension)
 
 
-def predictions(sampling: Sampling, table: Path | None = None, decimal: str = "auto") -> Columns:
+def predictions(
+    sampling: Sampling, table: Path | None = None, decimal: str = "auto", warn: Callable[[str], object] = lambda _: None
+) -> Columns:
     """Average the trees' class probabilities for a table's rows, by default those that they were sampled for."""
     summary, cases = sampling.summary(), sampling.sampler.subject
     if not isinstance(cases, Cases):
         raise GpgmError("Only classification trees give probabilities, and this sampling is of expressions.")
     kinds = {feature.name: feature.is_categorical for feature in cases.features}
-    found = sampling.sampler.probabilities(
-        sampling.chains(), cases.encode(read_features(table, kinds, decimal)) if table else cases.codes
-    )
+    literal = [feature.name for feature in cases.features if any(map(is_missing, feature.values))]
+    new = read_features(table, kinds, decimal, literal) if table else cases.columns
+    for name, unseen in zip(kinds, (codes := cases.encode(new)) < 0, strict=True):
+        if unseen.any():
+            rows = counted(int(unseen.sum()), "row")
+            warn(f"In {rows}, {excerpt(name)} has an unseen category, such as {excerpt(new[name][unseen][0])}.")
+    found = sampling.sampler.probabilities(map(sampling.sampler.distinct, sampling.chains()), codes)
     columns: Columns = {
         "row": list(range(1, len(found) + 1)),
         "prediction": [summary.classes[at] for at in found.argmax(axis=1)],
@@ -61,6 +68,8 @@ def posterior(sampling: Sampling) -> bytes:
         "best_tree": [node.model_dump(exclude_defaults=True) for node in summary.best_tree],
         "settings": model.prior.model_dump() | model.chains.model_dump(),
     }
+    if summary.equation:
+        content["equation"] = summary.equation
     if summary.classes:
         content |= {
             "classes": summary.classes,

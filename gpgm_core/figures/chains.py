@@ -38,6 +38,7 @@ def sides(sampling: Sampling, view: View) -> dict[str, Summary]:
     """Return the summaries to show, by their samplers' names if those differ."""
     both = [sampling, *([Workspace.of(sampling).sampling(view.versus)] if view.versus else [])]
     distinct = len({each.plan.model.label for each in both}) == len(both)
+    distinct &= len({(each.plan.model.data, each.plan.model.problem, each.plan.model.prior) for each in both}) == 1
     return {each.plan.model.label if distinct else each.name: each.summary() for each in both}
 
 
@@ -184,12 +185,14 @@ def best_tree(sampling: Sampling, _view: View, size: Size) -> Figure:
             if 0 < len(node.counts) <= 6
             else [_short(node.name, room), *filter(None, [node.rule])]
         )
+        if 0 < len(node.counts) <= 6 and max(map(len, counts)) <= room:
+            lines = counts
         if len(node.counts) > 6:
             lines = [
                 _short(summary.classes[int(np.argmax(node.counts))], room),
                 f"{max(node.counts)} of {sum(node.counts)}",
             ]
-        fill = _TINTS[min(int(np.argmax(node.counts)), len(_TINTS) - 1)] if node.counts else "#ffffff"
+        fill = _TINTS[np.argmax(node.counts) if len(node.counts) <= len(_TINTS) else -1] if node.counts else "#ffffff"
         labels.append(
             Label(float(xs[at]), float(ys[at]), "\n".join(lines), fill, "\n".join(counts) or f"{node.name} {node.rule}")
         )
@@ -206,15 +209,21 @@ def best_tree(sampling: Sampling, _view: View, size: Size) -> Figure:
         )
         for path, node in zip(paths, summary.best_tree, strict=True)
     )
-    notes = [("rows that meet a rule go left; leaves count the classes in this order", Stroke(GREY, opacity=0))] * bool(
-        summary.classes
+    note = (
+        "leaves count the classes in this order"
+        if len(summary.classes) <= len(_TINTS)
+        else "leaves show their commonest class"
     )
+    note = _short(summary.equation, 160) or f"rows that meet a rule go left; {note}"
     return Figure(
         f"Best tree: log-likelihood {summary.best_log_likelihood:,.2f}",
         Axis(limits=(0, size[0]), hidden=True),
         Axis(limits=(0, size[1]), hidden=True),
         [Line(branches[0], branches[1], Stroke(MUTED, 1.2)), Labels(labels)],
-        [*zip(summary.classes, _TINTS, strict=False), *notes],
+        [
+            *zip(summary.classes if len(summary.classes) <= len(_TINTS) else (), _TINTS, strict=False),
+            (note, Stroke(GREY, opacity=0)),
+        ],
         columns_of(("path", "symbol", "rule", *(f"class {name}" for name in summary.classes)), rows),
     )
 

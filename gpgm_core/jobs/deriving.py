@@ -7,7 +7,7 @@ from typing import Any
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.jobs.create import create_run, recipe_of
 from gpgm_core.jobs.outlines import fitted_outline, require_room
-from gpgm_core.jobs.samplings import windows_of
+from gpgm_core.jobs.windows import windows_of
 from gpgm_core.settings import Focus, Pooling, Reading
 from gpgm_core.workspace.data import save_data
 from gpgm_core.workspace.manifest import Derived, Membership, Recipe

@@ -1,4 +1,4 @@
-"""Creating and computing a sampling, and turning a chain into a run."""
+"""Creating and computing a sampling."""
 
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
@@ -9,21 +9,15 @@ from typing import Any
 import numpy as np
 
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.jobs.create import create_run, differences, evolved_recipe, recipe_of
-from gpgm_core.jobs.outlines import fitted_outline
+from gpgm_core.jobs.create import differences, evolved_recipe
 from gpgm_core.jobs.processes import process_pool
 from gpgm_core.mcmc.summary import summarise
 from gpgm_core.readers.tables import read_cases
-from gpgm_core.settings import Chains, Evolution, Reading, TreePrior, Windows
-from gpgm_core.trees.population import Population
+from gpgm_core.settings import Chains, Evolution, Reading, TreePrior
 from gpgm_core.workspace.data import described, save_data
 from gpgm_core.workspace.files import write_atomically
-from gpgm_core.workspace.manifest import Windowed
-from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.sampling import Model, Plan, Sampling
 from gpgm_core.workspace.store import Workspace, check_name
-
-_CORRELATED = "Successive trees of a chain are alike, so an edge may show that the chain was stuck, not the posterior."
 
 
 def create_sampling(workspace: Workspace, name: str | None, table: Path | None, values: dict[str, Any]) -> Sampling:
@@ -36,8 +30,13 @@ def create_sampling(workspace: Workspace, name: str | None, table: Path | None, 
     elif values.get("functions") or values.get("constants"):
         raise GpgmError("Functions and constants are for expressions. Give --regression or --problem too.")
     else:
-        categorical = [part.strip() for part in (values.get("categorical") or "").split(",") if part.strip()]
-        columns = read_cases(table, target, categorical, Reading.among(values).decimal) if table else _wine(target)
+        categorical, ignored = (
+            [part.strip() for part in (values.get(key) or "").split(",") if part.strip()]
+            for key in ("categorical", "ignore")
+        )
+        columns = (
+            read_cases(table, target, categorical, ignored, Reading.among(values).decimal) if table else _wine(target)
+        )
         data = described(table.name if table else "wine", columns)
     return _create(
         workspace,
@@ -73,32 +72,7 @@ def compute_sampling(sampling: Sampling, workers: int) -> Generator[tuple[int, i
                 sampling.save_stretch(chain, span, stretch)
                 yield sampling.progress()
     if not sampling.is_finished():
-        sampling.save_summary(summarise(sampler, sampling.chains()))
-
-
-def windows_of(workspace: Workspace, name: str | None, sampling: Sampling, values: dict[str, Any]) -> Run:
-    """Create a run whose generations are windows of one chain, with the log-likelihood as their fitness."""
-    sampling.summary()  # refuses one that is not finished
-    windows, sampler = Windows.among(values), sampling.sampler
-    if windows.chain > sampler.chains.chains:
-        raise GpgmError(f"Choose a chain from 1 to {sampler.chains.chains}.")
-    recipe = recipe_of(Windowed(sampling=sampling.name, origin=sampling.id, windows=windows), values)
-
-    def fill(draft: Run) -> None:
-        stretches = [sampling.stretch(windows.chain - 1, span) for span in sampling.spans()]
-        rules, starts, steps = sampler.kept(stretches, burnt=False)
-        trees = np.split((rules[:, 0] % len(sampler.symbols)).astype(np.int32), starts[1:-1])
-        fitness = np.concatenate([stretch.log_likelihood for stretch in stretches])[steps]
-        parts = dict(enumerate(np.array_split(np.arange(len(steps)), min(windows.windows, len(steps))), 1))
-        for number, part in parts.items():
-            draft.save_population(
-                number, Population.of(sampler.symbols, [trees[at].tobytes() for at in part], fitness[part])
-            )
-        covers = tuple(f"iterations {steps[part[0]] + 1:,} to {steps[part[-1]] + 1:,}" for part in parts.values())
-        outline = fitted_outline(draft, list(parts), recipe, True)
-        draft.save_outline(outline.model_copy(update={"unit": "window", "steps": covers, "warnings": (_CORRELATED,)}))
-
-    return create_run(workspace, name, f"{sampling.name[:80]}-chain{windows.chain}", recipe, fill)
+        sampling.save_summary(summarise(sampler, list(sampling.chains())))
 
 
 def _create(workspace: Workspace, name: str | None, model: Model, columns: dict[str, np.ndarray] | None) -> Sampling:

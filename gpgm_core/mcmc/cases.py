@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.trees.population import number_in
 
 MAX_CELLS, MAX_CLASSES = 5_000_000, 100
 
@@ -22,14 +23,18 @@ class Feature(NamedTuple):
         return isinstance(self.values[0], str)
 
     def encode(self, column: np.ndarray) -> np.ndarray:
-        """Return codes on which a rule is ``code <= index``, or for categories ``code == index``."""
+        """Return codes on which a rule is ``code <= index``, or for categories ``code == index``.
+
+        The category 2.0 is also 2, and one that was never seen is -1.
+        """
         if not self.is_categorical:
             return np.searchsorted(self.values, column.astype(float))
-        index = {value: at for at, value in enumerate(self.values)}
-        return np.array([index.get(value, -1) for value in column.tolist()], int)
+        index: dict[object, int] = {value: at for at, value in enumerate(self.values)}
+        index |= {number: at for at, value in enumerate(self.values) if (number := number_in(str(value))) is not None}
+        return np.array([index.get(value, index.get(number_in(value), -1)) for value in column.tolist()], int)
 
     def rule(self, index: int) -> str:
-        return f"= {self.values[index]}" if self.is_categorical else f"≤ {self.values[index]:.10g}"
+        return f"= {self.values[index]}" if self.is_categorical else f"≤ {self.values[index]:.7g}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +80,17 @@ class Cases:
     @cached_property
     def codes(self) -> np.ndarray:
         return self.encode(self.columns)
+
+    def describe(self) -> str:
+        kinds = {"Numeric": ~self.categorical, "Categorical": self.categorical}
+        listed = {
+            kind: [feature.name for feature, own in zip(self.features, chosen, strict=True) if own]
+            for kind, chosen in kinds.items()
+        }
+        parts = (
+            f" {kind}: {', '.join(names[:15])}{', …' * (len(names) > 15)}." for kind, names in listed.items() if names
+        )
+        return f"{len(self.labels):,} rows, and {len(self.classes)} classes of {self.target}." + "".join(parts)
 
     def encode(self, columns: dict[str, np.ndarray]) -> np.ndarray:
         """Return ``[feature, row]`` for any rows with these features."""

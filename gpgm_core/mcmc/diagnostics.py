@@ -8,7 +8,13 @@ MOST_R_HAT, LEAST_AGREEMENT, LEAST_EFFECTIVE = 1.05, 0.8, 100
 _MOST_DRAWS = 20_000  # of a chain. More would only be slower
 
 
-def mixing(traces: Sequence[Sequence[float]] | np.ndarray) -> tuple[float, float]:
+def worst_mixing(*quantities: Sequence[Sequence[float]] | np.ndarray) -> tuple[float, float]:
+    """Return the highest R-hat and the lowest effective size of these quantities."""
+    r_hats, sizes = zip(*map(_mixing, quantities), strict=True)
+    return max(r_hats), min(sizes)
+
+
+def _mixing(traces: Sequence[Sequence[float]] | np.ndarray) -> tuple[float, float]:
     """Return the rank-normalised split R-hat and the bulk effective sample size of ``traces[chain][step]``."""
     from arviz_stats.base import array_stats  # slow to load
 

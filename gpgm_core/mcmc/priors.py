@@ -1,6 +1,7 @@
 """Two priors as programs, each with its likelihood: classification trees, and GP expressions."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -12,7 +13,7 @@ from gpgm_core.evolution.problems import RANDOM, Problem
 from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.programs import Draws, LogLikelihood, Prior
 from gpgm_core.settings import TreePrior
-from gpgm_core.trees.population import Symbol
+from gpgm_core.trees.population import Symbol, to_lisp
 
 Rows = tuple[int, ...]
 
@@ -62,8 +63,8 @@ def tree_prior(cases: Cases, settings: TreePrior) -> tuple[Prior, LogLikelihood]
 
 
 def expression_symbols(problem: Problem) -> list[Symbol]:
-    if problem.logical:
-        raise GpgmError("Bayesian symbolic regression needs a problem with a numeric target.")
+    if problem.logical or not np.ptp(problem.target):
+        raise GpgmError("Bayesian symbolic regression needs a numeric target that varies.")
     grid = [Symbol(name, 0) for name in _GRID if RANDOM in problem.constants and name not in problem.constants]
     return [*problem.symbols, *grid]
 
@@ -82,14 +83,9 @@ def expression_prior(problem: Problem, settings: TreePrior) -> tuple[Prior, LogL
             return name, *(g.branch(expression, depth + 1) for _ in range(FUNCTIONS[name].arity))
         return g.pick(terminals)
 
-    def values(model: Any) -> np.ndarray:
-        if isinstance(model, str):
-            return problem.terminals[model] if model in problem.terminals else np.full(cases, float(model))
-        return FUNCTIONS[model[0]].apply(*map(values, model[1:]))
-
     def log_likelihood(model: Any) -> float:
         with np.errstate(all="ignore"):
-            x = _standardised(values(model))
+            x = _standardised(_values(problem, model))
         precision, shape = x @ x + 1 / _SLOPE_VARIANCE, _NOISE_SHAPE + cases / 2
         scale = _NOISE_SCALE + (target @ target - (x @ target) ** 2 / precision) / 2
         spread = np.log(precision * _SLOPE_VARIANCE * (1 + cases * _SLOPE_VARIANCE)) + cases * math.log(2 * math.pi)
@@ -102,6 +98,24 @@ def expression_prior(problem: Problem, settings: TreePrior) -> tuple[Prior, LogL
         return float(noise - spread / 2)
 
     return expression, log_likelihood
+
+
+def equation(problem: Problem, program: Sequence[Symbol]) -> str:
+    """Fit a and b to an expression by least squares, and put the result into words."""
+    stack: list[Any] = []
+    for name, arity in reversed(program):
+        stack.append((name, *(stack.pop() for _ in range(arity))) if arity else name)
+    values = _values(problem, stack[0])
+    slope = np.mean(_standardised(values) * problem.target) / (values.std() or 1)
+    intercept = problem.target.mean() - slope * values.mean()
+    error = np.std(problem.target - slope * values)
+    return f"{intercept:.5g} + {slope:.5g} × {to_lisp(program)}, with a root mean squared error of {error:.3g}"
+
+
+def _values(problem: Problem, model: Any) -> np.ndarray:
+    if isinstance(model, str):
+        return problem.terminals[model] if model in problem.terminals else np.full(len(problem.target), float(model))
+    return FUNCTIONS[model[0]].apply(*(_values(problem, argument) for argument in model[1:]))
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """MCMC over any prior that is written as a Python function of a context.
 
-A step picks one draw, discards a zone from there, and runs the function again. A draw outside the zone keeps its
+A step picks one draw, discards a zone from there, and runs the function again. A draw after the zone keeps its
 outcome only if its address, options and weights are as before. That rule reads the same both ways, so independence
 is detected rather than trusted, and a step is accepted with N(T)/N(T') times the likelihood ratio for any prior.
 """
@@ -58,12 +58,12 @@ class Draws:
         self._trace[address] = distribution, index
         return distribution[0][index]
 
-    def branch(self, function: Callable[..., T], *arguments: Any) -> T:
+    def branch(self, function: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
         """Return ``function(self, *arguments)``, whose draws are numbered by themselves. This promises nothing."""
         path, count = self._path, self._count
         self._path, self._count = (*path, count), 0
         try:
-            return function(self, *arguments)
+            return function(self, *arguments, **keywords)
         finally:
             self._path, self._count = path, count + 1
 
@@ -103,7 +103,9 @@ class Chain:
 
             def choose(address: Address, distribution: Distribution) -> int:
                 if address in old and not self._zone(address, picked):
-                    if old[address][0] == distribution:
+                    if address < picked or _same(
+                        old[address][0], distribution
+                    ):  # before it, only identities can differ
                         return old[address][1]
                     self.forced += 1
                 return self._fresh(address, distribution)
@@ -138,7 +140,8 @@ class Posterior:
 
     Attributes:
         shares: Each model's share of the steps, commonest first.
-        r_hat, effective_size: Of the log-likelihood. An R-hat above 1.05 says that the chains disagree.
+        r_hat, effective_size: Of the log-likelihood or of being in the commonest model, whichever is worse. An
+            R-hat above 1.05 says that the chains disagree.
         accepted: The share of steps that were accepted.
         forced_redraws: Draws that had to be made again because they depend on the part that changed. With the
             branch proposal, 0 says that the prior's branches are independent.
@@ -163,21 +166,23 @@ def sample(
 
     A model whose log-likelihood is not finite, or that takes over 10,000 draws, is rejected.
     """
-    from gpgm_core.mcmc.diagnostics import mixing
+    from gpgm_core.mcmc.diagnostics import worst_mixing
 
     if steps < 10 or chains < 1:
         raise GpgmError("Sampling needs 10 steps and one chain, or more.")
     counts: Counter[Any] = Counter()
-    traces, accepted, forced = [], 0, 0
+    traces, visited, accepted, forced = [], [], 0, 0
     for number in range(chains):
         chain = Chain(prior, log_likelihood, proposal, Random(f"{seed} {number}"))
         models, trace, taken = zip(*[chain.step() for _ in range(steps)][steps // 5 :], strict=True)
         counts.update(models)
         traces.append(trace)
+        visited.append(models)
         accepted, forced = accepted + sum(taken), forced + chain.forced
-    total = counts.total()
+    total, ((commonest, _),) = counts.total(), counts.most_common(1)
+    r_hat, effective_size = worst_mixing(traces, [[model == commonest for model in models] for models in visited])
     return Posterior(
-        {model: count / total for model, count in counts.most_common()}, *mixing(traces), accepted / total, forced
+        {model: count / total for model, count in counts.most_common()}, r_hat, effective_size, accepted / total, forced
     )
 
 
@@ -231,6 +236,13 @@ def _executions(prior: Prior) -> Iterator[tuple[Any, float]]:
             raise GpgmError("The prior's models have no limit in size, so they cannot be listed.") from None
 
 
+def _same(first: Distribution, second: Distribution) -> bool:
+    try:
+        return first == second
+    except ValueError:  # arrays among the options
+        return False
+
+
 def _odds(points: int, new_points: int) -> float:
     """The chance of picking the same draw on the way back, against that of picking it now."""
     return points / new_points
@@ -246,6 +258,8 @@ def _checked(distribution: Distribution) -> Distribution:
 
 
 def _hashable(model: Any) -> Any:
-    if not isinstance(model, Hashable):
-        raise GpgmError(f"A prior should return something hashable, such as a tuple, and not a {type(model).__name__}.")
+    try:
+        hash(model)
+    except TypeError as error:
+        raise GpgmError(f"A prior should return something hashable, such as tuples ({error}).") from None
     return model

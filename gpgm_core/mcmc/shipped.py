@@ -12,6 +12,8 @@ from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.programs import LogLikelihood, Prior
 from gpgm_core.settings import Evolution, TreePrior
 
+_MISSING = ("None", "nan", "<NA>", "inf", "-inf")
+
 
 def tree_prior(table: Mapping[str, Sequence[Any]], target: str, **settings: Any) -> tuple[Prior, LogLikelihood]:
     """Return the prior over classification trees for a table, and their log-likelihood.
@@ -49,7 +51,7 @@ def _columns(table: Mapping[str, Sequence[Any]], target: str | None) -> dict[str
     for name in sorted(names, key=lambda name: name == target):
         column = np.asarray(table[name])
         if missing := [
-            row for row, value in enumerate(table[name], 1) if str(value) in ("None", "nan", "<NA>", "inf", "-inf")
+            row for row, value in enumerate(table[name], 1) if not isinstance(value, str) and str(value) in _MISSING
         ]:
             raise GpgmError(f"Column {excerpt(name)} has a value that is missing or not finite, in row {missing[0]}.")
         columns[str(name)] = column.astype(float if column.dtype.kind in "biuf" else str)

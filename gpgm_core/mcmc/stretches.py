@@ -1,5 +1,6 @@
 """A chain, one stretch at a time. A stretch depends only on the settings and on where the last one ended."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
@@ -13,8 +14,7 @@ from gpgm_core.mcmc.cases import Cases
 from gpgm_core.settings import Chains, TreePrior
 from gpgm_core.trees.population import Population, Symbol
 
-KEPT = 10_000  # trees of each chain, about
-_TEMPERATURES = 4
+Trees = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class Stretch(NamedTuple):
@@ -40,7 +40,10 @@ class Sampler:
         """A classification tree's leaf is the last, so that it is also symbol -1."""
         if isinstance(self.subject, Problem):
             return priors.expression_symbols(self.subject)
-        return [*(Symbol(feature.name, 2) for feature in self.subject.features), Symbol("leaf", 0)]
+        leaf = "leaf"
+        while leaf in self.subject.columns:
+            leaf = f"({leaf})"
+        return [*(Symbol(feature.name, 2) for feature in self.subject.features), Symbol(leaf, 0)]
 
     @cached_property
     def space(self) -> growing.Space:
@@ -49,13 +52,15 @@ class Sampler:
 
     @property
     def thin(self) -> int:
-        return max(1, self.chains.iterations // KEPT)
+        return max(1, self.chains.iterations // self.chains.kept)
 
     @property
     def stretch(self) -> int:
         """As many iterations as take some seconds at most."""
-        rows = len(self.subject.labels) if isinstance(self.subject, Cases) else 2000 + len(self.subject.target)
-        return int(np.clip(3e7 // rows, 200, 50_000))
+        if isinstance(self.subject, Problem):
+            return int(np.clip(3e7 // (2000 + len(self.subject.target)), 20, 50_000))
+        work = len(self._moves().powers) * (len(self.subject.labels) + 30 * len(self.subject.features))
+        return int(np.clip(2e8 // work, 20, 50_000))
 
     def advance(self, chain: int, span: range, state: np.ndarray | None) -> Stretch:
         seed = np.random.SeedSequence([self.chains.seed, chain, span.start]).generate_state(1, np.uint64)
@@ -81,19 +86,19 @@ class Sampler:
         skipped = min(int(np.searchsorted(steps, self.chains.burnt * burnt)), len(steps) - 1)
         return rules[starts[skipped] :], starts[skipped:] - starts[skipped], steps[skipped:]
 
-    def probabilities(self, chains: list[list[Stretch]], codes: np.ndarray) -> np.ndarray:
-        """Average the kept trees' predictions for ``codes[feature, row]``."""
-        total = sum(growing.average(*self.distinct(stretches), self.space, codes) for stretches in chains)
-        return total / np.sum(total, axis=1, keepdims=True)
+    def probabilities(self, chains: Iterable[Trees], codes: np.ndarray) -> np.ndarray:
+        """Average the predictions for ``codes[feature, row]`` of each chain's ``distinct`` trees."""
+        total = np.sum([growing.average(*trees, self.space, codes) for trees in chains], axis=0)
+        return total / total.sum(axis=1, keepdims=True)
 
-    def distinct(self, stretches: list[Stretch]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def distinct(self, stretches: list[Stretch]) -> Trees:
         """Return a chain's distinct kept trees end to end, where each starts, and how often each was kept."""
         rules, starts, _ = self.kept(stretches)
         found = Population.of((), [tree.tobytes() for tree in np.split(rules, starts[1:-1])])
         return found.nodes.reshape(-1, 2), found.starts // 2, found.copies.astype(float)
 
     def _moves(self) -> moves.Moves:
-        powers = 1 / (1 + 0.2 * np.arange(1 if self.chains.plain else _TEMPERATURES))
+        powers = 1 / (1 + 0.2 * np.arange(1 if self.chains.plain else self.chains.temperatures))
         return moves.Moves(self.chains.proposal == "sequential", not self.chains.plain, powers)
 
     def _trees(self, span: range, state: np.ndarray | None, seed: np.ndarray) -> Stretch:

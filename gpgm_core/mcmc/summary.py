@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict
 from gpgm_core.mcmc import diagnostics, growing
 from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.moves import ACCEPTED, CHANGED
+from gpgm_core.mcmc.priors import equation
 from gpgm_core.mcmc.stretches import Sampler, Stretch
 
 _TRAJECTORY, _STAYS = 500, 200  # points of each chain
@@ -29,6 +30,7 @@ class Summary(BaseModel):
     symbols: list[str]
     best_tree: list[TreeNode]  # in prefix order
     best_log_likelihood: float
+    equation: str = ""  # for the best expression, in the target's own units
     mean_log_likelihood: float
     r_hat: float  # the worse of the log-likelihood's and the number of leaves', like the effective size
     effective_size: float
@@ -46,13 +48,16 @@ class Summary(BaseModel):
 
     @property
     def warnings(self) -> list[str]:
+        if self.classes and not self.accepted and len(self.best_tree) == 1:
+            return ["No rule leaves enough rows on both sides, so every tree is one leaf. Lower the least leaf size."]
         signs = [f"R-hat is {self.r_hat:.2f}"] * (self.r_hat > diagnostics.MOST_R_HAT)
         if self.root_agreement is not None and self.root_agreement < diagnostics.LEAST_AGREEMENT:
-            signs.append(f"two chains agree on the root only {self.root_agreement:.0%} of the time")
+            signs.append(f"two chains' root features overlap by only {self.root_agreement:.0%}")
         if not signs and self.effective_size < diagnostics.LEAST_EFFECTIVE:
             return [f"The chains are worth only {self.effective_size:.0f} independent trees. Run more iterations."]
+        who = "The chain's halves disagree" if self.root_agreement is None else "The chains disagree"
         if signs:
-            return [f"The chains disagree: {', and '.join(signs)}. Their shares are not yet the posterior."]
+            return [f"{who}: {', and '.join(signs)}. This is not yet the posterior, so run longer."]
         return ["One chain cannot show whether it is stuck. Run several."] * (self.root_agreement is None)
 
 
@@ -61,7 +66,7 @@ def summarise(sampler: Sampler, chains: list[list[Stretch]]) -> Summary:
     whole = np.array([np.concatenate([stretch.log_likelihood for stretch in chain]) for chain in chains])
     events = np.array([np.concatenate([stretch.events for stretch in chain])[burnt:] for chain in chains])
     flags, leaves, roots = events[..., 0], events[..., 1], events[..., 2] % len(symbols)
-    r_hats, sizes = zip(diagnostics.mixing(whole[:, burnt:]), diagnostics.mixing(leaves), strict=True)
+    r_hat, effective_size = diagnostics.worst_mixing(whole[:, burnt:], leaves)
     root_shares = np.array([np.bincount(own, minlength=len(symbols)) / len(own) for own in roots])
     spans, stays = np.unique(np.arange(_STAYS) * whole.shape[1] // _STAYS), []
     for chain in chains:
@@ -80,10 +85,13 @@ def summarise(sampler: Sampler, chains: list[list[Stretch]]) -> Summary:
         classes=sampler.subject.class_names if isinstance(sampler.subject, Cases) else [],
         symbols=[symbol.name for symbol in symbols],
         best_tree=_described(sampler, best),
+        equation=""
+        if isinstance(sampler.subject, Cases)
+        else equation(sampler.subject, [symbols[at] for at in best[:, 0]]),
         best_log_likelihood=whole.max(),
         mean_log_likelihood=whole[:, burnt:].mean(),
-        r_hat=max(r_hats),
-        effective_size=min(sizes),
+        r_hat=r_hat,
+        effective_size=effective_size,
         root_agreement=diagnostics.agreement(root_shares) if len(chains) > 1 else None,
         accepted=(flags & ACCEPTED > 0).mean(),
         changed=(flags & CHANGED > 0).mean(),

@@ -2,8 +2,10 @@
 
 import json
 import math
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -35,24 +37,47 @@ def read_numbers(path: Path, target: str | None, decimal: str = "auto") -> dict[
     return _typed(path, names, rows, dict.fromkeys(_target_last(path, names, target), False), decimal)
 
 
-def read_cases(path: Path, target: str | None, categorical: Sequence[str], decimal: str) -> dict[str, np.ndarray]:
+def read_cases(
+    path: Path, target: str | None, categorical: Sequence[str], ignored: Sequence[str], decimal: str
+) -> dict[str, np.ndarray]:
     """The same for a table to classify. A feature that is mostly text is categorical, and so is a class with any."""
     names, rows = _cases(path)
     ordered, labels = _target_last(path, names, target), {_column(path, names, name) for name in categorical}
-    kinds = {}
-    for name in ordered:
-        cells = [cells[names.index(name)] for _, cells in rows]
-        numeric = [is_number(cell) for cell in set(cells) if cell.casefold() not in _MISSING]
-        kinds[name] = name in labels or (not all(numeric) if name == ordered[-1] else 2 * sum(numeric) < len(numeric))
-    return _typed(path, names, rows, kinds, decimal)
+    left_out = {_column(path, names, name) for name in ignored} - {ordered[-1]}
+    if len(kinds := {name: False for name in ordered if name not in left_out}) < 2:
+        raise FileError(path, None, "every feature is ignored")
+    for at, name in ((at, name) for at, name in enumerate(names) if name in kinds):
+        counts = Counter(cells[at] for _, cells in rows if cells[at].casefold() not in _MISSING)
+        texts = sum(count for cell, count in counts.items() if not is_number(cell))
+        kinds[name] = name in labels or texts > counts.total() / 2
+        if name == ordered[-1]:
+            kinds[name] |= texts > 0 or any(re.match(r"0\d", cell) for cell in counts)
+            if not kinds[name] and len(counts) > max(10, len(rows) / 2):
+                raise FileError(
+                    path, None, f"{excerpt(name)} holds measurements, not classes; check --target, or give --regression"
+                )
+    return _typed(path, names, rows, kinds, decimal, labels)
 
 
-def read_features(path: Path, kinds: dict[str, bool], decimal: str) -> dict[str, np.ndarray]:
+def read_features(
+    path: Path, kinds: dict[str, bool], decimal: str, literal: Sequence[str] = ()
+) -> dict[str, np.ndarray]:
     """Return these columns, as text if their kind is True and else as numbers. The others may hold anything."""
     names, rows = _body(path, None)
     spelled = {name: _column(path, names, name) for name in kinds}
-    found = _typed(path, names, rows, {spelled[name]: kind for name, kind in kinds.items()}, decimal)
+    found = _typed(
+        path,
+        names,
+        rows,
+        {spelled[name]: kind for name, kind in kinds.items()},
+        decimal,
+        {spelled[name] for name in literal},
+    )
     return {name: found[spelled[name]] for name in kinds}
+
+
+def is_missing(value: object) -> bool:
+    return isinstance(value, str) and value.casefold() in _MISSING
 
 
 def _cases(path: Path) -> tuple[list[str], list[Row]]:
@@ -81,9 +106,11 @@ def _target_last(path: Path, names: list[str], target: str | None) -> list[str]:
 
 
 def _typed(
-    path: Path, names: list[str], rows: list[Row], kinds: dict[str, bool], decimal: str
+    path: Path, names: list[str], rows: list[Row], kinds: dict[str, bool], decimal: str, literal: Container[str] = ()
 ) -> dict[str, np.ndarray]:
-    places, columns = {name: names.index(name) for name in kinds}, {}
+    """In the ``literal`` columns, only an empty cell is missing."""
+    index = {name: at for at, name in enumerate(names)}
+    places, columns = {name: index[name] for name in kinds}, {}
     try:
         mark = decimal_mark((cells[at] for _, cells in rows for name, at in places.items() if not kinds[name]), decimal)
     except GpgmError as error:
@@ -92,7 +119,7 @@ def _typed(
         values: list[str | float] = []
         for line, cells in rows:
             try:
-                if cells[at].casefold() in _MISSING or not (
+                if cells[at].casefold() in ({""} if name in literal else _MISSING) or not (
                     kinds[name] or math.isfinite(value := to_number(cells[at], mark))
                 ):
                     raise GpgmError(f"{excerpt(cells[at])} is missing or not finite; fill it in, or delete the row")
@@ -117,9 +144,8 @@ def _body(path: Path, advice: str | None) -> tuple[list[str], list[Row]]:
         body = [row for row in body if row[1] != header]  # files joined end to end repeat their header
     named = [index for index, name in enumerate(header) if name]
     unnamed = [index for index, name in enumerate(header) if index and not name]  # the first may number the rows
-    for index in named:
-        if header.count(header[index]) > 1:
-            raise FileError(path, first, f"two columns are called {excerpt(header[index])}")
+    if twice := [name for name, count in Counter(header).items() if name and count > 1]:
+        raise FileError(path, first, f"two columns are called {excerpt(twice[0])}")
     for line, cells in body:
         if len(cells) <= named[-1] or any(cells[len(header) :]):
             raise FileError(

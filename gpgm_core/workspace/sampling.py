@@ -1,6 +1,7 @@
 """A sampling's folder: what was asked for, each chain's stretches, and at the end their summary."""
 
 import io
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -122,8 +123,8 @@ class Sampling:
         np.savez_compressed(content, **stretch._asdict())
         write_atomically(self._stretch(chain, span), content.getvalue())
 
-    def chains(self) -> list[list[Stretch]]:
-        return [[self.stretch(chain, span) for span in self.spans()] for chain in range(self.plan.model.chains.chains)]
+    def chains(self) -> Iterator[list[Stretch]]:
+        return ([self.stretch(chain, span) for span in self.spans()] for chain in range(self.plan.model.chains.chains))
 
     def summary(self) -> Summary:
         if not self.is_finished():
