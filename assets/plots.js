@@ -59,7 +59,10 @@ const plots = (() => {
     fetch(url).then((answer) => answer.json()).catch(() => ({ error: "The gpgm server does not answer." }));
 
   // Figures below the window take turns, so that they do not hold up those in it.
-  const spareMoment = () => (turn = turn.then(() => new Promise((go) => setTimeout(go, 120))));
+  const pause = () => new Promise((go) => setTimeout(go, 120));
+  const below = (box) => box.getBoundingClientRect().top > innerHeight;
+  const awaited = () => [...document.querySelectorAll(".plot")].some((box) => box.busy && !box.shown && !below(box));
+  const spareMoment = () => (turn = turn.then(async () => { do await pause(); while (awaited()); }));
 
   // A box has one request at a time, and goes on until it shows the last thing asked of it. So a late answer
   // can never replace a newer one. `next` is fetched meanwhile, to be ready for the following frame.
@@ -75,7 +78,7 @@ const plots = (() => {
     box.busy = true;
     try {
       while (box.shown !== box.wanted.url && box.isConnected) {
-        if (box.getBoundingClientRect().top > innerHeight) await spareMoment();
+        if (below(box)) await spareMoment();
         const { url, next, width, height } = box.wanted;
         const [figure] = await Promise.all([box.ahead?.url === url ? box.ahead.answer : load(url), plotly()]);
         box.ahead = next && { url: next, answer: load(next) };
@@ -99,7 +102,7 @@ const plots = (() => {
     cursor.style.cssText = `left:${xaxis._offset + x}px;top:${yaxis._offset}px;height:${yaxis._length}px`;
   }
 
-  if (location.pathname === "/") plotly(); // loads while Dash starts
+  if (location.pathname !== "/runs") plotly(); // loads while Dash starts
   return {
     show,
     complain,

@@ -40,7 +40,7 @@
       return plots.show(plot, plot.dataset.figure, { ...soFar, ...dated, ...own(plot) });
     };
     if (!("run" in view)) [...document.querySelectorAll(".curves .plot")].slice(0, 2).forEach(drawCurve);
-    const [first] = networks().filter((plot) => box("network").shown || plot.id === "network").map(drawNetwork);
+    const [first] = networks().map(drawNetwork);
     if (!box("network").shown) return void first.then(drawFigures); // what is at the top comes before all else
     const chosen = "edge" in view ? "edge-history" : "position" in view && "symbols";
     if (chosen) plots.show(box("detail"), chosen, { ...soFar, ...only(["position", "edge"]) });

@@ -30,7 +30,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         raise GpgmError("This workspace has no studies yet. Start one on the runs page, or with gpgm study.")
     options = {"study": studies[0].name if studies else ""} | query
     study, view = study_view(queue.workspace, options)
-    status, finished = queue.status(study), _finished(study)
+    status, finished = queue.status(study), len(study.finished)
     toolbar = [
         controls.labelled(
             "Study", dcc.Dropdown([other.name for other in studies], study.name, id="study", clearable=False)
@@ -86,10 +86,6 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         className="explorer compare",
         key=secrets.token_hex(4),
     )
-
-
-def _finished(study: Study) -> int:
-    return sum(bool(run and run.is_finished()) for *_, run in study.slots())
 
 
 def _curve(what: str, name: str, **own: str) -> html.Section:
@@ -203,7 +199,7 @@ def register(app: Dash, queue: Queue) -> None:
     def poll(_tick: int, name: str, shown: int) -> tuple[Any, bool]:
         if (study := queue.workspace.find_study(name)) is None:
             return html.Span("This study has been deleted.", className="error"), True
-        status, more = queue.status(study), _finished(study) - shown
+        status, more = queue.status(study), len(study.finished) - shown
         if more and not shown:
             controls.reopen()
         again = html.A(f"Show {more} more run{'s' * (more > 1)}", href="", hidden=more <= 0)

@@ -37,8 +37,7 @@ _WIDTHS = {0.9: 3.4, 0.7: 2.3, 0.5: 1.4, 0.0: 0.7}  # by least share of the runs
 
 def ensemble(study: Study, view: View) -> Ensemble:
     """Return the study's finished runs, as the view aligns and filters them."""
-    slots = tuple((label, seed, run) for label, seed, run in study.slots() if run and run.is_finished())
-    if not slots:
+    if not (slots := study.finished):
         raise GpgmError(f"Study {excerpt(study.name)} has no finished run yet.")
     return _ensemble(
         slots, View(align=view.align, hide=view.hide, min_strength=view.min_strength, beyond_shape=view.beyond_shape)

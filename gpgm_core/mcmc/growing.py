@@ -2,6 +2,8 @@
 
 A tree is its nodes in prefix order, with one permutation of the rows in which every node's rows lie together. So a
 span of whole subtrees can be grown again without touching the rest.
+
+The inner loops index by unsigned integers, which spares Numba a check for negative ones.
 """
 
 import math
@@ -33,7 +35,13 @@ def space_of(cases: Cases, prior: TreePrior) -> Space:
     splitting = prior.alpha * (1.0 + np.arange(rows + 1)) ** -prior.beta
     log_factorials = np.array([math.lgamma(n + 1) for n in range(rows + n_classes)])
     return Space(
-        cases.codes, cases.categorical, cases.labels, n_classes, min(prior.min_leaf, rows), splitting, log_factorials
+        cases.codes,
+        cases.categorical,
+        cases.labels.astype(np.uint32),
+        n_classes,
+        min(prior.min_leaf, rows),
+        splitting,
+        log_factorials,
     )
 
 
@@ -58,10 +66,12 @@ def grow(
     logs: np.ndarray,
     work: np.ndarray,
     rng: np.ndarray,
+    weigh: bool,
 ) -> int:
     """Grow the ``top`` subtrees on the stack ``pending`` into ``nodes``, and return how many nodes that makes.
 
     The first ``scripted`` nodes follow the script, and the rest the prior. A rule that is not valid gives -1.
+    The logarithms of the prior are right only with ``weigh``.
     """
     codes, categorical, labels, n_classes, least, splitting, log_factorials = space
     count = 0
@@ -70,8 +80,14 @@ def grow(
         start, end, depth = pending[top, 0], pending[top, 1], pending[top, 2]
         feature, threshold = (script[count, 0], script[count, 1]) if count < scripted else (DRAW_ALL, 0)
         wanted = uniform(rng) < splitting[depth] if feature == DRAW_ALL else feature != LEAF
-        available = 0
-        for each in range(len(codes) if end - start >= 2 * least else 0):
+        available, possible = 0, end - start >= 2 * least
+        if wanted and possible and not weigh:  # without the prior to work out, try one feature before listing all
+            each = int(uniform(rng) * len(codes)) if feature < 0 else feature
+            work[0, 0], available = (
+                each,
+                min(1, _thresholds(codes, each, categorical[each], rows, start, end, least, work, True)),
+            )
+        for each in range(len(codes) if possible and not available else 0):
             if _thresholds(codes, each, categorical[each], rows, start, end, least, work, True):
                 work[0, available] = each
                 available += 1
@@ -84,11 +100,12 @@ def grow(
             if drawn:
                 choice = int(uniform(rng) * valid)
                 threshold = work[1, choice] if categorical[feature] else work[1, least - 1] + choice
-            low, middle = threshold if categorical[feature] else 0, start
-            for at in range(start, end):
-                row, code = rows[at], codes[feature, rows[at]]
-                rows[at], rows[middle] = rows[middle], row
-                middle += (low <= code) & (code <= threshold)
+            low, cut, column = threshold if categorical[feature] else 0, np.uint64(start), np.uint64(feature)
+            for at in range(np.uint64(start), np.uint64(end)):
+                row, code = rows[at], codes[column, rows[at]]
+                rows[at], rows[cut] = rows[cut], row
+                cut += np.uint64((low <= code) & (code <= threshold))
+            middle = np.int64(cut)
             if min(middle - start, end - middle) < least:
                 return -1
             pending[top, 0], pending[top, 1], pending[top, 2] = middle, end, depth + 1
@@ -100,7 +117,7 @@ def grow(
         else:
             for label in range(n_classes):
                 work[1, label] = 0
-            for at in range(start, end):
+            for at in range(np.uint64(start), np.uint64(end)):
                 work[1, labels[rows[at]]] += 1
             likelihood = log_factorials[n_classes - 1] - log_factorials[end - start + n_classes - 1]
             for label in range(n_classes):
@@ -132,18 +149,19 @@ def _thresholds(
 ) -> int:
     """Count a feature's valid thresholds at a node. Categories are listed in ``work[1]``; numbers follow one another,
     from ``work[1, least - 1]``, which is the node's least-th smallest."""
+    column = np.uint64(feature)
     if any_will_do:  # usually one row's value soon shows itself valid
-        pivot = codes[feature, rows[(start + end) // 2]]
+        pivot = codes[column, rows[(start + end) // 2]]
         low, left = pivot if categorical else 0, 0
-        for at in range(start, end):
-            left += (low <= codes[feature, rows[at]]) & (codes[feature, rows[at]] <= pivot)
-            if left >= least and at - start + 1 - left >= least:
+        for at in range(np.uint64(start), np.uint64(end)):
+            left += (low <= codes[column, rows[at]]) & (codes[column, rows[at]] <= pivot)
+            if left >= least and np.int64(at) - start + 1 - left >= least:
                 return 1
     if categorical:
         valid = largest = 0
-        for at in range(start, end):
-            work[3, codes[feature, rows[at]]] += 1
-            largest = max(largest, codes[feature, rows[at]])
+        for at in range(np.uint64(start), np.uint64(end)):
+            work[3, codes[column, rows[at]]] += 1
+            largest = max(largest, codes[column, rows[at]])
         for code in range(largest + 1):
             work[1, valid] = code
             valid += least <= work[3, code] <= end - start - least
@@ -152,8 +170,8 @@ def _thresholds(
     for slot in range(least):
         work[1, slot], work[2, slot] = len(rows), -1
     low, high = len(rows), -1
-    for at in range(start, end):
-        code = codes[feature, rows[at]]
+    for at in range(np.uint64(start), np.uint64(end)):
+        code = codes[column, rows[at]]
         if code < low:
             slot = least - 1
             while slot and work[1, slot - 1] > code:

@@ -48,9 +48,9 @@ def run(
     nodes, logs, rows = (
         np.empty((heats, most, 6), np.int32),
         np.empty((heats, most, 2)),
-        np.empty((heats, n_rows), np.int32),
+        np.empty((heats, n_rows), np.uint32),
     )
-    new_nodes, new_logs, new_rows = np.empty((most, 6), np.int32), np.empty((most, 2)), np.empty(n_rows, np.int32)
+    new_nodes, new_logs, new_rows = np.empty((most, 6), np.int32), np.empty((most, 2)), np.empty(n_rows, np.uint32)
     script, pending = np.empty((most, 2), np.int32), np.zeros((most + 1, 3), np.int32)
     work = np.zeros((4, max(n_rows, len(space.codes), space.n_classes) + 1), np.int32)
     likelihoods, tree_at = np.empty(heats), np.arange(heats)
@@ -58,7 +58,9 @@ def run(
         for row in range(n_rows):
             rows[tree, row] = row
         pending[0, 0], pending[0, 1], pending[0, 2] = 0, n_rows, 0
-        sizes[tree] = grow(space, rules[tree], sizes[tree], pending, 1, rows[tree], nodes[tree], logs[tree], work, rng)
+        sizes[tree] = grow(
+            space, rules[tree], sizes[tree], pending, 1, rows[tree], nodes[tree], logs[tree], work, rng, moves.local
+        )
         likelihoods[tree] = _total(logs[tree], LIKELIHOOD, 0, sizes[tree])
     trace, events = np.empty(steps), np.empty((steps, 4), np.int32)
     kept, last, best = [np.int32(0) for _ in range(0)], nodes[0, : sizes[0], :2].copy(), nodes[0, : sizes[0], :2].copy()
@@ -73,9 +75,9 @@ def run(
             if node < 0:
                 continue
             top, start, end = _subtrees(own, node, stop, pending), own[node, START], own[stop - 1, END]
-            for at in range(start, end):
+            for at in range(np.uint64(start), np.uint64(end)):
                 new_rows[at] = rows[tree, at]
-            count = grow(space, script, scripted, pending, top, new_rows, new_nodes, new_logs, work, rng)
+            count = grow(space, script, scripted, pending, top, new_rows, new_nodes, new_logs, work, rng, moves.local)
             if count < 0:
                 continue
             ratio = moves.powers[heat] * (
@@ -92,7 +94,7 @@ def run(
             if ratio >= 0 or uniform(rng) < math.exp(ratio):
                 _splice(own, size, node, stop, new_nodes, count)
                 _splice(logs[tree], size, node, stop, new_logs, count)
-                for at in range(start, end):
+                for at in range(np.uint64(start), np.uint64(end)):
                     rows[tree, at] = new_rows[at]
                 sizes[tree] += count - (stop - node)
                 likelihoods[tree] = _total(logs[tree], LIKELIHOOD, 0, sizes[tree])

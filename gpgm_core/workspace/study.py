@@ -13,6 +13,9 @@ from gpgm_core.workspace.files import reading, write_atomically
 from gpgm_core.workspace.manifest import FORMAT, Evolved, Recipe, check_format, library_versions
 from gpgm_core.workspace.run import Run, runs_in
 
+# A complete study changes only with its design or the folder of runs, and each figure would list all its runs.
+_COMPLETE: dict[Path, tuple[tuple[int, ...], tuple[tuple[str, int, Run], ...]]] = {}
+
 
 class Design(BaseModel):
     """``study.json``. Each of ``treatments`` is bred once for each seed; each of ``groups`` lists runs by their ids."""
@@ -84,6 +87,18 @@ class Study:
                 seed = member.seed if member else source.settings.seed if isinstance(source, Evolved) else place
                 slots.append(Slot(label, seed, run))
         return slots
+
+    @cached_property
+    def finished(self) -> tuple[tuple[str, int, Run], ...]:
+        """The places whose runs were finished when this was first asked."""
+        stamp = tuple(path.stat().st_mtime_ns for path in (self.folder / "study.json", self.folder.parents[1] / "runs"))
+        if (known := _COMPLETE.get(self.folder)) and known[0] == stamp:
+            return known[1]
+        slots = self.slots()
+        found = tuple((label, seed, run) for label, seed, run in slots if run and run.is_finished())
+        if len(found) == len(slots):
+            _COMPLETE[self.folder] = stamp, found
+        return found
 
     def progress(self) -> tuple[int, int]:
         """Return how many generations are finished over all its runs, and their total."""
