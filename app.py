@@ -4,6 +4,7 @@ import atexit
 import errno
 import gc
 import logging
+import os
 import re
 import sys
 import threading
@@ -94,7 +95,8 @@ def serve(port: int, no_browser: bool, workspace: Path | None) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     if queue.workspace.scan() == ([], []) and not queue.workspace.everything():
         queue.submit(create_evolved(queue.workspace, None, {}))
-    queue.resume_interrupted()
+    if os.access(queue.workspace.root, os.W_OK):
+        queue.resume_interrupted()
     address = f"http://{HOST}:{server.effective_port}/"
     click.echo(f"gpgm is at {address} with the workspace {queue.workspace.root}")
     click.echo("Ctrl-C stops the server. Jobs go on in the background until they finish.")

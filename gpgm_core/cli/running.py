@@ -86,10 +86,18 @@ def analyse(
 @options.workers
 @options.workspace
 def resume(name: str, workers: int | None, workspace: Path | None) -> None:
-    """Finish a run, study or sampling that was stopped, or wait for one that is under way."""
+    """Finish a run, study or sampling that was stopped, or wait for one that is under way.
+
+    A run's damaged files are made again, where they can be.
+    """
+    from gpgm_core.workspace.run import Run
     from gpgm_core.workspace.store import Workspace
+    from gpgm_core.workspace.study import Study
 
     store = Workspace(workspace)
     if (run := store.named(name)).is_recording():
         raise GpgmError(f"Run {name!r} is still being recorded.")
+    for each in [each for *_, each in run.slots()] if isinstance(run, Study) else [run]:
+        if isinstance(each, Run):
+            each.drop_damaged()
     finish(store, run, workers)

@@ -1,11 +1,15 @@
 """Job records, shared between processes through diskcache. They hold no results, and may be deleted."""
 
+import os
+import sqlite3
+import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import diskcache
-from diskcache.core import MODE_RAW
+from diskcache.core import DBNAME, MODE_RAW
 from filelock import FileLock
 
 from gpgm_core.errors import GpgmError
@@ -32,9 +36,29 @@ class Board:
     """A dictionary of small JSON records, private to the user, with a lock for each key."""
 
     def __init__(self, folder: Path) -> None:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._folder = folder
-        self._cache = diskcache.Cache(folder, disk=_NoPickle, eviction_policy="none")
+        self._folder, self._file = folder, -1
+        try:
+            self._open()
+        except (OSError, sqlite3.OperationalError):
+            if not folder.parent.is_dir() or os.access(folder.parent, os.W_OK):
+                raise
+            self._scratch = tempfile.TemporaryDirectory()  # a read-only workspace can still be looked at
+            self._folder = Path(self._scratch.name)
+            self._open()
+
+    def _open(self) -> None:
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._opened = diskcache.Cache(self._folder, disk=_NoPickle, eviction_policy="none")
+        self._file = (self._folder / DBNAME).stat().st_ino
+
+    @property
+    def _cache(self) -> diskcache.Cache:
+        """If the records are deleted, every process moves to the new ones."""
+        with suppress(FileNotFoundError):
+            if (self._folder / DBNAME).stat().st_ino == self._file:
+                return self._opened
+        self._open()
+        return self._opened
 
     def get(self, key: str) -> dict[str, Any]:
         return self._cache.get(key, {}, retry=True)

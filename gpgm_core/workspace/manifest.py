@@ -16,6 +16,9 @@ from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.files import reading
 
 FORMAT = 1
+ID = "[a-z0-9-]{1,60}"
+Id = Annotated[str, Field(pattern=f"^{ID}$")]
+"""The name of a folder, which nothing may lead out of."""
 
 
 def _changed(settings: BaseModel, usual: BaseModel) -> str:
@@ -97,10 +100,10 @@ class Derived(_Source):
 
     kind: Literal["derived"] = "derived"
     run: str
-    origins: tuple[str, ...]
+    origins: tuple[Id, ...]
     higher_is_better: bool
     bands: int = 0
-    cut_by: tuple[str, ...] = ()  # the runs whose fitness sets the bands, if not just the origins
+    cut_by: tuple[Id, ...] = ()  # the runs whose fitness sets the bands, if not just the origins
     problem: Evolution | None = None
     data: Data | None = None
 
@@ -118,7 +121,7 @@ class Windowed(_Source):
 
     kind: Literal["windowed"] = "windowed"
     sampling: str
-    origin: str
+    origin: Id
     windows: Windows
 
     def describe(self) -> str:
@@ -164,7 +167,7 @@ def library_versions() -> dict[str, str]:
 class Membership(_Record):
     """The place of a run that a study bred. ``study`` is its id."""
 
-    study: str
+    study: Id
     treatment: str
     seed: int
 

@@ -87,6 +87,18 @@ class Run:
         (self._stage(final) / "networks").mkdir(parents=True, exist_ok=True)
         write_atomically(self._stage(final) / "outline.json", outline.model_dump_json().encode())
 
+    def drop_damaged(self) -> None:
+        """Remove what cannot be read but can be made again: any network, and the populations of a run bred here."""
+        for generation in self.finished():
+            try:
+                _read_result.__wrapped__(self._network(generation))
+                if self.manifest.recipe.source.kind == "evolved":
+                    self.population(generation)
+            except (GpgmError, FileNotFoundError):
+                self._network(generation).unlink()
+                if self.manifest.recipe.source.kind == "evolved":
+                    self._population(generation).unlink(missing_ok=True)
+
     def drop_provisional(self) -> None:
         shutil.rmtree(self._stage(False), ignore_errors=True)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import platformdirs
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from gpgm_core.errors import GpgmError, describe, excerpt
 from gpgm_core.workspace.files import write_atomically
@@ -111,10 +111,14 @@ class Workspace:
         finally:
             shutil.rmtree(draft.folder, ignore_errors=True)
 
+    def naming(self) -> BaseFileLock:
+        """Return the lock under which a name is checked and taken."""
+        return FileLock(self.root / "drafts" / "names.lock")
+
     def publish(self, draft: Run, manifest: Manifest) -> Run:
         """Make a draft a run, in one step. If the name was taken meanwhile, return that run instead."""
         write_atomically(draft.folder / "run.json", manifest.model_dump_json().encode())
-        with FileLock(self.root / "drafts" / "names.lock"):
+        with self.naming():
             folder = self.root / "runs" / _folder_name(manifest.name)
             return self.find(manifest.name) or Run(draft.folder.rename(folder))
 

@@ -1,0 +1,34 @@
+"""``gpgm pack`` and ``gpgm unpack``."""
+
+from pathlib import Path
+
+import click
+
+from gpgm_core.cli import options
+
+
+@click.command()
+@click.argument("name")
+@options.out("The zip file to write.")
+@options.workspace
+def pack(name: str, out: Path, workspace: Path | None) -> None:
+    """Put a finished run or study into one file, for a colleague."""
+    from gpgm_core.workspace import archives
+    from gpgm_core.workspace.files import write_atomically
+    from gpgm_core.workspace.store import Workspace
+
+    options.check_out(out, ".zip")
+    write_atomically(out, archives.pack(Workspace(workspace).named(name)))
+    click.echo(f"Wrote {out}. gpgm unpack opens it.")
+
+
+@click.command()
+@click.argument("file", type=options.INPUT)
+@options.workspace
+def unpack(file: Path, workspace: Path | None) -> None:
+    """Add a packed run or study to the workspace. Nothing in it is run."""
+    from gpgm_core.workspace import archives
+    from gpgm_core.workspace.store import Workspace
+
+    last = archives.unpack(Workspace(workspace), file)[-1]
+    click.echo(f"{type(last).__name__} {last.name!r} is in the workspace.")

@@ -1,0 +1,115 @@
+"""A run or a study as one zip file, and opening someone else's safely.
+
+Only the files that a workspace itself would hold are taken, and each is read and checked before any is published.
+"""
+
+import io
+import json
+import re
+import shutil
+import zipfile
+import zlib
+from itertools import count
+from pathlib import Path
+
+from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.readers.text import FileError, check_size
+from gpgm_core.trees.ancestry import FITNESS
+from gpgm_core.workspace.files import reading, write_atomically
+from gpgm_core.workspace.manifest import FORMAT, ID, check_format
+from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.store import MAX_NAME, Stored, Workspace, check_name
+from gpgm_core.workspace.study import Study
+
+_MEMBER = re.compile(
+    rf"workspace\.json|studies/{ID}/(study|data)\.json|runs/{ID}/((run|outline|data)\.json"
+    r"|populations/\d{4,9}\.npz|(networks|bounds|stability|held-out)/\d{4,9}\.json)"
+)
+
+
+def pack(subject: Stored) -> bytes:
+    if not isinstance(subject, Run | Study):
+        raise GpgmError("Only a run or a study can be packed. Export a sampling's posterior instead.")
+    if not subject.is_finished():
+        raise GpgmError(f"{excerpt(subject.name)} is not finished. Let it finish, or use gpgm resume.")
+    root, content = subject.folder.parents[1], io.BytesIO()
+    folders = (
+        [subject.folder, *(run.folder for *_, run in subject.finished)]
+        if isinstance(subject, Study)
+        else [subject.folder]
+    )
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        archive.writestr("workspace.json", json.dumps({"format": FORMAT}))
+        for path in sorted(path for folder in folders for path in folder.rglob("*")):
+            if _MEMBER.fullmatch(name := path.relative_to(root).as_posix()):
+                archive.write(path, name)
+    return content.getvalue()
+
+
+def unpack(workspace: Workspace, path: Path) -> list[Run | Study]:
+    """Add what a file holds, and return it with any study last. What is already there stays as it is."""
+    with workspace.draft() as draft:
+        _extract(path, draft.folder)
+        runs = [Run(folder) for folder in sorted(draft.folder.glob("runs/*"))]
+        studies = [Study(folder) for folder in sorted(draft.folder.glob("studies/*"))]
+        try:
+            check_format(draft.folder / "workspace.json")
+            for run in runs:
+                _check(run)
+            names = [check_name(each.name) for each in (*runs, *studies)]  # type: ignore[attr-defined]
+        except (GpgmError, OSError) as error:
+            cause = f"{error.filename} is missing" if isinstance(error, OSError) else str(error)
+            raise FileError(path, None, cause.replace(str(draft.folder), "").lstrip("/\\")) from None
+        if not names:
+            raise FileError(path, None, "there is no run in it")
+        found: list[Run | Study] = [*runs, *studies]
+        return [_publish(workspace, each) for each in found]
+
+
+def _extract(path: Path, folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = [member for member in archive.infolist() if not member.is_dir()]
+            if strange := [member.filename for member in members if not _MEMBER.fullmatch(member.filename)]:
+                raise FileError(path, None, f"gpgm pack did not make this, as it holds {excerpt(strange[0])}")
+            check_size(path, path.stat().st_size, sum(member.file_size for member in members))
+            for member in members:
+                (target := folder / member.filename).parent.mkdir(parents=True, exist_ok=True)
+                with archive.open(member) as source, target.open("wb") as copy:
+                    shutil.copyfileobj(source, copy)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError):
+        raise FileError(path, None, "this is not a zip file, or it is cut off or damaged") from None
+
+
+def _check(run: Run) -> None:
+    """Read everything. The compiled kernels rely on the prototype tree being one, and edges lying within it."""
+    run.data()
+    with reading(run.folder / "outline.json"):
+        paths = [path for path in run.prototype.paths if path != FITNESS]
+        if not run.is_finished() or paths != sorted({(), *paths, *(path[:-1] for path in paths)}) or len(paths) > 255:
+            raise ValueError
+        if not all(0 <= step < 255 for path in paths for step in path):
+            raise ValueError
+    for result in run.results():
+        run.population(result.generation)
+        with reading(run.folder / "networks" / f"{result.generation:04}.json"):
+            ends = {end for edge in result.edges for end in edge.pair}
+            if list(map(len, result.counts)) != list(map(len, run.prototype.states)) or ends - set(
+                range(len(run.prototype))
+            ):
+                raise ValueError
+
+
+def _publish(workspace: Workspace, stored: Run | Study) -> Run | Study:
+    """A name that something else has gets a number after it."""
+    target = workspace.root.joinpath(*stored.folder.parts[-2:])
+    with workspace.naming():
+        if not target.exists():
+            taken = {each.name for each in workspace.everything()}
+            names = (stored.name if n == 1 else f"{stored.name[: MAX_NAME - 6]}-{n}" for n in count(1))
+            described = stored.folder / ("run.json" if isinstance(stored, Run) else "study.json")
+            renamed = json.loads(described.read_bytes()) | {"name": next(name for name in names if name not in taken)}
+            write_atomically(described, json.dumps(renamed).encode())
+            target.parent.mkdir(exist_ok=True)
+            stored.folder.rename(target)
+    return type(stored)(target)
