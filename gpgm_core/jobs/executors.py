@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import metadata
 from typing import NamedTuple
@@ -19,7 +19,7 @@ class Place(NamedTuple):
 @contextmanager
 def place(workers: int, scheduler: str | None) -> Iterator[Place]:
     if scheduler is None:
-        with process_pool(workers) as pool:
+        with process_pool(workers) if workers > 1 else ThreadPoolExecutor(1) as pool:
             yield Place(pool, lambda: workers)
         return
     try:
