@@ -54,8 +54,11 @@ def create_app(queue: "Queue") -> "Dash":
 
     class Dashboard(Dash):
         def interpolate_index(self, *arguments: Any, **parts: Any) -> str:
-            """Leave out Dash's polyfills, whose slower string functions cost Plotly a tenth of each frame."""
-            parts["scripts"] = re.sub(r'<script src="[^"]*/polyfill@[^"]*"></script>', "", parts["scripts"])
+            """Leave out Dash's polyfills, whose slower string functions cost Plotly a tenth of each frame, and its
+            table component, which no page uses."""
+            parts["scripts"] = re.sub(
+                r'<script src="[^"]*/(polyfill@|dash_table/)[^"]*"></script>', "", parts["scripts"]
+            )
             return super().interpolate_index(*arguments, **parts)
 
     app = Dashboard(

@@ -238,6 +238,7 @@
       box("network").shown = null;
       change({ stability: "true" });
     },
+    redraw: () => setTimeout(drawFigures, 50), // once new boxes are in the document
     leave: (address) => location.assign(address),
     reopen: () => location.replace(location.href.replace(/(generation|position|edge|program|zoom)=[^&]*&?/g, "")),
     slide(index) {

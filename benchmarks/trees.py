@@ -54,7 +54,7 @@ def speed() -> None:
 
 
 def wine() -> None:
-    for seed in range(3):
+    for seed in range(5):
         seconds, found = timed("wine", seed=seed)
         print(
             f"R-hat {found.r_hat:.3f}, effective size {found.effective_size:.0f},",
@@ -67,7 +67,8 @@ def proposals() -> None:
         for plain, iterations in ((True, 250_000), (False, 50_000)):
             for proposal in ("branch", "sequential"):
                 runs = [
-                    timed(name, plain=plain, proposal=proposal, iterations=iterations, seed=seed) for seed in range(3)
+                    timed(name, plain=plain, proposal=proposal, iterations=iterations, temperatures=4, seed=seed)
+                    for seed in range(3)
                 ]
                 rates = sorted(found.effective_size / seconds for seconds, found in runs)
                 r_hat = statistics.median(found.r_hat for _, found in runs)

@@ -1,10 +1,11 @@
 """The compare page: a study's treatments side by side. It keeps its view as the explorer does (see explorer/)."""
 
 import secrets
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.figures import study as figures
@@ -55,7 +56,6 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         glossary.layout(),
         downloads.study_menu(),
     ]
-    kinds = [_curve("edge-types", f"type-{kind}", combine=kind) for kind in figures.kinds(study, view)]
     return html.Div(
         [
             html.Div(toolbar, className="toolbar"),
@@ -63,15 +63,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
             controls.transport(view),
             _networks(study, view),
             _numbers(view),
-            html.Div(kinds, className="curves small"),
-            html.Div(
-                [
-                    _curve(name, name)
-                    for name in figures.CURVES
-                    if name not in ("edge-quantity", "fitness", "edge-types")
-                ],
-                className="curves",
-            ),
+            html.Div(id="lower"),
             *controls.stores(
                 options
                 | {
@@ -137,7 +129,34 @@ def _numbers(view: View) -> html.Section:
     return html.Section([html.Div(heading, className="heading"), html.Div(parts, className="panels")], className="card")
 
 
+def _prepare(queue: Queue) -> None:
+    """Read the newest study before the first visit needs it."""
+    with suppress(GpgmError, OSError):
+        for study in queue.workspace.studies()[:1]:
+            figures.ensemble(study, View())
+
+
 def register(app: Dash, queue: Queue) -> None:
+    _prepare(queue)
+
+    @app.callback(
+        Output("lower", "children"), Input("settled", "data"), State("view", "data"), State("lower", "children")
+    )
+    def show_lower(step: int | None, options: Options, shown: Any) -> Any:
+        """The curves further down are built once the top of the page is drawn."""
+        if step is None or shown:
+            return no_update
+        kinds = figures.kinds(*study_view(queue.workspace, options))
+        others = [name for name in figures.CURVES if name not in ("edge-quantity", "fitness", "edge-types")]
+        return [
+            html.Div([_curve("edge-types", f"type-{kind}", combine=kind) for kind in kinds], className="curves small"),
+            html.Div([_curve(name, name) for name in others], className="curves"),
+        ]
+
+    app.clientside_callback(
+        ClientsideFunction("explorer", "redraw"), Input("lower", "children"), prevent_initial_call=True
+    )
+
     @app.callback(
         [Output(name, "children") for name in ("differences-title", "differences", "members")],
         Input("settled", "data"),

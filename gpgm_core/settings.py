@@ -214,7 +214,7 @@ class Chains(Settings):
     plain: bool = setting(False, "Plain", "Only the paper's move, without local moves and tempering.")
     iterations: int = setting(250_000, "Iterations", "Of each chain.", ge=20, le=20_000_000)
     chains: int = setting(4, "Chains", "Independent chains, which show whether they have mixed.", ge=1, le=64)
-    temperatures: int = setting(4, "Temperatures", "Of each chain, unless it is plain.", ge=1, le=16)
+    temperatures: int = setting(8, "Temperatures", "Of each chain, unless it is plain.", ge=1, le=16)
     kept: int = setting(10_000, "Trees kept", "About how many of each chain's trees to store.", ge=10, le=100_000)
     burn_in: float = setting(0.2, "Burn-in", "Share of each chain to leave out at its start.", ge=0, le=0.5)
     seed: int = setting(0, "Seed", "The same seed gives the same chains.", ge=0, lt=2**32)

@@ -75,6 +75,7 @@ def test_a_studys_exports_download(page, address, workspace, tmp_path):
     stored = open_study(finished_study(workspace).name)
     page.goto(address + "compare?generation=1&average=median")
     expect(page.locator("#differences-title")).to_contain_text("generation 1")
+    expect(page.locator("#program-size .cursor")).to_be_attached()
     assert {f"{what}.{end}" for what, entry in STUDY_CATALOGUE.items() for end in entry.formats} == set(
         page.locator("[data-export]").evaluate_all("all => all.map(each => each.dataset.export)")
     )
