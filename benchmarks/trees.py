@@ -79,6 +79,11 @@ def proposals() -> None:
                 )
 
 
+def loss(y: np.ndarray, chances: np.ndarray) -> float:
+    """Log loss with no chance below 0.001, or one sure mistake would decide it."""
+    return log_loss(y, chances.clip(1e-3) / chances.clip(1e-3).sum(axis=1, keepdims=True))
+
+
 def meta_trees(x: np.ndarray, y: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     from bayesml import categorical, metatree
 
@@ -90,11 +95,15 @@ def meta_trees(x: np.ndarray, y: np.ndarray) -> Callable[[np.ndarray], np.ndarra
 
 
 def predictions() -> None:
-    grid = {"max_depth": [1, 2, 3, 4, 6], "min_samples_leaf": [5, 10, 20, 40]}
+    grid = {"max_depth": [1, 2, 3, 4, 6], "min_samples_leaf": [1, 5, 10, 20, 40]}
     learners = {
         "gpgm": lambda x, y: BayesianTreeClassifier(random_state=0).fit(x, y).predict_proba,
         "tuned tree": lambda x, y: (
-            GridSearchCV(DecisionTreeClassifier(random_state=0), grid, scoring="neg_log_loss").fit(x, y).predict_proba
+            GridSearchCV(
+                DecisionTreeClassifier(random_state=0), grid, scoring=lambda tree, x, y: -loss(y, tree.predict_proba(x))
+            )
+            .fit(x, y)
+            .predict_proba
         ),
         "forest": lambda x, y: RandomForestClassifier(300, random_state=0).fit(x, y).predict_proba,
         "meta-trees": meta_trees,
@@ -103,8 +112,7 @@ def predictions() -> None:
         for learner, fit in learners.items():
             start, losses = time.process_time(), []
             for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(x, y):
-                chances = fit(x[train], y[train])(x[test]).clip(1e-3)  # or one sure mistake would decide the result
-                losses.append(log_loss(y[test], chances / chances.sum(axis=1, keepdims=True)))
+                losses.append(loss(y[test], fit(x[train], y[train])(x[test])))
             print(
                 f"{name:14} {learner:10}",
                 f"{np.mean(losses):.3f} ± {np.std(losses, ddof=1) / 5**0.5:.3f},",
