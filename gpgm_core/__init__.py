@@ -11,7 +11,9 @@ from gpgm_core.errors import GpgmError
 if TYPE_CHECKING:
     from gpgm_core.api import StoredRun, StoredStudy, list_runs, open_run, open_study
     from gpgm_core.classifier import BayesianTreeClassifier
-    from gpgm_core.mcmc.programs import Draws, Posterior, enumerate_exact, sample
+    from gpgm_core.mcmc.draws import Draws
+    from gpgm_core.mcmc.exact import enumerate_exact
+    from gpgm_core.mcmc.programs import Posterior, sample
     from gpgm_core.mcmc.shipped import expression_prior, tree_prior
     from gpgm_core.networks.learn import learn_network
     from gpgm_core.networks.network import Network
@@ -42,7 +44,9 @@ __all__ = [
 _NAMES = {
     "api": ["StoredRun", "StoredStudy", "list_runs", "open_run", "open_study"],
     "classifier": ["BayesianTreeClassifier"],
-    "mcmc.programs": ["Draws", "Posterior", "enumerate_exact", "sample"],
+    "mcmc.draws": ["Draws"],
+    "mcmc.exact": ["enumerate_exact"],
+    "mcmc.programs": ["Posterior", "sample"],
     "mcmc.shipped": ["expression_prior", "tree_prior"],
     "networks.learn": ["learn_network"],
     "networks.network": ["Network"],

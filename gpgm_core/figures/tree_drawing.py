@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpgm_core.figures.geometry import Geometry
-from gpgm_core.figures.marks import Axis, Disc, Discs, Line, Mark, Shapes, Spot, Spots, Stroke
+from gpgm_core.figures.marks import Axis, Disc, Discs, Line, Mark, Shapes, Spot, Spots, Stroke, shortened
 
 Point = Sequence[float | None]
 
@@ -54,7 +54,7 @@ def draw_tree(
         if hover:
             spots += [Spot(x, y, hover, f"{source + 1},{target + 1}") for x, y in stops]
     discs = [
-        Disc(Spot(x, y, node.hover, str(number)), _short(node.label), node.fill, node.ring, node.ink)
+        Disc(Spot(x, y, node.hover, str(number)), shortened(node.label, 5), node.fill, node.ring, node.ink)
         for number, (node, (x, y)) in enumerate(zip(nodes, layout.points.round(1).tolist(), strict=True), 1)
     ]
     width, height = layout.size
@@ -90,7 +90,3 @@ def _trace(
     head = np.array([tip, base + across, base - across]) / scale
     curve = route[[0, -1]] if straight else route
     return [*curve.tolist(), _BREAK], [*head.round(2).tolist(), _BREAK], (stops / scale).round(1).tolist()
-
-
-def _short(label: str) -> str:
-    return label if len(label) <= 5 else label[:4] + "…"

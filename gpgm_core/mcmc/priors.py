@@ -11,7 +11,7 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.evolution.evaluation import FUNCTIONS
 from gpgm_core.evolution.problems import RANDOM, Problem
 from gpgm_core.mcmc.cases import Cases
-from gpgm_core.mcmc.programs import Draws, LogLikelihood, Prior
+from gpgm_core.mcmc.draws import Draws, LogLikelihood, Prior
 from gpgm_core.settings import TreePrior
 from gpgm_core.trees.population import Symbol, to_lisp
 

@@ -7,65 +7,22 @@ is detected rather than trusted, and a step is accepted with N(T)/N(T') times th
 
 import math
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from gpgm_core.errors import GpgmError
+from gpgm_core.mcmc.draws import Address, Choose, Distribution, Draws, LogLikelihood, Prior, TooLong, checked, hashable
 
-MAX_DRAWS = 10_000
 _FIRST_TRIES = 1000
-
-T = TypeVar("T")
-Address = tuple[int, ...]
-Distribution = tuple[tuple[Any, ...], tuple[float, ...] | None]
-Choose = Callable[[Address, Distribution], int]
-Prior = Callable[["Draws"], Hashable]
-LogLikelihood = Callable[[Any], float]
 
 ZONES: dict[str, Callable[[Address, Address], bool]] = {  # whether an address is discarded, given the one picked
     "branch": lambda at, picked: at >= picked and at[: len(picked) - 1] == picked[:-1],
     "sequential": lambda at, picked: at >= picked,
     "site": lambda at, picked: at == picked,
 }
-
-
-class _TooLong(Exception):
-    pass
-
-
-class Draws:
-    """What a prior is given. It must take all its randomness from here, and have no side effects."""
-
-    def __init__(self, choose: Choose) -> None:
-        self._choose, self._count = choose, 0
-        self._path: Address = ()
-        self._trace: dict[Address, tuple[Distribution, int]] = {}
-
-    def flip(self, chance: float) -> bool:
-        """Return True with this chance."""
-        return self.pick((False, True), (1 - chance, chance))
-
-    def pick(self, options: Sequence[T], weights: Sequence[float] | None = None) -> T:
-        """Return one of the options, each as likely as its weight, or all alike."""
-        distribution = tuple(options), None if weights is None else tuple(weights)
-        address, self._count = (*self._path, self._count), self._count + 1
-        if len(self._trace) == MAX_DRAWS:
-            raise _TooLong
-        index = self._choose(address, distribution)
-        self._trace[address] = distribution, index
-        return distribution[0][index]
-
-    def branch(self, function: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
-        """Return ``function(self, *arguments)``, whose draws are numbered by themselves. This promises nothing."""
-        path, count = self._path, self._count
-        self._path, self._count = (*path, count), 0
-        try:
-            return function(self, *arguments, **keywords)
-        finally:
-            self._path, self._count = path, count + 1
 
 
 class Step(NamedTuple):
@@ -121,12 +78,12 @@ class Chain:
         draws = Draws(choose)
         try:
             model = self._prior(draws)
-        except (_TooLong, RecursionError):
+        except (TooLong, RecursionError):
             return {}, None, -math.inf
-        return draws._trace, model, self._score(_hashable(model))
+        return draws._trace, model, self._score(hashable(model))
 
     def _fresh(self, _address: Address, distribution: Distribution) -> int:
-        options, weights = _checked(distribution)
+        options, weights = checked(distribution)
         return (
             int(self._rng.random() * len(options))
             if weights is None
@@ -186,56 +143,6 @@ def sample(
     )
 
 
-def enumerate_exact(
-    prior: Prior, log_likelihood: LogLikelihood, limit: int = 1_000_000
-) -> tuple[dict[Any, float], float]:
-    """Return every model's posterior probability, and the logarithm of the evidence. This is for small spaces.
-
-    >>> shares, _ = enumerate_exact(lambda g: g.pick("ab") if g.flip(0.5) else "c", lambda model: 0)
-    >>> {model: round(share, 2) for model, share in shares.items()}
-    {'c': 0.5, 'a': 0.25, 'b': 0.25}
-    """
-    logs = []
-    for model, log_prior in _executions(prior):
-        logs.append((model, log_prior + log_likelihood(_hashable(model))))
-        if len(logs) > limit:
-            raise GpgmError(f"The prior has more than {limit:,} ways to run, which is too many to list.")
-    if not (logs := [(model, log) for model, log in logs if math.isfinite(log)]):
-        raise GpgmError("No model has a finite log-likelihood.")
-    top, weights = max(log for _, log in logs), Counter[Any]()
-    for model, log in logs:
-        weights[model] += math.exp(log - top)  # type: ignore[assignment]
-    total = math.fsum(weights.values())
-    return {model: weight / total for model, weight in weights.most_common()}, top + math.log(total)
-
-
-def _executions(prior: Prior) -> Iterator[tuple[Any, float]]:
-    """Run the prior once for each sequence of outcomes. A run that passes its prefix notes the turns it leaves."""
-    prefixes: list[tuple[int, ...]] = [()]
-    prefix: tuple[int, ...] = ()
-    taken: list[int] = []
-    logs: list[float] = []
-
-    def choose(_address: Address, distribution: Distribution) -> int:
-        options, weights = _checked(distribution)
-        weights = weights or (1.0,) * len(options)
-        if len(taken) < len(prefix):
-            index = prefix[len(taken)]
-        else:
-            index, *others = (at for at, weight in enumerate(weights) if weight)
-            prefixes.extend((*taken, other) for other in reversed(others))
-        taken.append(index)
-        logs.append(math.log(weights[index] / sum(weights)))
-        return index
-
-    while prefixes:
-        prefix, taken, logs = prefixes.pop(), [], []
-        try:
-            yield prior(Draws(choose)), math.fsum(logs)
-        except (_TooLong, RecursionError):
-            raise GpgmError("The prior's models have no limit in size, so they cannot be listed.") from None
-
-
 def _same(first: Distribution, second: Distribution) -> bool:
     try:
         return first == second
@@ -246,20 +153,3 @@ def _same(first: Distribution, second: Distribution) -> bool:
 def _odds(points: int, new_points: int) -> float:
     """The chance of picking the same draw on the way back, against that of picking it now."""
     return points / new_points
-
-
-def _checked(distribution: Distribution) -> Distribution:
-    options, weights = distribution
-    if not options or (
-        weights is not None and not (len(weights) == len(options) and min(weights) >= 0 < sum(weights) < math.inf)
-    ):
-        raise GpgmError("A draw needs options, with a weight of 0 or more for each, or a chance from 0 to 1.")
-    return distribution
-
-
-def _hashable(model: Any) -> Any:
-    try:
-        hash(model)
-    except TypeError as error:
-        raise GpgmError(f"A prior should return something hashable, such as tuples ({error}).") from None
-    return model

@@ -9,7 +9,7 @@ from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.evolution.problems import problem_of
 from gpgm_core.mcmc import priors
 from gpgm_core.mcmc.cases import Cases
-from gpgm_core.mcmc.programs import LogLikelihood, Prior
+from gpgm_core.mcmc.draws import LogLikelihood, Prior
 from gpgm_core.settings import Evolution, TreePrior
 
 _MISSING = ("None", "nan", "<NA>", "inf", "-inf")

@@ -56,7 +56,7 @@ def unpack(workspace: Workspace, path: Path) -> list[Run | Study]:
             check_format(draft.folder / "workspace.json")
             for run in runs:
                 _check(run)
-            names = [check_name(each.name) for each in (*runs, *studies)]  # type: ignore[attr-defined]
+            names = [check_name(each.name) for each in (*runs, *studies)]
         except (GpgmError, OSError) as error:
             cause = f"{error.filename} is missing" if isinstance(error, OSError) else str(error)
             raise FileError(path, None, cause.replace(str(draft.folder), "").lstrip("/\\")) from None

@@ -172,13 +172,18 @@ class Membership(_Record):
     seed: int
 
 
-class Manifest(_Record):
+class Description(_Record):
+    """What the main file of a run, a study or a sampling starts with."""
+
     format: int = FORMAT
     name: str
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    versions: dict[str, str] = Field(default_factory=library_versions)
+
+
+class Manifest(Description):
     recipe: Recipe
     member: Membership | None = None
-    versions: dict[str, str] = Field(default_factory=library_versions)
 
 
 class Outline(_Record):

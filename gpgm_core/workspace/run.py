@@ -6,7 +6,6 @@ import os
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -21,44 +20,29 @@ from gpgm_core.trees.population import Population
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.data import load_data
 from gpgm_core.workspace.files import is_held, reading, write_atomically
-from gpgm_core.workspace.manifest import Manifest, Outline, check_format
+from gpgm_core.workspace.handle import Handle
+from gpgm_core.workspace.manifest import Description, Manifest, Outline, check_format
 from gpgm_core.workspace.packing import pack, unpack
 
 
 @dataclass(frozen=True)
-class Run:
-    """A handle on a run's folder. Files only ever appear whole, so any process may read while one writes.
-
-    A run is ``settled`` once its prototype tree is final. Until then its outline and networks are provisional, and
+class Run(Handle):
+    """A run is ``settled`` once its prototype tree is final. Until then its outline and networks are provisional, and
     in a folder of their own. A handle never mixes the two: it keeps the stage at which it was made.
     """
 
-    folder: Path
     settled: bool = field(init=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "settled", (self.folder / "outline.json").exists())
-
-    def now(self) -> "Run":
-        """Return a handle on the run at its present stage."""
-        return self if self.settled else Run(self.folder)
-
-    @property
-    def id(self) -> str:
-        """Unique for good: a later run with the same name gets another."""
-        return self.folder.name
 
     @cached_property
     def manifest(self) -> Manifest:
         return _read_manifest(self.folder / "run.json")
 
     @property
-    def name(self) -> str:
-        return self.manifest.name
-
-    @property
-    def created(self) -> datetime:
-        return self.manifest.created
+    def description(self) -> Description:
+        return self.manifest
 
     def describe(self) -> str:
         return self.manifest.recipe.describe()

@@ -3,12 +3,11 @@
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
 from gpgm_core.errors import GpgmError, counted, excerpt
 from gpgm_core.evolution.problems import problem_of
@@ -18,7 +17,8 @@ from gpgm_core.mcmc.summary import Summary
 from gpgm_core.settings import Chains, Evolution, TreePrior
 from gpgm_core.workspace.data import load_data
 from gpgm_core.workspace.files import reading, write_atomically
-from gpgm_core.workspace.manifest import FORMAT, Data, check_format, library_versions
+from gpgm_core.workspace.handle import Handle
+from gpgm_core.workspace.manifest import Data, Description, check_format
 
 
 class Model(BaseModel):
@@ -41,34 +41,18 @@ class Model(BaseModel):
         return self.chains.proposal + ", plain" * (self.chains.plain and not self.problem)
 
 
-class Plan(BaseModel):
+class Plan(Description):
     """``sampling.json``."""
 
-    model_config = ConfigDict(frozen=True)
-
-    format: int = FORMAT
-    name: str
-    created: datetime = Field(default_factory=lambda: datetime.now(UTC))
-    versions: dict[str, str] = Field(default_factory=library_versions)
     model: Model
     stretch: int  # iterations in each
 
 
 @dataclass(frozen=True)
-class Sampling:
-    folder: Path
-
+class Sampling(Handle):
     @property
-    def id(self) -> str:
-        return self.folder.name
-
-    @property
-    def name(self) -> str:
-        return self.plan.name
-
-    @property
-    def created(self) -> datetime:
-        return self.plan.created
+    def description(self) -> Description:
+        return self.plan
 
     @cached_property
     def plan(self) -> Plan:
@@ -84,9 +68,6 @@ class Sampling:
         subject = f"{model.data.target} in {model.data.file}" if model.data else model.problem and model.problem.problem
         size = f"{counted(model.chains.chains, 'chain')} of {model.chains.iterations:,}"
         return f"{'expressions' if model.problem else 'trees'} for {subject}, {model.label}, {size}"
-
-    def now(self) -> "Sampling":
-        return self
 
     def data(self) -> dict[str, np.ndarray] | None:
         return load_data(self.folder) if self.plan.model.data else None
@@ -104,9 +85,6 @@ class Sampling:
 
     def is_finished(self) -> bool:
         return (self.folder / "summary.json").exists()
-
-    def is_recording(self) -> bool:
-        return False
 
     def has_stretch(self, chain: int, span: range) -> bool:
         return self._stretch(chain, span).exists()

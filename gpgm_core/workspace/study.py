@@ -1,34 +1,28 @@
 """A study's folder. Its runs are ordinary runs, which it only lists or describes."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from gpgm_core.errors import counted
 from gpgm_core.workspace.files import reading, write_atomically
-from gpgm_core.workspace.manifest import FORMAT, Evolved, Recipe, check_format, library_versions
+from gpgm_core.workspace.handle import Handle
+from gpgm_core.workspace.manifest import Description, Evolved, Recipe, check_format
 from gpgm_core.workspace.run import Run, runs_in
 
 # A complete study changes only with its design or the folder of runs, and each figure would list all its runs.
 _COMPLETE: dict[Path, tuple[tuple[int, ...], tuple[tuple[str, int, Run], ...]]] = {}
 
 
-class Design(BaseModel):
+class Design(Description):
     """``study.json``. Each of ``treatments`` is bred once for each seed; each of ``groups`` lists runs by their ids."""
 
-    model_config = ConfigDict(frozen=True)
-
-    format: int = FORMAT
-    name: str
-    created: datetime = Field(default_factory=lambda: datetime.now(UTC))
-    versions: dict[str, str] = Field(default_factory=library_versions)
-    treatments: dict[str, Recipe] = {}
+    treatments: dict[str, Recipe] = Field(default_factory=dict)
     seeds: tuple[int, ...] = ()
-    groups: dict[str, tuple[str, ...]] = {}
+    groups: dict[str, tuple[str, ...]] = Field(default_factory=dict)
 
     def describe(self) -> str:
         bred = f"{counted(len(self.treatments), 'treatment')} by {counted(len(self.seeds), 'seed')}"
@@ -45,18 +39,8 @@ class Slot(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Study:
+class Study(Handle):
     """A handle that keeps the design as it was when first read."""
-
-    folder: Path
-
-    @property
-    def id(self) -> str:
-        return self.folder.name
-
-    @property
-    def name(self) -> str:
-        return self.design.name
 
     @cached_property
     def design(self) -> Design:
@@ -64,14 +48,11 @@ class Study:
             return Design.model_validate_json(check_format(path))
 
     @property
-    def created(self) -> datetime:
-        return self.design.created
+    def description(self) -> Description:
+        return self.design
 
     def describe(self) -> str:
         return f"a study: {self.design.describe()}"
-
-    def now(self) -> "Study":
-        return Study(self.folder)
 
     def save(self, design: Design) -> None:
         write_atomically(self.folder / "study.json", design.model_dump_json().encode())
@@ -110,6 +91,3 @@ class Study:
 
     def is_finished(self) -> bool:
         return all(run and run.is_finished() for *_, run in self.slots())
-
-    def is_recording(self) -> bool:
-        return False
