@@ -75,8 +75,9 @@ class StoredRun:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Its source, and every setting and seed that decided its results."""
-        return self._run.manifest.recipe.model_dump()
+        """Every setting that decided its results, by name, and its ``source`` in words."""
+        recipe = self._run.manifest.recipe
+        return recipe.values() | {"seed": recipe.learning_seed, "source": recipe.source.describe()}
 
     def wait(self) -> "StoredRun":
         """Have the background worker finish the run, and return it once that is done."""

@@ -24,7 +24,7 @@ def skeleton(run, generation):
 
 
 def test_a_stored_network_can_be_learned_again_from_its_table(run):
-    assert run.settings["source"]["settings"]["max_depth"] == 3
+    assert run.settings["max_depth"] == 3
     assert list_runs() == ["small"]
     assert learn_network(run.aligned(3), run.states).score == pytest.approx(run.network(3).score)
     assert nx.is_directed_acyclic_graph(run.graph(3))

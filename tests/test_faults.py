@@ -79,9 +79,17 @@ def test_jobs_go_on_when_their_records_are_deleted(workspace):
     queue.submit(first := create_evolved(workspace, "first", SMALL | {"generations": 100}), 1)
     wait_for(first.finished)
     shutil.rmtree(workspace.root / "jobs", ignore_errors=True)
+    assert queue.status(first).state in ("running", "finished")
     queue.submit(second := create_evolved(workspace, "second", SMALL), 1)
     wait_for(lambda: queue.status(first).state == queue.status(second).state == "finished")
     wait_for(lambda: not workers_of(workspace))
+
+
+def test_damaged_job_records_are_replaced(cli, workspace):
+    create_evolved(workspace, "r", SMALL)
+    (workspace.root / "jobs").mkdir()
+    (workspace.root / "jobs" / "cache.db").write_text("not a database " * 99)
+    assert "is finished" in cli("resume", "r", "--workers=1")
 
 
 def test_two_servers_share_a_workspace_and_its_job(workspace):

@@ -21,9 +21,12 @@ def test_a_study_and_a_run_arrive_whole_and_replace_nothing(cli, workspace, tmp_
     for name in ("study", "small", "small"):
         cli("pack", name, "--out=p.zip")
         cli("unpack", "p.zip", f"--workspace={theirs.root}")
+    cli("study", "--name=study", "--runs=3", "--workers=1")
+    cli("pack", "study", "--out=p.zip")
+    cli("unpack", "p.zip", f"--workspace={theirs.root}")
     assert open_study("study", theirs.root).table("edges") == open_study("study").table("edges")
     assert stored_files(theirs.run("small-2")) == stored_files(sent)
-    assert (theirs.run("small"), len(theirs.runs())) == (own, 6)
+    assert (theirs.run("small"), len(theirs.runs())) == (own, 8)
     assert open_run("small-2", theirs.root).table("samples")["fitness"]
 
 
@@ -54,6 +57,7 @@ def with_fields(**fields):
         ),
         ("0001.npz", with_arrays(members=np.full(200, 10**6)), "0001.npz is damaged"),
         ("0001.json", with_fields(edges=[[0, 99, 1, True, True]]), "0001.json is damaged"),
+        ("run.json", with_fields(recipe={"source": {"kind": "new"}}), "later gpgm. Upgrade"),
         ("run.json", with_fields(member={"study": "../..", "treatment": "a", "seed": 0}), "run.json is damaged"),
     ],
 )

@@ -17,7 +17,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (GpgmError, OSError, MemoryError, sqlite3.OperationalError) as error:
+        except (GpgmError, OSError, MemoryError, sqlite3.Error) as error:
             raise click.ClickException(describe(error)) from None
 
 

@@ -43,12 +43,20 @@ class Board:
             if not folder.parent.is_dir() or os.access(folder.parent, os.W_OK):
                 raise
             self._scratch = tempfile.TemporaryDirectory()  # a read-only workspace can still be looked at
-            self._folder = Path(self._scratch.name)
+            self._folder = Path(self._scratch.name, "jobs")
             self._open()
 
     def _open(self) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._opened = diskcache.Cache(self._folder, disk=_NoPickle, eviction_policy="none")
+        options = {"disk": _NoPickle, "eviction_policy": "none", "disk_min_file_size": 2**30}
+        try:
+            self._opened = diskcache.Cache(self._folder, **options)
+        except sqlite3.DatabaseError as error:
+            if isinstance(error, sqlite3.OperationalError):
+                raise
+            for damaged in self._folder.glob(f"{DBNAME}*"):
+                damaged.unlink(missing_ok=True)
+            self._opened = diskcache.Cache(self._folder, **options)
         self._file = (self._folder / DBNAME).stat().st_ino
 
     @property
@@ -93,7 +101,7 @@ class Board:
 
     def lock(self, key: str) -> FileLock:
         """Return the lock that a process holds while it works on a job. The system frees it if the process dies."""
-        return FileLock(self._folder / f"{key}.lock")
+        return FileLock(self._folder.with_name("locks") / f"{key}.lock")  # apart from the records, which may go
 
     def held(self, key: str) -> bool:
         return is_held(self.lock(key))

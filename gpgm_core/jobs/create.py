@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ from gpgm_core.trees.positions import full_prototype
 from gpgm_core.workspace.data import described, load_data, save_data
 from gpgm_core.workspace.manifest import Evolved, Imported, Manifest, Membership, Outline, Recipe, Source
 from gpgm_core.workspace.run import Run
-from gpgm_core.workspace.store import MAX_NAME, Workspace, check_name
+from gpgm_core.workspace.store import Workspace, check_name
 from gpgm_core.workspace.study import Study
 
 
@@ -137,12 +136,9 @@ def create_run(
 ) -> Run:
     """``fill`` stores what the source has at the outset in a draft, with its outline."""
     if unnamed := name is None:
-        others = {
-            run.name for run in workspace.runs() if (run.manifest.recipe, run.manifest.member) != (recipe, member)
-        }
-        others |= {each.name for each in workspace.everything() if not isinstance(each, Run)}
-        names = (default.strip() if copy == 1 else f"{default[: MAX_NAME - 6]}-{copy}" for copy in count(1))
-        name = next(name for name in names if name not in others)
+        name = workspace.free_name(
+            default, lambda run: isinstance(run, Run) and (run.manifest.recipe, run.manifest.member) == (recipe, member)
+        )
     name = check_name(str(name))
     run = workspace.find(name)
     if run is None:

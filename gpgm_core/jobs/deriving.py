@@ -1,7 +1,6 @@
 """Analysing stored programs again: with other settings, in part, or pooled into fitness bands."""
 
 from collections.abc import Sequence
-from itertools import count
 from typing import Any
 
 from gpgm_core.errors import GpgmError, excerpt
@@ -42,23 +41,22 @@ def _derive_study(workspace: Workspace, name: str | None, source: Study, values:
         ]
         values = values | {"cut_by": tuple(run.id for *_, run in slots)}
     recipes = [_recipe(runs, values) for *_, runs in parts]
+
+    def is_same(other: Stored | None) -> bool:
+        return isinstance(other, Study) and [run and run.manifest.recipe for *_, run in other.slots()] == recipes
+
     stem = f"{source.name[: MAX_NAME - 40]}-{_suffix(values)}"
-    for candidate in [check_name(name)] if name is not None else (stem if n == 1 else f"{stem}-{n}" for n in count(1)):
-        if (taken := workspace.find_study(candidate)) and [
-            run and run.manifest.recipe for *_, run in taken.slots()
-        ] == recipes:
-            return taken
-        if not workspace.find_any(candidate):
-            break
-    else:
-        raise GpgmError(f"The name {excerpt(name)} is taken. Choose another.")
-    study = Study(workspace.new_folder("studies", candidate))
+    name = workspace.free_name(stem, is_same) if name is None else check_name(name)
+    if is_same(workspace.find_any(name)):
+        return workspace.study(name)
+    workspace.require_free(name)
+    study = Study(workspace.new_folder("studies", name))
     groups: dict[str, list[str]] = {}
     try:
         for treatment, seed, runs in parts:
             member = Membership(study=study.id, treatment=treatment, seed=seed)
             groups.setdefault(treatment, []).append(_derive_run(workspace, None, runs, values, member).id)
-        study.save(Design(name=candidate, groups={label: tuple(ids) for label, ids in groups.items()}))
+        study.save(Design(name=name, groups={label: tuple(ids) for label, ids in groups.items()}))
     except BaseException:
         for made in [study.folder, *(workspace.root / "runs" / run for ids in groups.values() for run in ids)]:
             workspace.delete(Run(made))

@@ -1,7 +1,7 @@
 """Creating a study from a user's description. Asking again with the same name extends the one that exists."""
 
 from fnmatch import fnmatchcase
-from itertools import count, product
+from itertools import product
 from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -116,12 +116,9 @@ def _free_name(workspace: Workspace, recipes: dict[str, Recipe], groups: dict[st
     """Return the name of the study that has this design, or else a new one."""
     paper = {name: evolved_recipe({"treatment": name}, None)[0] for name in PAPER_TREATMENTS}
     stem = "paper" if recipes == paper and not groups else "study"
-    taken = {
-        each.name
-        for each in workspace.everything()
-        if not (isinstance(each, Study) and (each.design.treatments, each.design.groups) == (recipes, groups))
-    }
-    return next(name for name in (stem if n == 1 else f"{stem}-{n}" for n in count(1)) if name not in taken)
+    return workspace.free_name(
+        stem, lambda each: isinstance(each, Study) and (each.design.treatments, each.design.groups) == (recipes, groups)
+    )
 
 
 def _spelled(values: dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import metadata
 from typing import NamedTuple
@@ -47,5 +47,7 @@ def place(workers: int, scheduler: str | None) -> Iterator[Place]:
 
         try:
             yield Place(client.get_executor(pure=False), cores)
+        except CancelledError:
+            raise GpgmError(f"The scheduler at {scheduler} dropped the tasks. Finished generations are kept.") from None
         except KilledWorker:
             raise GpgmError("Several workers died on the same task, perhaps for lack of memory.") from None

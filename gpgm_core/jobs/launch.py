@@ -10,7 +10,11 @@ from gpgm_core.workspace.store import Workspace
 
 _DETACHED: dict[str, Any] = {"start_new_session": True}
 if sys.platform == "win32":
-    _DETACHED = {"creationflags": subprocess.DETACHED_PROCESS | subprocess.BELOW_NORMAL_PRIORITY_CLASS}
+    _DETACHED = {
+        "creationflags": subprocess.CREATE_NO_WINDOW
+        | subprocess.CREATE_NEW_PROCESS_GROUP
+        | subprocess.BELOW_NORMAL_PRIORITY_CLASS
+    }
 
 
 def launch(workspace: Workspace, *arguments: str) -> None:

@@ -20,7 +20,9 @@ class LostProcess(GpgmError):
 @contextmanager
 def process_pool(count: int) -> Iterator[Executor]:
     """Yield a pool of up to ``count`` processes. None starts until it is given a task."""
-    pool = ProcessPoolExecutor(max(count, 1), multiprocessing.get_context("spawn"), _follow_parent)
+    pool = ProcessPoolExecutor(
+        min(max(count, 1), 61 if os.name == "nt" else count + 1), multiprocessing.get_context("spawn"), _follow_parent
+    )
     try:
         yield pool
     except BrokenProcessPool:

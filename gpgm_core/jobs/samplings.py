@@ -2,7 +2,6 @@
 
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -81,12 +80,7 @@ def _create(workspace: Workspace, name: str | None, model: Model, columns: dict[
     if name is None:
         subject = Path(model.data.file).stem[:60] if model.data else model.problem and model.problem.problem
         stem = f"{subject}-{model.label.replace(', ', '-')}"
-        taken = {
-            each.name
-            for each in workspace.everything()
-            if not (isinstance(each, Sampling) and each.plan.model == model)
-        }
-        name = next(name for name in (stem if n == 1 else f"{stem}-{n}" for n in count(1)) if name not in taken)
+        name = workspace.free_name(stem, lambda each: isinstance(each, Sampling) and each.plan.model == model)
     if isinstance(existing := workspace.find_any(name := check_name(name)), Sampling):
         if difference := next(differences(existing.plan.model.model_dump(), model.model_dump()), None):
             raise GpgmError(f"A sampling called {excerpt(name)} exists, with {difference}. Choose another name.")

@@ -110,7 +110,9 @@ class _Program:
             return False
         # The simplex solver's clock runs on from one solve to the next.
         self.highs.setOptionValue("time_limit", left + (0 if integer else self.highs.getRunTime()))
-        self.highs.run()
+        if self.highs.run() == highspy.HighsStatus.kError:  # the process has used HiGHS with other threads
+            self.highs.setOptionValue("threads", 0)
+            self.highs.run()
         return self.highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
 
     def solution(self) -> tuple[np.ndarray, np.ndarray, float]:

@@ -9,16 +9,16 @@ import re
 import shutil
 import zipfile
 import zlib
-from itertools import count
 from pathlib import Path
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.text import FileError, check_size
 from gpgm_core.trees.ancestry import FITNESS
-from gpgm_core.workspace.files import reading, write_atomically
+from gpgm_core.workspace.data import load_data
+from gpgm_core.workspace.files import move, reading, write_atomically
 from gpgm_core.workspace.manifest import FORMAT, ID, check_format
 from gpgm_core.workspace.run import Run
-from gpgm_core.workspace.store import MAX_NAME, Stored, Workspace, check_name
+from gpgm_core.workspace.store import Stored, Workspace, check_name
 from gpgm_core.workspace.study import Study
 
 _MEMBER = re.compile(
@@ -33,11 +33,10 @@ def pack(subject: Stored) -> bytes:
     if not subject.is_finished():
         raise GpgmError(f"{excerpt(subject.name)} is not finished. Let it finish, or use gpgm resume.")
     root, content = subject.folder.parents[1], io.BytesIO()
-    folders = (
-        [subject.folder, *(run.folder for *_, run in subject.finished)]
-        if isinstance(subject, Study)
-        else [subject.folder]
-    )
+    runs = {run for *_, run in subject.finished} if isinstance(subject, Study) else {subject}
+    for run in runs:
+        _check(run)
+    folders = {subject.folder, *(run.folder for run in runs)}
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         archive.writestr("workspace.json", json.dumps({"format": FORMAT}))
         for path in sorted(path for folder in folders for path in folder.rglob("*")):
@@ -56,6 +55,8 @@ def unpack(workspace: Workspace, path: Path) -> list[Run | Study]:
             check_format(draft.folder / "workspace.json")
             for run in runs:
                 _check(run)
+            for study in studies:
+                _check_study(study)
             names = [check_name(each.name) for each in (*runs, *studies)]
         except (GpgmError, OSError) as error:
             cause = f"{error.filename} is missing" if isinstance(error, OSError) else str(error)
@@ -90,9 +91,13 @@ def _check(run: Run) -> None:
             raise ValueError
         if not all(0 <= step < 255 for path in paths for step in path):
             raise ValueError
-    for result in run.results():
-        run.population(result.generation)
-        with reading(run.folder / "networks" / f"{result.generation:04}.json"):
+    for generation, result in zip(run.generations, run.results(), strict=True):
+        run.population(generation)
+        for kind in ("bounds", "stability", "held-out"):
+            run.check(kind, generation)
+        with reading(run.folder / "networks" / f"{generation:04}.json"):
+            if result.generation != generation:
+                raise ValueError
             ends = {end for edge in result.edges for end in edge.pair}
             if list(map(len, result.counts)) != list(map(len, run.prototype.states)) or ends - set(
                 range(len(run.prototype))
@@ -100,16 +105,34 @@ def _check(run: Run) -> None:
                 raise ValueError
 
 
+def _check_study(study: Study) -> None:
+    with reading(study.folder / "study.json"):
+        sources = [recipe.source for recipe in study.design.treatments.values()]
+        if not study.is_finished() or any(source.kind != "evolved" for source in sources):
+            raise ValueError
+    if any(source.task[1] for source in sources):
+        load_data(study.folder)
+
+
 def _publish(workspace: Workspace, stored: Run | Study) -> Run | Study:
-    """A name that something else has gets a number after it."""
+    """A name that something else has gets a number after it. A study that is here already gains what it lacks."""
     target = workspace.root.joinpath(*stored.folder.parts[-2:])
     with workspace.naming():
         if not target.exists():
-            taken = {each.name for each in workspace.everything()}
-            names = (stored.name if n == 1 else f"{stored.name[: MAX_NAME - 6]}-{n}" for n in count(1))
             described = stored.folder / ("run.json" if isinstance(stored, Run) else "study.json")
-            renamed = json.loads(described.read_bytes()) | {"name": next(name for name in names if name not in taken)}
+            renamed = json.loads(described.read_bytes()) | {"name": workspace.free_name(stored.name)}
             write_atomically(described, json.dumps(renamed).encode())
             target.parent.mkdir(exist_ok=True)
-            stored.folder.rename(target)
+            move(stored.folder, target)
+        elif isinstance(stored, Study):
+            ours, theirs = Study(target).design, stored.design
+            groups = {
+                label: tuple(dict.fromkeys(ours.groups.get(label, ()) + theirs.groups.get(label, ())))
+                for label in ours.groups | theirs.groups
+            }
+            merged = {
+                "treatments": theirs.treatments | ours.treatments,
+                "seeds": tuple(sorted({*ours.seeds, *theirs.seeds})),
+            }
+            Study(target).save(ours.model_copy(update=merged | {"groups": groups}))
     return type(stored)(target)

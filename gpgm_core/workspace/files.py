@@ -2,13 +2,15 @@
 
 import os
 import secrets
+import time
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import BaseFileLock, Timeout
+from pydantic import ValidationError
 
 from gpgm_core.errors import GpgmError
 
@@ -25,12 +27,21 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        move(partial, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         if partial.exists():
             partial.unlink()
+
+
+def move(source: Path, target: Path) -> Path:
+    """Rename in one step. Windows refuses while another process is reading, so wait a little there."""
+    for _ in range(100 * (os.name == "nt")):
+        with suppress(PermissionError):
+            return source.replace(target)
+        time.sleep(0.02)
+    return source.replace(target)
 
 
 def is_held(lock: BaseFileLock) -> bool:
@@ -39,6 +50,8 @@ def is_held(lock: BaseFileLock) -> bool:
             return False
     except Timeout:
         return True
+    except PermissionError:  # a read-only workspace
+        return False
 
 
 @contextmanager
@@ -48,5 +61,10 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except GpgmError:
         raise
+    except ValidationError as error:
+        later = {"extra_forbidden", "literal_error", "union_tag_invalid"} & {each["type"] for each in error.errors()}
+        raise GpgmError(
+            f"{path} has settings from a later gpgm. Upgrade gpgm." if later else f"{path} is damaged."
+        ) from None
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
         raise GpgmError(f"{path} is damaged.") from None

@@ -142,7 +142,7 @@ class Recipe(_Record):
 
     def values(self) -> dict[str, Any]:
         """Return the settings by name, without the seed."""
-        groups = [self.source.settings] if isinstance(self.source, Evolved) else []
+        groups = [self.source.settings] if isinstance(self.source, Evolved | Recorded) and self.source.settings else []
         found = {key: value for group in (*groups, self.alignment, self.focus, self.learning) for key, value in group}
         return {key: value for key, value in found.items() if key != "seed" and value is not None}
 

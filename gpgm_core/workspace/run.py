@@ -73,25 +73,28 @@ class Run(Handle):
 
     def drop_damaged(self) -> None:
         """Remove what cannot be read but can be made again: any network, and the populations of a run bred here."""
-        for generation in self.finished():
+        bred = self.manifest.recipe.source.kind == "evolved"
+        for generation in self.generations:
             try:
-                _read_result.__wrapped__(self._network(generation))
-                if self.manifest.recipe.source.kind == "evolved":
+                if bred:
                     self.population(generation)
             except (GpgmError, FileNotFoundError):
-                self._network(generation).unlink()
-                if self.manifest.recipe.source.kind == "evolved":
-                    self._population(generation).unlink(missing_ok=True)
+                self._population(generation).unlink(missing_ok=True)
+                self._network(generation).unlink(missing_ok=True)
+            try:
+                _read_result.__wrapped__(self._network(generation))
+            except (GpgmError, FileNotFoundError):
+                self._network(generation).unlink(missing_ok=True)
 
     def drop_provisional(self) -> None:
         shutil.rmtree(self._stage(False), ignore_errors=True)
 
     def recording_lock(self) -> BaseFileLock:
         """Return the lock that a program holds while it records this run."""
-        return FileLock(self._stage(False) / "recording.lock", thread_local=False)
+        return FileLock(self.folder.parents[1] / "locks" / f"{self.id}-recording.lock", thread_local=False)
 
     def is_recording(self) -> bool:
-        return not self.now().settled and self.folder.exists() and is_held(self.recording_lock())
+        return not self.settled and self.manifest.recipe.source.kind == "recorded" and is_held(self.recording_lock())
 
     def finished(self) -> list[int]:
         """Return the generations that have their network."""

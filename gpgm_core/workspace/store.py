@@ -7,8 +7,9 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,7 +17,7 @@ import platformdirs
 from filelock import BaseFileLock, FileLock
 
 from gpgm_core.errors import GpgmError, describe, excerpt
-from gpgm_core.workspace.files import write_atomically
+from gpgm_core.workspace.files import move, write_atomically
 from gpgm_core.workspace.manifest import FORMAT, Manifest, check_format
 from gpgm_core.workspace.run import Run, runs_in
 from gpgm_core.workspace.sampling import Sampling
@@ -80,6 +81,12 @@ class Workspace:
         if (found := self.find_any(name)) and type(found) is not but:
             raise GpgmError(f"A {type(found).__name__.lower()} is called {excerpt(name)}. Choose another name.")
 
+    def free_name(self, stem: str, reusable: Callable[[Stored], bool] = lambda _: False) -> str:
+        """Return the stem, with a number after it if need be. The name of something ``reusable`` counts as free."""
+        found, stem = {each.name: each for each in self.everything()}, stem.strip()
+        names = (stem if number == 1 else f"{stem[: MAX_NAME - 6]}-{number}" for number in count(1))
+        return next(name for name in names if name not in found or reusable(found[name]))
+
     def new_folder(self, kind: str, name: str) -> Path:
         """Make a folder under studies or samplings. It counts once its description is written."""
         self._prepare()
@@ -120,12 +127,12 @@ class Workspace:
         write_atomically(draft.folder / "run.json", manifest.model_dump_json().encode())
         with self.naming():
             folder = self.root / "runs" / _folder_name(manifest.name)
-            return self.find(manifest.name) or Run(draft.folder.rename(folder))
+            return self.find(manifest.name) or Run(move(draft.folder, folder))
 
     def delete(self, run: Stored) -> None:
         """Remove a folder, all at once as far as any reader can tell."""
         (self.root / "drafts").mkdir(exist_ok=True)
-        shutil.rmtree(run.folder.rename(self._scratch()), ignore_errors=True)
+        shutil.rmtree(move(run.folder, self._scratch()), ignore_errors=True)
 
     def _one(self, found: list[T], kind: str, name: str) -> T:
         if match := next((each for each in found if each.name == name), None):
