@@ -21,7 +21,7 @@ def install(extras: str) -> None:
     stamp = ENVIRONMENT / f"gpgm-{hashlib.sha256(needs + f'{extras}{ROOT}'.encode()).hexdigest()[:16]}"
     if stamp.exists() and PYTHON.exists():
         return
-    print(f"Installing gpgm and its libraries into {ENVIRONMENT} ...", flush=True)
+    print(f"Installing gpgm and its libraries into {ENVIRONMENT}. This takes a minute, once.", flush=True)
     if not (PYTHON.exists() and any(PYTHON.parent.glob("pip*"))):
         venv.create(ENVIRONMENT, with_pip=True)
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]

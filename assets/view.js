@@ -6,7 +6,8 @@
   const FILTERS = ["run", "study", "sampling", "hide", "min_strength", "beyond_shape", "combine", "average", "singles", "align"];
   const NO_RIVAL = { versus: null, versus_generation: "" };
   const DEFAULTS = { min_strength: "0", speed: "4", min_share: "0.3", measure: "edges", align: "generation" };
-  const set = (id, props) => (["slider", "play"].includes(id) && !box(id)) || window.dash_clientside.set_props(id, props);
+  // The trees page has no transport. Ask for its button: Dash loads the slider's code later, and sets its props anyway.
+  const set = (id, props) => (["slider", "play"].includes(id) && !box("play")) || window.dash_clientside.set_props(id, props);
   const state = { view: {}, timeline: [], index: 0, sent: {}, playing: false, slid: 0 };
   const generation = () => state.timeline[state.index] ?? null;
   const comparing = () => "compare" in state.view;
@@ -145,7 +146,7 @@
     plotly_click(plot, event) {
       const run = event.points.find((point) => point.customdata?.startsWith("run "))?.customdata.slice(4);
       const dated = plot.matches(".timed") && !state.view.align && { generation: event.points[0].x };
-      if (run) location.assign(`/?${new URLSearchParams({ run, ...dated })}`);
+      if (run) location.assign(`/?${new URLSearchParams({ run, ...dated, ...only(["hide", "min_strength", "beyond_shape"]) })}`);
       else if (!plot.layout.meta?.foreign) (plot.matches(".timed") ? seek : pick)(event);
     },
     plotly_relayout: (plot, event) => plot.matches(".network") && zoom(plot, event),

@@ -184,13 +184,14 @@ def register(app: Dash, queue: Queue) -> None:
         )
         values = runs.values(view.measure)[:, runs.index(step)]
         dated = {} if runs.levels else {"generation": step}
+        filters = {key: options[key] for key in ("hide", "min_strength", "beyond_shape") if key in options}
         links: dict[str, list[Any]] = {}
         for member, value in sorted(
             zip(runs.members, values.tolist(), strict=True), key=lambda pair: np.nan_to_num(pair[1], nan=np.inf)
         ):
             link = html.A(
                 "–" if np.isnan(value) else f"{value:.3g}",
-                href=address_of(run=member.name, **{} if np.isnan(value) else dated),
+                href=address_of(run=member.name, **filters, **{} if np.isnan(value) else dated),
                 title=member.name,
                 **attributes(aria_label=member.name),
             )

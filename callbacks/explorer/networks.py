@@ -10,7 +10,10 @@ from . import checks
 
 
 def layout(names: list[str], options: dict[str, str], view: View) -> html.Section:
-    heading = [html.H2("Waiting for the first generation…", id="network-title"), *controls.network_switches(view)]
+    heading = [
+        html.H2("Waiting for the first generation. A new install compiles first…", id="network-title"),
+        *controls.network_switches(view),
+    ]
     rival = [html.H2(id="rival-title"), *controls.rival_inputs(names, options)]
     difference = [
         html.H2(id="difference-title"),

@@ -70,7 +70,7 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
     if hidden := [
         *view.hide,
         *[f"under {view.min_strength:g} bit"] * bool(view.min_strength),
-        *["shape"] * view.beyond_shape,
+        *["edges from shape"] * view.beyond_shape,
     ]:
         legend.append((f"hidden: {', '.join(hidden) if len(hidden) < 3 else f'{len(hidden)} kinds'}", _REMARK))
     if run.prototype.is_partial:

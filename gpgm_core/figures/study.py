@@ -80,6 +80,8 @@ def step_name(runs: Ensemble, view: View) -> str:
 def curve(measure: str, study: Study, view: View) -> Figure:
     runs = ensemble(study, view)
     title, unit = MEASURES.get(measure, (f"{measure[0].upper()}{measure[1:]} edges", "Ratio"))
+    if measure == "edges" and (view.hide or view.min_strength or view.beyond_shape):
+        title += " (filtered)"
     first, last = runs.steps[0], runs.steps[-1]
     margin = max(0.01 * (last - first), 0.5 * (first == last))
     ticks = [(step, f"{runs.levels[step]:.3g}") for step in runs.steps[::10] if runs.levels]
@@ -135,7 +137,7 @@ def _by_treatment(
             [
                 top,
                 *band.centre,
-                *np.minimum(band.high, np.nanmax(own, initial=0)),
+                *np.minimum(band.high, 2 * np.nanmax(own, initial=0)),  # two runs can give a huge interval
                 *own.ravel()[: own.size * view.singles],
             ]
         )

@@ -45,6 +45,8 @@ def test_treatments_are_compared_on_one_slider_and_lead_to_their_runs(page, addr
 
     page.goto(address + "compare")
     expect_step(5)
+    page.locator("#slider [role=slider]").press("ArrowLeft")
+    expect_step(4)
     click_at(page, "edge-quantity", 2, 10)
     expect_step(2)
     choose(page, "#min_share", "In ≥ 90% of runs")
@@ -60,15 +62,15 @@ def test_treatments_are_compared_on_one_slider_and_lead_to_their_runs(page, addr
     expect_step(20, min_share=0.9, hide="parent", align="best-fitness")
     expect(page.locator("#differences-title")).to_contain_text("at best fitness")
 
-    page.goto(address + "compare?singles=true&generation=1")
-    expect_step(1)
+    page.goto(address + "compare?singles=true&generation=1&beyond_shape=true")
+    expect_step(1, beyond_shape=True)
     page.get_by_role("link", name="study-mutation-seed2").click()
-    expect(page).to_have_url(re.compile(r"/\?.*run=study-mutation-seed2"))
+    expect(page).to_have_url(re.compile(r"/\?beyond_shape=true&generation=1&run=study-mutation-seed2"))
     page.go_back()
     expect(page.locator("#program-size .cursor")).to_be_attached()
     sizes = {run.name: run.table()["mean_size"][4] for runs in stored.runs.values() for run in runs}
     click_at(page, "program-size", 4, max(sizes.values()))
-    expect(page).to_have_url(re.compile(f"generation=4&run={max(sizes, key=sizes.get)}"))
+    expect(page).to_have_url(re.compile(f"beyond_shape=true&generation=4&run={max(sizes, key=sizes.get)}"))
 
 
 def test_a_studys_exports_download(page, address, workspace, tmp_path):
