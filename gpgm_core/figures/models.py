@@ -75,7 +75,7 @@ def mark_query(run: Run, found: Query, nodes: list[Node]) -> None:
             for state in np.argsort(-np.maximum(before, after))[:4]
         ]
         nodes[at] = nodes[at]._replace(
-            label=labels[likeliest] if held.sum() >= 0.005 else "",
+            label=labels[likeliest] if held.sum() >= 0.02 else "",  # smoothing leaves a little everywhere
             hover="\n".join([nodes[at].hover.partition("\n")[0], *moves]),
             fill=shift_colour(shift),
             ring=Stroke(BLUE, 3.5) if at in found.given else nodes[at].ring,

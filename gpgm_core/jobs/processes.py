@@ -20,9 +20,8 @@ class LostProcess(GpgmError):
 @contextmanager
 def process_pool(count: int) -> Iterator[Executor]:
     """Yield a pool of up to ``count`` processes. None starts until it is given a task."""
-    pool = ProcessPoolExecutor(
-        min(max(count, 1), 61 if os.name == "nt" else count + 1), multiprocessing.get_context("spawn"), _follow_parent
-    )
+    count = min(count, 61) if os.name == "nt" else count  # Windows allows no more
+    pool = ProcessPoolExecutor(max(count, 1), multiprocessing.get_context("spawn"), _follow_parent)
     try:
         yield pool
     except BrokenProcessPool:

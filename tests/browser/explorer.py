@@ -29,6 +29,8 @@ def choose(page, dropdown, option):
 def click_at(page, graph, x, y):
     """Point at a place in a plot's own coordinates, then click."""
     page.locator(f"#{graph}").evaluate("box => box.scrollIntoView({block: 'center'})")
+    page.wait_for_timeout(400)  # a figure that follows the resting slider is redrawn, and then forgets the pointer
+    page.wait_for_function("id => (({ shown, busy }) => shown && !busy)(document.getElementById(id))", arg=graph)
     left, top = page.locator(f"#{graph}").evaluate(
         """(plot, [x, y]) => {
             const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect();
