@@ -61,7 +61,7 @@ const plots = (() => {
   // Figures below the window take turns, so that they do not hold up those in it.
   const pause = () => new Promise((go) => setTimeout(go, 120));
   const below = (box) => box.getBoundingClientRect().top > innerHeight;
-  const awaited = () => [...document.querySelectorAll(".plot")].some((box) => box.busy && !box.shown && !below(box));
+  const awaited = () => [...document.querySelectorAll(".plot")].some((box) => box.busy && !box.waiting && !box.shown && !below(box));
   const spareMoment = () => (turn = turn.then(async () => { do await pause(); while (awaited()); }));
 
   // A box has one request at a time, and goes on until it shows the last thing asked of it. So a late answer
@@ -78,7 +78,9 @@ const plots = (() => {
     box.busy = true;
     try {
       while (box.shown !== box.wanted.url && box.isConnected) {
-        if (below(box)) await spareMoment();
+        box.waiting = below(box); // if it is scrolled into view meanwhile, it must not wait for itself
+        if (box.waiting) await spareMoment();
+        box.waiting = false;
         const { url, next, width, height } = box.wanted;
         const [figure] = await Promise.all([box.ahead?.url === url ? box.ahead.answer : load(url), plotly()]);
         box.ahead = next && { url: next, answer: load(next) };
