@@ -68,7 +68,7 @@ def test_a_run_fits_a_users_table_and_resumes_without_it(cli, workspace):
 
 def test_a_deep_run_keeps_its_most_occupied_positions_and_can_be_analysed_again(cli, workspace):
     deep = SMALL | {"problem": "multiplexer-6", "max_depth": 17, "positions": 20, "workers": 1}
-    assert "lie outside the 20 positions" in cli("run", "--name=deep", *flags(deep))
+    assert "of its nodes lie outside the modelled positions" in cli("run", "--name=deep", *flags(deep))
     cli("analyse", "deep", "--positions=30", "--max-parents=1", "--workers=1")
     for name, limit in (("deep", 20), ("deep-again", 30)):
         run = workspace.run(name)
