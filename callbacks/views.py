@@ -27,10 +27,7 @@ def menu() -> html.Details:
         for name, (_, about) in _VIEWS.items()
     ]
     remark = html.Small("Each learns new networks in the background, and is kept on the runs page.")
-    return html.Details(
-        [html.Summary("Views"), html.Div([*buttons, remark], className="sheet")],
-        className="menu",
-    )
+    return html.Details([html.Summary("Views"), html.Div([*buttons, remark], className="sheet")], className="menu")
 
 
 def register(app: Dash, queue: Queue) -> None:

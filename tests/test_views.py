@@ -22,11 +22,7 @@ def individuals(population):
 @pytest.mark.parametrize("flag", ["--distinct", "--best=0.25", "--worst=0.25"])
 def test_a_part_is_analysed_by_itself(cli, workspace, flag):
     everyone = individuals(finished_run(workspace, generations=2).population(2))
-    kept = {
-        "--distinct": set(everyone),
-        "--best=0.25": everyone[:50],
-        "--worst=0.25": everyone[-50:],
-    }[flag]
+    kept = {"--distinct": set(everyone), "--best=0.25": everyone[:50], "--worst=0.25": everyone[-50:]}[flag]
     cli("analyse", "small", "--name=part", flag, "--workers=1")
     part = open_run("part")
     summary, programs = part.table(generation=2), part.table("programs")

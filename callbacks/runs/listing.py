@@ -75,10 +75,7 @@ def register(app: Dash, queue: Queue) -> None:
         statuses = [queue.status(run) for run in runs]
         if (state := repr(([run.id for run in runs], statuses, problems))) == shown:
             raise PreventUpdate
-        rows: list[Any] = [
-            *map(_row, runs, statuses),
-            *(html.P(problem, className="error") for problem in problems),
-        ]
+        rows: list[Any] = [*map(_row, runs, statuses), *(html.P(problem, className="error") for problem in problems)]
         return rows or [html.P("No runs yet. Start one here, or import your own.", className="muted")], state
 
     @app.callback(

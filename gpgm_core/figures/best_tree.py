@@ -4,19 +4,7 @@ import numpy as np
 
 from gpgm_core.analysis.tables import columns_of
 from gpgm_core.figures.geometry import geometry
-from gpgm_core.figures.marks import (
-    GREY,
-    LETTER,
-    MUTED,
-    Axis,
-    Figure,
-    Label,
-    Labels,
-    Line,
-    Size,
-    Stroke,
-    shortened,
-)
+from gpgm_core.figures.marks import GREY, LETTER, MUTED, Axis, Figure, Label, Labels, Line, Size, Stroke, shortened
 from gpgm_core.figures.view import View
 from gpgm_core.trees.ancestry import Path
 from gpgm_core.workspace.sampling import Sampling

@@ -70,11 +70,7 @@ def keep_families(
     size = sets.shape[1] + 1
     whole = (1 << size) - 1
     most = wanted.size * size
-    children, parents, scores = (
-        np.empty(most, np.uint8),
-        np.empty((most, SLOTS), np.uint8),
-        np.empty(most, np.int64),
-    )
+    children, parents, scores = (np.empty(most, np.uint8), np.empty((most, SLOTS), np.uint8), np.empty(most, np.int64))
     members = np.empty(size, np.int64)
     index, count = np.zeros(whole + 1, np.int64), np.zeros(whole + 1, np.int64)
     value = np.empty(whole + 1, np.int64)  # these three describe each subset of the members, by its bit mask
