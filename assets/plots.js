@@ -1,5 +1,6 @@
 // Fetches figures from the server and draws them, with their titles, legends and the generation cursor.
 const plots = (() => {
+  const REST = 8; // a figure is due again after this many times as long as it took
   const handlers = {};
   const darkness = matchMedia("(prefers-color-scheme: dark)");
   let library, cursorAt, turn = Promise.resolve();
@@ -61,6 +62,7 @@ const plots = (() => {
   // Figures below the window take turns, so that they do not hold up those in it.
   const pause = () => new Promise((go) => setTimeout(go, 120));
   const below = (box) => box.getBoundingClientRect().top > innerHeight;
+  const above = (box) => box.getBoundingClientRect().bottom < 0;
   const awaited = () => [...document.querySelectorAll(".plot")].some((box) => box.busy && !box.waiting && !box.shown && !below(box));
   const spareMoment = () => (turn = turn.then(async () => { do await pause(); while (awaited()); }));
 
@@ -82,11 +84,13 @@ const plots = (() => {
         if (box.waiting) await spareMoment();
         box.waiting = false;
         const { url, next, width, height } = box.wanted;
+        const start = performance.now();
         const [figure] = await Promise.all([box.ahead?.url === url ? box.ahead.answer : load(url), plotly()]);
         box.ahead = next && { url: next, answer: load(next) };
         if (figure.error) complain(figure.error);
         else if (box.isConnected) await draw(box, figure, width, height);
         box.shown = url;
+        box.rested = performance.now() + REST * (performance.now() - start);
       }
     } finally {
       box.busy = false;
@@ -110,6 +114,7 @@ const plots = (() => {
     complain,
     darkness,
     isBusy: (box) => box.busy,
+    isDue: (box) => !box.busy && !document.hidden && !below(box) && !above(box) && performance.now() > box.rested,
     listen: (more) => Object.assign(handlers, more),
     placeCursors(generation) {
       cursorAt = generation;

@@ -3,6 +3,7 @@
 (() => {
   const SETTLE_MS = 300;
   const SLIDE_MS = 230;
+  const LAG_MS = 300;
   const FILTERS = ["run", "study", "sampling", "hide", "min_strength", "beyond_shape", "combine", "average", "singles", "align"];
   const NO_RIVAL = { versus: null, versus_generation: "" };
   const DEFAULTS = { min_strength: "0", speed: "4", min_share: "0.3", measure: "edges", align: "generation" };
@@ -27,24 +28,34 @@
   const own = (element) => JSON.parse(element.dataset.own);
   const go = (options) => location.assign(`${location.pathname}?${new URLSearchParams(options)}`);
 
+  // What a curve depends on. While a run grows, one that is out of sight or was slow to draw catches up later.
+  function soFar(plot) {
+    const finished = state.finished ?? state.timeline.length;
+    if (!plot.finished || plots.isDue(plot) || document.querySelector("#status .finished")) plot.finished = finished;
+    if (plot.finished !== finished) state.lagging ||= setTimeout(() => ((state.lagging = null), drawFigures()), LAG_MS);
+    return { ...only("sampling" in state.view ? ["sampling", "versus"] : FILTERS), finished: plot.finished };
+  }
+
   function drawFigures() {
     if (generation() === null || !box("network")) return;
     const { view, timeline, index } = state;
-    const soFar = { ...only("sampling" in view ? ["sampling", "versus"] : FILTERS), finished: state.finished ?? timeline.length };
     const drawNetwork = (plot) => {
       const options = { ...view, ...own(plot) };
       const next = state.playing && { ...options, generation: timeline[(index + 1) % timeline.length] };
       return plots.show(plot, plot.dataset.figure, { ...options, generation: generation() }, next);
     };
     const drawCurve = (plot) => {
-      const dated = !plot.matches(".timed") && "run" in view && { generation: state.settled ?? generation() };
-      return plots.show(plot, plot.dataset.figure, { ...soFar, ...dated, ...own(plot) });
+      const options = { ...soFar(plot), ...own(plot) };
+      const dated = !plot.matches(".timed") && "run" in view;
+      const followed = state.following && options.finished < timeline.length;
+      if (dated) options.generation = followed ? timeline[options.finished - 1] : (state.settled ?? generation());
+      return plots.show(plot, plot.dataset.figure, options);
     };
     if (!("run" in view)) [...document.querySelectorAll(".curves .plot")].slice(0, 2).forEach(drawCurve);
     const [first] = networks().map(drawNetwork);
     if (!box("network").shown) return void first.then(drawFigures); // what is at the top comes before all else
     const chosen = "edge" in view ? "edge-history" : "position" in view && "symbols";
-    if (chosen) plots.show(box("detail"), chosen, { ...soFar, ...only(["position", "edge"]) });
+    if (chosen) plots.show(box("detail"), chosen, { ...soFar(box("detail")), ...only(["position", "edge"]) });
     visible(".curves .plot").forEach(drawCurve);
     plots.placeCursors(generation());
   }
@@ -240,8 +251,8 @@
       change({ stability: "true" });
     },
     redraw: () => setTimeout(drawFigures, 50), // once new boxes are in the document
-    leave: (address) => location.assign(address),
-    reopen: () => location.replace(location.href.replace(/(generation|position|edge|program|zoom)=[^&]*&?/g, "")),
+    leave: (address) => address && location.assign(address),
+    reopen: (stage) => stage === null && location.replace(location.href.replace(/\b(generation|position|edge|program|zoom)=[^&]*&?/g, "")),
     slide(index) {
       if (index === state.slider) return;
       Object.assign(state, { index, slider: index, following: index === state.timeline.length - 1 });

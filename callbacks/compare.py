@@ -15,8 +15,8 @@ from gpgm_core.trees.ancestry import EDGE_TYPES
 from gpgm_core.workspace.study import Study
 
 from . import controls, downloads, glossary, views
-from .components import address_of, attributes, plot, progress, table, view_button
-from .state import Options, study_view
+from .components import address_of, attributes, figure_card, plot, progress, table, view_button
+from .state import Options, study_view, with_subject
 
 _ALIGNMENTS = {"generation": "By generation", "best-fitness": "By best fitness", "median-fitness": "By median fitness"}
 _TESTS = (
@@ -26,19 +26,12 @@ _TESTS = (
 
 
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
-    studies = queue.workspace.studies()
-    if not studies and "study" not in query:
-        raise GpgmError("This workspace has no studies yet. Start one on the runs page, or with gpgm study.")
-    options = {"study": studies[0].name if studies else ""} | query
+    names = [each.name for each in queue.workspace.studies()]
+    none = "This workspace has no studies yet. Start one on the runs page, or with gpgm study."
+    options = with_subject(query, "study", names, none)
     study, view = study_view(queue.workspace, options)
     status, finished = queue.status(study), len(study.finished)
-    toolbar = [
-        controls.labelled(
-            "Study", dcc.Dropdown([other.name for other in studies], study.name, id="study", clearable=False)
-        ),
-        html.Span(study.design.describe(), className="muted", title=study.design.describe()),
-        html.Div(progress(status), id="study-status"),
-    ]
+    toolbar = controls.subject("study", names, study.name, study.design.describe(), progress(status), "study-status")
     watching = [
         dcc.Store(id="stage", data=finished),
         dcc.Interval(id="study-poll", interval=2000, disabled=status.state == "finished"),
@@ -81,12 +74,8 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
 
 
 def _curve(what: str, name: str, **own: str) -> html.Section:
-    heading = [html.H2(id=f"{name}-title"), downloads.menu(what, catalogue="study", **own)]
     figure = plot(name, "curve" if what == "node-degrees" else "curve timed", what, **own)
-    return html.Section(
-        [html.Div(heading, className="heading"), figure, html.Div(id=f"{name}-legend", className="legend")],
-        className="card",
-    )
+    return figure_card(figure, downloads.menu(what, catalogue="study", **own))
 
 
 def _networks(study: Study, view: View) -> html.Section:

@@ -33,6 +33,14 @@ def plot(name: str, class_name: str, figure: str | None = None, **own: str) -> h
     return html.Div(id=name, className=f"plot {class_name}", **attributes(data_figure=figure or name, data_own=own))
 
 
+def figure_card(figure: html.Div, *tools: Any, class_name: str = "") -> html.Section:
+    """A plot with these tools above it, and the title and the legend that assets/plots.js fills in."""
+    name = figure.id  # type: ignore[attr-defined]
+    heading = html.Div([html.H2(id=f"{name}-title"), *tools], className="heading")
+    legend = html.Div(id=f"{name}-legend", className="legend")
+    return html.Section([heading, figure, legend], className=f"card {class_name}")
+
+
 def attributes(**values: Any) -> Any:
     """Spell data and ARIA attributes for Dash's components. A dictionary becomes JSON."""
     return {k.replace("_", "-"): json.dumps(v) if isinstance(v, dict) else v for k, v in values.items()}

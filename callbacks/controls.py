@@ -22,6 +22,12 @@ def labelled(label: str, control: Any) -> html.Label:
     return html.Label([html.Span(label, className="unseen"), control], title=label)
 
 
+def subject(kind: str, names: list[str], name: str, about: str, status: html.Div, status_id: str) -> list[Any]:
+    """The start of a toolbar: the run, study or sampling on show, its description and its progress."""
+    chooser = labelled(kind.title(), dcc.Dropdown(names, name, id=kind, clearable=False))
+    return [chooser, html.Span(about, className="muted", title=about), html.Div(status, id=status_id)]
+
+
 def choice(name: str, labels: dict[Any, str], value: Any) -> html.Label:
     options: Any = [{"value": each, "label": label} for each, label in labels.items()]
     dropdown = dcc.Dropdown(options, value, id=name, clearable=False, searchable=False)

@@ -7,7 +7,7 @@ import flask
 from dash import Dash
 
 from gpgm_core.errors import GpgmError, describe
-from gpgm_core.figures import chains, study
+from gpgm_core.figures import study
 from gpgm_core.figures.catalogue import TREES, figure_of
 from gpgm_core.figures.dark import darken_plotly, darkened
 from gpgm_core.figures.marks import DASHES, Stroke
@@ -37,10 +37,7 @@ def _describe(run: Stored, what: str, view: View, dark: bool) -> dict[str, Any]:
         return {"colour": darkened(colour) if dark else colour, **line}
 
     size = view.width or 1200, view.height or 500
-    if isinstance(run, Sampling):
-        figure = chains.figure_of(run, what, view, size)
-    else:
-        figure = figure_of(run, what, view, size) if isinstance(run, Run) else study.figure_of(run, what, view, size)
+    figure = figure_of(run, what, view, size)
     drawn = to_plotly(figure)
     for part in [drawn["layout"], *drawn["data"]] * dark:
         darken_plotly(part)

@@ -7,18 +7,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, set_props
 
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.jobs.queue import Job, Queue
-from gpgm_core.settings import (
-    Alignment,
-    Chains,
-    Evolution,
-    Focus,
-    Learning,
-    Pooling,
-    Reading,
-    Repeats,
-    Settings,
-    TreePrior,
-)
+from gpgm_core.settings import Alignment, Chains, Evolution, Focus, Learning, Pooling, Reading, Repeats, TreePrior
 
 from .components import link_to
 
@@ -27,10 +16,6 @@ FIELDS = {
     for group in (Chains, TreePrior, Evolution, Repeats, Reading, Focus, Pooling, Alignment, Learning)
     for key, field in group.model_fields.items()
 }
-
-
-def keys(*groups: type[Settings]) -> list[str]:
-    return [key for group in groups for key in group.model_fields]
 
 
 def field_id(form: str, key: Any) -> dict[str, Any]:

@@ -4,12 +4,20 @@ from typing import Any
 
 from dash.exceptions import PreventUpdate
 
+from gpgm_core.errors import GpgmError
 from gpgm_core.figures.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored, Workspace
 from gpgm_core.workspace.study import Study
 
 Options = dict[str, Any]
+
+
+def with_subject(query: dict[str, str], kind: str, names: list[str], otherwise: str) -> dict[str, str]:
+    """Return an address's options with the run, study or sampling that it names, or else the first of these."""
+    if not (query.get(kind) or names):
+        raise GpgmError(otherwise)
+    return query | {kind: query.get(kind) or names[0]}
 
 
 def read_view(workspace: Workspace, options: Options) -> tuple[Run, View]:

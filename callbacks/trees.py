@@ -5,7 +5,6 @@ from typing import Any
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
-from gpgm_core.errors import GpgmError
 from gpgm_core.figures import chains
 from gpgm_core.figures.view import View
 from gpgm_core.jobs.queue import Queue
@@ -14,7 +13,8 @@ from gpgm_core.jobs.windows import windows_of
 from gpgm_core.workspace.sampling import Sampling
 
 from . import controls, downloads
-from .components import address_of, plot, progress, table
+from .components import address_of, figure_card, plot, progress, table
+from .state import with_subject
 
 _COLUMNS = {
     "r_hat": ("R-hat", ".3f", "Above 1.05, the chains disagree about the log-likelihood or the size of the tree"),
@@ -42,16 +42,12 @@ def _status(queue: Queue, shown: list[Sampling]) -> html.Div:
 
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     names = [each.name for each in queue.workspace.samplings()]
-    if not names and not query.get("sampling"):
-        raise GpgmError("This workspace has no sampled trees yet. Start some on the runs page, or with gpgm mcmc wine.")
-    options = query | {"sampling": query.get("sampling") or names[0]}
+    none = "This workspace has no sampled trees yet. Start some on the runs page, or with gpgm mcmc wine."
+    options = with_subject(query, "sampling", names, none)
     shown, view = _shown(queue, options), View.among(options)
     sampling, ready = shown[0], all(each.is_finished() for each in shown)
-    toolbar = [
-        controls.labelled("Sampling", dcc.Dropdown(names, sampling.name, id="sampling", clearable=False)),
-        html.Span(sampling.describe(), className="muted", title=sampling.describe()),
-        html.Div(_status(queue, shown), id="sampling-status"),
-    ]
+    status = _status(queue, shown)
+    toolbar = controls.subject("sampling", names, sampling.name, sampling.describe(), status, "sampling-status")
     stores = [dcc.Store(id="stage", data=options), dcc.Interval(id="sampling-poll", interval=1000, disabled=ready)]
     if not ready:
         waiting = html.P(
@@ -107,16 +103,8 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
 
 
 def _card(what: str, kind: str = "curve") -> html.Section:
-    name = "network" if kind == "network" else what
-    heading = [html.H2(id=f"{name}-title"), downloads.menu(what, catalogue="sampling")]
-    return html.Section(
-        [
-            html.Div(heading, className="heading"),
-            plot(name, kind, what),
-            html.Div(id=f"{name}-legend", className="legend"),
-        ],
-        className="card",
-    )
+    figure = plot("network" if kind == "network" else what, kind, what)
+    return figure_card(figure, downloads.menu(what, catalogue="sampling"))
 
 
 def register(app: Dash, queue: Queue) -> None:

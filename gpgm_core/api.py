@@ -3,7 +3,7 @@
 import os
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, Self, TypeVar
 
 import networkx as nx
 import plotly.graph_objects as go
@@ -11,20 +11,20 @@ import plotly.graph_objects as go
 from gpgm_core.errors import GpgmError
 from gpgm_core.exports import content, models
 from gpgm_core.figures import comparison, selection
-from gpgm_core.figures import study as study_figures
 from gpgm_core.figures.catalogue import figure_of
 from gpgm_core.figures.on_screen import drawing_area, standalone
 from gpgm_core.figures.view import View
 from gpgm_core.jobs.deriving import derive
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.networks.network import Network
-from gpgm_core.settings import Alignment, Focus, Learning, Pooling, refuse_unknown
+from gpgm_core.settings import Alignment, Focus, Learning, Pooling, keys, refuse_unknown
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 from gpgm_core.workspace.study import Study
 
 PathLike = str | os.PathLike[str]
+T = TypeVar("T", Run, Study)
 
 
 def list_runs(workspace: PathLike | None = None) -> list[str]:
@@ -42,15 +42,61 @@ def open_study(name: str, workspace: PathLike | None = None) -> "StoredStudy":
     return StoredStudy(Workspace(workspace).study(name))
 
 
-class StoredRun:
+class _Stored(Generic[T]):
+    """What a run and a study have in common."""
+
+    def __init__(self, handle: T) -> None:
+        self._handle: T = handle
+
+    @property
+    def name(self) -> str:
+        return self._handle.name
+
+    def wait(self) -> Self:
+        """Have the background worker finish it, and return it once that is done."""
+        job = self._handle.now()
+        queue, title = Queue(Workspace.of(job)), f"{type(job).__name__} {job.name!r}"
+        if job.is_recording():
+            raise GpgmError(f"{title} is still being recorded. Close the recording first.")
+        queue.submit(job)
+        while (status := queue.status(job)).active:
+            time.sleep(0.1)
+        if status.state != "finished":
+            raise GpgmError(f"{title} is {status.state}. {status.error or ''}".strip())
+        return self
+
+    def analyse(self, name: str | None = None, **settings: Any) -> Self:
+        """Return a new, finished one with the same programs and other settings, as ``gpgm analyse`` does."""
+        refuse_unknown(settings, [*keys(Alignment, Focus, Pooling, Learning), "seed", "better"])
+        derived: Any = derive(Workspace.of(self._handle), name, [self._handle.now()], settings)
+        return type(self)(derived).wait()
+
+    def table(self, what: str = "summary", **view: Any) -> dict[str, list[Any]]:
+        """Return a table or a figure's numbers by column, ready for ``pandas.DataFrame``."""
+        content.require(self._handle, what, "csv")
+        return content.numbers(self._handle.now(), what, View.of(**view))
+
+    def figure(self, what: str = "network", **view: Any) -> go.Figure:
+        """Return an interactive figure: a network, any curve, or a run's comparison's rival or difference."""
+        subject, chosen = self._handle.now(), View.of(**view)
+        width, height = chosen.width or 1100, chosen.height or 520
+        figure = figure_of(subject, what, chosen, drawing_area((width, height)))
+        if isinstance(subject, Run) and what != "rival":
+            figure = comparison.named(subject, figure)
+        return go.Figure(standalone(figure)).update_layout(width=width, height=height)
+
+    def export(self, what: str, path: PathLike, **view: Any) -> None:
+        """Write a file, in the format that its extension names."""
+        extension = Path(path).suffix.lower().lstrip(".")
+        write_atomically(Path(path), content.export(self._handle.now(), what, extension, View.of(**view)))
+
+
+class StoredRun(_Stored[Run]):
     """A run's networks, tables and figures. Get one from ``open_run``.
 
     Positions are numbered from 1, and a generation of None means the last. ``what`` and the keywords in ``view``
     are those of ``gpgm export``, such as ``hide=["unclassified"]``.
     """
-
-    def __init__(self, run: Run) -> None:
-        self._handle = run
 
     @property
     def _run(self) -> Run:
@@ -58,10 +104,6 @@ class StoredRun:
 
     def __repr__(self) -> str:
         return f"<StoredRun {self.name!r}, {len(self.generations)} generations>"
-
-    @property
-    def name(self) -> str:
-        return self._run.name
 
     @property
     def generations(self) -> list[int]:
@@ -79,15 +121,6 @@ class StoredRun:
         recipe = self._run.manifest.recipe
         return recipe.values() | {"seed": recipe.learning_seed, "source": recipe.source.describe()}
 
-    def wait(self) -> "StoredRun":
-        """Have the background worker finish the run, and return it once that is done."""
-        _wait(self._run)
-        return self
-
-    def analyse(self, name: str | None = None, **settings: Any) -> "StoredRun":
-        """Return a new, finished run with the same programs and other settings, as ``gpgm analyse`` does."""
-        return StoredRun(_analyse(self._run, name, settings))
-
     def network(self, generation: int | None = None) -> Network:
         result = self._run.result(generation)
         edges = [(edge.source + 1, edge.target + 1) for edge in result.edges]
@@ -104,79 +137,15 @@ class StoredRun:
         columns = zip(self.states.items(), sample.rows[sample.population.members].T.tolist(), strict=True)
         return {number: [labels[state] for state in column] for (number, labels), column in columns}
 
-    def table(self, what: str = "summary", **view: Any) -> dict[str, list[Any]]:
-        """Return a table or a figure's numbers by column, ready for ``pandas.DataFrame``."""
-        content.require(self._run, what, "csv")
-        return content.numbers(self._run, what, View.of(**view))
 
-    def figure(self, what: str = "network", **view: Any) -> go.Figure:
-        """Return an interactive figure: a network, a comparison's rival or difference, or any curve."""
-        chosen = View.of(**view)
-        width, height = chosen.width or 1100, chosen.height or 520
-        figure = figure_of(self._run, what, chosen, drawing_area((width, height)))
-        titled = figure if what == "rival" else comparison.named(self._run, figure)
-        return go.Figure(standalone(titled)).update_layout(width=width, height=height)
-
-    def export(self, what: str, path: PathLike, **view: Any) -> None:
-        """Write a file, in the format that its extension names."""
-        _export(self._run, what, Path(path), view)
-
-
-class StoredStudy:
+class StoredStudy(_Stored[Study]):
     """A study's runs, tables and figures. Get one from ``open_study``. Its methods are like a ``StoredRun``'s."""
 
-    def __init__(self, study: Study) -> None:
-        self._study = study
-
     def __repr__(self) -> str:
-        return f"<StoredStudy {self.name!r}, {self._study.design.describe()}>"
-
-    @property
-    def name(self) -> str:
-        return self._study.name
+        return f"<StoredStudy {self.name!r}, {self._handle.design.describe()}>"
 
     @property
     def runs(self) -> dict[str, list[StoredRun]]:
         """Each treatment's runs so far."""
-        slots = self._study.now().slots()
+        slots = self._handle.now().slots()
         return {label: [StoredRun(run) for each, _, run in slots if run and each == label] for label, *_ in slots}
-
-    def table(self, what: str = "summary", **view: Any) -> dict[str, list[Any]]:
-        content.require(self._study, what, "csv")
-        return content.numbers(self._study.now(), what, View.of(**view))
-
-    def figure(self, what: str = "edge-quantity", **view: Any) -> go.Figure:
-        chosen = View.of(**view)
-        width, height = chosen.width or 1100, chosen.height or 520
-        figure = study_figures.figure_of(self._study.now(), what, chosen, drawing_area((width, height)))
-        return go.Figure(standalone(figure)).update_layout(width=width, height=height)
-
-    def export(self, what: str, path: PathLike, **view: Any) -> None:
-        _export(self._study.now(), what, Path(path), view)
-
-    def analyse(self, name: str | None = None, **settings: Any) -> "StoredStudy":
-        return StoredStudy(_analyse(self._study.now(), name, settings))
-
-
-def _analyse(subject: Run | Study, name: str | None, settings: dict[str, Any]) -> Any:
-    refuse_unknown(
-        settings,
-        [*(key for group in (Alignment, Focus, Pooling, Learning) for key in group.model_fields), "seed", "better"],
-    )
-    _wait(derived := derive(Workspace.of(subject), name, [subject], settings))
-    return derived
-
-
-def _wait(job: Run | Study) -> None:
-    queue, title = Queue(Workspace.of(job)), f"{type(job).__name__} {job.name!r}"
-    if job.is_recording():
-        raise GpgmError(f"{title} is still being recorded. Close the recording first.")
-    queue.submit(job)
-    while (status := queue.status(job)).active:
-        time.sleep(0.1)
-    if status.state != "finished":
-        raise GpgmError(f"{title} is {status.state}. {status.error or ''}".strip())
-
-
-def _export(subject: Run | Study, what: str, path: Path, view: dict[str, Any]) -> None:
-    write_atomically(path, content.export(subject, what, path.suffix.lower().lstrip("."), View.of(**view)))

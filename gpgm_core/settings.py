@@ -240,6 +240,10 @@ class Windows(Settings):
     )
 
 
+def keys(*groups: type[Settings]) -> list[str]:
+    return [key for group in groups for key in group.model_fields]
+
+
 def refuse_unknown(values: Iterable[str], known: Iterable[str]) -> None:
     if unknown := set(values) - set(known):
         raise GpgmError(f"There is no setting called {min(unknown)!r}.")

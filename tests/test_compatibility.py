@@ -39,9 +39,8 @@ def public():
         thing = getattr(gpgm_core, name)
         made_by_users = inspect.isfunction(thing) or name in ("BayesianTreeClassifier", "Network", "Posterior")
         found[name] = arguments(thing) if made_by_users else ""
-        members = (
-            [(key, value) for key, value in vars(thing).items() if key[0] != "_"] if inspect.isclass(thing) else []
-        )
+        ours = [kind for kind in getattr(thing, "__mro__", ()) if kind.__module__.startswith("gpgm_core")]
+        members = [(key, value) for kind in reversed(ours) for key, value in vars(kind).items() if key[0] != "_"]
         found |= {
             f"{name}.{key}": arguments(value) if inspect.isfunction(value) else ""
             for key, value in members

@@ -13,23 +13,20 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html, no_update
 
-from gpgm_core.errors import GpgmError
 from gpgm_core.figures import selection
 from gpgm_core.jobs.queue import Queue
 
 from .. import controls, downloads, glossary, views
 from ..components import progress
-from ..state import read_view
+from ..state import read_view, with_subject
 from . import checks, curves, details, networks, programs
 
 _PROVISIONAL = "The positions will be chosen, and every network learned on them, once all generations are there."
 
 
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
-    runs = queue.workspace.runs()
-    if not runs and "run" not in query:
-        raise GpgmError("This workspace has no runs yet.")
-    options = {"run": runs[0].name if runs else ""} | query
+    names = [each.name for each in queue.workspace.runs()]
+    options = with_subject(query, "run", names, "This workspace has no runs yet.")
     run, view = read_view(queue.workspace, options)
     timeline, status = run.finished(), queue.status(run)
     if view.generation not in timeline:  # as when it is kept from another run
@@ -37,11 +34,8 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     if timeline:  # an address that names what the run lacks is refused here, once
         selection.check(run, view)
     warnings = [*run.outline.warnings, *[_PROVISIONAL] * (not run.settled)]
-    names = [other.name for other in runs]
     toolbar = [
-        controls.labelled("Run", dcc.Dropdown(names, run.name, id="run", clearable=False)),
-        html.Span(run.manifest.recipe.describe(), className="muted", title=run.manifest.recipe.describe()),
-        html.Div(progress(status), id="status"),
+        *controls.subject("run", names, run.name, run.describe(), progress(status), "status"),
         views.menu(),
         glossary.layout(),
         downloads.main_menu(),

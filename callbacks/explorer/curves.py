@@ -6,7 +6,7 @@ from gpgm_core.figures.curves import CURVES
 from gpgm_core.trees.ancestry import EDGE_TYPES
 
 from .. import controls, downloads
-from ..components import plot
+from ..components import figure_card, plot
 
 _SAMPLES = ("sample-sizes", "sample-fitness")
 _SHOWN = [name for name in CURVES if name not in ("symbols", "edge-history", *_SAMPLES)]  # two belong to a selection
@@ -32,7 +32,5 @@ def model_layout(held_out: html.Section) -> html.Div:
 def _card(name: str, class_name: str = "") -> html.Section:
     choices = html.Div([controls.switch(kind, "combine", kind) for kind in EDGE_TYPES[:-1]], className="sheet")
     combine = html.Details([html.Summary("Combine"), choices], className="menu")
-    heading = [html.H2(id=f"{name}-title"), *[combine] * (name == "edge-types"), downloads.menu(name)]
     figure = plot(name, "curve" if name in ("node-degrees", *_SAMPLES) else "curve timed")
-    keys = html.Div(id=f"{name}-legend", className="legend")
-    return html.Section([html.Div(heading, className="heading"), figure, keys], className=f"card {class_name}")
+    return figure_card(figure, *[combine] * (name == "edge-types"), downloads.menu(name), class_name=class_name)

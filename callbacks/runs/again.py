@@ -6,7 +6,7 @@ from dash import Dash, State, dcc, html
 
 from gpgm_core.jobs.deriving import derive
 from gpgm_core.jobs.queue import Job, Queue
-from gpgm_core.settings import Alignment, Focus, Learning, Pooling
+from gpgm_core.settings import Alignment, Focus, Learning, Pooling, keys
 
 from .. import forms
 
@@ -22,7 +22,7 @@ def layout(queue: Queue, query: dict[str, str]) -> list[Any]:
         html.P("This makes a new run from the same programs. GP does not run again.", className="muted"),
         dcc.Store(id="origin", data=run.name),
         forms.name_field("analyse", "From the run's name"),
-        forms.fields("analyse", [*forms.keys(Focus, Pooling, Alignment, Learning), "better"], stored),
+        forms.fields("analyse", [*keys(Focus, Pooling, Alignment, Learning), "better"], stored),
         *forms.ending("analyse", "Analyse"),
     ]
 

@@ -8,7 +8,7 @@ from gpgm_core.errors import GpgmError, describe
 from gpgm_core.jobs.create import create_imported
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.readers.inspection import in_words, inspect
-from gpgm_core.settings import Alignment, Learning, Reading
+from gpgm_core.settings import Alignment, Learning, Reading, keys
 from gpgm_core.workspace.run import Run
 
 from .. import forms, uploads
@@ -17,7 +17,7 @@ _MAIN = ["better", "syntax", "positions"]
 
 
 def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
-    more = [key for key in forms.keys(Reading, Alignment, Learning) if key not in _MAIN]
+    more = [key for key in keys(Reading, Alignment, Learning) if key not in _MAIN]
     return [
         html.P("A run from ECJ, DEAP, gplearn, Operon or anything else that prints its programs.", className="muted"),
         uploads.field("files", "the run's files"),
@@ -34,7 +34,7 @@ def register(app: Dash, queue: Queue) -> None:
 
     @app.callback(
         Output("preview", "children"),
-        *(Input(forms.field_id("import", key), "value") for key in forms.keys(Reading)),
+        *(Input(forms.field_id("import", key), "value") for key in keys(Reading)),
         *uploads.contents("files", Input),
         prevent_initial_call=True,
     )

@@ -6,14 +6,14 @@ from dash import Dash, Input, Output, State, dcc, html
 
 from gpgm_core.jobs.create import create_evolved
 from gpgm_core.jobs.queue import Queue
-from gpgm_core.settings import TREATMENTS, Alignment, Evolution, Learning
+from gpgm_core.settings import TREATMENTS, Alignment, Evolution, Learning, keys
 from gpgm_core.workspace.run import Run
 
 from .. import forms, uploads
 
 _PRESET = list(TREATMENTS["crossover"])
 _MAIN = ["problem", "functions", "constants", "population", "generations", "seed", *_PRESET]
-_MORE = [key for key in forms.keys(Evolution, Alignment, Learning) if key not in ("treatment", *_MAIN)]
+_MORE = [key for key in keys(Evolution, Alignment, Learning) if key not in ("treatment", *_MAIN)]
 _TREATMENTS = {
     "crossover": "Tournaments, then subtree crossover",
     "mutation": "Tournaments, then subtree mutation",

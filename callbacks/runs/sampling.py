@@ -6,7 +6,7 @@ from dash import Dash, State, dcc, html
 
 from gpgm_core.jobs.queue import Job, Queue
 from gpgm_core.jobs.samplings import create_sampling
-from gpgm_core.settings import Chains, TreePrior
+from gpgm_core.settings import Chains, TreePrior, keys
 
 from .. import forms, uploads
 
@@ -22,7 +22,7 @@ def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
         text("Columns whose numbers are mere labels", "cases-categorical", "None; text is always categorical"),
         text("Columns to leave out", "cases-ignore", "None"),
         forms.name_field("trees", "From the file and the sampler"),
-        forms.fields("trees", forms.keys(Chains, TreePrior)),
+        forms.fields("trees", keys(Chains, TreePrior)),
         *forms.ending("trees", "Start sampling"),
     ]
 

@@ -8,16 +8,14 @@ from gpgm_core.errors import GpgmError, describe
 from gpgm_core.jobs import designs, estimates
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.readers.requests import Request, lists_in
-from gpgm_core.settings import PAPER_TREATMENTS, TREATMENTS, Alignment, Evolution, Learning, worker_count
+from gpgm_core.settings import PAPER_TREATMENTS, TREATMENTS, Alignment, Evolution, Learning, keys, worker_count
 from gpgm_core.workspace.study import Study
 
 from .. import forms
 
 _MAIN = ["runs", "population", "generations", "problem", "functions", "constants"]
 _MORE = [
-    key
-    for key in forms.keys(Evolution, Alignment, Learning)
-    if key not in ("treatment", *TREATMENTS["crossover"], *_MAIN)
+    key for key in keys(Evolution, Alignment, Learning) if key not in ("treatment", *TREATMENTS["crossover"], *_MAIN)
 ]
 _EXTRAS = ("study-treatments", "study-sweep", "study-groups")
 

@@ -80,7 +80,7 @@ def step_name(runs: Ensemble, view: View) -> str:
 def curve(measure: str, study: Study, view: View) -> Figure:
     runs = ensemble(study, view)
     title, unit = MEASURES.get(measure, (f"{measure[0].upper()}{measure[1:]} edges", "Ratio"))
-    if measure == "edges" and (view.hide or view.min_strength or view.beyond_shape):
+    if measure == "edges" and view.is_filtered:
         title += " (filtered)"
     first, last = runs.steps[0], runs.steps[-1]
     margin = max(0.01 * (last - first), 0.5 * (first == last))

@@ -13,14 +13,14 @@ from gpgm_core.jobs.create import differences, evolved_recipe
 from gpgm_core.jobs.estimates import estimate, require_disk
 from gpgm_core.jobs.outlines import planned_outline
 from gpgm_core.readers.requests import Request
-from gpgm_core.settings import PAPER_TREATMENTS, Alignment, Evolution, Focus, Learning, Repeats, refuse_unknown
+from gpgm_core.settings import PAPER_TREATMENTS, Alignment, Evolution, Focus, Learning, Repeats, keys, refuse_unknown
 from gpgm_core.workspace.data import save_data
 from gpgm_core.workspace.manifest import Derived, Evolved, Recipe
 from gpgm_core.workspace.store import MAX_NAME, Workspace, check_name
 from gpgm_core.workspace.study import Design, Study
 
 MAX_TREATMENTS, MAX_RUNS = 32, 5000
-_SETTINGS = {*Evolution.model_fields, *Alignment.model_fields, *Focus.model_fields, *Learning.model_fields}
+_SETTINGS = set(keys(Evolution, Alignment, Focus, Learning))
 _SHARED = {"data", "target", "decimal", "seed"}  # one for the whole study
 
 

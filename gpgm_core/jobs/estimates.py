@@ -27,7 +27,7 @@ def estimate(design: Design, existing: Study | None) -> tuple[float, float]:
             else 1
         )
         learn = (
-            (0.22 + 2e-5 * settings.population) * (positions / 63) ** 2.2 * effort * 2.0 ** (learning.max_parents - 3)
+            (0.3 + 3e-5 * settings.population) * (positions / 63) ** 2.2 * effort * 2.0 ** (learning.max_parents - 3)
         )
         nodes = settings.population * min(2**settings.max_depth, 12 * settings.max_depth)
         seconds += left * (0.01 + learn * (1 + bool(settings.sampling)) + 4e-7 * nodes)

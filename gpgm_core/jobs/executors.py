@@ -1,18 +1,20 @@
 """Where a study's tasks run: in processes here, or on a Dask cluster. Either is a plain ``Executor``."""
 
 import logging
+import platform
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from importlib import metadata
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.jobs.processes import process_pool
 
 
 class Place(NamedTuple):
-    executor: Executor
+    submit: Callable[[Callable[[], Any]], Future[Any]]
     cores: Callable[[], int]  # a cluster's workers come and go
 
 
@@ -20,7 +22,7 @@ class Place(NamedTuple):
 def place(workers: int, scheduler: str | None) -> Iterator[Place]:
     if scheduler is None:
         with process_pool(workers) if workers > 1 else ThreadPoolExecutor(1) as pool:
-            yield Place(pool, lambda: workers)
+            yield Place(pool.submit, lambda: workers)
         return
     try:
         from distributed import Client, KilledWorker
@@ -46,8 +48,15 @@ def place(workers: int, scheduler: str | None) -> Iterator[Place]:
                 raise GpgmError(f"The scheduler at {scheduler} is gone. Finished generations are kept.") from None
 
         try:
-            yield Place(client.get_executor(pure=False), cores)
+            yield Place(partial(client.get_executor(pure=False).submit, _by_version, ours), cores)
         except CancelledError:
             raise GpgmError(f"The scheduler at {scheduler} dropped the tasks. Finished generations are kept.") from None
         except KilledWorker:
             raise GpgmError("Several workers died on the same task, perhaps for lack of memory.") from None
+
+
+def _by_version(wanted: str, call: Callable[[], Any]) -> Any:
+    """A worker may join after the others were checked."""
+    if (found := metadata.version("gpgm")) != wanted:
+        raise GpgmError(f"Install gpgm {wanted} on the worker on {platform.node()}. It has {found}.")
+    return call()

@@ -14,7 +14,7 @@ from filelock import BaseFileLock
 from gpgm_core.errors import describe
 from gpgm_core.jobs.create import create_recorded, recipe_of
 from gpgm_core.jobs.queue import Queue
-from gpgm_core.settings import Alignment, Evolution, Learning, refuse_unknown
+from gpgm_core.settings import Alignment, Evolution, Learning, keys, refuse_unknown
 from gpgm_core.trees.population import Population
 from gpgm_core.workspace.manifest import Recorded
 from gpgm_core.workspace.run import Run
@@ -29,7 +29,7 @@ class Recorder:
     def __init__(
         self, workspace: Workspace, name: str, library: str, values: dict[str, Any], settings: Evolution | None = None
     ) -> None:
-        refuse_unknown(values, [*Alignment.model_fields, *Learning.model_fields, "seed"])
+        refuse_unknown(values, [*keys(Alignment, Learning), "seed"])
         self.run: Run | None = None
         self._queue, self._name = Queue(workspace), check_name(name)
         self._recipe = recipe_of(Recorded(library=library, token=secrets.token_hex(8), settings=settings), values)

@@ -60,14 +60,14 @@ def _attempt(study: Study, workers: int, scheduler: str | None) -> Generator[tup
     needs = [room_for(recipe.learning, recipe.alignment.positions) for recipe in recipes]
     ready: deque[Iterator[_Task]] = deque()
     flying: dict[Future[Any], _Task] = {}
-    with place(min([workers, *needs]), scheduler) as (executor, cores):
+    with place(min([workers, *needs]), scheduler) as (submit, cores):
         checked = room = 0.0
         while True:
             if time.monotonic() > checked + 2:
                 checked, room = time.monotonic(), 2 * cores() + 2
             while len(flying) < room:
                 if task := next(ready[0] if ready else new, None):
-                    flying[executor.submit(task.call)] = task
+                    flying[submit(task.call)] = task
                 elif ready:
                     ready.popleft()
                 else:

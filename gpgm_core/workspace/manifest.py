@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -179,6 +179,11 @@ class Description(_Record):
     name: str
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     versions: dict[str, str] = Field(default_factory=library_versions)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        with reading(path):
+            return cls.model_validate_json(check_format(path))
 
 
 class Manifest(Description):

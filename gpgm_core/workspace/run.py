@@ -21,7 +21,7 @@ from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.data import load_data
 from gpgm_core.workspace.files import is_held, reading, write_atomically
 from gpgm_core.workspace.handle import Handle
-from gpgm_core.workspace.manifest import Description, Manifest, Outline, check_format
+from gpgm_core.workspace.manifest import Description, Manifest, Outline
 from gpgm_core.workspace.packing import pack, unpack
 
 
@@ -230,10 +230,7 @@ def _read_series(run: Run) -> Series:
     return series
 
 
-@lru_cache(maxsize=8192)
-def _read_manifest(path: Path) -> Manifest:
-    with reading(path):
-        return Manifest.model_validate_json(check_format(path))
+_read_manifest = lru_cache(maxsize=8192)(Manifest.read)
 
 
 @lru_cache(maxsize=8192)

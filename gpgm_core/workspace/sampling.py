@@ -18,7 +18,7 @@ from gpgm_core.settings import Chains, Evolution, TreePrior
 from gpgm_core.workspace.data import load_data
 from gpgm_core.workspace.files import reading, write_atomically
 from gpgm_core.workspace.handle import Handle
-from gpgm_core.workspace.manifest import Data, Description, check_format
+from gpgm_core.workspace.manifest import Data, Description
 
 
 class Model(BaseModel):
@@ -56,8 +56,7 @@ class Sampling(Handle):
 
     @cached_property
     def plan(self) -> Plan:
-        with reading(path := self.folder / "sampling.json"):
-            return Plan.model_validate_json(check_format(path))
+        return Plan.read(self.folder / "sampling.json")
 
     @cached_property
     def sampler(self) -> Sampler:

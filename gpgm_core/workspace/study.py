@@ -8,9 +8,9 @@ from typing import NamedTuple
 from pydantic import Field
 
 from gpgm_core.errors import counted
-from gpgm_core.workspace.files import reading, write_atomically
+from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.handle import Handle
-from gpgm_core.workspace.manifest import Description, Evolved, Recipe, check_format
+from gpgm_core.workspace.manifest import Description, Evolved, Recipe
 from gpgm_core.workspace.run import Run, runs_in
 
 # A complete study changes only with its design or the folder of runs, and each figure would list all its runs.
@@ -44,8 +44,7 @@ class Study(Handle):
 
     @cached_property
     def design(self) -> Design:
-        with reading(path := self.folder / "study.json"):
-            return Design.model_validate_json(check_format(path))
+        return Design.read(self.folder / "study.json")
 
     @property
     def description(self) -> Description:

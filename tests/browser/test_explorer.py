@@ -271,22 +271,21 @@ def test_positions_and_edges_are_reached_by_keyboard(page, address, run):
     expect(page.locator("#detail-name")).to_contain_text("Edge")
 
 
-def test_ten_tabs_play_during_a_job_and_its_tab_is_told_when_it_is_deleted(page, address, workspace):
-    tabs = [page.context.new_page() for _ in range(9)]
-    for tab in tabs:
-        tab.goto(address + "?run=small&generation=0&speed=1&loop=true")
-        expect(tab.locator("#network-title")).to_contain_text("Generation 0")
+def test_ten_tabs_play_during_a_job_and_are_told_when_it_is_deleted(page, address, workspace):
     run = create_evolved(workspace, "live", ENDLESS)
     Queue(workspace).submit(run, workers=1)
     wait_for(lambda: len(run.finished()) > 3)
-    page.goto(address + "?run=live&generation=0&speed=1")
-    expect(page.locator("#network-title")).to_contain_text("Generation 0")
+    tabs = [page, *(page.context.new_page() for _ in range(9))]
+    for tab in tabs:
+        tab.set_viewport_size({"width": 900, "height": 500})
+        tab.goto(address + "?run=live&generation=0&speed=1")
+        expect(tab.locator("#network-title")).to_contain_text("Generation 0")
     done = len(run.finished())
-    for tab in (page, *tabs):
+    for tab in tabs:
         tab.keyboard.press("Space")
-    for tab in (page, *tabs):
+    for tab in tabs:
         expect(tab.locator("#network-title")).to_contain_text(re.compile(r"Generation [1-9]"))
-        tab.keyboard.press("Space")
     wait_for(lambda: len(run.finished()) > done)
     Queue(workspace).delete(run)
-    expect(page.locator("#status")).to_contain_text("has been deleted")
+    for tab in tabs:
+        expect(tab.locator("#status")).to_contain_text("has been deleted")
