@@ -6,6 +6,7 @@ import gc
 import logging
 import os
 import re
+import socket
 import sys
 import threading
 import webbrowser
@@ -88,10 +89,11 @@ def serve(port: int, no_browser: bool, workspace: Path | None) -> None:
 
     queue = Queue(Workspace(workspace))
     try:
-        server = waitress.create_server(create_app(queue).server, host=HOST, port=port, threads=8)
+        listening = socket.create_server((HOST, port))  # on Windows, waitress's own would share a port that is in use
     except OSError as error:
         cause = "is already in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
         raise GpgmError(f"Port {port} {cause}. Choose another with --port.") from None
+    server = waitress.create_server(create_app(queue).server, sockets=[listening], threads=8)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     if queue.workspace.scan() == ([], []) and not queue.workspace.everything():
         queue.submit(create_evolved(queue.workspace, None, {}))

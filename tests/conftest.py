@@ -1,3 +1,4 @@
+import compileall
 import os
 from pathlib import Path
 
@@ -9,10 +10,11 @@ from hypothesis import settings
 from gpgm_core.cli import gpgm
 from gpgm_core.workspace.store import Workspace
 
-from .support import SHARED, workers_of
+from .support import ROOT, SHARED, workers_of
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+compileall.compile_dir(ROOT / "gpgm_core", quiet=2)  # for the many processes that the tests start
 
 
 @pytest.fixture

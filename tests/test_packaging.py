@@ -18,7 +18,7 @@ def test_an_installed_copy_runs_jobs_and_serves_its_assets(tmp_path, workspace):
 
     command = [shutil.which("gpgm", path=site / "bin")]
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
-    subprocess.run([*command, "run", *flags(SMALL)], check=True, **outside)
+    subprocess.run([*command, "run", "--workers=1", *flags(SMALL)], check=True, **outside)
     assert list(site.glob("gpgm_core/networks/__pycache__/*.nbi")), "the installed kernels were not the ones used"
     waiting = create_evolved(workspace, "waiting", SMALL)
     with serving(workspace, command, **outside) as address:

@@ -29,9 +29,8 @@ def shuffled_strengths(
     columns, groups = np.array(rows.T, np.uint8, order="C"), []
     for position, (column, states) in enumerate(zip(columns, prototype.states, strict=True)):
         arities = np.array([state.arity if state else -1 for state in states])
-        for arity in (
-            np.unique(arities[arities >= 0]) if prototype.paths[position] != FITNESS else ()
-        ):  # it stays with its shape
+        shuffled = prototype.paths[position] != FITNESS  # fitness stays with its shape
+        for arity in np.unique(arities[arities >= 0]) if shuffled else ():
             groups.append(position * len(rows) + np.flatnonzero(arities[column] == arity))
     family = np.full((len(columns), 5), -1)  # a target, then its network parents
     family[:, 0] = np.arange(len(columns))

@@ -3,6 +3,7 @@
 It performs one task or, given none, works until the queue is empty.
 """
 
+import gc
 import os
 import sys
 
@@ -18,3 +19,4 @@ if __name__ == "__main__":
         Tasks(workspace).perform(sys.argv[2])
     else:
         Queue(workspace).drain()
+    gc.freeze()  # spares half a second of collecting Numba's objects on the way out

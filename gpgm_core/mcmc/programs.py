@@ -60,9 +60,8 @@ class Chain:
 
             def choose(address: Address, distribution: Distribution) -> int:
                 if address in old and not self._zone(address, picked):
-                    if address < picked or _same(
-                        old[address][0], distribution
-                    ):  # before it, only identities can differ
+                    # Before the picked draw, only the options' identities can differ.
+                    if address < picked or _same(old[address][0], distribution):
                         return old[address][1]
                     self.forced += 1
                 return self._fresh(address, distribution)

@@ -1,10 +1,16 @@
 import os
 import shutil
+import threading
 
+import flask
 import pytest
+import waitress
 from playwright.sync_api import Error, expect, sync_playwright
 
-from ..support import finished_run, serving
+from app import HOST, create_app
+from gpgm_core.jobs.queue import Queue
+
+from ..support import finished_run
 
 expect.set_options(timeout=60_000)
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
@@ -24,19 +30,38 @@ def browser():
         launched.close()
 
 
-@pytest.fixture
-def page(browser):
-    """A page that fails its test if it logs an error or asks another machine for anything."""
+@pytest.fixture(scope="package")
+def context(browser):
+    """One window, and one server, serve all tests, so that the scripts are compiled once."""
     context = browser.new_context(viewport={"width": 1440, "height": 900})
-    problems = []
-    context.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    context.on("weberror", lambda error: problems.append(str(error.error)))
-    local = ("http://127.0.0.1:", "blob:", "data:", "file:")
-    context.on("request", lambda request: request.url.startswith(local) or problems.append(request.url))
+    context.new_page()  # keeps the window open
+    return context
+
+
+@pytest.fixture(scope="package")
+def server():
+    server = waitress.create_server(flask.Flask(__name__), host=HOST, port=0, threads=8)
+    threading.Thread(target=server.run, daemon=True).start()
+    return server
+
+
+@pytest.fixture
+def page(context):
+    """A page that fails its test if it logs an error or asks another machine for anything."""
+    problems, local = [], ("http://127.0.0.1:", "blob:", "data:", "file:")
+    listeners = {
+        "console": lambda message: message.type == "error" and problems.append(message.text),
+        "weberror": lambda error: problems.append(str(error.error)),
+        "request": lambda request: request.url.startswith(local) or problems.append(request.url),
+    }
+    for event, listener in listeners.items():
+        context.on(event, listener)
     yield context.new_page()
-    seen = list(problems)
-    context.close()
-    assert not seen
+    for event, listener in listeners.items():
+        context.remove_listener(event, listener)
+    for tab in context.pages[1:]:
+        tab.close()
+    assert not problems
 
 
 @pytest.fixture
@@ -45,8 +70,6 @@ def run(workspace):
 
 
 @pytest.fixture
-def address(workspace, run, page):
-    with serving(workspace) as found:
-        yield found
-        for tab in page.context.pages:
-            tab.close()
+def address(server, workspace, run):
+    server.application = create_app(Queue(workspace)).server
+    return f"http://{HOST}:{server.effective_port}/"

@@ -85,11 +85,10 @@ def test_keys_step_and_play_in_a_loop(page, address, run):
 
 
 def test_a_late_frame_never_replaces_a_newer_one(page, address, run):
+    held = []
+    page.route(re.compile(r"/figure/network\?.*generation=1&"), lambda route: held.append(route))
     page.goto(address + "?generation=0")
     expect_generation(page, run, 0)
-    held = []
-
-    page.route("**/figure/network?*", lambda route: route.continue_() if held else held.append(route))
     page.keyboard.press("ArrowRight")
     wait_for(lambda: page.wait_for_timeout(20) or held)
     page.keyboard.press("ArrowRight")
