@@ -1,6 +1,6 @@
 // Fetches figures from the server and draws them, with their titles, legends and the generation cursor.
 const plots = (() => {
-  const REST = 8; // a figure is due again after this many times as long as it took
+  const REST = 20; // a figure is due again after this many times as long as it took
   const handlers = {};
   const darkness = matchMedia("(prefers-color-scheme: dark)");
   let library, cursorAt, turn = Promise.resolve();

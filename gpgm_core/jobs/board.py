@@ -48,16 +48,21 @@ class Board:
 
     def _open(self) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        options = {"disk": _NoPickle, "eviction_policy": "none", "disk_min_file_size": 2**30}
-        try:
-            self._opened = diskcache.Cache(self._folder, **options)
-        except sqlite3.DatabaseError as error:
-            if isinstance(error, sqlite3.OperationalError):
-                raise
+        if (cache := self._connect()) is None:
             for damaged in self._folder.glob(f"{DBNAME}*"):
                 damaged.unlink(missing_ok=True)
-            self._opened = diskcache.Cache(self._folder, **options)
+            cache = self._connect()
+        self._opened: diskcache.Cache = cache
         self._file = (self._folder / DBNAME).stat().st_ino
+
+    def _connect(self) -> diskcache.Cache | None:
+        """Return None for damaged records. That closes their file, which Windows could not otherwise delete."""
+        try:
+            return diskcache.Cache(self._folder, disk=_NoPickle, eviction_policy="none", disk_min_file_size=2**30)
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError:
+            return None
 
     @property
     def _cache(self) -> diskcache.Cache:

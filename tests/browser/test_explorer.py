@@ -45,6 +45,10 @@ def test_finished_generations_can_be_explored_during_a_job(page, address, worksp
     reach = page.locator("#slider [role=slider]").get_attribute("aria-valuemax")
     expect(page.locator("#slider [role=slider]")).not_to_have_attribute("aria-valuemax", reach)
     expect_generation(page, run, 0)
+    page.wait_for_function("document.getElementById('program-size').data")
+    done = len(run.finished())
+    page.locator("#program-size").scroll_into_view_if_needed()  # out of sight, it fell behind
+    page.wait_for_function("done => document.getElementById('program-size').data[0].x.length > done", arg=done)
 
 
 def test_another_run_is_chosen_and_an_unknown_one_is_explained(page, address, workspace):
@@ -271,20 +275,21 @@ def test_positions_and_edges_are_reached_by_keyboard(page, address, run):
 
 
 def test_ten_tabs_play_during_a_job_and_are_told_when_it_is_deleted(page, address, workspace):
-    run = create_evolved(workspace, "live", ENDLESS)
-    Queue(workspace).submit(run, workers=1)
-    wait_for(lambda: len(run.finished()) > 3)
+    queue, run = Queue(workspace), create_evolved(workspace, "live", ENDLESS | {"max_depth": 3})
+    queue.execute(run, 1, lambda done: done == 4 and queue.cancel(run))
     tabs = [page, *(page.context.new_page() for _ in range(9))]
     for tab in tabs:
-        tab.set_viewport_size({"width": 900, "height": 500})
         tab.goto(address + "?run=live&generation=0&speed=1")
+    for tab in tabs:
         expect(tab.locator("#network-title")).to_contain_text("Generation 0")
-    done = len(run.finished())
+    queue.submit(run, workers=1)
+    wait_for(lambda: len(run.finished()) > 4)
     for tab in tabs:
         tab.keyboard.press("Space")
     for tab in tabs:
         expect(tab.locator("#network-title")).to_contain_text(re.compile(r"Generation [1-9]"))
-    wait_for(lambda: len(run.finished()) > done)
-    Queue(workspace).delete(run)
+        expect(tab.locator("#status")).to_contain_text("running")
+    queue.delete(run)
     for tab in tabs:
         expect(tab.locator("#status")).to_contain_text("has been deleted")
+        tab.close()
