@@ -77,7 +77,7 @@ class _Stored(Generic[T]):
         return content.numbers(self._handle.now(), what, View.of(**view))
 
     def figure(self, what: str = "network", **view: Any) -> go.Figure:
-        """Return an interactive figure: a network, any curve, or a run's comparison's rival or difference."""
+        """Return an interactive figure: a network, a comparison's rival or difference, or any curve."""
         subject, chosen = self._handle.now(), View.of(**view)
         width, height = chosen.width or 1100, chosen.height or 520
         figure = figure_of(subject, what, chosen, drawing_area((width, height)))
@@ -143,6 +143,10 @@ class StoredStudy(_Stored[Study]):
 
     def __repr__(self) -> str:
         return f"<StoredStudy {self.name!r}, {self._handle.design.describe()}>"
+
+    def figure(self, what: str = "edge-quantity", **view: Any) -> go.Figure:
+        """Return an interactive figure: a curve by treatment, or a consensus network."""
+        return super().figure(what, **view)
 
     @property
     def runs(self) -> dict[str, list[StoredRun]]:

@@ -1,5 +1,6 @@
 """Job records, shared between processes through diskcache. They hold no results, and may be deleted."""
 
+import gc
 import os
 import sqlite3
 import tempfile
@@ -49,6 +50,7 @@ class Board:
     def _open(self) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if (cache := self._connect()) is None:
+            gc.collect()  # closes the file, which Windows could not otherwise delete
             for damaged in self._folder.glob(f"{DBNAME}*"):
                 damaged.unlink(missing_ok=True)
             cache = self._connect()
@@ -56,7 +58,7 @@ class Board:
         self._file = (self._folder / DBNAME).stat().st_ino
 
     def _connect(self) -> diskcache.Cache | None:
-        """Return None for damaged records. That closes their file, which Windows could not otherwise delete."""
+        """Return None for damaged records."""
         try:
             return diskcache.Cache(self._folder, disk=_NoPickle, eviction_policy="none", disk_min_file_size=2**30)
         except sqlite3.OperationalError:
