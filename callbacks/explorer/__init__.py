@@ -44,7 +44,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         [
             html.Div(toolbar, className="toolbar"),
             *(html.P(warning, className="warning") for warning in warnings),
-            html.Div([networks.layout(names, options, view), details.layout()], className="stage"),
+            html.Div([networks.layout(names, options, view, not timeline), details.layout()], className="stage"),
             controls.transport(view),
             curves.layout(),
             curves.model_layout(checks.held_out()),

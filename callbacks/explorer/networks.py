@@ -9,9 +9,9 @@ from ..components import plot
 from . import checks
 
 
-def layout(names: list[str], options: dict[str, str], view: View) -> html.Section:
+def layout(names: list[str], options: dict[str, str], view: View, waiting: bool) -> html.Section:
     heading = [
-        html.H2("Waiting for the first generation. A new install compiles first…", id="network-title"),
+        html.H2("Waiting for the first generation. A new install compiles first…" * waiting, id="network-title"),
         *controls.network_switches(view),
     ]
     rival = [html.H2(id="rival-title"), *controls.rival_inputs(names, options)]

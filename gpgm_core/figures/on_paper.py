@@ -109,9 +109,11 @@ def _draw_legend(canvas: Canvas, keys: Sequence[Key], anchor: np.ndarray, width:
     handles = [Line2D([], [], **(_style(key) if isinstance(key, Stroke) else {"color": key, **dot})) for _, key in keys]
     for rows in range(1, len(keys) + 1):
         across = math.ceil(len(keys) / rows)
+        order = [at for column in range(across) for at in range(column, len(keys), across)]  # it fills by column
         legend = canvas.legend(
-            handles, [label for label, _ in keys], loc="lower center", bbox_to_anchor=tuple(anchor), frameon=False,
-            ncols=across, fontsize=8 if width >= 600 else 6.5, columnspacing=1.1, handlelength=2.2, labelspacing=0.3,
+            [handles[at] for at in order], [keys[at][0] for at in order],
+            loc="lower center", bbox_to_anchor=tuple(anchor), frameon=False, ncols=across,
+            fontsize=8 if width >= 600 else 6.5, columnspacing=1.1, handlelength=2.2, labelspacing=0.3,
         )  # fmt: skip
         box = legend.get_window_extent()
         if box.width <= width - _PADDING or across == 1:

@@ -100,7 +100,7 @@ def _axis(axis: Axis) -> Json:
         "zeroline": False,
         "tickformat": ",~g",
         "minorloglabels": "complete",
-        "nticks": 5 if axis.log else 0,
+        "nticks": 4 if axis.log else 0,
     }
     if axis.ticks:
         drawn["tickvals"], drawn["ticktext"] = [at for at, _ in axis.ticks], [literal(text) for _, text in axis.ticks]
