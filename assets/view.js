@@ -31,7 +31,7 @@
   // What a curve depends on. While a run grows, one that is out of sight or was slow to draw catches up later.
   function soFar(plot) {
     const finished = state.finished ?? state.timeline.length;
-    if (!plot.finished || plots.isDue(plot) || document.querySelector("#status .finished")) plot.finished = finished;
+    if (!plot.finished || plots.isDue(plot) || !document.querySelector("#status :is(.running, .recording)")) plot.finished = finished;
     if (plot.finished !== finished) state.lagging ||= setTimeout(() => ((state.lagging = null), drawFigures()), LAG_MS);
     return { ...only("sampling" in state.view ? ["sampling", "versus"] : FILTERS), finished: plot.finished };
   }

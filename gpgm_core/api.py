@@ -117,9 +117,10 @@ class StoredRun(_Stored[Run]):
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Every setting that decided its results, by name, and its ``source`` in words."""
-        recipe = self._run.manifest.recipe
-        return recipe.values() | {"seed": recipe.learning_seed, "source": recipe.source.describe()}
+        """The settings of its breeding and analysis, by name, and its ``source`` in words."""
+        recipe, better = self._run.manifest.recipe, "higher" if self._run.outline.higher_is_better else "lower"
+        others = {"bands": getattr(recipe.source, "bands", 0), "better": better, "seed": recipe.learning_seed}
+        return recipe.values() | others | {"source": recipe.source.describe()}
 
     def network(self, generation: int | None = None) -> Network:
         result = self._run.result(generation)

@@ -13,7 +13,7 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.evolution.own import evolve_own
 from gpgm_core.jobs.recorder import Recorder
 from gpgm_core.readers.libraries import from_deap, from_gplearn
-from gpgm_core.settings import Evolution, Reading
+from gpgm_core.settings import Evolution, ProblemChoice, Reading
 from gpgm_core.workspace.store import Workspace
 
 
@@ -110,7 +110,7 @@ def run_deap(
         toolbox: Has ``evaluate``. Its ``population``, ``select``, ``mate`` and ``mutate`` are used if it has them.
         better: "lower" or "higher", unless the toolbox's own individuals have weights.
     """
-    if unused := {"problem", "functions", "constants"} & set(settings):
+    if unused := set(ProblemChoice.model_fields) & set(settings):
         raise GpgmError(f"The setting {min(unused)!r} does not apply to your own primitives.")
     evolution, higher = Evolution.among(settings), Reading.of(better=better).better == "higher"
     others = {key: value for key, value in settings.items() if key not in Evolution.model_fields}

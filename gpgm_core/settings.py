@@ -62,16 +62,19 @@ class Settings(BaseModel):
         return cls.of(**{key: values.get(key) for key in cls.model_fields})
 
 
-class Evolution(Settings):
-    """A GP run. The defaults are the paper's; the treatment supplies the selection and the rates."""
-
-    treatment: Literal["crossover", "mutation", "no-operators", "no-selection", "eda"] = setting(
-        "crossover", "Treatment", "Preset for the tournament size and the operator rates."
-    )
+class ProblemChoice(Settings):
     problem: ProblemName = setting("pagie-2d", "Problem", "What the programs should solve.")
     functions: str | None = setting(None, "Functions", "As in +,-,*,%,sin. By default the problem's own.")
     constants: str | None = setting(
         None, "Constants", "Numbers, random (drawn from -1 to 1) or none, with commas. By default the problem's own."
+    )
+
+
+class Evolution(ProblemChoice):
+    """A GP run. The defaults are the paper's; the treatment supplies the selection and the rates."""
+
+    treatment: Literal["crossover", "mutation", "no-operators", "no-selection", "eda"] = setting(
+        "crossover", "Treatment", "Preset for the tournament size and the operator rates."
     )
     seed: int = setting(0, "Seed", "The same seed gives the same run.", ge=0, lt=2**32)
     population: int = setting(10_000, "Population", "Programs in each generation.", ge=1, le=MAX_POPULATION)

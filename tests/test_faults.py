@@ -7,14 +7,18 @@ import shutil
 import subprocess
 import urllib.request
 
+import diskcache
 import pytest
 
 from gpgm_core import GpgmError, open_run
 from gpgm_core.jobs.create import create_evolved
+from gpgm_core.jobs.designs import create_study, propose
 from gpgm_core.jobs.queue import Queue
+from gpgm_core.jobs.samplings import create_sampling
+from gpgm_core.readers.requests import Request
 
 from . import soak
-from .support import GPGM, SMALL, finished_run, flags, serving, stored_files, wait_for, workers_of
+from .support import GPGM, SMALL, finished_run, finished_study, flags, serving, stored_files, wait_for, workers_of
 
 
 @pytest.mark.parametrize(("kind", "victim"), [("run", "server"), ("study", "command"), ("sampling", "worker")])
@@ -85,11 +89,35 @@ def test_jobs_go_on_when_their_records_are_deleted(workspace):
     wait_for(lambda: not workers_of(workspace))
 
 
-def test_damaged_job_records_are_replaced(cli, workspace):
+@pytest.mark.parametrize("start", [0, -4096])
+def test_damaged_job_records_are_replaced(cli, workspace, start):
     create_evolved(workspace, "r", SMALL)
-    (workspace.root / "jobs").mkdir()
-    (workspace.root / "jobs" / "cache.db").write_text("not a database " * 99)
+    diskcache.Cache(workspace.root / "jobs").close()
+    records = workspace.root / "jobs" / "cache.db"
+    records.write_bytes(records.read_bytes()[:start] + b"damaged!" * 512)
     assert "is finished" in cli("resume", "r", "--workers=1")
+
+
+def test_a_finished_sampling_without_its_chains_is_still_finished(workspace):
+    queue, sampling = Queue(workspace), create_sampling(workspace, "s", None, {"iterations": 20})
+    queue.execute(sampling, 1, lambda _: None)
+    shutil.rmtree(sampling.folder / "chains")
+    assert queue.status(sampling).state == "finished"
+
+
+def test_deleting_a_study_spares_the_runs_that_another_groups(cli, workspace):
+    study = finished_study(workspace, runs=1, generations=1)
+    cli("study", "--name=other", "--group=kept=*mutation*", "--workers=1")
+    Queue(workspace).delete(study)
+    assert [run.name for run in workspace.runs()] == ["study-mutation-seed0"]
+
+
+def test_two_studies_that_start_together_cannot_share_a_name(workspace):
+    first, second = (propose(workspace, Request("twin", 1, SMALL)) for _ in range(2))
+    study = create_study(workspace, first)
+    with pytest.raises(GpgmError, match="A study is called 'twin'"):
+        create_study(workspace, second)
+    assert list((workspace.root / "studies").iterdir()) == [study.folder]
 
 
 def test_two_servers_share_a_workspace_and_its_job(workspace):

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
+from gpgm_core.errors import GpgmError
 from gpgm_core.jobs.queue import Job, Queue, Status, unit_of
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.study import Study
@@ -28,7 +29,7 @@ def layout() -> html.Section:
 
 def _row(run: Job, status: Status) -> html.Div:
     def button(action: str, shown: bool) -> html.Button:
-        return html.Button(action.title(), id={"action": action, "run": run.name}, className=action, hidden=not shown)
+        return html.Button(action.title(), id={"action": action, "run": run.id}, className=action, hidden=not shown)
 
     about = f"{run.describe()} · {run.created.astimezone():%Y-%m-%d %H:%M}"
     return html.Div(
@@ -89,7 +90,10 @@ def register(app: Dash, queue: Queue) -> None:
     def act(_clicks: list[int | None]) -> tuple[Any, ...]:
         if not ctx.triggered_id or not ctx.triggered[0]["value"]:  # the list was only redrawn
             raise PreventUpdate
-        run, action = workspace.named(ctx.triggered_id["run"]), ctx.triggered_id["action"]
+        run = next((each for each in workspace.everything() if each.id == ctx.triggered_id["run"]), None)
+        if run is None:
+            raise GpgmError("That has been deleted already.")
+        action = ctx.triggered_id["action"]
         if action == "delete":
             parts = "the runs that it made" if isinstance(run, Study) else f"of its {unit_of(run)}"
             return f"Delete “{run.name}” and all {parts}? This cannot be undone.", True, run.id, no_update

@@ -12,7 +12,7 @@ from deap import gp
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.evolution.evaluation import CONSTANT, FUNCTIONS, squared_errors
-from gpgm_core.settings import Evolution
+from gpgm_core.settings import ProblemChoice
 from gpgm_core.trees.population import Population, Symbol, number_in
 
 RANDOM = "random"
@@ -69,7 +69,7 @@ class Problem:
         return errors[population.members] / (1 if self.logical else len(self.target))
 
 
-def problem_of(settings: Evolution, data: dict[str, np.ndarray] | None = None) -> Problem:
+def problem_of(settings: ProblemChoice, data: dict[str, np.ndarray] | None = None) -> Problem:
     """Return the chosen problem with the chosen symbols. ``data`` is a user's table, with the target last."""
     problem = _regression(data) if data else PROBLEMS[settings.problem]()
     if settings.functions:

@@ -94,7 +94,6 @@ def _as_toml(design: Design) -> str:
         assert isinstance(recipe.source, Evolved)
         values = recipe.values()
         if data := recipe.source.data:
-            del values["problem"]
             lines += [
                 f"data = {json.dumps(data.file, ensure_ascii=False)}",
                 f"target = {json.dumps(data.target, ensure_ascii=False)}",

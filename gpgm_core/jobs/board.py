@@ -1,11 +1,10 @@
 """Job records, shared between processes through diskcache. They hold no results, and may be deleted."""
 
-import gc
 import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -49,22 +48,11 @@ class Board:
 
     def _open(self) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if (cache := self._connect()) is None:
-            gc.collect()  # closes the file, which Windows could not otherwise delete
+        if _is_damaged(self._folder / DBNAME):
             for damaged in self._folder.glob(f"{DBNAME}*"):
                 damaged.unlink(missing_ok=True)
-            cache = self._connect()
-        self._opened: diskcache.Cache = cache
+        self._opened = diskcache.Cache(self._folder, disk=_NoPickle, eviction_policy="none", disk_min_file_size=2**30)
         self._file = (self._folder / DBNAME).stat().st_ino
-
-    def _connect(self) -> diskcache.Cache | None:
-        """Return None for damaged records."""
-        try:
-            return diskcache.Cache(self._folder, disk=_NoPickle, eviction_policy="none", disk_min_file_size=2**30)
-        except sqlite3.OperationalError:
-            raise
-        except sqlite3.DatabaseError:
-            return None
 
     @property
     def _cache(self) -> diskcache.Cache:
@@ -112,3 +100,11 @@ class Board:
 
     def held(self, key: str) -> bool:
         return is_held(self.lock(key))
+
+
+def _is_damaged(database: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(database)) as connection:
+            return connection.execute("PRAGMA quick_check").fetchone() != ("ok",)
+    except sqlite3.DatabaseError as error:
+        return not isinstance(error, sqlite3.OperationalError)  # such as being busy or read-only

@@ -56,10 +56,12 @@ def _derive_study(workspace: Workspace, name: str | None, source: Study, values:
         for treatment, seed, runs in parts:
             member = Membership(study=study.id, treatment=treatment, seed=seed)
             groups.setdefault(treatment, []).append(_derive_run(workspace, None, runs, values, member).id)
-        study.save(Design(name=name, groups={label: tuple(ids) for label, ids in groups.items()}))
+        design = Design(name=name, groups={label: tuple(ids) for label, ids in groups.items()})
+        workspace.claim(study.folder / "study.json", design)
     except BaseException:
         for made in [study.folder, *(workspace.root / "runs" / run for ids in groups.values() for run in ids)]:
-            workspace.delete(Run(made))
+            if made.exists():
+                workspace.delete(Run(made))
         raise
     return study
 

@@ -87,7 +87,10 @@ def create_study(workspace: Workspace, proposal: Proposal) -> Study:
     study = proposal.existing or Study(workspace.new_folder("studies", proposal.design.name))
     if proposal.columns:
         save_data(study.folder, proposal.columns)
-    study.save(proposal.design)
+    if proposal.existing:
+        study.save(proposal.design)
+    else:
+        workspace.claim(study.folder / "study.json", proposal.design)
     return study.now()
 
 

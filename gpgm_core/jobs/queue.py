@@ -72,8 +72,8 @@ class Queue:
         if self._board.held(job.id):
             state = "stopping" if record.get("state") == "cancelled" else "running"
             return Status(state, done, total, record.get("seconds_left"))
-        if job.now().is_finished():  # at this very moment
-            return self.status(job)
+        if job.now().is_finished():  # at this very moment, or it has lost files that it no longer needs
+            return Status("finished", total, total)
         state = (record := self._board.get(job.id)).get("state", "running")
         if state == "running" and self._board.held(job.id):
             return Status(state, done, total)
@@ -105,12 +105,15 @@ class Queue:
         self._board.set((job if self._board.held(job.id) else self._owner(job)).id, state="cancelled")
 
     def delete(self, job: Job) -> None:
-        """Remove a run, or a study with the runs that it bred. A process that is on it stops at its next write."""
+        """Remove a run, or a study with the runs that it bred and no other groups. A process on it stops at its next
+        write."""
         bred = [run for *_, run in job.slots() if run and self._owner(run) == job] if isinstance(job, Study) else []
         self.workspace.delete(job)
         self._board.remove(job.id)
+        needed = {run for study in self.workspace.studies() for ids in study.design.groups.values() for run in ids}
         for run in bred:
-            self.workspace.delete(run)
+            if run.id not in needed:
+                self.workspace.delete(run)
 
     def execute(
         self, job: Job, workers: int | None, report: Callable[[int], object], scheduler: str | None = None

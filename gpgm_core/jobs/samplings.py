@@ -12,9 +12,8 @@ from gpgm_core.jobs.create import differences, evolved_recipe
 from gpgm_core.jobs.processes import process_pool
 from gpgm_core.mcmc.summary import summarise
 from gpgm_core.readers.tables import read_cases
-from gpgm_core.settings import Chains, Evolution, Reading, TreePrior
+from gpgm_core.settings import Chains, ProblemChoice, Reading, TreePrior
 from gpgm_core.workspace.data import described, save_data
-from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.sampling import Model, Plan, Sampling
 from gpgm_core.workspace.store import Workspace, check_name
 
@@ -23,9 +22,9 @@ def create_sampling(workspace: Workspace, name: str | None, table: Path | None, 
     """Sample classifiers for a table, or else for wine. With ``regression`` or a ``problem``, sample expressions."""
     problem, target = None, values.get("target")
     if values.get("regression") or values.get("problem"):
-        chosen = {key: values.get(key) for key in ("problem", "functions", "constants")}
+        chosen = {key: values.get(key) for key in ProblemChoice.model_fields}
         recipe, columns = evolved_recipe(chosen | {"target": target, "decimal": values.get("decimal")}, table)
-        problem, data = Evolution.of(**chosen), recipe.source.task[1]
+        problem, data = ProblemChoice.of(**chosen), recipe.source.task[1]
     elif values.get("functions") or values.get("constants"):
         raise GpgmError("Functions and constants are for expressions. Give --regression or --problem too.")
     else:
@@ -90,10 +89,7 @@ def _create(workspace: Workspace, name: str | None, model: Model, columns: dict[
     (sampling.folder / "chains").mkdir()
     if columns:
         save_data(sampling.folder, columns)
-    write_atomically(
-        sampling.folder / "sampling.json",
-        Plan(name=name, model=model, stretch=sampler.stretch).model_dump_json().encode(),
-    )
+    workspace.claim(sampling.folder / "sampling.json", Plan(name=name, model=model, stretch=sampler.stretch))
     return sampling
 
 

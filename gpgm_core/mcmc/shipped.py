@@ -10,7 +10,7 @@ from gpgm_core.evolution.problems import problem_of
 from gpgm_core.mcmc import priors
 from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.draws import LogLikelihood, Prior
-from gpgm_core.settings import Evolution, TreePrior
+from gpgm_core.settings import ProblemChoice, TreePrior
 
 _MISSING = ("None", "nan", "<NA>", "inf", "-inf")
 
@@ -40,7 +40,7 @@ def expression_prior(
     columns = None if isinstance(problem, str) else _columns(problem, target)
     if texts := [name for name, column in (columns or {}).items() if column.dtype.kind != "f"]:
         raise GpgmError(f"Column {excerpt(texts[0])} should hold numbers.")
-    settings = Evolution.of(problem=None if columns else problem, functions=functions, constants=constants)
+    settings = ProblemChoice.of(problem=None if columns else problem, functions=functions, constants=constants)
     return priors.expression_prior(problem_of(settings, columns), TreePrior.of(alpha=alpha, beta=beta))
 
 

@@ -16,10 +16,10 @@ from gpgm_core.readers.text import FileError, check_size
 from gpgm_core.trees.ancestry import FITNESS
 from gpgm_core.workspace.data import load_data
 from gpgm_core.workspace.files import move, reading, write_atomically
-from gpgm_core.workspace.manifest import FORMAT, ID, check_format
+from gpgm_core.workspace.manifest import CHECKS, FORMAT, ID, check_format
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored, Workspace, check_name
-from gpgm_core.workspace.study import Study
+from gpgm_core.workspace.study import Design, Study
 
 _MEMBER = re.compile(
     rf"workspace\.json|studies/{ID}/(study|data)\.json|runs/{ID}/((run|outline|data)\.json"
@@ -63,8 +63,27 @@ def unpack(workspace: Workspace, path: Path) -> list[Run | Study]:
             raise FileError(path, None, cause.replace(str(draft.folder), "").lstrip("/\\")) from None
         if not names:
             raise FileError(path, None, "there is no run in it")
-        found: list[Run | Study] = [*runs, *studies]
-        return [_publish(workspace, each) for each in found]
+        return _add(workspace, path, runs, studies)
+
+
+def _add(workspace: Workspace, path: Path, runs: list[Run], studies: list[Study]) -> list[Run | Study]:
+    """A study that is here already keeps the runs that it has, and takes new ones only with its other copy."""
+    ours = {study.id: study for study in workspace.studies()}
+    known = [(ours.pop(study.id), study) for study in studies if study.id in ours]
+    designs = [_merged(path, own.design, study.design) for own, study in known]
+    filled = {run.manifest.member for own, _ in known for *_, run in own.slots() if run} - {None}
+    grouped = {run for study in studies for ids in study.design.groups.values() for run in ids}
+    found = []
+    for run in runs:
+        if (member := run.manifest.member) and member.study in ours:
+            found.append(_publish(workspace, run, member=None))
+        elif member not in filled or run.id in grouped:
+            found.append(_publish(workspace, run))
+    for (own, study), design in zip(known, designs, strict=True):
+        if (study.folder / "data.json").exists() and not (own.folder / "data.json").exists():
+            move(study.folder / "data.json", own.folder / "data.json")
+        own.save(design)
+    return found + [_publish(workspace, study) for study in studies]
 
 
 def _extract(path: Path, folder: Path) -> None:
@@ -87,13 +106,17 @@ def _check(run: Run) -> None:
     run.data()
     with reading(run.folder / "outline.json"):
         paths = [path for path in run.prototype.paths if path != FITNESS]
-        if not run.is_finished() or paths != sorted({(), *paths, *(path[:-1] for path in paths)}) or len(paths) > 255:
+        if (
+            not (run.is_finished() and run.generations)
+            or paths != sorted({(), *paths, *(path[:-1] for path in paths)})
+            or len(paths) > 255
+        ):
             raise ValueError
         if not all(0 <= step < 255 for path in paths for step in path):
             raise ValueError
     for generation, result in zip(run.generations, run.results(), strict=True):
         run.population(generation)
-        for kind in ("bounds", "stability", "held-out"):
+        for kind in CHECKS:
             run.check(kind, generation)
         with reading(run.folder / "networks" / f"{generation:04}.json"):
             if result.generation != generation:
@@ -114,25 +137,30 @@ def _check_study(study: Study) -> None:
         load_data(study.folder)
 
 
-def _publish(workspace: Workspace, stored: Run | Study) -> Run | Study:
-    """A name that something else has gets a number after it. A study that is here already gains what it lacks."""
+def _merged(path: Path, ours: Design, theirs: Design) -> Design:
+    """Give a study that is here already what its other copy has gained, unless the two have parted ways."""
+    treatments = ours.treatments | theirs.treatments
+    groups = {
+        label: tuple(dict.fromkeys(ours.groups.get(label, ()) + theirs.groups.get(label, ())))
+        for label in ours.groups | theirs.groups
+    }
+    tables = {recipe.source.task[1] for recipe in treatments.values()} - {None}
+    for label, recipe in treatments.items():
+        if label in groups or ours.treatments.get(label, recipe) != recipe or len(tables) > 1:
+            cause = f"the study {excerpt(ours.name)} is here already, with other settings or data for {excerpt(label)}"
+            raise FileError(path, None, f"{cause}; unpack it into another --workspace")
+    seeds = tuple(sorted({*ours.seeds, *theirs.seeds}))
+    return ours.model_copy(update={"treatments": treatments, "seeds": seeds, "groups": groups})
+
+
+def _publish(workspace: Workspace, stored: Run | Study, **changes: None) -> Run | Study:
+    """A name that something else has gets a number after it."""
     target = workspace.root.joinpath(*stored.folder.parts[-2:])
     with workspace.naming():
         if not target.exists():
             described = stored.folder / ("run.json" if isinstance(stored, Run) else "study.json")
-            renamed = json.loads(described.read_bytes()) | {"name": workspace.free_name(stored.name)}
+            renamed = json.loads(described.read_bytes()) | changes | {"name": workspace.free_name(stored.name)}
             write_atomically(described, json.dumps(renamed).encode())
             target.parent.mkdir(exist_ok=True)
             move(stored.folder, target)
-        elif isinstance(stored, Study):
-            ours, theirs = Study(target).design, stored.design
-            groups = {
-                label: tuple(dict.fromkeys(ours.groups.get(label, ()) + theirs.groups.get(label, ())))
-                for label in ours.groups | theirs.groups
-            }
-            merged = {
-                "treatments": theirs.treatments | ours.treatments,
-                "seeds": tuple(sorted({*ours.seeds, *theirs.seeds})),
-            }
-            Study(target).save(ours.model_copy(update=merged | {"groups": groups}))
     return type(stored)(target)

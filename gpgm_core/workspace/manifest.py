@@ -8,10 +8,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
 from gpgm_core.errors import GpgmError
-from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Reading, Windows
+from gpgm_core.settings import Alignment, Evolution, Focus, Learning, ProblemChoice, Reading, Windows
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.files import reading
 
@@ -43,7 +43,7 @@ class Data(_Record):
 
 class _Source(_Record):
     @property
-    def task(self) -> tuple[Evolution | None, Data | None]:
+    def task(self) -> tuple[ProblemChoice | None, Data | None]:
         """What it takes to give a new program its fitness, if gpgm can: the problem's settings, and any table."""
         return None, None
 
@@ -56,8 +56,8 @@ class Evolved(_Source):
     data: Data | None = None
 
     @property
-    def task(self) -> tuple[Evolution | None, Data | None]:
-        return Evolution(problem=self.settings.problem), self.data
+    def task(self) -> tuple[ProblemChoice | None, Data | None]:
+        return ProblemChoice(problem=self.settings.problem), self.data
 
     def describe(self) -> str:
         settings = self.settings
@@ -72,7 +72,7 @@ class Imported(_Source):
     """The populations come from files. ``digest`` identifies their contents."""
 
     kind: Literal["imported"] = "imported"
-    files: tuple[str, ...]
+    files: tuple[str, ...] = Field(min_length=1)
     digest: str
     reading: Reading = Reading()
 
@@ -104,11 +104,11 @@ class Derived(_Source):
     higher_is_better: bool
     bands: int = 0
     cut_by: tuple[Id, ...] = ()  # the runs whose fitness sets the bands, if not just the origins
-    problem: Evolution | None = None
+    problem: ProblemChoice | None = None
     data: Data | None = None
 
     @property
-    def task(self) -> tuple[Evolution | None, Data | None]:
+    def task(self) -> tuple[ProblemChoice | None, Data | None]:
         return self.problem, self.data
 
     def describe(self) -> str:
@@ -144,7 +144,9 @@ class Recipe(_Record):
         """Return the settings by name, without the seed."""
         groups = [self.source.settings] if isinstance(self.source, Evolved | Recorded) and self.source.settings else []
         found = {key: value for group in (*groups, self.alignment, self.focus, self.learning) for key, value in group}
-        return {key: value for key, value in found.items() if key != "seed" and value is not None}
+        own_problem = isinstance(self.source, Evolved) and not self.source.data
+        unused = ("seed",) if own_problem else ("seed", "problem")
+        return {key: value for key, value in found.items() if key not in unused and value is not None}
 
     def describe(self) -> str:
         """Name the source, and every setting that is not the usual one."""
@@ -177,7 +179,7 @@ class Description(_Record):
 
     format: int = FORMAT
     name: str
-    created: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    created: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
     versions: dict[str, str] = Field(default_factory=library_versions)
 
     @classmethod
@@ -199,9 +201,37 @@ class Outline(_Record):
     unit: str = "generation"  # what stands in for one
     steps: tuple[str, ...] = ()  # what each covers, if its number does not say
 
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if list(self.generations) != sorted(set(self.generations)) or len(self.steps) not in (0, len(self.generations)):
+            raise ValueError("the generations should ascend, each with its step or all without")
+        return self
+
     def title(self, generation: int) -> str:
         covers = f" ({self.steps[self.generations.index(generation)]})" if self.steps else ""
         return f"{self.unit.capitalize()} {generation}{covers}"
+
+
+class _Bound(_Record):
+    bound: float
+
+
+class _Stability(_Record):
+    first: list[int]
+    second: list[int]
+    stability: list[float]
+    resamples: list[int]
+
+
+class _HeldOut(_Record):
+    among: list[str]
+    model: list[str]
+    bits: list[float]
+    error: list[float]
+
+
+CHECKS: dict[str, type[BaseModel]] = {"bounds": _Bound, "stability": _Stability, "held-out": _HeldOut}
+"""What is computed for a generation on demand, by the folder that keeps it."""
 
 
 def check_format(path: Path) -> bytes:

@@ -21,7 +21,7 @@ from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.data import load_data
 from gpgm_core.workspace.files import is_held, reading, write_atomically
 from gpgm_core.workspace.handle import Handle
-from gpgm_core.workspace.manifest import Description, Manifest, Outline
+from gpgm_core.workspace.manifest import CHECKS, Description, Manifest, Outline
 from gpgm_core.workspace.packing import pack, unpack
 
 
@@ -38,7 +38,7 @@ class Run(Handle):
 
     @cached_property
     def manifest(self) -> Manifest:
-        return _read_manifest(self.folder / "run.json")
+        return _read_manifest(path := self.folder / "run.json", path.stat().st_mtime_ns)
 
     @property
     def description(self) -> Description:
@@ -79,12 +79,14 @@ class Run(Handle):
                 if bred:
                     self.population(generation)
             except (GpgmError, FileNotFoundError):
-                self._population(generation).unlink(missing_ok=True)
-                self._network(generation).unlink(missing_ok=True)
+                checks = (self._check(kind, generation) for kind in CHECKS)
+                for path in (self._population(generation), self._network(generation), *checks):
+                    path.unlink(missing_ok=True)
             try:
                 _read_result.__wrapped__(self._network(generation))
             except (GpgmError, FileNotFoundError):
                 self._network(generation).unlink(missing_ok=True)
+                (self.folder / "series.npz").unlink(missing_ok=True)
 
     def drop_provisional(self) -> None:
         shutil.rmtree(self._stage(False), ignore_errors=True)
@@ -136,7 +138,7 @@ class Run(Handle):
     def check(self, kind: str, generation: int) -> dict[str, Any] | None:
         """Return what was computed on demand for a generation, if it was: bounds, stability or held-out."""
         with reading(path := self._check(kind, generation)):
-            return dict(json.loads(path.read_bytes())) if path.exists() else None
+            return CHECKS[kind].model_validate_json(path.read_bytes()).model_dump() if path.exists() else None
 
     def save_check(self, kind: str, generation: int, content: dict[str, Any]) -> None:
         self._check(kind, generation).parent.mkdir(exist_ok=True)
@@ -230,7 +232,10 @@ def _read_series(run: Run) -> Series:
     return series
 
 
-_read_manifest = lru_cache(maxsize=8192)(Manifest.read)
+@lru_cache(maxsize=8192)
+def _read_manifest(path: Path, _written: int) -> Manifest:
+    """A run that is deleted and unpacked again has the same path, and perhaps another name."""
+    return Manifest.read(path)
 
 
 @lru_cache(maxsize=8192)

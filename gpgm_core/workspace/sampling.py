@@ -14,7 +14,7 @@ from gpgm_core.evolution.problems import problem_of
 from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.stretches import Sampler, Stretch
 from gpgm_core.mcmc.summary import Summary
-from gpgm_core.settings import Chains, Evolution, TreePrior
+from gpgm_core.settings import Chains, ProblemChoice, TreePrior
 from gpgm_core.workspace.data import load_data
 from gpgm_core.workspace.files import reading, write_atomically
 from gpgm_core.workspace.handle import Handle
@@ -27,7 +27,7 @@ class Model(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     data: Data | None
-    problem: Evolution | None
+    problem: ProblemChoice | None
     prior: TreePrior
     chains: Chains
 

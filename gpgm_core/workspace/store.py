@@ -18,7 +18,7 @@ from filelock import BaseFileLock, FileLock
 
 from gpgm_core.errors import GpgmError, describe, excerpt
 from gpgm_core.workspace.files import move, write_atomically
-from gpgm_core.workspace.manifest import FORMAT, Manifest, check_format
+from gpgm_core.workspace.manifest import FORMAT, Description, Manifest, check_format
 from gpgm_core.workspace.run import Run, runs_in
 from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.study import Study
@@ -88,10 +88,20 @@ class Workspace:
         return next(name for name in names if name not in found or reusable(found[name]))
 
     def new_folder(self, kind: str, name: str) -> Path:
-        """Make a folder under studies or samplings. It counts once its description is written."""
+        """Make a folder under studies or samplings. It counts once it is given to ``claim``."""
         self._prepare()
         (folder := self.root / kind / _folder_name(name)).mkdir(parents=True)
         return folder
+
+    def claim(self, path: Path, description: Description) -> None:
+        """Write a new folder's main file. If its name was taken meanwhile, remove the folder and refuse."""
+        with self.naming():
+            try:
+                self.require_free(description.name)
+            except GpgmError:
+                shutil.rmtree(path.parent)
+                raise
+            write_atomically(path, description.model_dump_json().encode())
 
     def runs(self) -> list[Run]:
         return runs_in(self.root)[0]
@@ -126,6 +136,7 @@ class Workspace:
         """Make a draft a run, in one step. If the name was taken meanwhile, return that run instead."""
         write_atomically(draft.folder / "run.json", manifest.model_dump_json().encode())
         with self.naming():
+            self.require_free(manifest.name, but=Run)
             folder = self.root / "runs" / _folder_name(manifest.name)
             return self.find(manifest.name) or Run(move(draft.folder, folder))
 

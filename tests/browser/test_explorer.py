@@ -286,9 +286,10 @@ def test_ten_tabs_play_during_a_job_and_are_told_when_it_is_deleted(page, addres
     wait_for(lambda: len(run.finished()) > 4)
     for tab in tabs:
         tab.keyboard.press("Space")
+    done = len(run.finished())
     for tab in tabs:
         expect(tab.locator("#network-title")).to_contain_text(re.compile(r"Generation [1-9]"))
-        expect(tab.locator("#status")).to_contain_text("running")
+    wait_for(lambda: len(run.finished()) > done)
     queue.delete(run)
     for tab in tabs:
         expect(tab.locator("#status")).to_contain_text("has been deleted")
