@@ -1,6 +1,7 @@
 // Fetches figures from the server and draws them, with their titles, legends and the generation cursor.
 const plots = (() => {
   const REST = 20; // a figure is due again after this many times as long as it took
+  const LONGEST_REST_MS = 3000;
   const handlers = {};
   const darkness = matchMedia("(prefers-color-scheme: dark)");
   let library, cursorAt, turn = Promise.resolve();
@@ -90,7 +91,7 @@ const plots = (() => {
         if (figure.error) complain(figure.error);
         else if (box.isConnected) await draw(box, figure, width, height);
         box.shown = url;
-        box.rested = performance.now() + REST * (performance.now() - start);
+        box.rested = performance.now() + Math.min(REST * (performance.now() - start), LONGEST_REST_MS);
       }
     } finally {
       box.busy = false;

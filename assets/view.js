@@ -4,7 +4,7 @@
   const SETTLE_MS = 300;
   const SLIDE_MS = 230;
   const LAG_MS = 300;
-  const FILTERS = ["run", "study", "sampling", "hide", "min_strength", "beyond_shape", "combine", "average", "singles", "align"];
+  const FILTERS = ["run", "study", "sampling", "hide", "min_strength", "beyond_shape", "combine", "average", "singles", "align", "scale"];
   const NO_RIVAL = { versus: null, versus_generation: "" };
   const DEFAULTS = { min_strength: "0", speed: "4", min_share: "0.3", measure: "edges", align: "generation" };
   // The trees page has no transport. Ask for its button: Dash loads the slider's code later, and sets its props anyway.

@@ -17,6 +17,8 @@ def with_subject(query: dict[str, str], kind: str, names: list[str], otherwise: 
     """Return an address's options with the run, study or sampling that it names, or else the first of these."""
     if not (query.get(kind) or names):
         raise GpgmError(otherwise)
+    switches = {key: value for key, value in View.among(query) if isinstance(value, bool)}  # however they are spelled
+    query = {key: "true" if key in switches else text for key, text in query.items() if switches.get(key, True)}
     return query | {kind: query.get(kind) or names[0]}
 
 

@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
@@ -83,12 +84,14 @@ class _Stored(Generic[T]):
         figure = figure_of(subject, what, chosen, drawing_area((width, height)))
         if isinstance(subject, Run) and what != "rival":
             figure = comparison.named(subject, figure)
+        if chosen.title is not None:
+            figure = replace(figure, title=chosen.title)
         return go.Figure(standalone(figure)).update_layout(width=width, height=height)
 
     def export(self, what: str, path: PathLike, **view: Any) -> None:
         """Write a file, in the format that its extension names."""
         extension = Path(path).suffix.lower().lstrip(".")
-        write_atomically(Path(path), content.export(self._handle.now(), what, extension, View.of(**view)))
+        write_atomically(Path(path).expanduser(), content.export(self._handle.now(), what, extension, View.of(**view)))
 
 
 class StoredRun(_Stored[Run]):

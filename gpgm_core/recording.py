@@ -4,13 +4,14 @@ Every function takes the run's ``name``, a ``workspace``, and the settings of ``
 files, such as ``positions=127``. If the name is taken, the run gets a number after it.
 """
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, Self
 
 from gpgm_core.api import PathLike, StoredRun
 from gpgm_core.errors import GpgmError
-from gpgm_core.evolution.own import evolve_own
+from gpgm_core.evolution.own import evolve_own, settings_in_force
 from gpgm_core.jobs.recorder import Recorder
 from gpgm_core.readers.libraries import from_deap, from_gplearn
 from gpgm_core.settings import Evolution, ProblemChoice, Reading
@@ -56,6 +57,8 @@ def record_deap(
         stats: Your own ``Statistics`` or ``MultiStatistics``, which go on working.
         tree: Which tree to record, if an individual is a list of them.
     """
+    if stats is not None and not (hasattr(stats, "compile") and hasattr(stats, "fields")):
+        raise GpgmError(f"stats should be DEAP's Statistics or MultiStatistics, not a {type(stats).__name__}.")
     return Recording(Recorder(Workspace(workspace), name, "DEAP", settings), stats, tree)
 
 
@@ -114,9 +117,10 @@ def run_deap(
         raise GpgmError(f"The setting {min(unused)!r} does not apply to your own primitives.")
     evolution, higher = Evolution.among(settings), Reading.of(better=better).better == "higher"
     others = {key: value for key, value in settings.items() if key not in Evolution.model_fields}
-    with Recording(
-        Recorder(Workspace(workspace), name, "DEAP", others | {"seed": evolution.seed}, evolution)
-    ) as recording:
+    if hasattr(toolbox, "mutate") and not evolution.mutation and not {"mutation", "treatment"} & set(settings):
+        logging.getLogger("gpgm").warning("gpgm: the toolbox's mutate is not used unless you give a mutation rate.")
+    values, in_force = others | {"seed": evolution.seed}, settings_in_force(toolbox, evolution)
+    with Recording(Recorder(Workspace(workspace), name, "DEAP", values, in_force)) as recording:
         for individuals in evolve_own(primitives, toolbox, evolution, higher):
             recording.compile(individuals)
     return recording.close().wait()

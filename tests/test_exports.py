@@ -123,3 +123,16 @@ def test_a_single_generation_fills_its_plot(cli, workspace, what):
     cli("export", "small", what, "--position=1", "--out=f.png")
     with Image.open("f.png") as picture:
         assert picture.convert("L").getpixel((400, 333)) < 220
+
+
+def test_the_scale_of_fitness_and_the_title_can_be_chosen(workspace, tmp_path):
+    finished_run(workspace)
+    run = open_run("small")
+    values = [value for name in ("best_fitness", "median_fitness") for value in run.table()[name]]
+    usual = "log" if max(values) >= 20 * min(values) else "linear"
+    scales = [run.figure("fitness", scale=scale).layout.yaxis.type for scale in ("auto", "linear", "log")]
+    assert scales == [usual, "linear", "log"]
+    run.export("fitness", tmp_path / "f.svg", title="Mine $a$")
+    drawn = (tmp_path / "f.svg").read_text(encoding="utf-8")
+    assert "Mine $a$" in drawn
+    assert "small" not in drawn

@@ -125,6 +125,19 @@ def test_gp_runs_on_a_users_primitives_and_toolbox(workspace, toolbox, lacking):
         assert toolbox.evaluate(gp.PrimitiveTree(nodes)) == (fitness,)
 
 
+def test_only_the_settings_that_applied_are_stored_and_what_is_unused_is_named(toolbox, caplog):
+    run = run_deap("own", PRIMITIVES, toolbox, population=20, generations=1)
+    assert run.settings["population"] == 20
+    assert not {"problem", "tournament", "mutation_depth"} & set(run.settings)
+    assert "mutate is not used" in caplog.text
+    with record_deap("closed") as recording:
+        pass
+    recording.compile(toolbox.population(n=2))
+    assert "'closed' is closed" in caplog.text
+    with pytest.raises(GpgmError, match="not a Toolbox"):
+        record_deap("wrong", toolbox)
+
+
 def test_mistakes_are_named(toolbox):
     with pytest.raises(GpgmError, match="no setting called 'position'"):
         record_deap("r", position=3)

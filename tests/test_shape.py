@@ -1,12 +1,16 @@
 """Which edges are more than tree shape."""
 
 import gzip
+import random
+from collections import defaultdict
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from deap import gp
 
-from gpgm_core import open_run
+from gpgm_core import open_run, record_deap
 from gpgm_core.analysis.generation import Method, analyse, tabulate
 from gpgm_core.analysis.shape import shuffled_strengths
 from gpgm_core.evolution.loop import evolve
@@ -14,6 +18,7 @@ from gpgm_core.evolution.problems import pagie_2d
 from gpgm_core.settings import Evolution, Learning
 from gpgm_core.trees.alphabet import Alphabet
 from gpgm_core.trees.positions import full_prototype
+from gpgm_core.trees.signatures import with_signatures
 
 from . import naive
 from .support import finished_run, population_of
@@ -65,6 +70,31 @@ def test_only_a_planted_dependency_is_flagged_among_random_programs():
     flagged = [edge.pair for edge in result.edges if edge.beyond_shape]
     assert (3, 14) in flagged
     assert all({3, 14} & set(pair) for pair in flagged)
+
+
+def test_types_are_inferred_and_explain_the_edges_of_random_typed_programs(workspace):
+    primitives, truth, number = gp.PrimitiveSetTyped("main", [float] * 2, str), str, float
+    signatures = {"and": [truth] * 3, "or": [truth] * 3, "lt": [truth, number, number], "gt": [truth, number, number]}
+    signatures |= {"add": [number] * 3, "mul": [number] * 3, "pick": [number, truth, number]}
+    for name, (result, *arguments) in signatures.items():
+        primitives.addPrimitive(max, arguments, result, name)
+    for name in ("yes", "no"):
+        primitives.addTerminal(name, truth, name)
+    random.seed(0)
+    typed = [gp.PrimitiveTree(gp.genFull(primitives, 1, 3)) for _ in range(1500)]
+    for tree in typed:
+        tree.fitness = SimpleNamespace(valid=False, weights=[1])
+    with record_deap("typed") as recording:
+        recording.compile(typed)
+    run = recording.close().wait()._run
+    alike = defaultdict(set)
+    for symbol, signature in zip(run.prototype.symbols, run.prototype.signatures, strict=True):
+        alike[signature].add(symbol.name)
+    expected = ["and or", "lt gt", "add mul", "pick", "yes no", "ARG0 ARG1"]
+    assert sorted(map(sorted, alike.values())) == sorted(sorted(names.split()) for names in expected)
+    blind = run.method._replace(prototype=replace(run.prototype, signatures=()))
+    assert run.result().beyond_shape == 0 < 10 < analyse(0, run.population(0), blind).beyond_shape
+    assert not with_signatures(method(3).prototype, [random_programs(100)]).signatures
 
 
 @pytest.mark.parametrize(

@@ -88,8 +88,17 @@ def test_stored_runs_of_different_shapes_are_grouped(cli, workspace, tmp_path):
     assert known[:3] == [("$a$", result.generation, len(result.edges)) for result in odd.results()]
     assert [(t, g) for t, g, _ in known[3:]] == [("b", generation) for generation in range(6)]
     cli("export", "g", "report", "--out=r.html")
-    Queue(workspace).delete(workspace.study("g"))
-    assert len(workspace.runs()) == 3
+    edges, common = (open_study("g").table(what, generation=5, treatment="$a$") for what in ("edges", "network"))
+    assert {frozenset(ends) for ends in zip(edges["source"], edges["target"], strict=True)} == {
+        frozenset(ends) for ends in zip(common["first"], common["second"], strict=True)
+    }
+    assert edges["run_target"] == [edge.target + 1 for edge in odd.result(5).edges] != edges["target"]
+    finished_run(workspace, "bred-4-2", seed=4)
+    assert "'bred-4' and 'bred-4-2' hold the same" in cli("study", "--name=h", "--group=b=bred-*", fails=True)
+    assert "Aborted" in cli("delete", "g", fails=True)
+    cli("delete", "g", "bred-4-2", "--yes")
+    listed = [line.split("\t")[:3] for line in cli("list").splitlines()]
+    assert listed == [[name, "run", "finished"] for name in ("bred-5", "bred-4", "mine [1]")]
 
 
 def test_a_cancelled_study_and_one_that_loses_a_process_end_the_same(workspace):

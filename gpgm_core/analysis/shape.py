@@ -1,6 +1,6 @@
 """Whether an edge is more than tree shape explains.
 
-Shuffling each position's symbols among those of the same arity keeps every program's shape and destroys all else.
+Shuffling each position's symbols among those of the same arity and types keeps shapes, and destroys all else.
 An edge is beyond shape if, among the distinct programs, it is clearly stronger than it is after such shuffles.
 """
 
@@ -27,11 +27,12 @@ def shuffled_strengths(
 ) -> np.ndarray:
     """Return ``[round, edge]``, in bits. Round 0 is not shuffled."""
     columns, groups = np.array(rows.T, np.uint8, order="C"), []
+    signature = dict(zip(prototype.symbols, prototype.signatures, strict=False))
     for position, (column, states) in enumerate(zip(columns, prototype.states, strict=True)):
-        arities = np.array([state.arity if state else -1 for state in states])
+        kinds = np.array([state.arity << 8 | signature.get(state, 0) if state else -1 for state in states])
         shuffled = prototype.paths[position] != FITNESS  # fitness stays with its shape
-        for arity in np.unique(arities[arities >= 0]) if shuffled else ():
-            groups.append(position * len(rows) + np.flatnonzero(arities[column] == arity))
+        for kind in np.unique(kinds[kinds >= 0]) if shuffled else ():
+            groups.append(position * len(rows) + np.flatnonzero(kinds[column] == kind))
     family = np.full((len(columns), 5), -1)  # a target, then its network parents
     family[:, 0] = np.arange(len(columns))
     slots = []

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from gpgm_core.cli import exporting, inspecting, learning, running, sampling, sharing, studying
+from gpgm_core.cli import exporting, inspecting, keeping, learning, running, sampling, sharing, studying
 from gpgm_core.errors import GpgmError, describe
 
 
@@ -35,6 +35,8 @@ for command in (
     studying.study,
     sampling.mcmc,
     sampling.predict,
+    keeping.list_,
+    keeping.delete,
     sharing.pack,
     sharing.unpack,
     inspecting.inspect,

@@ -20,6 +20,18 @@ class _Higher(base.Fitness):
     weights = (1.0,)
 
 
+def settings_in_force(own: base.Toolbox, settings: Evolution) -> dict[str, Any]:
+    """Return the settings that the toolbox's own operators leave in force."""
+    rules = {
+        "population": ("max_depth", "init_min_depth", "init_max_depth", "grow_chance", "duplicate_retries"),
+        "select": ("tournament",),
+        "mate": ("max_depth", "function_chance"),
+        "mutate": ("max_depth", "function_chance", "mutation_depth"),
+    }
+    ours = [key for name, keys in rules.items() if not hasattr(own, name) for key in keys]
+    return settings.model_dump(include={"population", "generations", "crossover", "mutation", "elites", *ours})
+
+
 def evolve_own(
     primitives: gp.PrimitiveSetTyped, own: base.Toolbox, settings: Evolution, higher: bool
 ) -> Iterator[list[Any]]:

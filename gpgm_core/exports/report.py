@@ -29,7 +29,7 @@ _TESTS = (
 
 
 def report(study: Study, view: View, progress: Callable[[float], object]) -> bytes:
-    view = view.model_copy(update={"width": None, "height": None, "treatment": None, "combine": ()})
+    view = view.model_copy(update={"width": None, "height": None, "title": None, "treatment": None, "combine": ()})
     runs, design, slots = figures.ensemble(study, view), study.design, study.slots()
     names, pictures = [*figures.CURVES, "network"], {}
     for done, what in enumerate(names):

@@ -33,7 +33,9 @@ def picture(sampling: Sampling, what: str, view: View, extension: str) -> bytes:
 
     size = size_of(view, NETWORK if what == "best-tree" else CURVE)
     figure = chains.figure_of(sampling, what, view, (size[0] - 16, size[1] - 60))
-    return to_file([Panel(replace(figure, title=f"{sampling.name}. {figure.title}"), 0, 0, size)], extension)
+    return to_file(
+        [Panel(replace(figure, title=f"{sampling.name}. {figure.title}"), 0, 0, size)], extension, title=view.title
+    )
 
 
 def predictions(

@@ -1,5 +1,7 @@
 """Laying figures out on a sheet of the size that a view asks for."""
 
+from dataclasses import replace
+
 from gpgm_core.errors import GpgmError
 from gpgm_core.figures import comparison, selection
 from gpgm_core.figures.catalogue import figure_of
@@ -22,7 +24,7 @@ def size_of(view: View, default: Size) -> Size:
 
 
 def picture(run: Run, what: str, view: View, extension: str) -> bytes:
-    return to_file(_panels(run, what, view), extension)
+    return to_file(_panels(run, what, view), extension, title=view.title)
 
 
 def _panels(run: Run, what: str, view: View) -> list[Panel]:
@@ -44,4 +46,6 @@ def _panels(run: Run, what: str, view: View) -> list[Panel]:
     if size[1] < _LEAST_ROW:
         raise GpgmError(f"A strip of {len(generations)} needs a height of {_LEAST_ROW * len(generations)} or more.")
     figures = comparison.frames(run, view, drawing_area(size), generations)
+    if what == "network":  # alone, it need not match another's legend
+        figures = [replace(each, type_keys=[k for k in each.type_keys if not k[0].endswith("(0)")]) for each in figures]
     return [Panel(figure, 0, row * size[1], size) for row, figure in enumerate(figures)]

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from gpgm_core.analysis import tables
+from gpgm_core.analysis.generation import Result
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError
 from gpgm_core.figures import selection
 from gpgm_core.figures import study as figures
 from gpgm_core.figures.view import View
+from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.study import Study
 
 
@@ -24,12 +26,21 @@ def numbers(study: Study, what: str, view: View) -> Columns:
             {"type": " + ".join(each.combine)} | table if what == "edge-types" else table for each, table in drawn
         )
 
+    known = sorted({path for *_, run in study.finished for path in run.prototype.paths})  # as in the figures
+    number = {path: at for at, path in enumerate(known, 1)}
+
+    def edges(prototype: Prototype, results: list[Result]) -> Columns:
+        """Runs may have different trees. A position that only an unfinished one has comes after the others."""
+        table = tables.edges(prototype, [selection.filtered(result, prototype, view) for result in results])
+        common = [number.setdefault(path, len(number) + 1) for path in prototype.paths]
+        own = {f"run_{end}": table[end] for end in ("source", "target")}
+        return table | {end: [common[at - 1] for at in table[end]] for end in ("source", "target")} | own
+
     def parts() -> Iterable[dict]:
         for treatment, seed, run in study.slots():
             if run and view.treatment in (None, treatment):
                 results = [result for result in run.results() if view.generation in (None, result.generation)]
-                shown = [selection.filtered(result, run.prototype, view) for result in results]
-                table = tables.summary(results) if what == "summary" else tables.edges(run.prototype, shown)
+                table = tables.summary(results) if what == "summary" else edges(run.prototype, results)
                 yield {"treatment": treatment, "seed": seed} | table | {"run": run.name}
 
     if not (found := _stacked(parts())).get("run"):
@@ -65,6 +76,7 @@ def picture(study: Study, what: str, view: View, extension: str) -> bytes:
     return to_file(
         [Panel(figure, at % across * size[0], at // across * size[1], size) for at, figure in enumerate(drawn)],
         extension,
+        title=view.title,
     )
 
 

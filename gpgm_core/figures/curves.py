@@ -27,16 +27,13 @@ def edge_quantity(run: Run, view: View) -> Figure:
     return _lines(run, "Edge quantity", "Edges", table, strokes)
 
 
-def fitness(run: Run, _view: View) -> Figure:
-    """Best and median, never the mean: single errors reach 1e64. The axis is logarithmic if all are positive."""
+def fitness(run: Run, view: View) -> Figure:
+    """Best and median, never the mean: single errors reach 1e64."""
     table, strokes = tables.summary(run.results()), {"best_fitness": _FIRST, "median_fitness": _SECOND}
     known = [value for name in strokes for value in table[name] if value is not None]
-    axis = Axis(
-        "Fitness, higher is better" if run.outline.higher_is_better else "Fitness",
-        None if known else (0, 1),
-        log=bool(known) and min(known) > 0,
-    )
-    return _lines(run, "Fitness", axis, table, strokes, "" if known else "This run has no fitness values.")
+    axis = Axis("Fitness", None if known else (0, 1), log=view.is_log(known))
+    title = "Fitness" + ", higher is better" * run.outline.higher_is_better
+    return _lines(run, title, axis, table, strokes, "" if known else "This run has no fitness values.")
 
 
 def edge_types(run: Run, view: View) -> Figure:

@@ -131,7 +131,7 @@ def sample_figure(measure: str, run: Run, view: View) -> Figure:
     return Figure(
         f"{measure.capitalize()} of programs drawn from {run.outline.unit} {generation}",
         Axis("Percentile", (0, 96)),
-        Axis("Nodes" if measure == "size" else "Fitness", log=measure != "size" and min(known, default=0) > 0),
+        Axis("Nodes" if measure == "size" else "Fitness", log=measure != "size" and view.is_log(known)),
         lines,
         [("real", lines[0].stroke), (f"drawn ({remark})", lines[1].stroke)],
         table,

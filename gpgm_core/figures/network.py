@@ -34,7 +34,7 @@ _STABLE = {0.95: 3.4, 0.8: 2.3, 0.5: 1.4, 0.0: 0.7}  # by least share of the res
 _NEW, _LOST = Stroke("#F0E442", 8, opacity=0.75), Stroke("#E0217D", 1.8, "sparse")
 _PROGRAM, _PROGRAM_FILL = Stroke("#d9c2f0", 11), "#d9c2f0"
 _REMARK = Stroke(GREY, 1, opacity=0)
-_FADED = 0.13
+_FADED, _FAINT = 0.13, 0.35
 
 
 def network_figure(run: Run, view: View, size: Size) -> Figure:
@@ -65,12 +65,12 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
             ]
         except GpgmError as error:  # it may be possible in the next generation
             legend.append((str(error), _REMARK))
-    legend += [(remark, _REMARK) for remark in _remarks(whole, view, stable is not None)]
+    legend += [(remark, _REMARK) for remark in _remarks(whole, result, view, stable is not None)]
 
     if hidden := [
         *view.hide,
         *[f"under {view.min_strength:g} bit"] * bool(view.min_strength),
-        *["edges from shape"] * view.beyond_shape,
+        *["edges from shape" + " and types" * bool(prototype.signatures)] * view.beyond_shape,
     ]:
         legend.append((f"hidden: {', '.join(hidden) if len(hidden) < 3 else f'{len(hidden)} kinds'}", _REMARK))
     if run.prototype.is_partial:
@@ -102,12 +102,14 @@ def _percent(share: float) -> str:
     return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}"
 
 
-def _remarks(result: Result, view: View, bootstrapped: bool) -> Iterator[str]:
-    empty = sum(not edge.strength for edge in result.edges)
+def _remarks(result: Result, shown: Result, view: View, bootstrapped: bool) -> Iterator[str]:
+    empty = sum(not edge.strength for edge in shown.edges)
     if all(map(result.is_constant, range(len(result.counts)))):
         yield "Converged: all programs are the same here, so these edges are ties that mean nothing"
     elif empty:
-        yield f"{empty} edges carry no information"
+        yield f"{empty} faint edges carry no information" if empty > 1 else "1 faint edge carries no information"
+    if not result.generation and view.beyond_shape and 2 * result.beyond_shape > len(result.edges):
+        yield "before any selection, so a grammar or seeding may explain them"
     if view.stability and not bootstrapped:
         yield "not bootstrapped yet"
 
@@ -142,7 +144,7 @@ def _link(edge: Edge, result: Result, prototype: Prototype, view: View, stable: 
         (stable.get(edge.pair, 0), _STABLE) if view.stability and stable is not None else (edge.strength, _WIDTHS)
     )
     width = next(width for least, width in widths.items() if value >= least)
-    stroke = STROKES[kind]._replace(width=width, opacity=_FADED if faded else 1)
+    stroke = STROKES[kind]._replace(width=width, opacity=_FADED if faded else 1 if edge.strength else _FAINT)
     hover = f"{edge.source + 1} {'→' if edge.compelled else '–'} {edge.target + 1}: {kind}, {edge.strength:.3f} bit"
     arrow = (edge.compelled or view.arrows == "all") and not faded
     return Link(edge.source, edge.target, stroke, arrow, f"{hover}\n{meaning(edge, result, stable)}")
@@ -159,7 +161,7 @@ def _node(prototype: Prototype, result: Result, position: int, view: View, chose
         label, hover = "fit", f"Fitness, in {prototype.classes} classes (number {position + 1})"
         return Node(label, hover, "#ffffff", Stroke(INK if chosen else marks.PINK, 3), INK)
     if faded:
-        return Node(label, hover, "#ffffff", Stroke("#d5dae0", 1), GREY)
+        return Node(label, hover, _shade(occupied), Stroke("#d5dae0", 1), MUTED)
     return Node(label, hover, _shade(occupied), Stroke(INK, 3) if chosen else Stroke(MUTED, 1), INK)
 
 

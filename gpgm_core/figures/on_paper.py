@@ -5,6 +5,7 @@ import math
 import threading
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -54,8 +55,10 @@ def drawing_area(size: Size) -> Size:
     return size[0] - 2 * _PADDING, max(60, size[1] - _TITLE - _KEY_HEIGHT * math.ceil(14 * 135 / size[0]) - _PADDING)
 
 
-def to_file(panels: Sequence[Panel], extension: str, dots: int = 2) -> bytes:
+def to_file(panels: Sequence[Panel], extension: str, dots: int = 2, title: str | None = None) -> bytes:
     """Return the content of a file with these panels. A PNG has ``dots`` to the pixel."""
+    if title is not None and len(panels) == 1:
+        panels = [panels[0]._replace(figure=replace(panels[0].figure, title=title))]
     width = max(panel.left + panel.size[0] for panel in panels)
     height = max(panel.top + panel.size[1] for panel in panels)
     with _STYLE_LOCK, matplotlib.rc_context(_STYLE), warnings.catch_warnings():

@@ -114,7 +114,7 @@ def _by_treatment(
 ) -> Figure:
     """Plot ``values[run, step]`` against the first of ``keys``."""
     steps, names = next(iter(keys.values())), runs.by_treatment(np.array([member.name for member in runs.members]))
-    log = unit == "Fitness" and bool((values[np.isfinite(values)] > 0).all())
+    log = unit == "Fitness" and view.is_log(values[np.isfinite(values)].tolist())
     floor = np.nanmin(values, initial=np.inf) / 2 if log else -np.inf if unit == "Fitness" else 0
     behind: list[Mark] = []
     lines, legend, rows, spots, top = [], [], [], [], 0.0
@@ -198,7 +198,8 @@ def consensus(study: Study, view: View, size: Size) -> Figure:
     rows = ((treatment, runs.steps[index], a + 1, b + 1, kind, count, count / total) for a, b, kind, count in edges)
     return Figure(
         f"{treatment}, {step_name(runs, view)}: {len(edges)} edges from {counted(total, 'run')}"
-        + f", {converged} converged" * bool(converged),
+        + f", {converged} converged" * bool(converged)
+        + " (filtered)" * view.is_filtered,
         *draw_tree(geometry(paths, size), links, nodes, view.zoom),
         list(dict(reversed(widths)).items())[::-1],
         columns_of(

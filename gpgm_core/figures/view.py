@@ -92,6 +92,8 @@ class View(Settings):
     min_share: float = setting(
         0.3, "Least share", "Of a study: leave out edges that fewer of the runs have.", ge=0, le=1
     )
+    scale: Literal["auto", "linear", "log"] = setting("auto", "Scale", "Of fitness. A log scale needs it positive.")
+    title: str | None = setting(None, "Title", "Replaces the title of a file with one figure.", max_length=200)
     speed: float = setting(4, "Speed", "Frames a second in an animation.", ge=0.1, le=50)
     width: int | None = setting(None, "Width", "Of a figure, in pixels of 1/96 inch.", ge=300, le=5000)
     height: int | None = setting(None, "Height", "Of a figure, in pixels of 1/96 inch.", ge=200, le=5000)
@@ -99,6 +101,12 @@ class View(Settings):
     @property
     def is_filtered(self) -> bool:
         return bool(self.hide or self.min_strength or self.beyond_shape)
+
+    def is_log(self, fitness: list[float]) -> bool:
+        """Say whether these values go on a logarithmic axis."""
+        if self.scale == "linear" or min(fitness, default=0) <= 0:
+            return False
+        return self.scale == "log" or max(fitness) >= 20 * min(fitness)
 
     def is_strong(self, strength: Any, beyond_shape: Any) -> Any:
         """Say whether an edge passes the filters other than its type's. Arrays will do too."""

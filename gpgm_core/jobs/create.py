@@ -17,6 +17,7 @@ from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Reading
 from gpgm_core.trees.alphabet import fitted_alphabet
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.positions import full_prototype
+from gpgm_core.trees.signatures import with_signatures
 from gpgm_core.workspace.data import described, load_data, save_data
 from gpgm_core.workspace.manifest import Evolved, Imported, Manifest, Membership, Outline, Recipe, Source
 from gpgm_core.workspace.run import Run
@@ -107,6 +108,7 @@ def create_recorded(
         draft.save_population(0, first)
         alphabet = fitted_alphabet([first], recipe.alignment, open_ended=True)
         prototype = full_prototype(alphabet, recipe.alignment.positions, recipe.alignment.positions)
+        prototype = with_signatures(prototype, [first])
         require_room(prototype, len(first), recipe)
         draft.save_outline(Outline(generations=(), prototype=prototype, higher_is_better=higher_is_better), final=False)
 

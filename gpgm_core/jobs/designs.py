@@ -1,6 +1,7 @@
 """Creating a study from a user's description. Asking again with the same name extends the one that exists."""
 
 from fnmatch import fnmatchcase
+from hashlib import sha256
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -16,6 +17,7 @@ from gpgm_core.readers.requests import Request
 from gpgm_core.settings import PAPER_TREATMENTS, Alignment, Evolution, Focus, Learning, Repeats, keys, refuse_unknown
 from gpgm_core.workspace.data import save_data
 from gpgm_core.workspace.manifest import Derived, Evolved, Recipe
+from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import MAX_NAME, Workspace, check_name
 from gpgm_core.workspace.study import Design, Study
 
@@ -160,5 +162,20 @@ def _matching(workspace: Workspace, patterns: list[str]) -> tuple[str, ...]:
         if not matches:
             raise GpgmError(f"No run's name matches {excerpt(pattern)}.")
         originals = [run for run in matches if not isinstance(run.manifest.recipe.source, Derived)]
-        found += [run.id for run in originals or matches]  # a view of a run is not one more run
-    return tuple(dict.fromkeys(found))
+        found += originals or matches  # a view of a run is not one more run
+    _refuse_repeats(found)
+    return tuple(dict.fromkeys(run.id for run in found))
+
+
+def _refuse_repeats(runs: list[Run]) -> None:
+    """A seeded script that is run twice gives each run a twin, which would make any difference look significant."""
+    seen: dict[object, Run] = {}
+    for run in runs:
+        ends = run.generations[:1] + run.generations[-1:]
+        if all(map(run.has_population, ends)):
+            recipe, programs = run.manifest.recipe, (sha256(run.packed(end)).digest() for end in ends)
+            if (twin := seen.setdefault((*programs, repr(recipe.values()), recipe.learning_seed), run)) != run:
+                raise GpgmError(
+                    f"{excerpt(twin.name)} and {excerpt(run.name)} hold the same programs, and would count twice. "
+                    "Leave one out of the group, or remove it with gpgm delete."
+                )

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ if sys.platform == "win32":
 def launch(workspace: Workspace, *arguments: str) -> None:
     home = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
     with (workspace.root / "jobs" / "worker.log").open("ab") as log:
-        subprocess.Popen(
+        process = subprocess.Popen(
             [sys.executable, "-P", "-m", "gpgm_core.jobs.worker", workspace.root, *arguments],
             stdin=subprocess.DEVNULL,
             stdout=log,
@@ -28,3 +29,4 @@ def launch(workspace: Workspace, *arguments: str) -> None:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(home)},
             **_DETACHED,
         )
+    threading.Thread(target=process.wait, daemon=True).start()  # or it would linger as a zombie

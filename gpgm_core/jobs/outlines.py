@@ -12,6 +12,7 @@ from gpgm_core.trees.alphabet import Alphabet
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.positions import fitted_prototype, full_prototype
 from gpgm_core.trees.prototype import Prototype
+from gpgm_core.trees.signatures import with_signatures
 from gpgm_core.workspace.manifest import Derived, Evolved, Outline, Recipe
 from gpgm_core.workspace.run import Run
 
@@ -39,6 +40,8 @@ def planned_outline(recipe: Recipe, columns: dict[str, np.ndarray] | None) -> tu
 def fitted_outline(run: Run, generations: Sequence[int], recipe: Recipe, higher_is_better: bool) -> Outline:
     """Fit a prototype tree to a run's stored populations."""
     prototype = fitted_prototype(lambda: map(run.population, generations), recipe.alignment)
+    if recipe.source.task[0] is None:  # gpgm's own problems have no types
+        prototype = with_signatures(prototype, map(run.population, generations))
     prototype = prototype.with_fitness(recipe.alignment.fitness_classes, higher_is_better)
     some = map(run.population, generations[:: max(1, len(generations) // 5)])
     require_room(prototype, max(len(population.sizes) for population in some), recipe)

@@ -28,6 +28,7 @@ class Prototype:
     depth: int
     classes: int = 0  # of the fitness node, if there is one
     higher_is_better: bool = False
+    signatures: tuple[int, ...] = ()  # if programs are typed, a number for each symbol, equal where types are
 
     @classmethod
     def of(cls, paths: Iterable[Path], alphabet: Alphabet, depth: int) -> Self:

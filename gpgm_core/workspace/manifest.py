@@ -89,7 +89,7 @@ class Recorded(_Source):
     kind: Literal["recorded"] = "recorded"
     library: str
     token: str
-    settings: Evolution | None = None  # if gpgm ran the loop
+    settings: dict[str, int | float] | None = None  # those that applied, if gpgm ran the loop
 
     def describe(self) -> str:
         return f"recorded from {self.library}"
@@ -142,10 +142,10 @@ class Recipe(_Record):
 
     def values(self) -> dict[str, Any]:
         """Return the settings by name, without the seed."""
-        groups = [self.source.settings] if isinstance(self.source, Evolved | Recorded) and self.source.settings else []
-        found = {key: value for group in (*groups, self.alignment, self.focus, self.learning) for key, value in group}
-        own_problem = isinstance(self.source, Evolved) and not self.source.data
-        unused = ("seed",) if own_problem else ("seed", "problem")
+        source = self.source
+        breeding = dict(source.settings or {}) if isinstance(source, Evolved | Recorded) else {}
+        found = breeding | dict(self.alignment) | dict(self.focus) | dict(self.learning)
+        unused = ("seed", "problem") if source.task[1] else ("seed",)
         return {key: value for key, value in found.items() if key not in unused and value is not None}
 
     def describe(self) -> str:

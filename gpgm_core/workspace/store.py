@@ -148,8 +148,10 @@ class Workspace:
     def _one(self, found: list[T], kind: str, name: str) -> T:
         if match := next((each for each in found if each.name == name), None):
             return match
+        if other := self.find_any(name):
+            raise GpgmError(f"{excerpt(name)} is a {type(other).__name__.lower()}, not a {kind}.")
         nearest = difflib.get_close_matches(name, [each.name for each in found or self.everything()], n=5, cutoff=0)
-        hint = f"It has {', '.join(map(repr, nearest))}." if nearest else "It is empty."
+        hint = f"It has {', '.join(map(repr, nearest))}{' and more' * (len(found) > 5)}." if nearest else "It is empty."
         raise GpgmError(
             " ".join([f"There is no {kind} called {excerpt(name)} in {self.root}.", hint, *self.scan()[1][:1]])
         )
