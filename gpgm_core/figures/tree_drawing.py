@@ -42,7 +42,7 @@ def draw_tree(
     scale = 1 / (right - left), 1 / (top - bottom)
     diameter = min(layout.diameter * max(scale[0], 1), max(_LARGEST, layout.diameter))
     lines: dict[Stroke, list[Point]] = defaultdict(list)
-    heads: dict[str, list[Point]] = defaultdict(list)
+    heads: dict[tuple[str, float], list[Point]] = defaultdict(list)
     spots = []
     for ends in layout.branches * layout.is_ragged:  # its shape cannot be told from the positions alone
         lines[_BRANCH] += [*layout.points[list(ends)].round(1).tolist(), _BREAK]
@@ -50,7 +50,7 @@ def draw_tree(
         curve, head, stops = _trace(layout, source, target, scale, diameter)
         lines[stroke._replace(width=stroke.width * min(1, layout.diameter / _FULL_STROKES))] += curve
         if arrow:
-            heads[stroke.colour] += head
+            heads[stroke.colour, stroke.opacity] += head
         if hover:
             spots += [Spot(x, y, hover, f"{source + 1},{target + 1}") for x, y in stops]
     discs = [
@@ -63,7 +63,7 @@ def draw_tree(
         Axis(limits=(bottom * height, top * height), hidden=True),
         [
             *(Line([x for x, _ in found], [y for _, y in found], stroke) for stroke, found in lines.items()),
-            *(Shapes([x for x, _ in found], [y for _, y in found], colour) for colour, found in heads.items()),
+            *(Shapes([x for x, _ in found], [y for _, y in found], *look) for look, found in heads.items()),
             Spots(spots),
             Discs(discs, diameter),
         ],
