@@ -38,7 +38,8 @@ def create_app(queue: "Queue") -> "Dash":
 
     @server.before_request
     def refuse_other_sites() -> None:
-        host, origin = (flask.request.host, flask.request.headers.get("Origin"))  # .host raises for a foreign Host
+        host = flask.request.host  # raises for a foreign one
+        origin = flask.request.headers.get("Origin")
         if origin is not None and urlsplit(origin).netloc != host:
             flask.abort(403, "gpgm answers only its own pages.")
 

@@ -57,7 +57,7 @@ def record_deap(
         stats: Your own ``Statistics`` or ``MultiStatistics``, which go on working.
         tree: Which tree to record, if an individual is a list of them.
     """
-    if stats is not None and not (hasattr(stats, "compile") and hasattr(stats, "fields")):
+    if stats is not None and not hasattr(stats, "compile"):
         raise GpgmError(f"stats should be DEAP's Statistics or MultiStatistics, not a {type(stats).__name__}.")
     return Recording(Recorder(Workspace(workspace), name, "DEAP", settings), stats, tree)
 

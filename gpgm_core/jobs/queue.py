@@ -105,8 +105,10 @@ class Queue:
         self._board.set((job if self._board.held(job.id) else self._owner(job)).id, state="cancelled")
 
     def delete(self, job: Job) -> None:
-        """Remove a run, or a study with the runs that it bred and no other groups. A process on it stops at its next
-        write."""
+        """Remove a job. A study takes the runs that it bred with it, unless another study groups them.
+
+        A process that is on it stops at its next write.
+        """
         bred = [run for *_, run in job.slots() if run and self._owner(run) == job] if isinstance(job, Study) else []
         self.workspace.delete(job)
         self._board.remove(job.id)
