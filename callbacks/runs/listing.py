@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
 from gpgm_core.errors import GpgmError
@@ -11,7 +11,7 @@ from gpgm_core.jobs.queue import Job, Queue, Status, unit_of
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.study import Study
 
-from ..components import link_to, progress
+from ..components import attributes, link_to, progress
 
 
 def layout() -> html.Section:
@@ -20,7 +20,7 @@ def layout() -> html.Section:
             html.H2("Runs, studies and samplings"),
             html.Div(id="run-list"),
             dcc.Interval(id="runs-poll", interval=1000),
-            *(dcc.Store(id=name) for name in ("runs-shown", "runs-changed", "doomed")),
+            *(dcc.Store(id=name) for name in ("runs-shown", "runs-changed", "asked", "doomed")),
             dcc.ConfirmDialog(id="confirm-delete"),
         ],
         className="card",
@@ -29,7 +29,8 @@ def layout() -> html.Section:
 
 def _row(run: Job, status: Status) -> html.Div:
     def button(action: str, shown: bool) -> html.Button:
-        return html.Button(action.title(), id={"action": action, "run": run.id}, className=action, hidden=not shown)
+        asks = attributes(data_action=action, data_run=run.id)  # for assets/runs.js
+        return html.Button(action.title(), className=action, hidden=not shown, **asks)
 
     about = f"{run.describe()} · {run.created.astimezone():%Y-%m-%d %H:%M}"
     return html.Div(
@@ -84,21 +85,20 @@ def register(app: Dash, queue: Queue) -> None:
         Output("confirm-delete", "displayed"),
         Output("doomed", "data"),
         Output("runs-changed", "data", allow_duplicate=True),
-        Input({"action": ALL, "run": ALL}, "n_clicks_timestamp"),
+        Input("asked", "data"),
         prevent_initial_call=True,
     )
-    def act(_clicks: list[int | None]) -> tuple[Any, ...]:
-        if not ctx.triggered_id or not ctx.triggered[0]["value"]:  # the list was only redrawn
+    def act(asked: dict[str, Any] | None) -> tuple[Any, ...]:
+        if asked is None:
             raise PreventUpdate
-        run = next((each for each in workspace.everything() if each.id == ctx.triggered_id["run"]), None)
+        action, run = asked["action"], next((each for each in workspace.everything() if each.id == asked["run"]), None)
         if run is None:
             raise GpgmError("That has been deleted already.")
-        action = ctx.triggered_id["action"]
         if action == "delete":
             parts = "the runs that it made" if isinstance(run, Study) else f"of its {unit_of(run)}"
             return f"Delete “{run.name}” and all {parts}? This cannot be undone.", True, run.id, no_update
         (queue.cancel if action == "cancel" else queue.submit)(run)
-        return no_update, no_update, no_update, ctx.triggered[0]["value"]
+        return no_update, no_update, no_update, asked["at"]
 
     @app.callback(
         Output("runs-changed", "data", allow_duplicate=True),
