@@ -18,10 +18,13 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
 
 
+def shortened(text: str, letters: int) -> str:
+    return text if len(text) <= letters else text[: letters - 1] + "…"
+
+
 def excerpt(text: object, width: int = 60) -> str:
     """Quote a user's text for a message, cut short if it is long."""
-    shown = str(text)
-    return repr(shown if len(shown) <= width else shown[: width - 1] + "…")
+    return repr(shortened(str(text), width))
 
 
 def counted(number: int, noun: str) -> str:

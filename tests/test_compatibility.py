@@ -33,12 +33,12 @@ HERE = Path(__file__).parent
 PINNED = json.loads((HERE / "public.json").read_bytes())
 # A fact may change only in the direction that breaks nothing. What is not listed here must stay equal.
 KEPT = {
-    **{"choices": lambda now, then: set(now) >= set(then), "required": lambda now, then: set(now) <= set(then)},
-    **{
-        "positional": lambda now, then: now[: len(then)] == then,
-        "defaults": lambda now, then: then.items() <= now.items(),
-    },
-    **{"ge": operator.le, "gt": operator.le, "le": operator.ge, "lt": operator.ge},
+    "choices": lambda now, then: set(now) >= set(then),
+    "required": lambda now, then: set(now) <= set(then),
+    "positional": lambda now, then: now[: len(then)] == then,
+    "defaults": lambda now, then: then.items() <= now.items(),
+    **dict.fromkeys(("ge", "gt"), operator.le),
+    **dict.fromkeys(("le", "lt"), operator.ge),
 }
 EVERY_EXPORT = {"bred": {"position": 1, "edge": "1,2", "given": "1=+"}, "study": {}, "trees": {}}
 STORED = {"Run": ["summary", "edges", "programs"], "Study": ["summary"], "Sampling": ["diagnostics", "feature-use"]}

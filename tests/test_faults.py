@@ -43,7 +43,7 @@ def test_a_full_disk_stops_a_run_with_one_message_and_it_resumes(cli, workspace,
     assert stored_files(workspace.run("r")) == stored_files(finished_run(workspace))
 
 
-def test_a_read_only_workspace_can_be_seen_and_exported_but_not_added_to(workspace, tmp_path):
+def test_a_read_only_workspace_can_be_seen_but_not_added_to(workspace, tmp_path):
     unprivileged = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] * (
         hasattr(os, "geteuid") and os.geteuid() == 0
     )

@@ -142,7 +142,7 @@ def test_stays_changes_and_the_best_tree_agree_with_the_kept_trees():
     assert summary.best_log_likelihood == pytest.approx(
         sum(math.log(2 * math.prod(map(math.factorial, n)) / math.factorial(sum(n) + 2)) for n in leaves)
     )
-    assert "disagree" in summary.model_copy(update={"r_hat": 1.2}).warnings[0]
+    assert "halves disagree" in summary.model_copy(update={"r_hat": 1.2}).warnings[0]
 
 
 def dependent(g, depth=0, banned=None):

@@ -59,6 +59,9 @@ def _row(run: Job, status: Status) -> html.Div:
 def register(app: Dash, queue: Queue) -> None:
     workspace = queue.workspace
 
+    def with_id(wanted: str) -> Job | None:
+        return next((each for each in workspace.everything() if each.id == wanted), None)
+
     @app.callback(
         Output("run-list", "children"),
         Output("runs-shown", "data"),
@@ -91,7 +94,7 @@ def register(app: Dash, queue: Queue) -> None:
     def act(asked: dict[str, Any] | None) -> tuple[Any, ...]:
         if asked is None:
             raise PreventUpdate
-        action, run = asked["action"], next((each for each in workspace.everything() if each.id == asked["run"]), None)
+        action, run = asked["action"], with_id(asked["run"])
         if run is None:
             raise GpgmError("That has been deleted already.")
         if action == "delete":
@@ -107,7 +110,6 @@ def register(app: Dash, queue: Queue) -> None:
         prevent_initial_call=True,
     )
     def delete(_clicks: int, doomed: str) -> str:
-        for run in workspace.everything():
-            if run.id == doomed:
-                queue.delete(run)
+        if run := with_id(doomed):
+            queue.delete(run)
         return doomed

@@ -38,7 +38,8 @@ def delete(names: tuple[str, ...], yes: bool, workspace: Path | None) -> None:
     listed = ", ".join(f"the {type(each).__name__.lower()} {each.name!r}" for each in doomed)
     if not yes:
         click.confirm(f"Delete {listed}? This cannot be undone.", abort=True)
+    queue = Queue(store)
     for each in doomed:
         if each.folder.exists():  # it may have gone with its study
-            Queue(store).delete(each)
+            queue.delete(each)
     click.echo(f"Deleted {listed}.")

@@ -3,8 +3,9 @@
 import numpy as np
 
 from gpgm_core.analysis.tables import columns_of
+from gpgm_core.errors import shortened
 from gpgm_core.figures.geometry import geometry
-from gpgm_core.figures.marks import GREY, LETTER, MUTED, Axis, Figure, Label, Labels, Line, Size, Stroke, shortened
+from gpgm_core.figures.marks import GREY, LETTER, MUTED, Axis, Figure, Label, Labels, Line, Size, Stroke
 from gpgm_core.figures.view import View
 from gpgm_core.trees.ancestry import Path
 from gpgm_core.workspace.sampling import Sampling
@@ -32,18 +33,13 @@ def best_tree(sampling: Sampling, _view: View, size: Size) -> Figure:
         ]
         room = max(3, int(min(*beside, 2 * xs[at], 2 * (size[0] - xs[at]), 400) / LETTER) - 1)
         counts = [f"{name}: {count}" for name, count in zip(summary.classes, node.counts, strict=False)]
-        lines = (
-            list(map(str, node.counts))
-            if 0 < len(node.counts) <= 6
-            else [shortened(node.name, room), *filter(None, [node.rule])]
-        )
-        if 0 < len(node.counts) <= 6 and max(map(len, counts)) <= room:
-            lines = counts
-        if len(node.counts) > 6:
-            lines = [
-                shortened(summary.classes[int(np.argmax(node.counts))], room),
-                f"{max(node.counts)} of {sum(node.counts)}",
-            ]
+        if not node.counts:
+            lines = [shortened(node.name, room), *filter(None, [node.rule])]
+        elif len(node.counts) > 6:
+            commonest = shortened(summary.classes[int(np.argmax(node.counts))], room)
+            lines = [commonest, f"{max(node.counts)} of {sum(node.counts)}"]
+        else:
+            lines = counts if max(map(len, counts)) <= room else list(map(str, node.counts))
         fill = _TINTS[np.argmax(node.counts) if len(node.counts) <= len(_TINTS) else -1] if node.counts else "#ffffff"
         labels.append(
             Label(float(xs[at]), float(ys[at]), "\n".join(lines), fill, "\n".join(counts) or f"{node.name} {node.rule}")

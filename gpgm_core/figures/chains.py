@@ -6,9 +6,9 @@ from itertools import cycle
 import numpy as np
 
 from gpgm_core.analysis.tables import Columns, columns_of
-from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.errors import GpgmError, excerpt, shortened
 from gpgm_core.figures.best_tree import best_tree
-from gpgm_core.figures.marks import BLUE, DASHES, LETTER, PALETTE, RED, Axis, Figure, Line, Size, Stroke, shortened
+from gpgm_core.figures.marks import BLUE, DASHES, LETTER, PALETTE, RED, Axis, Figure, Line, Size, Stroke
 from gpgm_core.figures.view import View
 from gpgm_core.mcmc.summary import Summary
 from gpgm_core.workspace.sampling import Sampling

@@ -31,10 +31,6 @@ DASHES: dict[Dash, tuple[float, ...]] = {
 LETTER = 6.4  # about how wide one is
 
 
-def shortened(text: str, letters: int) -> str:
-    return text if len(text) <= letters else text[: letters - 1] + "…"
-
-
 class Stroke(NamedTuple):
     colour: str
     width: float = 2

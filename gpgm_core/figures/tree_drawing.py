@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpgm_core.errors import shortened
 from gpgm_core.figures.geometry import Geometry
-from gpgm_core.figures.marks import Axis, Disc, Discs, Line, Mark, Shapes, Spot, Spots, Stroke, shortened
+from gpgm_core.figures.marks import Axis, Disc, Discs, Line, Mark, Shapes, Spot, Spots, Stroke
 
 Point = Sequence[float | None]
 

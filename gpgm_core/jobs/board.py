@@ -36,7 +36,7 @@ class Board:
     """A dictionary of small JSON records, private to the user, with a lock for each key."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._file = folder, -1
+        self._folder = folder
         try:
             self._open()
         except (OSError, sqlite3.OperationalError):

@@ -47,7 +47,7 @@ def read_cases(
     if len(kinds := {name: False for name in ordered if name not in left_out}) < 2:
         raise FileError(path, None, "every feature is ignored")
     for at, name in ((at, name) for at, name in enumerate(names) if name in kinds):
-        counts = Counter(cells[at] for _, cells in rows if cells[at].casefold() not in _MISSING)
+        counts = Counter(cells[at] for _, cells in rows if not is_missing(cells[at]))
         texts = sum(count for cell, count in counts.items() if not is_number(cell))
         kinds[name] = name in labels or texts > counts.total() / 2
         if name == ordered[-1]:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.text import FileError, check_size
+from gpgm_core.settings import MAX_COLUMNS
 from gpgm_core.trees.ancestry import FITNESS
 from gpgm_core.workspace.data import load_data
 from gpgm_core.workspace.files import move, reading, write_atomically
@@ -109,7 +110,7 @@ def _check(run: Run) -> None:
         if (
             not (run.is_finished() and run.generations)
             or paths != sorted({(), *paths, *(path[:-1] for path in paths)})
-            or len(paths) > 255
+            or len(paths) > MAX_COLUMNS
         ):
             raise ValueError
         if not all(0 <= step < 255 for path in paths for step in path):
