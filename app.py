@@ -74,7 +74,12 @@ def create_app(queue: "Queue") -> "Dash":
 
 
 @gpgm.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=8050, help="0 picks a free one.  [default: 8050]")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8050,
+    help="0 picks a free one.  [default: 8050]",
+)
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @options.workspace
 def serve(port: int, no_browser: bool, workspace: Path | None) -> None:
@@ -90,9 +95,15 @@ def serve(port: int, no_browser: bool, workspace: Path | None) -> None:
 
     queue = Queue(Workspace(workspace))
     try:
-        listening = socket.create_server((HOST, port))  # on Windows, waitress's own would share a port that is in use
+        listening = socket.create_server(
+            (HOST, port)
+        )  # on Windows, waitress's own would share a port that is in use
     except OSError as error:
-        cause = "is already in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
+        cause = (
+            "is already in use"
+            if error.errno == errno.EADDRINUSE
+            else f"cannot be used ({error.strerror})"
+        )
         raise GpgmError(f"Port {port} {cause}. Choose another with --port.") from None
     server = waitress.create_server(create_app(queue).server, sockets=[listening], threads=8)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
@@ -104,7 +115,9 @@ def serve(port: int, no_browser: bool, workspace: Path | None) -> None:
     click.echo(f"gpgm is at {address} with the workspace {queue.workspace.root}")
     click.echo("Ctrl-C stops the server. Jobs go on in the background until they finish.")
     if not no_browser:
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()  # some browsers block
+        threading.Thread(
+            target=webbrowser.open, args=[address], daemon=True
+        ).start()  # some browsers block
     server.run()
 
 

@@ -18,14 +18,21 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bi
 def install(extras: str) -> None:
     """Install the checkout, unless that was done since its requirements last changed."""
     needs = b"".join((ROOT / name).read_bytes() for name in ("requirements.txt", "pyproject.toml"))
-    stamp = ENVIRONMENT / f"gpgm-{hashlib.sha256(needs + f'{extras}{ROOT}'.encode()).hexdigest()[:16]}"
+    stamp = (
+        ENVIRONMENT / f"gpgm-{hashlib.sha256(needs + f'{extras}{ROOT}'.encode()).hexdigest()[:16]}"
+    )
     if stamp.exists() and PYTHON.exists():
         return
-    print(f"Installing gpgm and its libraries into {ENVIRONMENT}. This takes a minute, once.", flush=True)
+    print(
+        f"Installing gpgm and its libraries into {ENVIRONMENT}. This takes a minute, once.",
+        flush=True,
+    )
     if not (PYTHON.exists() and any(PYTHON.parent.glob("pip*"))):
         venv.create(ENVIRONMENT, with_pip=True)
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]
-    if not sys.dont_write_bytecode:  # compiling each module on first use gets the dashboard up sooner
+    if (
+        not sys.dont_write_bytecode
+    ):  # compiling each module on first use gets the dashboard up sooner
         pip.append("--no-compile")
     if subprocess.call(pip, cwd=ROOT):
         sys.exit("The installation failed. Pip's message above says why.")
@@ -38,7 +45,8 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         install("[test]")
         return subprocess.call(
-            [str(PYTHON), "-m", "pytest", "--numprocesses=2", "--dist=worksteal", *arguments[1:]], cwd=ROOT
+            [str(PYTHON), "-m", "pytest", "--numprocesses=2", "--dist=worksteal", *arguments[1:]],
+            cwd=ROOT,
         )
     install("")
     return subprocess.call([str(PYTHON), str(ROOT / "app.py"), *arguments])

@@ -29,9 +29,16 @@ generations = 9
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "causes.toml").write_text(CAUSES)
-        subprocess.run([*GPGM, "study", Path(folder, "causes.toml"), "--workspace", sys.argv[1]], check=True)
+        subprocess.run(
+            [*GPGM, "study", Path(folder, "causes.toml"), "--workspace", sys.argv[1]], check=True
+        )
     for treatment, runs in open_study("early-peak", sys.argv[1]).runs.items():
         edges = [run.table()["edges"] for run in runs]
-        peaks, means = sorted(each.index(max(each)) for each in edges), map(statistics.mean, zip(*edges, strict=True))
-        print(f"{treatment:24} peaks at {peaks}, of {min(map(max, edges))} to {max(map(max, edges))} edges")
+        peaks, means = (
+            sorted(each.index(max(each)) for each in edges),
+            map(statistics.mean, zip(*edges, strict=True)),
+        )
+        print(
+            f"{treatment:24} peaks at {peaks}, of {min(map(max, edges))} to {max(map(max, edges))} edges"
+        )
         print(" " * 24, "mean by generation:", " ".join(f"{mean:.0f}" for mean in means))

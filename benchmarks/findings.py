@@ -26,15 +26,24 @@ def main() -> None:
         print(f"== {treatment}")
         for measure in ("edges", "beyond_shape"):
             wide = rows.pivot(index="seed", columns="generation", values=measure)
-            print(measure, "; ".join(f"{g}: {interval(wide[g])}" for g in (0, 1, 2, 3, 4, 6, 7, 13, 25, 40)))
+            print(
+                measure,
+                "; ".join(f"{g}: {interval(wide[g])}" for g in (0, 1, 2, 3, 4, 6, 7, 13, 25, 40)),
+            )
             peaks = wide.loc[:, :10].idxmax(axis=1).value_counts().sort_index().to_dict()
-            print("  highest up to generation 10:", interval(wide.loc[:, :10].max(axis=1)), "at", peaks)
+            print(
+                "  highest up to generation 10:",
+                interval(wide.loc[:, :10].max(axis=1)),
+                "at",
+                peaks,
+            )
         own, last = edges[edges.treatment == treatment], rows[rows.generation == 40]
         for name, found in (("all", own), ("beyond shape", own[own.beyond_shape])):
             counts = pd.crosstab(*(found[found.generation == 40][key] for key in ("seed", "type")))
             counts = counts.reindex(index=last.seed, columns=list(PAIRS)).fillna(0)
             print(
-                f"ratios at 40, {name}:", "; ".join(f"{kind} {interval(counts[kind] / n)}" for kind, n in PAIRS.items())
+                f"ratios at 40, {name}:",
+                "; ".join(f"{kind} {interval(counts[kind] / n)}" for kind, n in PAIRS.items()),
             )
         changes = [np.mean(run.table("turnover")["gained"][10:]) for run in study.runs[treatment]]
         print("edges gained per generation after 10:", interval(pd.Series(changes)))
@@ -44,7 +53,13 @@ def main() -> None:
         )
         print(
             "best fitness, quartiles at 0 and 40:",
-            *(rows[rows.generation == g].best_fitness.quantile([0.25, 0.5, 0.75]).round(4).tolist() for g in (0, 40)),
+            *(
+                rows[rows.generation == g]
+                .best_fitness.quantile([0.25, 0.5, 0.75])
+                .round(4)
+                .tolist()
+                for g in (0, 40)
+            ),
         )
         print("distinct at 40:", interval(last.distinct))
         print(
@@ -55,8 +70,19 @@ def main() -> None:
             .round(1)
             .tolist(),
         )
-    for measure in ("edges", "beyond_shape", "best_fitness", "parent", "sibling", "grandparent", "uncle"):
-        print(f"== {measure} at generation 40\n", pd.DataFrame(study.table("differences", measure=measure)).to_string())
+    for measure in (
+        "edges",
+        "beyond_shape",
+        "best_fitness",
+        "parent",
+        "sibling",
+        "grandparent",
+        "uncle",
+    ):
+        print(
+            f"== {measure} at generation 40\n",
+            pd.DataFrame(study.table("differences", measure=measure)).to_string(),
+        )
     run, pictures = study.runs["crossover"][0], ROOT / "docs" / "pictures"
     for what in ("edge-quantity", "beyond-shape"):
         study.export(what, pictures / f"study-{what}.svg", width=560, height=380)
@@ -69,7 +95,9 @@ def main() -> None:
         run.export("network", pictures / f"{name}.svg", width=1000, height=440, **view)
     run.export("edge-quantity", pictures / "edges.svg", width=560, height=320)
     print(
-        pd.DataFrame(run.table("held-out", generation=25)), pd.DataFrame(run.table("held-out", generation=0)), sep="\n"
+        pd.DataFrame(run.table("held-out", generation=25)),
+        pd.DataFrame(run.table("held-out", generation=0)),
+        sep="\n",
     )
 
 

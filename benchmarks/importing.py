@@ -35,7 +35,10 @@ def write(path: Path, generations: int) -> None:
         rows = csv.writer(file)
         rows.writerow(["generation", "fitness", "program"])
         for generation in range(generations):
-            rows.writerows((generation, random.random(), f"add({part}, {random.choice(parts)})") for part in parts)
+            rows.writerows(
+                (generation, random.random(), f"add({part}, {random.choice(parts)})")
+                for part in parts
+            )
 
 
 def main(folder: Path) -> None:
@@ -43,14 +46,28 @@ def main(folder: Path) -> None:
     for generations in (1, 40, 400):  # the first compiles the kernels
         write(path := folder / f"{generations}.csv", generations)
         whole = [*GPGM, "import", path, "--workspace", folder]
-        costs.append(cost_of(*(whole if sys.argv[1:] == ["whole"] else [sys.executable, "-c", STORE, folder, path])))
-        print(f"{generations * POPULATION:,} programs, {path.stat().st_size / 2**20:.0f} MB of text: {costs[-1]}")
+        costs.append(
+            cost_of(
+                *(
+                    whole
+                    if sys.argv[1:] == ["whole"]
+                    else [sys.executable, "-c", STORE, folder, path]
+                )
+            )
+        )
+        print(
+            f"{generations * POPULATION:,} programs, {path.stat().st_size / 2**20:.0f} MB of text: {costs[-1]}"
+        )
     print(f"Ten times the programs take {costs[2].cpu / costs[1].cpu:.1f} times as long")
     start = time.process_time()
     with (folder / "40.csv").open(newline="") as file:
         for row in csv.DictReader(file):
-            gp.PrimitiveTree.from_string(row["program"], PRIMITIVES)  # evaluates text, but this text is our own
-    print(f"400,000 take {costs[1].cpu / (time.process_time() - start):.2f} of the time of csv and DEAP's parser")
+            gp.PrimitiveTree.from_string(
+                row["program"], PRIMITIVES
+            )  # evaluates text, but this text is our own
+    print(
+        f"400,000 take {costs[1].cpu / (time.process_time() - start):.2f} of the time of csv and DEAP's parser"
+    )
 
 
 if __name__ == "__main__":

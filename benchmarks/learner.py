@@ -42,7 +42,9 @@ def reference_tables() -> dict[str, tuple[pd.DataFrame, float]]:
     tables = {}
     for name, best in json.loads((SHARED / "tables/best-known.json").read_text()).items():
         columns, _ = read_table(SHARED / f"tables/{name}.csv.gz")
-        frame = pd.DataFrame({key: pd.Categorical(labels, states[key]) for key, labels in columns.items()})
+        frame = pd.DataFrame(
+            {key: pd.Categorical(labels, states[key]) for key, labels in columns.items()}
+        )
         tables[name] = frame, best["score"]
     return tables
 
@@ -58,7 +60,11 @@ def ours(frame: pd.DataFrame, seeds: range, **settings: object) -> tuple[float, 
     runs = [timed(learn_network, frame, seed=seed, threads=1, **settings) for seed in seeds]
     skeletons = [set(map(frozenset, network.edges)) for _, network in runs]
     shared = [len(a & b) / len(a | b) for a, b in combinations(skeletons, 2)] or [1]
-    return mean(took for took, _ in runs), [peers.rescore(frame, network.edges) for _, network in runs], mean(shared)
+    return (
+        mean(took for took, _ in runs),
+        [peers.rescore(frame, network.edges) for _, network in runs],
+        mean(shared),
+    )
 
 
 def below(score: float, best: float) -> str:
@@ -66,7 +72,11 @@ def below(score: float, best: float) -> str:
 
 
 def against_peers() -> None:
-    libraries = {"pybnesian": peers.with_pybnesian, "pyAgrum": peers.with_pyagrum, "pgmpy": peers.with_pgmpy}
+    libraries = {
+        "pybnesian": peers.with_pybnesian,
+        "pyAgrum": peers.with_pyagrum,
+        "pgmpy": peers.with_pgmpy,
+    }
     totals, agreement = dict.fromkeys(["gpgm", *libraries], 0.0), []
     for name, (frame, best) in reference_tables().items():
         took, scores, shared = ours(frame, range(5))
@@ -93,8 +103,12 @@ def others() -> None:
             best = max(*scores, *ours(frame, range(1), effort="thorough")[1])
             gaps += [score / best - 1 for score in scores]
             agreement.append(shared)
-            print(f"{treatment} {generation}: worst of 3 seeds {below(min(scores), best)}, shared {shared:.0%}")
-    print(f"{sum(gap <= 2e-4 for gap in gaps)} of {len(gaps)} within 0.02%; shared {mean(agreement):.0%}")
+            print(
+                f"{treatment} {generation}: worst of 3 seeds {below(min(scores), best)}, shared {shared:.0%}"
+            )
+    print(
+        f"{sum(gap <= 2e-4 for gap in gaps)} of {len(gaps)} within 0.02%; shared {mean(agreement):.0%}"
+    )
 
 
 def thorough() -> None:
@@ -102,7 +116,9 @@ def thorough() -> None:
         took, (score,), _ = ours(frame, range(1), effort="thorough")
         print(f"{name:12} {took:.1f} s, {score - best:+.3f} from the best known")
     for name, best in PUBLIC.items():
-        took, network = timed(learn_network, *read_table(SHARED / f"public/{name}.dat"), threads=1, effort="thorough")
+        took, network = timed(
+            learn_network, *read_table(SHARED / f"public/{name}.dat"), threads=1, effort="thorough"
+        )
         print(f"{name:12} {took:.1f} s, {network.score - best:+.5f} from the listed score")
 
 
@@ -115,24 +131,36 @@ def certify() -> None:
 def scaling() -> None:
     unit, *_ = ours(reference_tables()["xo-1-g25"][0], range(3))
     populations = read_populations([SHARED / "ecj-runs/noops-1.tsv.gz"])
-    times = [timed(learn_network, as_frame(population), threads=1)[0] for _, population in populations]
-    print(f"noops-1: generation {np.argmax(times)} is the slowest, at {max(times) / unit:.2f} times xo-1-g25")
+    times = [
+        timed(learn_network, as_frame(population), threads=1)[0] for _, population in populations
+    ]
+    print(
+        f"noops-1: generation {np.argmax(times)} is the slowest, at {max(times) / unit:.2f} times xo-1-g25"
+    )
     for generation in (0, 5):
         runs = (evolve(pagie_2d(), Evolution.of(population=size)) for size in (10_000, 100_000))
-        few, many = (ours(as_frame(next(islice(run, generation, None))), range(2))[0] for run in runs)
-        print(f"Generation {generation}: 10,000 programs {few:.2f} s, 100,000 {many:.2f} s, {many / few:.1f} times")
+        few, many = (
+            ours(as_frame(next(islice(run, generation, None))), range(2))[0] for run in runs
+        )
+        print(
+            f"Generation {generation}: 10,000 programs {few:.2f} s, 100,000 {many:.2f} s, {many / few:.1f} times"
+        )
 
 
 def paper() -> None:
     frame, best = reference_tables()["xo-1-g25"]
     for search in ("ga", "k2-depth-first", "k2-breadth-first"):
         took, scores, shared = ours(frame, range(3), search=search)
-        print(f"{search} on xo-1-g25: {took:.2f} s, {below(mean(scores), best)}, shared {shared:.0%}")
+        print(
+            f"{search} on xo-1-g25: {took:.2f} s, {below(mean(scores), best)}, shared {shared:.0%}"
+        )
 
 
 if __name__ == "__main__":
     require_shared()
-    parts = {"peers": against_peers} | {part.__name__: part for part in (others, thorough, certify, scaling, paper)}
+    parts = {"peers": against_peers} | {
+        part.__name__: part for part in (others, thorough, certify, scaling, paper)
+    }
     learn_network({at: [0, 1, at] for at in range(40)})  # compiles or loads the kernels
     for part in sys.argv[1:] or parts:
         print(f"== {part}")

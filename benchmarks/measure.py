@@ -12,7 +12,11 @@ import psutil
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
-GPGM = [sys.executable, "-c", f"import sys; sys.path.insert(0, {str(ROOT)!r}); import app; app.main()"]
+GPGM = [
+    sys.executable,
+    "-c",
+    f"import sys; sys.path.insert(0, {str(ROOT)!r}); import app; app.main()",
+]
 
 
 class Cost(NamedTuple):
@@ -27,10 +31,17 @@ class Cost(NamedTuple):
 def cost_of(*command: object) -> Cost:
     """Run a command, start-up included. Its memory is the peak of the sum over all its processes. Needs Unix."""
     start, peak, ended = time.perf_counter(), 0, 0
-    process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = psutil.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     while not ended:
         with suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+            peak = max(
+                peak,
+                sum(
+                    each.memory_info().rss for each in (process, *process.children(recursive=True))
+                ),
+            )
         time.sleep(0.1)
         ended, status, usage = os.wait4(process.pid, os.WNOHANG)
     if status:

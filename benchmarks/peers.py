@@ -23,7 +23,9 @@ def as_frame(population: Population) -> pd.DataFrame:
     """Align a population to the paper's tree, with a row for each individual."""
     prototype = full_prototype(Alphabet(pagie_2d().symbols), 5, 63)
     columns = zip(prototype.align(population)[population.members].T, prototype.labels, strict=True)
-    return pd.DataFrame({f"n{at}": pd.Categorical.from_codes(*column) for at, column in enumerate(columns, 1)})
+    return pd.DataFrame(
+        {f"n{at}": pd.Categorical.from_codes(*column) for at, column in enumerate(columns, 1)}
+    )
 
 
 def rescore(frame: pd.DataFrame, edges: list[tuple[str, str]]) -> float:
@@ -32,21 +34,35 @@ def rescore(frame: pd.DataFrame, edges: list[tuple[str, str]]) -> float:
 
 
 def with_pybnesian(frame: pd.DataFrame) -> Learner:
-    operators, score, start = pybnesian.ArcOperatorSet(), pybnesian.BDe(frame, 1), pybnesian.DiscreteBN(list(frame))
-    return lambda: pybnesian.GreedyHillClimbing().estimate(operators, score, start, max_indegree=3).arcs()
+    operators, score, start = (
+        pybnesian.ArcOperatorSet(),
+        pybnesian.BDe(frame, 1),
+        pybnesian.DiscreteBN(list(frame)),
+    )
+    return lambda: (
+        pybnesian.GreedyHillClimbing().estimate(operators, score, start, max_indegree=3).arcs()
+    )
 
 
 def with_pyagrum(frame: pd.DataFrame) -> Learner:
     template = pyagrum.BayesNet()
     for name, column in frame.items():
-        template.add(pyagrum.LabelizedVariable(name, name, [f"s{at}" for at in range(len(column.cat.categories))]))
-    learner = pyagrum.BNLearner(frame.apply(lambda column: "s" + column.cat.codes.astype(str)), template)
+        template.add(
+            pyagrum.LabelizedVariable(
+                name, name, [f"s{at}" for at in range(len(column.cat.categories))]
+            )
+        )
+    learner = pyagrum.BNLearner(
+        frame.apply(lambda column: "s" + column.cat.codes.astype(str)), template
+    )
     learner.setNumberOfThreads(1)
     learner.useGreedyHillClimbing()
     learner.useScoreBDeu()
     learner.useNoPrior()
     learner.setMaxIndegree(3)
-    return lambda: [(learner.nameFromId(a), learner.nameFromId(b)) for a, b in learner.learnDAG().arcs()]
+    return lambda: [
+        (learner.nameFromId(a), learner.nameFromId(b)) for a, b in learner.learnDAG().arcs()
+    ]
 
 
 def with_pgmpy(frame: pd.DataFrame) -> Learner:

@@ -41,7 +41,9 @@ PLOTLY_ALONE = """async () => {
 def opened(page: Page, address: str) -> str:
     """Time a run's opening until the first screen is drawn, and until the curves below it are too."""
     page.goto(address, wait_until="commit")
-    times = [page.wait_for_function(DRAWN, arg=below, polling=20).json_value() for below in (False, True)]
+    times = [
+        page.wait_for_function(DRAWN, arg=below, polling=20).json_value() for below in (False, True)
+    ]
     return "{:.2f} s ({:.2f} s)".format(*(took / 1000 for took in times))
 
 
@@ -63,8 +65,12 @@ def stale_frames(page: Page, generations: list[int], trials: int) -> int:
             page.mouse.move(box["x"] + box["width"] * rng.random(), box["y"], steps=6)
         page.mouse.up()
         page.wait_for_timeout(700)
-        wanted = generations[int(page.locator("#slider [role=slider]").get_attribute("aria-valuenow"))]
-        stale += page.evaluate("document.querySelector('#network').layout.meta.generation") != wanted
+        wanted = generations[
+            int(page.locator("#slider [role=slider]").get_attribute("aria-valuenow"))
+        ]
+        stale += (
+            page.evaluate("document.querySelector('#network').layout.meta.generation") != wanted
+        )
     return stale
 
 
@@ -75,7 +81,9 @@ def main(scratch: Path) -> None:
         cost_of(*GPGM, "run", *where)
     run = open_run(name, workspace)
     run.export("animation", scratch / "alone.html", width=1400, height=520)
-    server = subprocess.Popen([*GPGM, "serve", "--no-browser", "--port=0", *where], stdout=subprocess.PIPE, text=True)
+    server = subprocess.Popen(
+        [*GPGM, "serve", "--no-browser", "--port=0", *where], stdout=subprocess.PIPE, text=True
+    )
     try:
         address = server.stdout.readline().split()[3] + "?" + urlencode({"run": name, "speed": 50})
         with sync_playwright() as playwright:

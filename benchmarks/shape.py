@@ -20,7 +20,10 @@ PLANTED = (2, 48)  # positions 3 and 49, at depth 2 in opposite halves
 
 def planted(population: Population, rng: np.random.Generator) -> Population:
     """Where both positions hold functions, the second copies the first half of the time."""
-    nodes, positions = population.nodes.copy(), walks.locate(population.arities, METHOD.prototype.children)
+    nodes, positions = (
+        population.nodes.copy(),
+        walks.locate(population.arities, METHOD.prototype.children),
+    )
     owners = np.repeat(np.arange(len(population.sizes)), population.sizes)
     first, second = (np.flatnonzero((positions == at) & (population.arities > 0)) for at in PLANTED)
     _, a, b = np.intersect1d(owners[first], owners[second], return_indices=True)
@@ -36,17 +39,26 @@ def main() -> None:
             population = next(evolve(pagie_2d(), Evolution.of(seed=seed, population=size)))
             result = generation.analyse(0, population, METHOD._replace(seed=seed))
             edges, flagged = edges + len(result.edges), flagged + result.beyond_shape
-            result = generation.analyse(0, planted(population, np.random.default_rng(seed)), METHOD._replace(seed=seed))
+            result = generation.analyse(
+                0, planted(population, np.random.default_rng(seed)), METHOD._replace(seed=seed)
+            )
             found += any(edge.beyond_shape and edge.pair == PLANTED for edge in result.edges)
-        print(f"{size:,} programs, 20 seeds: {flagged} of {edges:,} edges flagged; the planted one found in {found}")
+        print(
+            f"{size:,} programs, 20 seeds: {flagged} of {edges:,} edges flagged; the planted one found in {found}"
+        )
     for treatment in ("crossover", "no-selection"):
         start, again = time.process_time(), 0.0
         for population in evolve(pagie_2d(), Evolution.of(treatment=treatment)):
             result = generation.analyse(0, population, METHOD)
-            rows, before = generation.tabulate(population, METHOD.prototype).rows, time.process_time()
+            rows, before = (
+                generation.tabulate(population, METHOD.prototype).rows,
+                time.process_time(),
+            )
             shape.beyond_shape(rows, METHOD.prototype, [edge[:2] for edge in result.edges], 0)
             again += time.process_time() - before
-        print(f"{treatment}: the rule adds {again / (time.process_time() - start - 2 * again):.0%} to the run")
+        print(
+            f"{treatment}: the rule adds {again / (time.process_time() - start - 2 * again):.0%} to the run"
+        )
 
 
 if __name__ == "__main__":

@@ -39,17 +39,27 @@ def opening(browser: Browser, workspace: Path, path: str) -> list[float]:
         for _ in range(3):
             page = browser.new_page(viewport={"width": 1440, "height": 900})
             page.goto(address + path, wait_until="commit")
-            times.append(page.wait_for_function(f"{SHOWN[path]} && performance.now()", polling=20).json_value() / 1000)
+            times.append(
+                page.wait_for_function(
+                    f"{SHOWN[path]} && performance.now()", polling=20
+                ).json_value()
+                / 1000
+            )
             page.close()
     return times
 
 
 def main(workspace: Path, small: Path) -> None:
-    cost_of(*GPGM, "study", "--runs=1", "--population=200", "--generations=1", f"--workspace={small}")  # compiles
+    cost_of(
+        *GPGM, "study", "--runs=1", "--population=200", "--generations=1", f"--workspace={small}"
+    )  # compiles
     for runs in (3, 30):
         cost = cost_of(*GPGM, "study", "--name=paper", f"--runs={runs}", f"--workspace={workspace}")
         print(f"Up to {runs} seeds: {cost}", flush=True)
-    print(f"Disk: {sum(path.stat().st_blocks for path in workspace.rglob('*')) / 2**11:.0f} MB", flush=True)
+    print(
+        f"Disk: {sum(path.stat().st_blocks for path in workspace.rglob('*')) / 2**11:.0f} MB",
+        flush=True,
+    )
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for path in SHOWN:

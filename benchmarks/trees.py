@@ -22,13 +22,16 @@ from gpgm_core.settings import Chains, TreePrior
 
 def noisy() -> tuple[np.ndarray, np.ndarray]:
     """768 rows by 8 features, like the paper's table in size, ties and difficulty."""
-    x, y = datasets.make_classification(768, 8, n_informative=4, flip_y=0.3, weights=[0.65], random_state=0)
+    x, y = datasets.make_classification(
+        768, 8, n_informative=4, flip_y=0.3, weights=[0.65], random_state=0
+    )
     return np.column_stack([column.round(1 + at % 2) for at, column in enumerate(x.T)]), y
 
 
-TABLES = {name: getattr(datasets, f"load_{name}")(return_X_y=True) for name in ("iris", "wine", "breast_cancer")} | {
-    "noisy": noisy()
-}
+TABLES = {
+    name: getattr(datasets, f"load_{name}")(return_X_y=True)
+    for name in ("iris", "wine", "breast_cancer")
+} | {"noisy": noisy()}
 
 
 def cases_of(name: str) -> Cases:
@@ -67,7 +70,14 @@ def proposals() -> None:
         for plain, iterations in ((True, 250_000), (False, 50_000)):
             for proposal in ("branch", "sequential"):
                 runs = [
-                    timed(name, plain=plain, proposal=proposal, iterations=iterations, temperatures=4, seed=seed)
+                    timed(
+                        name,
+                        plain=plain,
+                        proposal=proposal,
+                        iterations=iterations,
+                        temperatures=4,
+                        seed=seed,
+                    )
                     for seed in range(3)
                 ]
                 rates = sorted(found.effective_size / seconds for seconds, found in runs)
@@ -88,7 +98,11 @@ def meta_trees(x: np.ndarray, y: np.ndarray) -> Callable[[np.ndarray], np.ndarra
     from bayesml import categorical, metatree
 
     model = metatree.LearnModel(
-        x.shape[1], 0, c_max_depth=6, SubModel=categorical, sub_constants={"c_degree": int(y.max()) + 1}
+        x.shape[1],
+        0,
+        c_max_depth=6,
+        SubModel=categorical,
+        sub_constants={"c_degree": int(y.max()) + 1},
     )
     model.fit(x, None, y, alg_type="MTRF", random_state=0)
     return model.predict_proba
@@ -100,7 +114,9 @@ def predictions() -> None:
         "gpgm": lambda x, y: BayesianTreeClassifier(random_state=0).fit(x, y).predict_proba,
         "tuned tree": lambda x, y: (
             GridSearchCV(
-                DecisionTreeClassifier(random_state=0), grid, scoring=lambda tree, x, y: -loss(y, tree.predict_proba(x))
+                DecisionTreeClassifier(random_state=0),
+                grid,
+                scoring=lambda tree, x, y: -loss(y, tree.predict_proba(x)),
             )
             .fit(x, y)
             .predict_proba

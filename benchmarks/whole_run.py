@@ -41,17 +41,23 @@ def plain_deap() -> Iterator[list]:
     population = [creator.Program(gp.genHalfAndHalf(primitives, 1, 5)) for _ in range(10_000)]
     for generation in range(41):
         if generation:
-            population = algorithms.varAnd(tools.selTournament(population, 10_000, 7), toolbox, 0.9, 0)
+            population = algorithms.varAnd(
+                tools.selTournament(population, 10_000, 7), toolbox, 0.9, 0
+            )
         for program in population:
             if not program.fitness.valid:
-                values = gp.compile(program, primitives)(PROBLEM.terminals["x"], PROBLEM.terminals["y"])
+                values = gp.compile(program, primitives)(
+                    PROBLEM.terminals["x"], PROBLEM.terminals["y"]
+                )
                 program.fitness.values = (np.mean((values - PROBLEM.target) ** 2),)
         yield population
 
 
 def as_population(trees: list) -> Population:
     names = ["add", "subtract", "multiply", "protected_divide", "ARG0", "ARG1", "0.1", "1.0"]
-    return Population.of(PROBLEM.symbols, (tuple(names.index(node.name) for node in tree) for tree in trees))
+    return Population.of(
+        PROBLEM.symbols, (tuple(names.index(node.name) for node in tree) for tree in trees)
+    )
 
 
 def baseline() -> tuple[float, float]:
@@ -70,8 +76,13 @@ def baseline() -> tuple[float, float]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as workspace:
         run = [*GPGM, "run", "--workspace", workspace]
-        cost_of(*run, "--population=200", "--generations=1")  # compiles the kernels, as a first use does
-        pairs = [[cost_of(*run, f"--name={n}-{trial}", f"--workers={n}") for n in (2, 1)] for trial in range(3)]
+        cost_of(
+            *run, "--population=200", "--generations=1"
+        )  # compiles the kernels, as a first use does
+        pairs = [
+            [cost_of(*run, f"--name={n}-{trial}", f"--workers={n}") for n in (2, 1)]
+            for trial in range(3)
+        ]
     pairs.sort(key=lambda pair: pair[1].wall / pair[0].wall)
     for two, one in pairs:
         print(f"Two workers: {two}. One: {one}. Two are {one.wall / two.wall:.2f} times as fast")

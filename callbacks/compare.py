@@ -18,7 +18,11 @@ from . import controls, downloads, glossary, views
 from .components import address_of, attributes, figure_card, plot, progress, table, view_button
 from .state import Options, study_view, with_subject
 
-_ALIGNMENTS = {"generation": "By generation", "best-fitness": "By best fitness", "median-fitness": "By median fitness"}
+_ALIGNMENTS = {
+    "generation": "By generation",
+    "best-fitness": "By best fitness",
+    "median-fitness": "By median fitness",
+}
 _TESTS = (
     "A12 is the chance that a run of the first treatment exceeds one of the second: 0.5 is no difference. "
     "p is Mann and Whitney's, with Holm's correction for these pairs, but not for your choice of measure and step."
@@ -31,18 +35,26 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     options = with_subject(query, "study", names, none)
     study, view = study_view(queue.workspace, options)
     status, finished = queue.status(study), len(study.finished)
-    toolbar = controls.subject("study", names, study.name, study.design.describe(), progress(status), "study-status")
+    toolbar = controls.subject(
+        "study", names, study.name, study.design.describe(), progress(status), "study-status"
+    )
     watching = [
         dcc.Store(id="stage", data=finished),
         dcc.Interval(id="study-poll", interval=2000, disabled=status.state == "finished"),
     ]
     if not finished:
-        waiting = html.P("The comparison appears when the first run is finished.", className="card muted")
-        return html.Div([html.Div(toolbar, className="toolbar"), waiting, *watching], className="compare")
+        waiting = html.P(
+            "The comparison appears when the first run is finished.", className="card muted"
+        )
+        return html.Div(
+            [html.Div(toolbar, className="toolbar"), waiting, *watching], className="compare"
+        )
     runs = figures.ensemble(study, view)
     toolbar += [
         controls.switch("Medians", "average", "median", "Medians across runs, instead of means"),
-        controls.switch("Single runs", "singles", "true", "Also draw each run. Click one to open it"),
+        controls.switch(
+            "Single runs", "singles", "true", "Also draw each run. Click one to open it"
+        ),
         controls.beyond_shape(),
         controls.choice("align", _ALIGNMENTS, view.align),
         views.menu(),
@@ -52,7 +64,9 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     return html.Div(
         [
             html.Div(toolbar, className="toolbar"),
-            html.Div([_curve(name, name) for name in ("edge-quantity", "fitness")], className="curves"),
+            html.Div(
+                [_curve(name, name) for name in ("edge-quantity", "fitness")], className="curves"
+            ),
             controls.transport(view),
             _networks(study, view),
             _numbers(view),
@@ -79,9 +93,9 @@ def _curve(what: str, name: str, **own: str) -> html.Section:
 
 
 def _networks(study: Study, view: View) -> html.Section:
-    shares = {share: f"In ≥ {share:.0%} of runs" for share in (0.1, 0.3, 0.5, 0.7, 0.9, view.min_share)} | {
-        0: "In any run"
-    }
+    shares = {
+        share: f"In ≥ {share:.0%} of runs" for share in (0.1, 0.3, 0.5, 0.7, 0.9, view.min_share)
+    } | {0: "In any run"}
     heading = [
         html.H2("Consensus networks"),
         view_button("Reset zoom", "when-zoomed", zoom=None),
@@ -97,11 +111,20 @@ def _networks(study: Study, view: View) -> html.Section:
             downloads.menu("animation", "Animation", catalogue="study", treatment=label),
         ]
         panels.append(
-            html.Div([html.Div(title, className="heading"), plot(name, "network", "network", treatment=label)])
+            html.Div(
+                [
+                    html.Div(title, className="heading"),
+                    plot(name, "network", "network", treatment=label),
+                ]
+            )
         )
-    keys = [html.Div(id="types", className="legend"), html.Div(id="network-legend", className="legend")]
+    keys = [
+        html.Div(id="types", className="legend"),
+        html.Div(id="network-legend", className="legend"),
+    ]
     return html.Section(
-        [html.Div(heading, className="heading"), *keys, html.Div(panels, className="panels")], className="card"
+        [html.Div(heading, className="heading"), *keys, html.Div(panels, className="panels")],
+        className="card",
     )
 
 
@@ -115,7 +138,10 @@ def _numbers(view: View) -> html.Section:
         downloads.menu("differences", catalogue="study"),
     ]
     parts = [html.Div([html.Div(id="differences"), html.Small(_TESTS)]), html.Div(id="members")]
-    return html.Section([html.Div(heading, className="heading"), html.Div(parts, className="panels")], className="card")
+    return html.Section(
+        [html.Div(heading, className="heading"), html.Div(parts, className="panels")],
+        className="card",
+    )
 
 
 def _prepare(queue: Queue) -> None:
@@ -129,21 +155,33 @@ def register(app: Dash, queue: Queue) -> None:
     _prepare(queue)
 
     @app.callback(
-        Output("lower", "children"), Input("settled", "data"), State("view", "data"), State("lower", "children")
+        Output("lower", "children"),
+        Input("settled", "data"),
+        State("view", "data"),
+        State("lower", "children"),
     )
     def show_lower(step: int | None, options: Options, shown: Any) -> Any:
         """The curves further down are built once the top of the page is drawn."""
         if step is None or shown:
             return no_update
         kinds = figures.kinds(*study_view(queue.workspace, options))
-        others = [name for name in figures.CURVES if name not in ("edge-quantity", "fitness", "edge-types")]
+        others = [
+            name
+            for name in figures.CURVES
+            if name not in ("edge-quantity", "fitness", "edge-types")
+        ]
         return [
-            html.Div([_curve("edge-types", f"type-{kind}", combine=kind) for kind in kinds], className="curves small"),
+            html.Div(
+                [_curve("edge-types", f"type-{kind}", combine=kind) for kind in kinds],
+                className="curves small",
+            ),
             html.Div([_curve(name, name) for name in others], className="curves"),
         ]
 
     app.clientside_callback(
-        ClientsideFunction("explorer", "redraw"), Input("lower", "children"), prevent_initial_call=True
+        ClientsideFunction("explorer", "redraw"),
+        Input("lower", "children"),
+        prevent_initial_call=True,
     )
 
     @app.callback(
@@ -158,11 +196,17 @@ def register(app: Dash, queue: Queue) -> None:
         runs, found = figures.ensemble(study, view), figures.differences(study, view)
         rows = [
             html.Tr(
-                [html.Td(cell) for cell in (a, b, f"{x:.4g}", f"{y:.4g}", f"{effect:.2f}", f"{p:.2g}")],
+                [
+                    html.Td(cell)
+                    for cell in (a, b, f"{x:.4g}", f"{y:.4g}", f"{effect:.2f}", f"{p:.2g}")
+                ],
                 className="significant" * (p < 0.05),
             )
             for a, b, x, y, effect, p in zip(
-                *(found[key] for key in ("first", "second", "first_median", "second_median", "a12", "p_holm")),
+                *(
+                    found[key]
+                    for key in ("first", "second", "first_median", "second_median", "a12", "p_holm")
+                ),
                 strict=True,
             )
         ]
@@ -173,10 +217,13 @@ def register(app: Dash, queue: Queue) -> None:
         )
         values = runs.values(view.measure)[:, runs.index(step)]
         dated = {} if runs.levels else {"generation": step}
-        filters = {key: options[key] for key in ("hide", "min_strength", "beyond_shape") if key in options}
+        filters = {
+            key: options[key] for key in ("hide", "min_strength", "beyond_shape") if key in options
+        }
         links: dict[str, list[Any]] = {}
         for member, value in sorted(
-            zip(runs.members, values.tolist(), strict=True), key=lambda pair: np.nan_to_num(pair[1], nan=np.inf)
+            zip(runs.members, values.tolist(), strict=True),
+            key=lambda pair: np.nan_to_num(pair[1], nan=np.inf),
         ):
             link = html.A(
                 "–" if np.isnan(value) else f"{value:.3g}",

@@ -25,12 +25,18 @@ def link_to(job: Job) -> html.A:
 
 
 def notice(message: str) -> html.Div:
-    return html.Div([html.P(message), html.A("Go to the runs", href="/runs")], className="card notice")
+    return html.Div(
+        [html.P(message), html.A("Go to the runs", href="/runs")], className="card notice"
+    )
 
 
 def plot(name: str, class_name: str, figure: str | None = None, **own: str) -> html.Div:
     """A box, sized by the style sheet, in which assets/plots.js draws a figure, with any options of its own."""
-    return html.Div(id=name, className=f"plot {class_name}", **attributes(data_figure=figure or name, data_own=own))
+    return html.Div(
+        id=name,
+        className=f"plot {class_name}",
+        **attributes(data_figure=figure or name, data_own=own),
+    )
 
 
 def figure_card(figure: html.Div, *tools: Any, class_name: str = "") -> html.Section:
@@ -43,16 +49,22 @@ def figure_card(figure: html.Div, *tools: Any, class_name: str = "") -> html.Sec
 
 def attributes(**values: Any) -> Any:
     """Spell data and ARIA attributes for Dash's components. A dictionary becomes JSON."""
-    return {k.replace("_", "-"): json.dumps(v) if isinstance(v, dict) else v for k, v in values.items()}
+    return {
+        k.replace("_", "-"): json.dumps(v) if isinstance(v, dict) else v for k, v in values.items()
+    }
 
 
-def view_button(children: Any, class_name: str = "", title: str | None = None, **change: Any) -> html.Button:
+def view_button(
+    children: Any, class_name: str = "", title: str | None = None, **change: Any
+) -> html.Button:
     """A button that changes the explorer's view. None puts a setting back to its default."""
     return html.Button(children, className=class_name, title=title, **attributes(data_view=change))
 
 
 def table(header: Sequence[Any], rows: Iterable[Any]) -> html.Div:
-    head = html.Thead(html.Tr([cell if isinstance(cell, html.Th) else html.Th(cell) for cell in header]))
+    head = html.Thead(
+        html.Tr([cell if isinstance(cell, html.Th) else html.Th(cell) for cell in header])
+    )
     return html.Div(html.Table([head, html.Tbody(list(rows))]), className="table")
 
 
@@ -64,7 +76,9 @@ def progress(status: Status) -> html.Div:
     return html.Div(
         [
             html.Span(status.state, className=f"badge {status.state}"),
-            html.Progress(value=str(status.done), max=str(status.total), hidden=status.state == "finished"),
+            html.Progress(
+                value=str(status.done), max=str(status.total), hidden=status.state == "finished"
+            ),
             html.Span(text, className="muted"),
             html.Span(status.error, className="error", hidden=not status.error),
         ],

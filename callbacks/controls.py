@@ -14,7 +14,12 @@ INPUTS = ("min_strength", "speed", "versus", "versus_generation", "min_share", "
 
 def switch(children: Any, option: str, value: str, title: str | None = None) -> html.Button:
     """A button that adds a value to an option, or takes it out again."""
-    return html.Button(children, className="switch", title=title, **attributes(data_option=option, data_value=value))
+    return html.Button(
+        children,
+        className="switch",
+        title=title,
+        **attributes(data_option=option, data_value=value),
+    )
 
 
 def labelled(label: str, control: Any) -> html.Label:
@@ -22,10 +27,16 @@ def labelled(label: str, control: Any) -> html.Label:
     return html.Label([html.Span(label, className="unseen"), control], title=label)
 
 
-def subject(kind: str, names: list[str], name: str, about: str, status: html.Div, status_id: str) -> list[Any]:
+def subject(
+    kind: str, names: list[str], name: str, about: str, status: html.Div, status_id: str
+) -> list[Any]:
     """The start of a toolbar: the run, study or sampling on show, its description and its progress."""
     chooser = labelled(kind.title(), dcc.Dropdown(names, name, id=kind, clearable=False))
-    return [chooser, html.Span(about, className="muted", title=about), html.Div(status, id=status_id)]
+    return [
+        chooser,
+        html.Span(about, className="muted", title=about),
+        html.Div(status, id=status_id),
+    ]
 
 
 def choice(name: str, labels: dict[Any, str], value: Any) -> html.Label:
@@ -37,13 +48,18 @@ def choice(name: str, labels: dict[Any, str], value: Any) -> html.Label:
 def strength(view: View) -> html.Label:
     levels = sorted({0, 0.01, 0.05, 0.1, 0.3, 1, view.min_strength})
     return choice(
-        "min_strength", {bits: f"≥ {bits:g} bit" if bits else "Any strength" for bits in levels}, view.min_strength
+        "min_strength",
+        {bits: f"≥ {bits:g} bit" if bits else "Any strength" for bits in levels},
+        view.min_strength,
     )
 
 
 def beyond_shape() -> html.Button:
     return switch(
-        "Beyond shape", "beyond_shape", "true", "Hide the edges that tree shape or constant positions explain"
+        "Beyond shape",
+        "beyond_shape",
+        "true",
+        "Hide the edges that tree shape or constant positions explain",
     )
 
 
@@ -51,11 +67,26 @@ def network_switches(view: View) -> list[Any]:
     return [
         view_button("Reset zoom", "when-zoomed", zoom=None),
         view_button("Clear query", "when-querying", given=None),
-        view_button("Inspect", "unless-selecting", "Open the root's panel. Or click any position or edge", position=1),
+        view_button(
+            "Inspect",
+            "unless-selecting",
+            "Open the root's panel. Or click any position or edge",
+            position=1,
+        ),
         beyond_shape(),
         switch("All arrows", "arrows", "all", "Also point the edges whose direction is arbitrary"),
-        switch("Numbers", "labels", "numbers", "Label positions by number, not by their commonest symbol"),
-        switch("Changes", "changes", "true", "Mark the edges gained and lost since the generation before"),
+        switch(
+            "Numbers",
+            "labels",
+            "numbers",
+            "Label positions by number, not by their commonest symbol",
+        ),
+        switch(
+            "Changes",
+            "changes",
+            "true",
+            "Mark the edges gained and lost since the generation before",
+        ),
         switch("Compare", "compare", "true", "Set another generation or run beside this one"),
         strength(view),
     ]
@@ -64,9 +95,15 @@ def network_switches(view: View) -> list[Any]:
 def rival_inputs(names: list[str], options: dict[str, str]) -> list[Any]:
     run = dcc.Dropdown(names, options.get("versus"), id="versus", placeholder="This run")
     generation = dcc.Input(
-        id="versus_generation", value=options.get("versus_generation", ""), placeholder="Generation", debounce=0.4
+        id="versus_generation",
+        value=options.get("versus_generation", ""),
+        placeholder="Generation",
+        debounce=0.4,
     )
-    return [labelled("Run to compare with", run), labelled("Generation to compare with", generation)]
+    return [
+        labelled("Run to compare with", run),
+        labelled("Generation to compare with", generation),
+    ]
 
 
 def transport(view: View) -> html.Div:
@@ -75,7 +112,10 @@ def transport(view: View) -> html.Div:
     return html.Div(
         [
             html.Button(
-                "Play", id="play", className="primary", title="Space plays and pauses, and the arrow keys step"
+                "Play",
+                id="play",
+                className="primary",
+                title="Space plays and pauses, and the arrow keys step",
             ),
             html.Div(slider, role="group", **attributes(aria_label="Generation")),
             switch("Loop", "loop", "true"),
@@ -107,11 +147,19 @@ def leave(address: str) -> None:
 def register(app: Dash) -> None:
     def in_browser(function: str, *dependencies: Any, at_once: bool = False) -> None:
         app.clientside_callback(
-            ClientsideFunction("explorer", function), *dependencies, prevent_initial_call=not at_once
+            ClientsideFunction("explorer", function),
+            *dependencies,
+            prevent_initial_call=not at_once,
         )
 
     # Dash makes the first call on a new page only for a callback with an output.
-    in_browser("open", Output("view", "data"), Input("opened", "data"), State("timeline", "data"), at_once=True)
+    in_browser(
+        "open",
+        Output("view", "data"),
+        Input("opened", "data"),
+        State("timeline", "data"),
+        at_once=True,
+    )
     in_browser("extend", Input("timeline", "data"))
     in_browser("reopen", Input("stage", "data"))
     in_browser("leave", Input("leave", "data"))

@@ -17,16 +17,22 @@ from .state import subject_view
 _FIELDS = {"width": "Width (px)", "height": "Height (px)", "generations": "Strip's generations"}
 
 
-def _buttons(what: str, formats: tuple[str, ...] = (), catalogue: str = "run", **own: str) -> html.Div:
+def _buttons(
+    what: str, formats: tuple[str, ...] = (), catalogue: str = "run", **own: str
+) -> html.Div:
     ends = formats or CATALOGUES[catalogue][what].formats
-    buttons = [html.Button(end.upper(), **attributes(data_export=f"{what}.{end}", data_own=own)) for end in ends]
+    buttons = [
+        html.Button(end.upper(), **attributes(data_export=f"{what}.{end}", data_own=own))
+        for end in ends
+    ]
     return html.Div(buttons, className="formats")
 
 
 def menu(what: str, label: str = "Export", catalogue: str = "run", **own: str) -> html.Details:
     """``own`` holds the options that this part of the page adds to the view."""
     return html.Details(
-        [html.Summary(label), html.Div(_buttons(what, (), catalogue, **own), className="sheet")], className="menu"
+        [html.Summary(label), html.Div(_buttons(what, (), catalogue, **own), className="sheet")],
+        className="menu",
     )
 
 
@@ -45,25 +51,42 @@ def main_menu() -> html.Details:
 
 
 def study_menu() -> html.Details:
-    names = {"Report": "report", "Edge types": "edge-types", "Summary": "summary", "All edges": "edges"}
-    return _large_menu({label: _buttons(what, catalogue="study") for label, what in names.items()}, ["width", "height"])
+    names = {
+        "Report": "report",
+        "Edge types": "edge-types",
+        "Summary": "summary",
+        "All edges": "edges",
+    }
+    return _large_menu(
+        {label: _buttons(what, catalogue="study") for label, what in names.items()},
+        ["width", "height"],
+    )
 
 
 def sampling_menu(classifies: bool) -> html.Details:
     names = ["posterior", "diagnostics", *["predictions"] * classifies]
-    return _large_menu({what.capitalize(): _buttons(what, catalogue="sampling") for what in names}, ["width", "height"])
+    return _large_menu(
+        {what.capitalize(): _buttons(what, catalogue="sampling") for what in names},
+        ["width", "height"],
+    )
 
 
 def _large_menu(rows: dict[str, html.Div], options: list[str], remark: str = "") -> html.Details:
     fields = [
-        html.Label([html.Span(_FIELDS[name]), dcc.Input(id=f"export-{name}", placeholder="auto")]) for name in options
+        html.Label([html.Span(_FIELDS[name]), dcc.Input(id=f"export-{name}", placeholder="auto")])
+        for name in options
     ]
     sheet = [
-        *(html.Div([html.Span(label), buttons], className="row") for label, buttons in rows.items()),
+        *(
+            html.Div([html.Span(label), buttons], className="row")
+            for label, buttons in rows.items()
+        ),
         html.Div(fields, className="fields form"),
         html.Small(f"The size applies to every figure on this page. 96 px is an inch.{remark}"),
     ]
-    return html.Details([html.Summary("Export"), html.Div(sheet, className="sheet")], id="exports", className="menu")
+    return html.Details(
+        [html.Summary("Export"), html.Div(sheet, className="sheet")], id="exports", className="menu"
+    )
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -78,7 +101,11 @@ def register(app: Dash, workspace: Workspace) -> None:
             if what not in SLOW:
                 content: bytes | float = export(run, what, extension, view)
             else:
-                asked = {"what": what, "extension": extension, "view": view.model_dump(exclude_defaults=True)}
+                asked = {
+                    "what": what,
+                    "extension": extension,
+                    "view": view.model_dump(exclude_defaults=True),
+                }
                 task = Task.on(run, "export", **asked, ticket=flask.request.args.get("ticket"))
                 if not isinstance(content := tasks.collect(task), bytes):
                     return {"share": content}

@@ -23,7 +23,10 @@ from gpgm_core.workspace.study import Study
 from .glossary import TYPES
 from .state import subject_view
 
-_TREE_TOOLS = {"doubleClick": False, "modeBarButtons": [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d"]]}
+_TREE_TOOLS = {
+    "doubleClick": False,
+    "modeBarButtons": [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d"]],
+}
 
 
 def _describe(run: Stored, what: str, view: View, dark: bool) -> dict[str, Any]:
@@ -33,7 +36,11 @@ def _describe(run: Stored, what: str, view: View, dark: bool) -> dict[str, Any]:
         if isinstance(key, Stroke) and not key.opacity:
             return None
         colour = key if isinstance(key, str) else key.colour
-        line = {} if isinstance(key, str) else {"width": key.width, "dashes": DASHES[key.dash], "opacity": key.opacity}
+        line = (
+            {}
+            if isinstance(key, str)
+            else {"width": key.width, "dashes": DASHES[key.dash], "opacity": key.opacity}
+        )
         return {"colour": darkened(colour) if dark else colour, **line}
 
     size = view.width or 1200, view.height or 500
@@ -41,10 +48,16 @@ def _describe(run: Stored, what: str, view: View, dark: bool) -> dict[str, Any]:
     drawn = to_plotly(figure)
     for part in [drawn["layout"], *drawn["data"]] * dark:
         darken_plotly(part)
-    drawn["title"], drawn["legend"] = figure.title, [(label, look(key)) for label, key in figure.legend]
+    drawn["title"], drawn["legend"] = (
+        figure.title,
+        [(label, look(key)) for label, key in figure.legend],
+    )
     drawn["config"] = CONFIG | (_TREE_TOOLS if what in TREES else {"displayModeBar": False})
     if isinstance(run, Sampling):
-        drawn["layout"] |= {"meta": {"foreign": True}, "dragmode": "zoom" if what != "best-tree" else False}
+        drawn["layout"] |= {
+            "meta": {"foreign": True},
+            "dragmode": "zoom" if what != "best-tree" else False,
+        }
     elif what in TREES:  # the view holds the zoom, and selects by the left tree's numbers
         foreign = isinstance(run, Study) or (
             what != "network" and rival_of(run, view)[0].prototype.paths != run.prototype.paths
@@ -53,7 +66,8 @@ def _describe(run: Stored, what: str, view: View, dark: bool) -> dict[str, Any]:
         drawn["layout"] |= {"meta": meta, "uirevision": str((view.zoom, size))}
     if what == "network" and isinstance(run, Study):
         drawn["types"] = [
-            (kind, look(STROKES[kind]), kind, kind in view.hide, TYPES[kind]) for kind in study.kinds(run, view)
+            (kind, look(STROKES[kind]), kind, kind in view.hide, TYPES[kind])
+            for kind in study.kinds(run, view)
         ]
     if what == "network" and isinstance(run, Run):
         result = run.result(view.generation)
@@ -72,4 +86,6 @@ def register(app: Dash, workspace: Workspace) -> None:
             answer = _describe(run, what, view, flask.request.args.get("dark") == "true")
         except (GpgmError, OSError) as error:
             answer = {"error": describe(error)}
-        return flask.Response(json.dumps(answer, separators=(",", ":")), mimetype="application/json")
+        return flask.Response(
+            json.dumps(answer, separators=(",", ":")), mimetype="application/json"
+        )

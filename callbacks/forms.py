@@ -7,13 +7,33 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, set_props
 
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.jobs.queue import Job, Queue
-from gpgm_core.settings import Alignment, Chains, Evolution, Focus, Learning, Pooling, Reading, Repeats, TreePrior
+from gpgm_core.settings import (
+    Alignment,
+    Chains,
+    Evolution,
+    Focus,
+    Learning,
+    Pooling,
+    Reading,
+    Repeats,
+    TreePrior,
+)
 
 from .components import link_to
 
 FIELDS = {
     key: field
-    for group in (Chains, TreePrior, Evolution, Repeats, Reading, Focus, Pooling, Alignment, Learning)
+    for group in (
+        Chains,
+        TreePrior,
+        Evolution,
+        Repeats,
+        Reading,
+        Focus,
+        Pooling,
+        Alignment,
+        Learning,
+    )
     for key, field in group.model_fields.items()
 }
 
@@ -36,19 +56,28 @@ def fields(form: str, chosen: Iterable[str], values: dict[str, Any] | None = Non
             placeholder="auto" * (value is None),
         )
         if field.annotation is bool:
-            control = dcc.Dropdown(["no", "yes"], ["no", "yes"][value], id=name, clearable=False, searchable=False)
+            control = dcc.Dropdown(
+                ["no", "yes"], ["no", "yes"][value], id=name, clearable=False, searchable=False
+            )
         elif get_origin(field.annotation) is Literal:
-            control = dcc.Dropdown(list(get_args(field.annotation)), value, id=name, clearable=False, searchable=False)
+            control = dcc.Dropdown(
+                list(get_args(field.annotation)), value, id=name, clearable=False, searchable=False
+            )
         labels.append(html.Label([html.Span(field.title), control], title=field.description))
     return html.Div(labels, className="fields")
 
 
 def name_field(form: str, placeholder: str) -> html.Label:
-    return html.Label([html.Span("Name"), dcc.Input(id=f"{form}-name", type="text", placeholder=placeholder)])
+    return html.Label(
+        [html.Span("Name"), dcc.Input(id=f"{form}-name", type="text", placeholder=placeholder)]
+    )
 
 
 def ending(form: str, action: str) -> list[Any]:
-    return [html.Button(action, id=f"{form}-start", className="primary"), html.P(id=f"{form}-message", role="status")]
+    return [
+        html.Button(action, id=f"{form}-start", className="primary"),
+        html.P(id=f"{form}-message", role="status"),
+    ]
 
 
 def values_of(states: list[dict[str, Any]]) -> dict[str, Any]:
@@ -60,7 +89,9 @@ def values_of(states: list[dict[str, Any]]) -> dict[str, Any]:
     return values
 
 
-def on_submit(app: Dash, queue: Queue, form: str, *states: State) -> Callable[[Callable[..., Job]], None]:
+def on_submit(
+    app: Dash, queue: Queue, form: str, *states: State
+) -> Callable[[Callable[..., Job]], None]:
     """Queue what a function creates from the form's name, its settings and these further states."""
 
     def decorate(create: Callable[..., Job]) -> None:
@@ -80,7 +111,11 @@ def on_submit(app: Dash, queue: Queue, form: str, *states: State) -> Callable[[C
                 return html.Span(describe(error), className="error")
             queue.submit(job)
             set_props("runs-changed", {"data": [form, clicks]})
-            verb = " is already finished." if queue.status(job).state == "finished" else " has been started."
+            verb = (
+                " is already finished."
+                if queue.status(job).state == "finished"
+                else " has been started."
+            )
             return [link_to(job), verb]
 
     return decorate

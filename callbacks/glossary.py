@@ -32,6 +32,11 @@ _TERMS = {
 
 
 def layout() -> html.Details:
-    terms = html.Dl([part for term, meaning in _TERMS.items() for part in (html.Dt(term), html.Dd(meaning))])
+    terms = html.Dl(
+        [part for term, meaning in _TERMS.items() for part in (html.Dt(term), html.Dd(meaning))]
+    )
     keys = html.Small("Space plays and pauses, ← and → step, and Escape clears the selection.")
-    return html.Details([html.Summary("Help"), html.Div([terms, keys], className="sheet glossary")], className="menu")
+    return html.Details(
+        [html.Summary("Help"), html.Div([terms, keys], className="sheet glossary")],
+        className="menu",
+    )

@@ -18,7 +18,9 @@ _OUR_KINDS = (
 @cache
 def script() -> bytes:
     """A bundle that is built some other way is left as it is."""
-    return _ALL_KINDS.sub(lambda found: _OUR_KINDS % found[1].replace("()", ""), get_plotlyjs()).encode()
+    return _ALL_KINDS.sub(
+        lambda found: _OUR_KINDS % found[1].replace("()", ""), get_plotlyjs()
+    ).encode()
 
 
 def register(app: Dash) -> None:

@@ -32,16 +32,23 @@ def install(app: Dash, queue: Queue) -> None:
     )
 
     # The explorer writes its own history entries, which dcc.Location would not notice on the way back.
-    app.clientside_callback(ClientsideFunction("shell", "address"), Output("address", "data"), Input("page", "id"))
+    app.clientside_callback(
+        ClientsideFunction("shell", "address"), Output("address", "data"), Input("page", "id")
+    )
 
     @app.callback(Output("page", "children"), Output("tabs", "children"), Input("address", "data"))
     def show_page(address: dict[str, str]) -> tuple[Any, list[html.A]]:
         path = address["path"].rstrip("/") or "/"
-        tabs = [html.A(title, href=to, className="current" * (to == path)) for to, (title, _) in PAGES.items()]
+        tabs = [
+            html.A(title, href=to, className="current" * (to == path))
+            for to, (title, _) in PAGES.items()
+        ]
         try:
             if path not in PAGES:
                 raise GpgmError(f"There is no page at {path}.")
-            return PAGES[path][1].layout(queue, dict(parse_qsl(address["search"].lstrip("?")))), tabs
+            return PAGES[path][1].layout(
+                queue, dict(parse_qsl(address["search"].lstrip("?")))
+            ), tabs
         except (GpgmError, OSError) as error:
             return notice(describe(error)), tabs
 

@@ -17,9 +17,17 @@ from .components import address_of, figure_card, plot, progress, table
 from .state import with_subject
 
 _COLUMNS = {
-    "r_hat": ("R-hat", ".3f", "Above 1.05, the chains disagree about the log-likelihood or the size of the tree"),
+    "r_hat": (
+        "R-hat",
+        ".3f",
+        "Above 1.05, the chains disagree about the log-likelihood or the size of the tree",
+    ),
     "effective_size": ("Effective size", ",.0f", "How many independent trees the chains are worth"),
-    "root_agreement": ("Root agreement", ".0%", "How far the two least alike chains overlap in the root's feature"),
+    "root_agreement": (
+        "Root agreement",
+        ".0%",
+        "How far the two least alike chains overlap in the root's feature",
+    ),
     "accepted": ("Accepted", ".0%", "Moves that were accepted, of which many give the same tree"),
     "changed": (
         "Tree changed",
@@ -27,17 +35,25 @@ _COLUMNS = {
         "Iterations that ended in another tree, by a move or a trade with a hotter chain",
     ),
     "longest_stay": ("Longest stay", ",", "Most iterations in a row in one tree"),
-    "best_log_likelihood": ("Best log-likelihood", ",.1f", "Of one tree. The average over trees predicts better"),
+    "best_log_likelihood": (
+        "Best log-likelihood",
+        ",.1f",
+        "Of one tree. The average over trees predicts better",
+    ),
     "mean_log_likelihood": ("Mean", ",.1f", "The mean log-likelihood after the burn-in"),
 }
 
 
 def _shown(queue: Queue, options: dict[str, Any]) -> list[Sampling]:
-    return [queue.workspace.sampling(options[key]) for key in ("sampling", "versus") if options.get(key)]
+    return [
+        queue.workspace.sampling(options[key]) for key in ("sampling", "versus") if options.get(key)
+    ]
 
 
 def _status(queue: Queue, shown: list[Sampling]) -> html.Div:
-    return progress(queue.status(next((each for each in shown if not each.is_finished()), shown[0])))
+    return progress(
+        queue.status(next((each for each in shown if not each.is_finished()), shown[0]))
+    )
 
 
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
@@ -47,13 +63,21 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     shown, view = _shown(queue, options), View.among(options)
     sampling, ready = shown[0], all(each.is_finished() for each in shown)
     status = _status(queue, shown)
-    toolbar = controls.subject("sampling", names, sampling.name, sampling.describe(), status, "sampling-status")
-    stores = [dcc.Store(id="stage", data=options), dcc.Interval(id="sampling-poll", interval=1000, disabled=ready)]
+    toolbar = controls.subject(
+        "sampling", names, sampling.name, sampling.describe(), status, "sampling-status"
+    )
+    stores = [
+        dcc.Store(id="stage", data=options),
+        dcc.Interval(id="sampling-poll", interval=1000, disabled=ready),
+    ]
     if not ready:
         waiting = html.P(
-            "The figures appear when the chains are finished. They go on if you leave.", className="card muted"
+            "The figures appear when the chains are finished. They go on if you leave.",
+            className="card muted",
         )
-        return html.Div([html.Div(toolbar, className="toolbar"), waiting, *stores], className="compare")
+        return html.Div(
+            [html.Div(toolbar, className="toolbar"), waiting, *stores], className="compare"
+        )
     numbers = list(range(1, sampling.plan.model.chains.chains + 1))
     windows = [html.Button(f"Chain {number}", id={"chain": number}) for number in numbers]
     toolbar += [
@@ -64,11 +88,17 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
             title="Run the other proposal too, and draw both",
         ),
         html.A("Show alone", href=address_of(sampling=sampling.name), hidden=len(shown) == 1),
-        html.Details([html.Summary("Open in the explorer"), html.Div(windows, className="sheet")], className="menu"),
+        html.Details(
+            [html.Summary("Open in the explorer"), html.Div(windows, className="sheet")],
+            className="menu",
+        ),
         downloads.sampling_menu(bool(sampling.summary().classes)),
     ]
     found = chains.diagnostics(sampling, view)
-    header = ["Sampler", *(html.Th(title, title=meaning) for title, _, meaning in _COLUMNS.values())]
+    header = [
+        "Sampler",
+        *(html.Th(title, title=meaning) for title, _, meaning in _COLUMNS.values()),
+    ]
     rows = [
         html.Tr(
             [

@@ -18,7 +18,10 @@ _TOO_BIG = f"The page takes {MAX_MEGABYTES} MB. Compress the files, or use the g
 
 
 def field(name: str, what: str) -> dcc.Upload:
-    invitation = [html.Span(f"Drop {what} here, or click to choose"), html.Small(id=f"{name}-chosen")]
+    invitation = [
+        html.Span(f"Drop {what} here, or click to choose"),
+        html.Small(id=f"{name}-chosen"),
+    ]
     return dcc.Upload(
         [
             *invitation,
@@ -53,7 +56,9 @@ def saved(names: list[str] | None, contents: list[str] | None) -> Iterator[list[
     with tempfile.TemporaryDirectory() as folder:
         files = []
         for name, content in zip(names or (), contents or (), strict=False):
-            path = Path(folder, re.sub(r'[\\/:*?"<>|\0-\x1f]', "_", name)[-100:].strip(". ") or "file")
+            path = Path(
+                folder, re.sub(r'[\\/:*?"<>|\0-\x1f]', "_", name)[-100:].strip(". ") or "file"
+            )
             if path in files:
                 raise GpgmError(f"Two files are called {path.name}.")
             path.write_bytes(base64.b64decode(content.rpartition(",")[2]))

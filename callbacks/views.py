@@ -16,7 +16,10 @@ _VIEWS: dict[str, tuple[dict[str, Any], str]] = {
     "Each program once": ({"distinct": True}, "Clones no longer count as evidence"),
     "Best 10%": ({"best": 0.1}, "Only the fittest of each generation"),
     "Worst 10%": ({"worst": 0.1}, "Only the least fit of each generation"),
-    "Fitness bands": ({"bands": 10}, "All generations pooled, with the slider running from worst to best"),
+    "Fitness bands": (
+        {"bands": 10},
+        "All generations pooled, with the slider running from worst to best",
+    ),
     "Fitness as a node": ({"fitness_classes": 4}, "Shows which positions bear on fitness"),
 }
 
@@ -27,16 +30,23 @@ def menu() -> html.Details:
         for name, (_, about) in _VIEWS.items()
     ]
     remark = html.Small("Each learns new networks in the background, and is kept on the runs page.")
-    return html.Details([html.Summary("Views"), html.Div([*buttons, remark], className="sheet")], className="menu")
+    return html.Details(
+        [html.Summary("Views"), html.Div([*buttons, remark], className="sheet")], className="menu"
+    )
 
 
 def register(app: Dash, queue: Queue) -> None:
-    @app.callback(Input({"view": ALL}, "n_clicks"), State("view", "data"), prevent_initial_call=True)
+    @app.callback(
+        Input({"view": ALL}, "n_clicks"), State("view", "data"), prevent_initial_call=True
+    )
     def open_view(clicks: list[int | None], options: Options) -> None:
         if not any(clicks):
             raise PreventUpdate
         job = derive(
-            queue.workspace, None, [subject_view(queue.workspace, options)[0]], _VIEWS[ctx.triggered_id["view"]][0]
+            queue.workspace,
+            None,
+            [subject_view(queue.workspace, options)[0]],
+            _VIEWS[ctx.triggered_id["view"]][0],
         )
         queue.submit(job)
         leave(address_for(job))

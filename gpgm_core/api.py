@@ -91,7 +91,10 @@ class _Stored(Generic[T]):
     def export(self, what: str, path: PathLike, **view: Any) -> None:
         """Write a file, in the format that its extension names."""
         extension = Path(path).suffix.lower().lstrip(".")
-        write_atomically(Path(path).expanduser(), content.export(self._handle.now(), what, extension, View.of(**view)))
+        write_atomically(
+            Path(path).expanduser(),
+            content.export(self._handle.now(), what, extension, View.of(**view)),
+        )
 
 
 class StoredRun(_Stored[Run]):
@@ -121,15 +124,24 @@ class StoredRun(_Stored[Run]):
     @property
     def settings(self) -> dict[str, Any]:
         """The settings of its breeding and analysis, by name, and its ``source`` in words."""
-        recipe, better = self._run.manifest.recipe, "higher" if self._run.outline.higher_is_better else "lower"
-        others = {"bands": getattr(recipe.source, "bands", 0), "better": better, "seed": recipe.learning_seed}
+        recipe, better = (
+            self._run.manifest.recipe,
+            "higher" if self._run.outline.higher_is_better else "lower",
+        )
+        others = {
+            "bands": getattr(recipe.source, "bands", 0),
+            "better": better,
+            "seed": recipe.learning_seed,
+        }
         return recipe.values() | others | {"source": recipe.source.describe()}
 
     def network(self, generation: int | None = None) -> Network:
         result = self._run.result(generation)
         edges = [(edge.source + 1, edge.target + 1) for edge in result.edges]
         compelled = [edge.compelled for edge in result.edges]
-        return Network(result.score, edges, compelled, result.screened, self._run.bound(result.generation))
+        return Network(
+            result.score, edges, compelled, result.screened, self._run.bound(result.generation)
+        )
 
     def graph(self, generation: int | None = None) -> nx.DiGraph:
         """Return a network for NetworkX. Edges have the columns of the ``edges`` export."""
@@ -138,7 +150,9 @@ class StoredRun(_Stored[Run]):
     def aligned(self, generation: int | None = None) -> dict[int, list[str]]:
         """Return what a network was learned from: each position's label for every individual."""
         sample = selection.sample(self._run, self._run.result(generation).generation)
-        columns = zip(self.states.items(), sample.rows[sample.population.members].T.tolist(), strict=True)
+        columns = zip(
+            self.states.items(), sample.rows[sample.population.members].T.tolist(), strict=True
+        )
         return {number: [labels[state] for state in column] for (number, labels), column in columns}
 
 
@@ -156,4 +170,7 @@ class StoredStudy(_Stored[Study]):
     def runs(self) -> dict[str, list[StoredRun]]:
         """Each treatment's runs so far."""
         slots = self._handle.now().slots()
-        return {label: [StoredRun(run) for each, _, run in slots if run and each == label] for label, *_ in slots}
+        return {
+            label: [StoredRun(run) for each, _, run in slots if run and each == label]
+            for label, *_ in slots
+        }

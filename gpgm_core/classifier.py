@@ -54,20 +54,36 @@ class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
             chains,
             burn_in,
         )
-        self.temperatures, self.kept, self.random_state, self.n_jobs = temperatures, kept, random_state, n_jobs
+        self.temperatures, self.kept, self.random_state, self.n_jobs = (
+            temperatures,
+            kept,
+            random_state,
+            n_jobs,
+        )
 
     def fit(self, X: Any, y: Any) -> Self:
         kinds = X.infer_objects().dtypes if hasattr(X, "iloc") else None
-        self._categorical = [at for at, kind in enumerate(() if kinds is None else kinds) if kind.kind in "OUS"]
+        self._categorical = [
+            at for at, kind in enumerate(() if kinds is None else kinds) if kind.kind in "OUS"
+        ]
         numbers, y = validate_data(self, self._without_text(X), y)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
-            raise GpgmError(f"y has only one class, {excerpt(self.classes_[0])}, so there is nothing to learn.")
-        cases, settings = Cases(self._columns(X, numbers) | {"class": labels.astype(float)}), self.get_params()
-        chains = Chains.among(settings | {"seed": int(check_random_state(self.random_state).randint(2**31))})
+            raise GpgmError(
+                f"y has only one class, {excerpt(self.classes_[0])}, so there is nothing to learn."
+            )
+        cases, settings = (
+            Cases(self._columns(X, numbers) | {"class": labels.astype(float)}),
+            self.get_params(),
+        )
+        chains = Chains.among(
+            settings | {"seed": int(check_random_state(self.random_state).randint(2**31))}
+        )
         sampler = Sampler(cases, TreePrior.among(settings), chains)
-        with ThreadPoolExecutor(worker_count(None if self.n_jobs == -1 else self.n_jobs or 1)) as pool:
+        with ThreadPoolExecutor(
+            worker_count(None if self.n_jobs == -1 else self.n_jobs or 1)
+        ) as pool:
             found = list(pool.map(sampler.whole, range(chains.chains)))
         summary = summarise(sampler, found)
         self.r_hat_, self.effective_size_, self.root_agreement_ = (
@@ -75,7 +91,11 @@ class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
             summary.effective_size,
             summary.root_agreement,
         )
-        self.warnings_, self._sampler, self._trees = summary.warnings, sampler, list(map(sampler.distinct, found))
+        self.warnings_, self._sampler, self._trees = (
+            summary.warnings,
+            sampler,
+            list(map(sampler.distinct, found)),
+        )
         self._cases = cases
         if summary.r_hat > MOST_R_HAT:
             warnings.warn(self.warnings_[0], ConvergenceWarning, stacklevel=2)
@@ -83,7 +103,9 @@ class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        codes = self._cases.encode(self._columns(X, validate_data(self, self._without_text(X), reset=False)))
+        codes = self._cases.encode(
+            self._columns(X, validate_data(self, self._without_text(X), reset=False))
+        )
         return self._sampler.probabilities(self._trees, codes)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -95,7 +117,9 @@ class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
         if not self._categorical:
             return X
         if not hasattr(X, "iloc") or X.shape[1] <= max(self._categorical):
-            raise GpgmError("X should be a DataFrame with the same columns as in fit, as some are categorical.")
+            raise GpgmError(
+                "X should be a DataFrame with the same columns as in fit, as some are categorical."
+            )
         numbers = X.copy()
         for at in self._categorical:
             numbers.isetitem(at, np.where(X.iloc[:, at].isna(), np.nan, 0.0))

@@ -49,7 +49,12 @@ class Recording:
 
 
 def record_deap(
-    name: str, stats: Any = None, *, tree: int = 0, workspace: PathLike | None = None, **settings: Any
+    name: str,
+    stats: Any = None,
+    *,
+    tree: int = 0,
+    workspace: PathLike | None = None,
+    **settings: Any,
 ) -> Recording:
     """Return what to pass as ``stats`` to ``eaSimple`` and its kin.
 
@@ -58,7 +63,9 @@ def record_deap(
         tree: Which tree to record, if an individual is a list of them.
     """
     if stats is not None and not hasattr(stats, "compile"):
-        raise GpgmError(f"stats should be DEAP's Statistics or MultiStatistics, not a {type(stats).__name__}.")
+        raise GpgmError(
+            f"stats should be DEAP's Statistics or MultiStatistics, not a {type(stats).__name__}."
+        )
     return Recording(Recorder(Workspace(workspace), name, "DEAP", settings), stats, tree)
 
 
@@ -83,7 +90,9 @@ def record_gplearn(
         """Gplearn has no hook, but reports each generation while it is still whole."""
         if details is not None:
             if seen and details["generation"][-1] <= seen[-1]:
-                raise GpgmError("This fit starts a new run. Give each fit a record_gplearn block of its own.")
+                raise GpgmError(
+                    "This fit starts a new run. Give each fit a record_gplearn block of its own."
+                )
             seen.append(details["generation"][-1])
             recorder.add(*from_gplearn(estimator._programs[-1]))
         if verbose:
@@ -117,8 +126,14 @@ def run_deap(
         raise GpgmError(f"The setting {min(unused)!r} does not apply to your own primitives.")
     evolution, higher = Evolution.among(settings), Reading.of(better=better).better == "higher"
     others = {key: value for key, value in settings.items() if key not in Evolution.model_fields}
-    if hasattr(toolbox, "mutate") and not evolution.mutation and not {"mutation", "treatment"} & set(settings):
-        logging.getLogger("gpgm").warning("gpgm: the toolbox's mutate is not used unless you give a mutation rate.")
+    if (
+        hasattr(toolbox, "mutate")
+        and not evolution.mutation
+        and not {"mutation", "treatment"} & set(settings)
+    ):
+        logging.getLogger("gpgm").warning(
+            "gpgm: the toolbox's mutate is not used unless you give a mutation rate."
+        )
     values, in_force = others | {"seed": evolution.seed}, settings_in_force(toolbox, evolution)
     with Recording(Recorder(Workspace(workspace), name, "DEAP", values, in_force)) as recording:
         for individuals in evolve_own(primitives, toolbox, evolution, higher):

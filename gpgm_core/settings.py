@@ -54,7 +54,9 @@ class Settings(BaseModel):
             if key not in cls.model_fields:
                 raise GpgmError(f"There is no setting called {key!r}.") from None
             rule = first["msg"].removeprefix("Input ").removeprefix("Value error, ")
-            raise GpgmError(f"{cls.model_fields[key].title} {rule} (got {first['input']!r}).") from None
+            raise GpgmError(
+                f"{cls.model_fields[key].title} {rule} (got {first['input']!r})."
+            ) from None
 
     @classmethod
     def among(cls, values: dict[str, Any]) -> Self:
@@ -64,9 +66,13 @@ class Settings(BaseModel):
 
 class ProblemChoice(Settings):
     problem: ProblemName = setting("pagie-2d", "Problem", "What the programs should solve.")
-    functions: str | None = setting(None, "Functions", "As in +,-,*,%,sin. By default the problem's own.")
+    functions: str | None = setting(
+        None, "Functions", "As in +,-,*,%,sin. By default the problem's own."
+    )
     constants: str | None = setting(
-        None, "Constants", "Numbers, random (drawn from -1 to 1) or none, with commas. By default the problem's own."
+        None,
+        "Constants",
+        "Numbers, random (drawn from -1 to 1) or none, with commas. By default the problem's own.",
     )
 
 
@@ -77,28 +83,52 @@ class Evolution(ProblemChoice):
         "crossover", "Treatment", "Preset for the tournament size and the operator rates."
     )
     seed: int = setting(0, "Seed", "The same seed gives the same run.", ge=0, lt=2**32)
-    population: int = setting(10_000, "Population", "Programs in each generation.", ge=1, le=MAX_POPULATION)
-    generations: int = setting(40, "Generations", "Generations bred after generation 0.", ge=0, le=MAX_GENERATIONS)
+    population: int = setting(
+        10_000, "Population", "Programs in each generation.", ge=1, le=MAX_POPULATION
+    )
+    generations: int = setting(
+        40, "Generations", "Generations bred after generation 0.", ge=0, le=MAX_GENERATIONS
+    )
     tournament: int = setting(7, "Tournament size", "1 selects uniformly.", ge=1, le=1000)
     crossover: float = setting(0.9, "Crossover rate", "Chance of subtree crossover.", ge=0, le=1)
     mutation: float = setting(0.0, "Mutation rate", "Chance of subtree mutation.", ge=0, le=1)
     sampling: float = setting(
-        0.0, "Sampling rate", "Chance of a draw from a network of the selected programs.", ge=0, le=1
+        0.0,
+        "Sampling rate",
+        "Chance of a draw from a network of the selected programs.",
+        ge=0,
+        le=1,
     )
-    elites: int = setting(0, "Elites", "Best programs that pass to the next generation unchanged.", ge=0)
+    elites: int = setting(
+        0, "Elites", "Best programs that pass to the next generation unchanged.", ge=0
+    )
     max_depth: int = setting(5, "Depth limit", "A lone leaf has depth 0.", ge=1, le=17)
-    init_min_depth: int = setting(1, "Least initial depth", "Start of the initial ramp.", ge=0, le=10)
+    init_min_depth: int = setting(
+        1, "Least initial depth", "Start of the initial ramp.", ge=0, le=10
+    )
     init_max_depth: int = setting(
-        5, "Greatest initial depth", "End of the initial ramp, capped by the depth limit.", ge=0, le=10
+        5,
+        "Greatest initial depth",
+        "End of the initial ramp, capped by the depth limit.",
+        ge=0,
+        le=10,
     )
     grow_chance: float = setting(
         0.5, "Grow chance", "Chance that an initial program is grown rather than full.", ge=0, le=1
     )
-    duplicate_retries: int = setting(100, "Duplicate retries", "Redraws of a duplicate in generation 0.", ge=0, le=1000)
-    function_chance: float = setting(
-        0.9, "Function chance", "Chance that an operator picks a function rather than a leaf.", ge=0, le=1
+    duplicate_retries: int = setting(
+        100, "Duplicate retries", "Redraws of a duplicate in generation 0.", ge=0, le=1000
     )
-    mutation_depth: int = setting(4, "Mutation depth", "Greatest depth of a new subtree.", ge=0, le=10)
+    function_chance: float = setting(
+        0.9,
+        "Function chance",
+        "Chance that an operator picks a function rather than a leaf.",
+        ge=0,
+        le=1,
+    )
+    mutation_depth: int = setting(
+        4, "Mutation depth", "Greatest depth of a new subtree.", ge=0, le=10
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -113,31 +143,47 @@ class Evolution(ProblemChoice):
                 f"({self.sampling:g}) add up to more than 1."
             )
         if self.elites > self.population:
-            raise ValueError(f"There are more elites ({self.elites}) than programs ({self.population}).")
+            raise ValueError(
+                f"There are more elites ({self.elites}) than programs ({self.population})."
+            )
         if self.init_min_depth > min(self.init_max_depth, self.max_depth):
-            raise ValueError("The least initial depth is above the greatest one, or above the depth limit.")
+            raise ValueError(
+                "The least initial depth is above the greatest one, or above the depth limit."
+            )
         return self
 
 
 class Repeats(Settings):
-    runs: int = setting(30, "Runs", "Runs of each treatment, each with a seed of its own.", ge=1, le=5000)
+    runs: int = setting(
+        30, "Runs", "Runs of each treatment, each with a seed of its own.", ge=1, le=5000
+    )
 
 
 class Reading(Settings):
     """How to read a file of programs, where it does not say or is misunderstood."""
 
-    better: Literal["auto", "lower", "higher"] = setting("auto", "Better fitness", "Whether lower or higher is better.")
+    better: Literal["auto", "lower", "higher"] = setting(
+        "auto", "Better fitness", "Whether lower or higher is better."
+    )
     syntax: Literal["auto", "lisp", "call", "infix", "c"] = setting(
         "auto", "Syntax", "As in (+ x 1), add(x, 1), x + 1, or ECJ's C style."
     )
-    decimal: Literal["auto", "point", "comma"] = setting("auto", "Decimal mark", "What marks the decimals in numbers.")
+    decimal: Literal["auto", "point", "comma"] = setting(
+        "auto", "Decimal mark", "What marks the decimals in numbers."
+    )
     program_column: str | None = setting(None, "Program column", "Its name, or its number from 1.")
     fitness_column: str | None = setting(None, "Fitness column", "Its name, or its number from 1.")
-    generation_column: str | None = setting(None, "Generation column", "Its name, or its number from 1.")
+    generation_column: str | None = setting(
+        None, "Generation column", "Its name, or its number from 1."
+    )
     run: str | None = setting(None, "Run", "Which to read, if a run or seed column shows several.")
     tree: int = setting(0, "Tree", "Which of an individual's trees to read, from 0.", ge=0)
-    subpopulation: int | None = setting(None, "Subpopulation", "Which of ECJ's to read, from 0. By default all.", ge=0)
-    skip_bad_rows: bool = setting(False, "Skip bad rows", "Count rows that cannot be read, instead of stopping.")
+    subpopulation: int | None = setting(
+        None, "Subpopulation", "Which of ECJ's to read, from 0. By default all.", ge=0
+    )
+    skip_bad_rows: bool = setting(
+        False, "Skip bad rows", "Count rows that cannot be read, instead of stopping."
+    )
 
 
 class Alignment(Settings):
@@ -151,11 +197,21 @@ class Alignment(Settings):
         le=MAX_COLUMNS,
     )
     max_constants: int = setting(
-        16, "Constant limit", "With more distinct numbers than this, they all share one state.", ge=0, le=200
+        16,
+        "Constant limit",
+        "With more distinct numbers than this, they all share one state.",
+        ge=0,
+        le=200,
     )
-    bins: int = setting(1, "Bins", "Above 1, numbers share this many states, by quantile.", ge=1, le=32)
+    bins: int = setting(
+        1, "Bins", "Above 1, numbers share this many states, by quantile.", ge=1, le=32
+    )
     max_symbols: int = setting(
-        100, "Symbol limit", "Most symbols with a state of their own. The rarest share one.", ge=1, le=200
+        100,
+        "Symbol limit",
+        "Most symbols with a state of their own. The rarest share one.",
+        ge=1,
+        le=200,
     )
     fitness_classes: int = setting(
         0, "Fitness classes", "Above 1, fitness is a node with this many quantiles.", ge=0, le=10
@@ -164,7 +220,9 @@ class Alignment(Settings):
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         if self.fitness_classes == 1 or (self.fitness_classes and self.positions == MAX_COLUMNS):
-            raise ValueError(f"A fitness node needs 2 classes or more, and {MAX_COLUMNS - 1} positions or fewer.")
+            raise ValueError(
+                f"A fitness node needs 2 classes or more, and {MAX_COLUMNS - 1} positions or fewer."
+            )
         return self
 
 
@@ -174,8 +232,12 @@ class Focus(Settings):
     distinct: bool = setting(
         False, "Each program once", "Count each distinct program once, so that clones add nothing."
     )
-    best: float = setting(1.0, "Best share", "Analyse only this share of each generation, the fittest.", gt=0, le=1)
-    worst: float = setting(1.0, "Worst share", "Analyse only this share of each generation, the least fit.", gt=0, le=1)
+    best: float = setting(
+        1.0, "Best share", "Analyse only this share of each generation, the fittest.", gt=0, le=1
+    )
+    worst: float = setting(
+        1.0, "Worst share", "Analyse only this share of each generation, the least fit.", gt=0, le=1
+    )
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
@@ -185,17 +247,27 @@ class Focus(Settings):
 
 
 class Pooling(Settings):
-    bands: int = setting(0, "Fitness bands", "Above 0, pool all generations and cut them into bands.", ge=0, le=100)
+    bands: int = setting(
+        0, "Fitness bands", "Above 0, pool all generations and cut them into bands.", ge=0, le=100
+    )
 
 
 class Learning(Settings):
     """How a network is learned from a table."""
 
-    score: Literal["bdeu", "bic", "qnml"] = setting("bdeu", "Score", "What makes one network better than another.")
-    sample_size: float = setting(1.0, "Sample size", "BDeu's equivalent sample size.", ge=1e-6, le=1e6)
-    max_parents: int = setting(3, "Parent limit", "Most network parents of one variable.", ge=1, le=4)
+    score: Literal["bdeu", "bic", "qnml"] = setting(
+        "bdeu", "Score", "What makes one network better than another."
+    )
+    sample_size: float = setting(
+        1.0, "Sample size", "BDeu's equivalent sample size.", ge=1e-6, le=1e6
+    )
+    max_parents: int = setting(
+        3, "Parent limit", "Most network parents of one variable.", ge=1, le=4
+    )
     effort: Literal["default", "thorough"] = setting(
-        "default", "Effort", "The default screens large parent sets; thorough scores them all and searches longer."
+        "default",
+        "Effort",
+        "The default screens large parent sets; thorough scores them all and searches longer.",
     )
     search: Literal["memetic", "ga", "k2-depth-first", "k2-breadth-first"] = setting(
         "memetic", "Search", "The paper's GA and K2 are for comparison, and find worse networks."
@@ -214,12 +286,22 @@ class Chains(Settings):
     proposal: Literal["branch", "sequential"] = setting(
         "branch", "Proposal", "Regrow one branch, or all that was grown after a point."
     )
-    plain: bool = setting(False, "Plain", "Only the paper's move, without local moves and tempering.")
+    plain: bool = setting(
+        False, "Plain", "Only the paper's move, without local moves and tempering."
+    )
     iterations: int = setting(250_000, "Iterations", "Of each chain.", ge=20, le=20_000_000)
-    chains: int = setting(4, "Chains", "Independent chains, which show whether they have mixed.", ge=1, le=64)
-    temperatures: int = setting(8, "Temperatures", "Of each chain, unless it is plain.", ge=1, le=16)
-    kept: int = setting(10_000, "Trees kept", "About how many of each chain's trees to store.", ge=10, le=100_000)
-    burn_in: float = setting(0.2, "Burn-in", "Share of each chain to leave out at its start.", ge=0, le=0.5)
+    chains: int = setting(
+        4, "Chains", "Independent chains, which show whether they have mixed.", ge=1, le=64
+    )
+    temperatures: int = setting(
+        8, "Temperatures", "Of each chain, unless it is plain.", ge=1, le=16
+    )
+    kept: int = setting(
+        10_000, "Trees kept", "About how many of each chain's trees to store.", ge=10, le=100_000
+    )
+    burn_in: float = setting(
+        0.2, "Burn-in", "Share of each chain to leave out at its start.", ge=0, le=0.5
+    )
     seed: int = setting(0, "Seed", "The same seed gives the same chains.", ge=0, lt=2**32)
 
     @property
@@ -227,7 +309,10 @@ class Chains(Settings):
         return int(self.burn_in * self.iterations)
 
     def spans(self, length: int) -> list[range]:
-        return [range(first, min(first + length, self.iterations)) for first in range(0, self.iterations, length)]
+        return [
+            range(first, min(first + length, self.iterations))
+            for first in range(0, self.iterations, length)
+        ]
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
@@ -239,7 +324,11 @@ class Chains(Settings):
 class Windows(Settings):
     chain: int = setting(1, "Chain", "Of a sampling: the chain to cut into windows.", ge=1)
     windows: int = setting(
-        20, "Windows", "Of a sampling: how many windows, which stand in for generations.", ge=1, le=1000
+        20,
+        "Windows",
+        "Of a sampling: how many windows, which stand in for generations.",
+        ge=1,
+        le=1000,
     )
 
 
@@ -255,7 +344,11 @@ def refuse_unknown(values: Iterable[str], known: Iterable[str]) -> None:
 def worker_count(requested: int | None) -> int:
     """Return how many threads to use: as requested, or one for each core that this process may use."""
     if requested is None:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return (
+            len(os.sched_getaffinity(0))
+            if hasattr(os, "sched_getaffinity")
+            else os.cpu_count() or 1
+        )
     if requested < 1:
         raise GpgmError(f"The number of workers should be at least 1 (got {requested}).")
     return requested

@@ -43,7 +43,9 @@ def cli(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def call(*arguments, fails=False):
-        result = CliRunner().invoke(gpgm, [str(argument) for argument in arguments], catch_exceptions=False)
+        result = CliRunner().invoke(
+            gpgm, [str(argument) for argument in arguments], catch_exceptions=False
+        )
         assert bool(result.exit_code) == fails, result.output
         return result.output
 

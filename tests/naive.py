@@ -15,9 +15,17 @@ def family_score(columns, states, child, parents, sample_size=1.0, score="bdeu")
     for *context, value in zip(*(columns[name] for name in (*parents, child)), strict=True):
         contexts[tuple(context)][value] += 1
     if score != "bdeu":
-        rows, q, r = len(columns[child]), prod(len(states[parent]) for parent in parents), len(states[child])
-        fit = sum(n * log(n / counts.total()) for counts in contexts.values() for n in counts.values())
-        return fit - (log(rows) / 2 * q * (r - 1) if score == "bic" else regret(rows, q * r) - regret(rows, q))
+        rows, q, r = (
+            len(columns[child]),
+            prod(len(states[parent]) for parent in parents),
+            len(states[child]),
+        )
+        fit = sum(
+            n * log(n / counts.total()) for counts in contexts.values() for n in counts.values()
+        )
+        return fit - (
+            log(rows) / 2 * q * (r - 1) if score == "bic" else regret(rows, q * r) - regret(rows, q)
+        )
     return sum(
         lgamma(per_context)
         - lgamma(per_context + counts.total())
@@ -29,7 +37,13 @@ def family_score(columns, states, child, parents, sample_size=1.0, score="bdeu")
 @cache
 def regret(rows, states):
     """Kontkanen and Myllymäki's recurrence, in exact fractions."""
-    sums = [1, sum(Fraction(comb(rows, h) * h**h * (rows - h) ** (rows - h), rows**rows) for h in range(rows + 1))]
+    sums = [
+        1,
+        sum(
+            Fraction(comb(rows, h) * h**h * (rows - h) ** (rows - h), rows**rows)
+            for h in range(rows + 1)
+        ),
+    ]
     for k in range(1, states - 1):
         sums.append(sums[-1] + Fraction(rows, k) * sums[-2])
     return log(sums[states - 1].numerator) - log(sums[states - 1].denominator)
@@ -37,7 +51,8 @@ def regret(rows, states):
 
 def network_score(columns, states, edges, **options):
     return sum(
-        family_score(columns, states, child, [a for a, b in edges if b == child], **options) for child in columns
+        family_score(columns, states, child, [a for a, b in edges if b == child], **options)
+        for child in columns
     )
 
 
@@ -47,7 +62,11 @@ def best_score(columns, states, max_parents=3, **options):
 
     @cache
     def best_family(child, earlier):
-        sets = (parents for size in range(max_parents + 1) for parents in combinations(sorted(earlier), size))
+        sets = (
+            parents
+            for size in range(max_parents + 1)
+            for parents in combinations(sorted(earlier), size)
+        )
         return max(family(child, parents) for parents in sets)
 
     return max(
@@ -62,7 +81,8 @@ def information(first, second, given):
     with_a, with_b = Counter((a, z) for a, _, z in rows), Counter((b, z) for _, b, z in rows)
     alone = Counter(z for *_, z in rows)
     return sum(
-        n / len(rows) * log2(n * alone[z] / (with_a[a, z] * with_b[b, z])) for (a, b, z), n in Counter(rows).items()
+        n / len(rows) * log2(n * alone[z] / (with_a[a, z] * with_b[b, z]))
+        for (a, b, z), n in Counter(rows).items()
     )
 
 

@@ -24,7 +24,9 @@ VICTIMS = ("command", "worker", "server")
 JOBS = {
     "run": lambda workspace: create_evolved(workspace, "job", SMALL | {"generations": 60}),
     "study": lambda workspace: new_study(workspace, "job", generations=15),
-    "sampling": lambda workspace: create_sampling(workspace, "job", None, {"iterations": 400_000, "plain": True}),
+    "sampling": lambda workspace: create_sampling(
+        workspace, "job", None, {"iterations": 400_000, "plain": True}
+    ),
 }
 
 
@@ -75,7 +77,9 @@ def interrupted(kind, victim, folder, rng):
         for worker in workers_of(workspace):
             kill(worker)
     else:
-        with serving(workspace):  # starts the job, as it looks interrupted, and is killed on leaving
+        with serving(
+            workspace
+        ):  # starts the job, as it looks interrupted, and is killed on leaving
             wait_for_the_moment()
     early = not job.now().is_finished()
     if victim != "server":
@@ -93,7 +97,9 @@ def main(rounds, folder):
         found, early = interrupted(kind, victim, folder / str(number), rng)
         assert found == expected[kind], f"round {number}: killing the {victim} changed the {kind}"
         hits += early
-    print(f"All {rounds} ended with the uninterrupted result. {hits} of the kills came before the job's end.")
+    print(
+        f"All {rounds} ended with the uninterrupted result. {hits} of the kills came before the job's end."
+    )
 
 
 if __name__ == "__main__":

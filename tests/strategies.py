@@ -13,14 +13,20 @@ def programs_of(functions, terminals):
     def calls(arguments):
         def call(function):
             chosen = st.lists(arguments, min_size=function.arity, max_size=function.arity)
-            return chosen.map(lambda programs: [function, *(symbol for program in programs for symbol in program)])
+            return chosen.map(
+                lambda programs: [function, *(symbol for program in programs for symbol in program)]
+            )
 
         return st.sampled_from(functions).flatmap(call)
 
-    return st.recursive(st.sampled_from(terminals).map(lambda symbol: [symbol]), calls, max_leaves=12)
+    return st.recursive(
+        st.sampled_from(terminals).map(lambda symbol: [symbol]), calls, max_leaves=12
+    )
 
 
 programs = programs_of(FUNCTIONS, TERMINALS)
 populations = st.lists(programs, min_size=1, max_size=8).map(
-    lambda found: Population.of(SYMBOLS, [tuple(map(SYMBOLS.index, program)) for program in found + found[:2]])
+    lambda found: Population.of(
+        SYMBOLS, [tuple(map(SYMBOLS.index, program)) for program in found + found[:2]]
+    )
 )

@@ -19,7 +19,11 @@ from gpgm_core.trees.population import Population, Symbol
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
-GPGM = [sys.executable, "-c", f"import sys; sys.path.insert(0, {str(ROOT)!r}); import app; app.main()"]
+GPGM = [
+    sys.executable,
+    "-c",
+    f"import sys; sys.path.insert(0, {str(ROOT)!r}); import app; app.main()",
+]
 SMALL = {"population": 200, "generations": 5, "max_depth": 3}
 ENDLESS = {"population": 500, "generations": 10_000, "max_depth": 4}
 
@@ -31,7 +35,9 @@ def flags(settings):
 def population_of(*texts, fitness=None):
     programs = [[Symbol(*pair) for pair in parse_lisp(text)] for text in texts]
     symbols = sorted({symbol for program in programs for symbol in program})
-    return Population.of(symbols, [tuple(map(symbols.index, program)) for program in programs], fitness)
+    return Population.of(
+        symbols, [tuple(map(symbols.index, program)) for program in programs], fitness
+    )
 
 
 def finished_run(workspace, name="small", **settings):
@@ -75,7 +81,9 @@ def read_csv(path):
 def stored_files(run):
     """A run's populations and networks, in a form that can be compared."""
     populations = map(run.population, run.generations)
-    return run.results(), [(p.nodes.tobytes(), p.members.tobytes(), p.fitness.tobytes()) for p in populations]
+    return run.results(), [
+        (p.nodes.tobytes(), p.members.tobytes(), p.fitness.tobytes()) for p in populations
+    ]
 
 
 def wait_for(condition, seconds=120):
@@ -87,17 +95,33 @@ def wait_for(condition, seconds=120):
 
 
 def workers_of(workspace):
-    commands = ((process, process.info["cmdline"] or []) for process in psutil.process_iter(["cmdline"]))
-    return [process for process, words in commands if {"gpgm_core.jobs.worker", str(workspace.root)} <= set(words)]
+    commands = (
+        (process, process.info["cmdline"] or []) for process in psutil.process_iter(["cmdline"])
+    )
+    return [
+        process
+        for process, words in commands
+        if {"gpgm_core.jobs.worker", str(workspace.root)} <= set(words)
+    ]
 
 
 @contextmanager
 def serving(workspace, command=GPGM, port=0, **options):
     """Run ``gpgm serve`` and yield its address."""
-    arguments = [*command, "serve", "--no-browser", f"--port={port}", f"--workspace={workspace.root}"]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, encoding="utf-8", errors="replace", **options) as server:
+    arguments = [
+        *command,
+        "serve",
+        "--no-browser",
+        f"--port={port}",
+        f"--workspace={workspace.root}",
+    ]
+    with subprocess.Popen(
+        arguments, stdout=subprocess.PIPE, encoding="utf-8", errors="replace", **options
+    ) as server:
         try:
-            yield next(word for word in server.stdout.readline().split() if word.startswith("http://"))
+            yield next(
+                word for word in server.stdout.readline().split() if word.startswith("http://")
+            )
         finally:
             server.kill()
 
@@ -113,7 +137,8 @@ def awkward_run(workspace, folder, name="=HYPERLINK <i>$a$</i></script>"):
         for _ in range(300):
             first, second = rng.choice(AWKWARD[: 3 if generation == 10 else None], 2)
             program = rng.choice(
-                [f"(+ {first} (* {first} {second}))", f"(- {second} {first})", first], p=[0.6, 0.3, 0.1]
+                [f"(+ {first} (* {first} {second}))", f"(- {second} {first})", first],
+                p=[0.6, 0.3, 0.1],
             )
             lines.append(f"{generation}\t{rng.random()}\t{program}")
     (folder / "awkward.tsv").write_text("\n".join(lines), encoding="utf-8")

@@ -46,7 +46,9 @@ def test_degrees_turnover_and_entropy(run):
     assert table["in_generation"] == list(degrees.loc[2])
 
     table = run.table("turnover")
-    assert table["gained"] == [len(skeleton(run, g) - skeleton(run, g - 1)) for g in table["generation"]]
+    assert table["gained"] == [
+        len(skeleton(run, g) - skeleton(run, g - 1)) for g in table["generation"]
+    ]
     assert table["lost"] == [len(skeleton(run, g - 1) - skeleton(run, g)) for g in range(1, 6)]
 
     shares = pd.Series(run.aligned(4)[3]).value_counts(normalize=True)
@@ -67,7 +69,8 @@ def test_witnesses_hold_pairs_that_are_commoner_than_chance(run, workspace):
     sample = selection.sample(workspace.run("small"), 1)
     first, second = (pd.Series(run.aligned(1)[number]) for number in (2, 3))
     shown = [
-        tuple(sample.prototype.labels[at][sample.rows[p, at]] for at in (1, 2)) for p in sample.witnesses(1, 2, [], 4)
+        tuple(sample.prototype.labels[at][sample.rows[p, at]] for at in (1, 2))
+        for p in sample.witnesses(1, 2, [], 4)
     ]
     assert len(set(shown)) == 4
     for a, b in shown:
@@ -77,20 +80,31 @@ def test_witnesses_hold_pairs_that_are_commoner_than_chance(run, workspace):
 def test_runs_with_different_trees_are_compared_by_place(run, workspace):
     deeper = finished_run(workspace, "deeper", max_depth=4, generations=2)
     ours, theirs = (
-        {frozenset(side.prototype.paths[end] for end in pair) for pair in side.result(generation).pairs}
+        {
+            frozenset(side.prototype.paths[end] for end in pair)
+            for pair in side.result(generation).pairs
+        }
         for side, generation in ((workspace.run("small"), 5), (deeper, 2))
     )
     sides = Counter(run.table("comparison", versus="deeper")["side"])
-    assert sides == {"both": len(ours & theirs), "only left": len(ours - theirs), "only right": len(theirs - ours)}
+    assert sides == {
+        "both": len(ours & theirs),
+        "only left": len(ours - theirs),
+        "only right": len(theirs - ours),
+    }
     assert set(run.table("comparison", versus_generation=5)["side"]) == {"both"}
 
 
 def test_figures_draw_what_the_filters_leave(run):
-    edges = pd.DataFrame(run.table("edges", generation=2)).query("type != 'parent' and strength >= 0.1")
+    edges = pd.DataFrame(run.table("edges", generation=2)).query(
+        "type != 'parent' and strength >= 0.1"
+    )
     for arrows, heads in (("compelled", edges.compelled.sum()), ("all", len(edges))):
         traces = run.figure(generation=2, hide=["parent"], min_strength=0.1, arrows=arrows).data
         assert (
-            sum(trace.x.count(None) for trace in traces if trace.mode == "lines" and not trace.name) == len(edges) > 0
+            sum(trace.x.count(None) for trace in traces if trace.mode == "lines" and not trace.name)
+            == len(edges)
+            > 0
         )
         assert sum(trace.x.count(None) for trace in traces if trace.fill) == heads
     for what in ("difference", "fitness", "entropy", "node-degrees", "symbols"):

@@ -28,7 +28,9 @@ def from_the_empty_network(columns, states, seconds):
 def test_the_bound_is_never_too_low_wherever_it_stops(seed, monkeypatch):
     columns, states = random_table(seed, 3 + seed % 4, [8, 50, 300][seed % 3])
     best = naive.best_score(columns, states)
-    assert from_the_empty_network(columns, states, 60) == pytest.approx((best, best), abs=bound.TOLERANCE)
+    assert from_the_empty_network(columns, states, 60) == pytest.approx(
+        (best, best), abs=bound.TOLERANCE
+    )
     monkeypatch.setattr(bound, "_MOST_INTEGER_SETS", 0)
     for seconds in (1e-9, 0.003, 60):
         score, limit = from_the_empty_network(columns, states, seconds)

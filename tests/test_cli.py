@@ -31,7 +31,10 @@ def test_run_then_export_the_numbers(cli, workspace):
     assert {edge["type"] for edge in edges} <= set(EDGE_TYPES)
 
     nodes = list(map(naive.nodes_by_path, programs))
-    columns = {str(at): [found.get(path) for found in nodes] for at, path in enumerate(run.prototype.paths, 1)}
+    columns = {
+        str(at): [found.get(path) for found in nodes]
+        for at, path in enumerate(run.prototype.paths, 1)
+    }
     states = dict(zip(columns, run.prototype.states, strict=True))
     pairs = [(edge["source"], edge["target"]) for edge in edges]
     assert float(row["score"]) == pytest.approx(naive.network_score(columns, states, pairs))
@@ -57,10 +60,14 @@ def test_importing_a_runs_programs_gives_its_networks(cli, workspace):
 
 
 def test_a_run_fits_a_users_table_and_resumes_without_it(cli, workspace):
-    Path("d.csv").write_text("price;sepal length (cm);1\n" + "".join(f"{x * x + 2};{x};2\n" for x in range(9)))
+    Path("d.csv").write_text(
+        "price;sepal length (cm);1\n" + "".join(f"{x * x + 2};{x};2\n" for x in range(9))
+    )
     flagged = {"target": "price", "constants": "none", "functions": "+,*", **SMALL}
     run = create_evolved(workspace, "d", flagged, Path("d.csv"))
-    assert "exists, with target price, not None" in cli("run", "--name=d", *flags(flagged)[1:], fails=True)
+    assert "exists, with target price, not None" in cli(
+        "run", "--name=d", *flags(flagged)[1:], fails=True
+    )
     Path("d.csv").unlink()
     assert "best fitness is 0," in cli("resume", "d", "--workers=1")
     assert run.prototype.labels[0] == ("*", "+", "[1]", "sepal length (cm)")
@@ -68,20 +75,29 @@ def test_a_run_fits_a_users_table_and_resumes_without_it(cli, workspace):
 
 def test_a_deep_run_keeps_its_most_occupied_positions_and_can_be_analysed_again(cli, workspace):
     deep = SMALL | {"problem": "multiplexer-6", "max_depth": 17, "positions": 20, "workers": 1}
-    assert "of its nodes lie outside the modelled positions" in cli("run", "--name=deep", *flags(deep))
+    assert "of its nodes lie outside the modelled positions" in cli(
+        "run", "--name=deep", *flags(deep)
+    )
     cli("analyse", "deep", "--positions=30", "--max-parents=1", "--workers=1")
     for name, limit in (("deep", 20), ("deep-again", 30)):
         run = workspace.run(name)
         programs = [[p.program(m) for m in p.members] for p in map(run.population, run.generations)]
-        paths = [[path for program in generation for path in naive.nodes_by_path(program)] for generation in programs]
+        paths = [
+            [path for program in generation for path in naive.nodes_by_path(program)]
+            for generation in programs
+        ]
         counts = Counter(chain(*paths))
-        assert sum(map(counts.get, run.prototype.paths)) == sum(count for _, count in counts.most_common(limit))
-        assert run.result().left_out == pytest.approx(statistics.mean(p not in run.prototype.paths for p in paths[-1]))
+        assert sum(map(counts.get, run.prototype.paths)) == sum(
+            count for _, count in counts.most_common(limit)
+        )
+        assert run.result().left_out == pytest.approx(
+            statistics.mean(p not in run.prototype.paths for p in paths[-1])
+        )
     assert max(len(run.result().parents(position)) for position in range(30)) == 1
     Queue(workspace).delete(workspace.run("deep"))
-    assert open_run("deep-again").analyse("third", better="higher").table()["best_fitness"][0] == max(
-        run.population(0).fitness
-    )
+    assert open_run("deep-again").analyse("third", better="higher").table()["best_fitness"][
+        0
+    ] == max(run.population(0).fitness)
 
 
 def test_learn_writes_the_best_network(cli):
@@ -94,10 +110,14 @@ def test_learn_writes_the_best_network(cli):
     assert network["score"] == pytest.approx(naive.best_score(columns, states))
     assert network["score"] == pytest.approx(naive.network_score(columns, states, network["edges"]))
     assert "bound" not in network
-    assert "proved optimal" in cli("learn", "table.csv", "--out", "net.json", "--certify", 20, "--effort", "thorough")
+    assert "proved optimal" in cli(
+        "learn", "table.csv", "--out", "net.json", "--certify", 20, "--effort", "thorough"
+    )
     network = json.loads(Path("net.json").read_text())
     assert network["bound"] == pytest.approx(network["score"], abs=1e-3)
-    assert "is an input" in cli("learn", "table.csv", "--states", "states.json", "--out", "states.json", fails=True)
+    assert "is an input" in cli(
+        "learn", "table.csv", "--states", "states.json", "--out", "states.json", fails=True
+    )
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,11 @@ KEPT = {
     **dict.fromkeys(("le", "lt"), operator.ge),
 }
 EVERY_EXPORT = {"bred": {"position": 1, "edge": "1,2", "given": "1=+"}, "study": {}, "trees": {}}
-STORED = {"Run": ["summary", "edges", "programs"], "Study": ["summary"], "Sampling": ["diagnostics", "feature-use"]}
+STORED = {
+    "Run": ["summary", "edges", "programs"],
+    "Study": ["summary"],
+    "Sampling": ["diagnostics", "feature-use"],
+}
 
 
 def callable_facts(thing):
@@ -50,7 +54,9 @@ def callable_facts(thing):
     return {
         "positional": [each.name for each in named if each.kind != each.KEYWORD_ONLY],
         "required": [each.name for each in named if each.default is each.empty],
-        "defaults": {each.name: repr(each.default) for each in named if each.default is not each.empty},
+        "defaults": {
+            each.name: repr(each.default) for each in named if each.default is not each.empty
+        },
         "choices": [str(each.kind) for each in listed if each not in named],
     }
 
@@ -58,12 +64,19 @@ def callable_facts(thing):
 def python_facts():
     for name in gpgm_core.__all__:
         thing = getattr(gpgm_core, name)
-        made_by_users = inspect.isfunction(thing) or name in ("BayesianTreeClassifier", "Network", "Posterior")
+        made_by_users = inspect.isfunction(thing) or name in (
+            "BayesianTreeClassifier",
+            "Network",
+            "Posterior",
+        )
         yield name, callable_facts(thing) if made_by_users else {}
         for kind in reversed(getattr(thing, "__mro__", ())):
             for key, value in vars(kind).items() if kind.__module__.startswith("gpgm_core") else ():
                 if key[0] != "_" and not key.endswith("_request"):
-                    yield f"{name}.{key}", callable_facts(value) if inspect.isfunction(value) else {"attribute": True}
+                    yield (
+                        f"{name}.{key}",
+                        callable_facts(value) if inspect.isfunction(value) else {"attribute": True},
+                    )
 
 
 def command_facts():
@@ -77,15 +90,27 @@ def command_facts():
         }
         yield f"gpgm {name}", facts
     for kind, catalogue in CATALOGUES.items():
-        yield from ((f"export {kind} {what}", {"choices": entry.formats}) for what, entry in catalogue.items())
+        yield from (
+            (f"export {kind} {what}", {"choices": entry.formats})
+            for what, entry in catalogue.items()
+        )
     yield "pages", {"choices": list(PAGES)}
 
 
 def setting_facts():
     for group in (settings.Evolution, *settings.Settings.__subclasses__()):
         for key, field in group.model_fields.items():
-            limits = {end: getattr(rule, end) for rule in field.metadata for end in KEPT if hasattr(rule, end)}
-            choices = {"choices": get_args(field.annotation)} if get_origin(field.annotation) is Literal else {}
+            limits = {
+                end: getattr(rule, end)
+                for rule in field.metadata
+                for end in KEPT
+                if hasattr(rule, end)
+            }
+            choices = (
+                {"choices": get_args(field.annotation)}
+                if get_origin(field.annotation) is Literal
+                else {}
+            )
             yield f"setting {group.__name__} {key}", {"default": field.default, **limits, **choices}
     yield from ((f"treatment {name}", rates) for name, rates in settings.TREATMENTS.items())
     for name, make in PROBLEMS.items():
@@ -93,7 +118,10 @@ def setting_facts():
         sums = [round(column.sum(), 6) for column in (*problem.variables.values(), problem.target)]
         yield (
             f"problem {name}",
-            {"symbols": [problem.functions, problem.constants, list(problem.variables)], "sums": sums},
+            {
+                "symbols": [problem.functions, problem.constants, list(problem.variables)],
+                "sums": sums,
+            },
         )
 
 
@@ -114,10 +142,14 @@ def held(workspace, name):
         return found
     for what in STORED[kind] + ["predictions"] * (name == "trees"):
         for column, values in numbers(stored, what, View()).items():
-            found[f"{what} {column}"] = " ".join(str(round(x, 6) if isinstance(x, float) else x) for x in values[-2:])
+            found[f"{what} {column}"] = " ".join(
+                str(round(x, 6) if isinstance(x, float) else x) for x in values[-2:]
+            )
     if isinstance(stored, Run):
         found |= {check: stored.check(check, stored.generations[-1]) for check in CHECKS}
-        found["data"] = {column: values.tolist() for column, values in (stored.data() or {}).items()}
+        found["data"] = {
+            column: values.tolist() for column, values in (stored.data() or {}).items()
+        }
     if name in EVERY_EXPORT:
         view, catalogue = View.of(**EVERY_EXPORT[name]), CATALOGUES[kind.lower()]
         tables = [what for what, entry in catalogue.items() if "csv" in entry.formats]
@@ -126,13 +158,19 @@ def held(workspace, name):
 
 
 def broken(now, then):
-    return [key for key in then if key not in now or not KEPT.get(key.split()[-1], operator.eq)(now[key], then[key])]
+    return [
+        key
+        for key in then
+        if key not in now or not KEPT.get(key.split()[-1], operator.eq)(now[key], then[key])
+    ]
 
 
 def test_nothing_public_has_gone_or_changed_and_all_of_it_is_pinned():
     now = public()
     assert set(now) == set(PINNED["names"])
-    assert not {name: keys for name, facts in PINNED["names"].items() if (keys := broken(now[name], facts))}
+    assert not {
+        name: keys for name, facts in PINNED["names"].items() if (keys := broken(now[name], facts))
+    }
 
 
 @pytest.mark.parametrize("name", PINNED["format-1"])
@@ -156,19 +194,25 @@ def test_what_signatures_do_not_show_is_there(workspace):
     with gpgm_core.record_deap("r", positions=3, score="bic", seed=1) as recording:
         assert recording.fields == []
     fitted = gpgm_core.BayesianTreeClassifier(iterations=20).fit([[0], [1]], [0, 1])
-    assert {"r_hat_", "effective_size_", "root_agreement_", "warnings_", "classes_"} <= set(vars(fitted))
+    assert {"r_hat_", "effective_size_", "root_agreement_", "warnings_", "classes_"} <= set(
+        vars(fitted)
+    )
 
 
 def pin():
     def extended(pinned, now):
         assert not [name for name, facts in pinned.items() if broken(now[name], facts)]
-        return ",\n".join(f"  {json.dumps(name)}: {json.dumps(facts)}" for name, facts in now.items())
+        return ",\n".join(
+            f"  {json.dumps(name)}: {json.dumps(facts)}" for name, facts in now.items()
+        )
 
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace(shutil.copytree(HERE / "format-1", Path(folder, "copy")))
         stored = {each.name: held(workspace, each.name) for each in workspace.everything()}
     names, contents = extended(PINNED["names"], public()), extended(PINNED["format-1"], stored)
-    (HERE / "public.json").write_text(f'{{"names": {{\n{names}\n}}, "format-1": {{\n{contents}\n}}}}\n')
+    (HERE / "public.json").write_text(
+        f'{{"names": {{\n{names}\n}}, "format-1": {{\n{contents}\n}}}}\n'
+    )
 
 
 if __name__ == "__main__":

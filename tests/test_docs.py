@@ -23,7 +23,11 @@ def blocks(page, language):
 
 
 def commands(text):
-    return [shlex.split(line, comments=True)[1:] for line in text.splitlines() if line.startswith("gpgm ")]
+    return [
+        shlex.split(line, comments=True)[1:]
+        for line in text.splitlines()
+        if line.startswith("gpgm ")
+    ]
 
 
 def test_the_tutorial_ends_in_a_pdf(cli):
@@ -39,7 +43,9 @@ def test_the_tutorial_ends_in_a_pdf(cli):
 def test_the_python_examples_run(workspace, tmp_path, name):
     finished_run(workspace)
     code = "\n".join(text for _, text in blocks(ROOT / f"docs/{name}.md", "python"))
-    assert subprocess.run([sys.executable, "-c", code], check=True, cwd=tmp_path, stdout=subprocess.PIPE).stdout
+    assert subprocess.run(
+        [sys.executable, "-c", code], check=True, cwd=tmp_path, stdout=subprocess.PIPE
+    ).stdout
 
 
 def test_the_study_file_is_accepted(workspace, file):
@@ -55,10 +61,19 @@ def test_flags_and_links_exist(page):
     for name, *words in commands("".join(code for _, code in blocks(page, "sh"))):
         known = {flag for option in gpgm.commands[name].params for flag in option.opts}
         assert {word for word in words if word.startswith("--")} <= known
-    every = {flag for command in gpgm.commands.values() for option in command.params for flag in option.opts}
+    every = {
+        flag
+        for command in gpgm.commands.values()
+        for option in command.params
+        for flag in option.opts
+    }
     assert set(re.findall(r"`(--[a-z][a-z-]*)", text)) <= every
     for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
         path = page.parent / target if target else page
         assert path.exists()
-        headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M) if anchor else [""]
-        assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+        headings = (
+            re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M) if anchor else [""]
+        )
+        assert anchor in [
+            re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+        ]

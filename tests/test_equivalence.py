@@ -26,13 +26,17 @@ def test_compelled_and_canonical_match_the_enumerated_class(seed):
 
     def oriented(place):
         return tuple(
-            tuple(sorted(a + b - v for a, b in pairs if v in (a, b) and place[a + b - v] < place[v]))
+            tuple(
+                sorted(a + b - v for a, b in pairs if v in (a, b) and place[a + b - v] < place[v])
+            )
             for v in range(width)
         )
 
     network = oriented(rng.permutation(width))
     equivalent = {
-        other for other in map(oriented, permutations(range(width))) if colliders(other) == colliders(network)
+        other
+        for other in map(oriented, permutations(range(width)))
+        if colliders(other) == colliders(network)
     }
     assert compelled_edges(network) == set.intersection(*map(arrows, equivalent))
     (standard,) = {tuple(map(tuple, canonical(other))) for other in equivalent}

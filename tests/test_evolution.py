@@ -58,15 +58,23 @@ def test_the_kernel_matches_a_recursive_evaluation(values):
         name, arity = next(symbols)
         if arity:
             return FUNCTIONS[name].apply(*(value(symbols) for _ in range(arity)))
-        return problem.variables[name] if name in problem.variables else np.full_like(problem.target, float(name))
+        return (
+            problem.variables[name]
+            if name in problem.variables
+            else np.full_like(problem.target, float(name))
+        )
 
     settings = Evolution.of(population=300, seed=3, max_depth=3, **values)
     problem = problem_of(settings)
     population = next(evolve(problem, settings))
     with np.errstate(all="ignore"):
-        errors = np.array([(value(iter(population.program(m))) - problem.target) ** 2 for m in population.members])
+        errors = np.array(
+            [(value(iter(population.program(m))) - problem.target) ** 2 for m in population.members]
+        )
         expected = errors.sum(axis=1) if problem.logical else errors.mean(axis=1)
-    np.testing.assert_allclose(population.fitness, np.where(np.isfinite(expected), expected, np.inf), rtol=1e-6)
+    np.testing.assert_allclose(
+        population.fitness, np.where(np.isfinite(expected), expected, np.inf), rtol=1e-6
+    )
 
 
 @pytest.mark.parametrize(
@@ -74,7 +82,10 @@ def test_the_kernel_matches_a_recursive_evaluation(values):
     [
         ("koza-1", "(+ x (* x (+ x (* x (+ x (* x x))))))"),
         ("nguyen-7", "(log (* (+ x 1) (+ (* x x) 1)))"),
-        ("vladislavleva-4", "(% 10 " + "".join(f"(+ (square (- x{i} 3)) " for i in range(1, 6)) + "5))))))"),
+        (
+            "vladislavleva-4",
+            "(% 10 " + "".join(f"(+ (square (- x{i} 3)) " for i in range(1, 6)) + "5))))))",
+        ),
         ("multiplexer-6", "(if a1 (if a0 d3 d2) (if a0 d1 d0))"),
         ("even-parity-3", "(not (xor d0 (xor d1 d2)))"),
     ],
@@ -87,7 +98,13 @@ def test_a_known_solution_has_no_error(name, solution):
 
 def test_elites_survive_and_random_constants_resume_exactly():
     settings = Evolution.of(
-        problem="keijzer-6", population=30, generations=8, elites=1, tournament=1, crossover=0.4, mutation=0.6
+        problem="keijzer-6",
+        population=30,
+        generations=8,
+        elites=1,
+        tournament=1,
+        crossover=0.4,
+        mutation=0.6,
     )
     run = list(evolve(problem := problem_of(settings), settings))
     best = [population.fitness.min() for population in run]
@@ -110,10 +127,15 @@ def test_a_run_keeps_its_limits_and_resumes_exactly(treatment):
     settings = Evolution.of(treatment=treatment, population=101, generations=6, max_depth=3, seed=5)
     run = list(evolve(PROBLEM, settings))
     assert [len(population) for population in run] == [101] * 7
-    assert max(len(path) for p in run for m in p.members for path in naive.nodes_by_path(p.program(m))) == 3
+    assert (
+        max(len(path) for p in run for m in p.members for path in naive.nodes_by_path(p.program(m)))
+        == 3
+    )
     assert list(map(texts, evolve(PROBLEM, settings, 4, run[3]))) == list(map(texts, run[4:]))
     assert (set(texts(run[-1])) <= set(texts(run[0]))) == (treatment == "no-operators")
-    assert texts(next(evolve(PROBLEM, Evolution.of(population=101, max_depth=3, seed=6)))) != texts(run[0])
+    assert texts(next(evolve(PROBLEM, Evolution.of(population=101, max_depth=3, seed=6)))) != texts(
+        run[0]
+    )
 
 
 def test_points_are_deaps_subtrees_and_functions_nine_times_in_ten():
@@ -130,7 +152,10 @@ def test_a_child_that_is_too_deep_is_its_own_parent_and_its_sibling_survives():
     first, second = tree("+ x + x x"), tree("* * y y y")
     rng, settings = Random(0), Evolution.of(max_depth=2, function_chance=1)
     children = {
-        tuple(" ".join(node.name for node in child) for child in operators.crossover(first, second, rng, settings))
+        tuple(
+            " ".join(node.name for node in child)
+            for child in operators.crossover(first, second, rng, settings)
+        )
         for _ in range(200)
     }
     assert children == {
@@ -143,7 +168,9 @@ def test_a_child_that_is_too_deep_is_its_own_parent_and_its_sibling_survives():
 
 @pytest.mark.parametrize("size", [1, 7])
 def test_tournaments_follow_the_exact_distribution(size):
-    winners = operators.tournaments(np.arange(10.0), 50_000, Random(0), Evolution.of(tournament=size))
+    winners = operators.tournaments(
+        np.arange(10.0), 50_000, Random(0), Evolution.of(tournament=size)
+    )
     expected = [((10 - rank) ** size - (9 - rank) ** size) / 10**size for rank in range(10)]
     np.testing.assert_allclose(np.bincount(winners, minlength=10) / 50_000, expected, atol=0.01)
 
@@ -166,7 +193,9 @@ def test_bad_settings_are_named(values, message):
 
 def test_sampling_breeds_new_programs_that_resemble_the_selected():
     def bred(tournament):
-        settings = Evolution.of(treatment="eda", tournament=tournament, population=1000, generations=1, max_depth=3)
+        settings = Evolution.of(
+            treatment="eda", tournament=tournament, population=1000, generations=1, max_depth=3
+        )
         return list(evolve(PROBLEM, settings))
 
     first, second = bred(7)

@@ -28,7 +28,9 @@ def texts(path):
     return ["".join(text.itertext()) for text in ElementTree.parse(path).findall(".//{*}text")]
 
 
-@pytest.mark.parametrize("what", [what for what, entry in CATALOGUE.items() if "svg" in entry.formats])
+@pytest.mark.parametrize(
+    "what", [what for what, entry in CATALOGUE.items() if "svg" in entry.formats]
+)
 def test_every_figure_has_real_text_its_size_and_its_numbers(cli, awkward, what):
     for extension in ("svg", "pdf", "png", "csv"):
         cli(
@@ -65,7 +67,11 @@ def test_symbols_stay_text(cli, awkward):
     cli("export", awkward.name, "symbols", "--position=2", "--out=s.csv")
     assert {"'=1+1", "<b>", "-0.5", "+", "é", "a,b"} <= {row["symbol"] for row in read_csv("s.csv")}
     cli("export", awkward.name, "programs", "--out=p.csv")
-    assert {row["program"] for row in read_csv("p.csv") if "(" not in row["program"]} == {"'=1+1", "<b>", "$x$"}
+    assert {row["program"] for row in read_csv("p.csv") if "(" not in row["program"]} == {
+        "'=1+1",
+        "<b>",
+        "$x$",
+    }
 
 
 def test_bif_loads_in_pgmpy_and_pyagrum_with_the_counted_probabilities(cli, awkward):
@@ -76,7 +82,10 @@ def test_bif_loads_in_pgmpy_and_pyagrum_with_the_counted_probabilities(cli, awkw
     pgmpy_model, agrum_model = BIFReader("m.bif").get_model(), pyagrum.loadBN("m.bif")
     edges = {(f"n{a}", f"n{b}") for a, b in awkward.network(5).edges}
     assert set(pgmpy_model.edges) == edges
-    assert {(agrum_model.variable(a).name(), agrum_model.variable(b).name()) for a, b in agrum_model.arcs()} == edges
+    assert {
+        (agrum_model.variable(a).name(), agrum_model.variable(b).name())
+        for a, b in agrum_model.arcs()
+    } == edges
 
     aligned, states = awkward.aligned(5), awkward.states
     assert set(AWKWARD) - {"null"} <= set(states[1])
@@ -84,8 +93,12 @@ def test_bif_loads_in_pgmpy_and_pyagrum_with_the_counted_probabilities(cli, awkw
         family = [*position["parents"], position["position"]]
         expected = np.full([len(states[number]) for number in family], 1.0)
         expected /= expected.size
-        for cell, count in Counter(zip(*(aligned[number] for number in family), strict=True)).items():
-            expected[*(states[number].index(label) for number, label in zip(family, cell, strict=True))] += count
+        for cell, count in Counter(
+            zip(*(aligned[number] for number in family), strict=True)
+        ).items():
+            expected[
+                *(states[number].index(label) for number, label in zip(family, cell, strict=True))
+            ] += count
         expected /= expected.sum(axis=-1, keepdims=True)
         names = [f"n{number}" for number in family]
         theirs = pgmpy_model.get_cpds(names[-1])
@@ -93,18 +106,24 @@ def test_bif_loads_in_pgmpy_and_pyagrum_with_the_counted_probabilities(cli, awkw
         np.testing.assert_allclose(
             theirs.values.transpose([theirs.variables.index(n) for n in names]), expected, atol=1e-7
         )
-        np.testing.assert_allclose(agrum_model.cpt(names[-1]).reorganize(names[::-1]).toarray(), expected, atol=1e-6)
+        np.testing.assert_allclose(
+            agrum_model.cpt(names[-1]).reorganize(names[::-1]).toarray(), expected, atol=1e-6
+        )
 
 
 def test_graphml_and_dot_load_with_the_same_edges(cli, awkward):
     for extension in ("graphml", "dot", "csv"):
         cli("export", awkward.name, "network", f"--out=m.{extension}")
-    expected = {(f"n{row['source']}", f"n{row['target']}", row["type"]) for row in read_csv("m.csv")}
+    expected = {
+        (f"n{row['source']}", f"n{row['target']}", row["type"]) for row in read_csv("m.csv")
+    }
     graph = nx.read_graphml("m.graphml")
     assert set(graph.edges(data="type")) == expected
     assert graph.graph["run"] == awkward.name
     (dot,) = pydot.graph_from_dot_file("m.dot")
-    assert {(e.get_source(), e.get_destination(), e.get("type").strip('"')) for e in dot.get_edges()} == expected
+    assert {
+        (e.get_source(), e.get_destination(), e.get("type").strip('"')) for e in dot.get_edges()
+    } == expected
 
 
 def test_films_have_a_frame_for_each_generation(cli, awkward, monkeypatch):
@@ -114,7 +133,9 @@ def test_films_have_a_frame_for_each_generation(cli, awkward, monkeypatch):
         assert (gif.n_frames, gif.width, gif.info["duration"]) == (3, 501, 500)
     assert imageio_ffmpeg.count_frames_and_secs("a.mp4")[0] == 3
     monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
-    assert "pip install imageio-ffmpeg" in cli("export", awkward.name, "animation", "--out=b.mp4", fails=True)
+    assert "pip install imageio-ffmpeg" in cli(
+        "export", awkward.name, "animation", "--out=b.mp4", fails=True
+    )
 
 
 @pytest.mark.parametrize("what", ["entropy", "symbols"])
@@ -130,7 +151,9 @@ def test_the_scale_of_fitness_and_the_title_can_be_chosen(workspace, tmp_path):
     run = open_run("small")
     values = [value for name in ("best_fitness", "median_fitness") for value in run.table()[name]]
     usual = "log" if max(values) >= 20 * min(values) else "linear"
-    scales = [run.figure("fitness", scale=scale).layout.yaxis.type for scale in ("auto", "linear", "log")]
+    scales = [
+        run.figure("fitness", scale=scale).layout.yaxis.type for scale in ("auto", "linear", "log")
+    ]
     assert scales == [usual, "linear", "log"]
     run.export("fitness", tmp_path / "f.svg", title="Mine $a$")
     drawn = (tmp_path / "f.svg").read_text(encoding="utf-8")

@@ -18,10 +18,22 @@ from gpgm_core.jobs.samplings import create_sampling
 from gpgm_core.readers.requests import Request
 
 from . import soak
-from .support import GPGM, SMALL, finished_run, finished_study, flags, serving, stored_files, wait_for, workers_of
+from .support import (
+    GPGM,
+    SMALL,
+    finished_run,
+    finished_study,
+    flags,
+    serving,
+    stored_files,
+    wait_for,
+    workers_of,
+)
 
 
-@pytest.mark.parametrize(("kind", "victim"), [("run", "server"), ("study", "command"), ("sampling", "worker")])
+@pytest.mark.parametrize(
+    ("kind", "victim"), [("run", "server"), ("study", "command"), ("sampling", "worker")]
+)
 def test_a_kill_at_a_random_moment_changes_nothing(workspace, tmp_path, kind, victim):
     found, _ = soak.interrupted(kind, victim, workspace.root, random.Random(kind))
     assert found == soak.uninterrupted(kind, tmp_path / "calm")
@@ -47,7 +59,9 @@ def test_a_read_only_workspace_can_be_seen_but_not_added_to(workspace, tmp_path)
     unprivileged = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] * (
         hasattr(os, "geteuid") and os.geteuid() == 0
     )
-    if os.name == "nt" or (unprivileged and (not shutil.which("setpriv") or subprocess.call([*unprivileged, "true"]))):
+    if os.name == "nt" or (
+        unprivileged and (not shutil.which("setpriv") or subprocess.call([*unprivileged, "true"]))
+    ):
         pytest.skip("permissions cannot be made to bind here")
     finished_run(workspace)
     for path in (workspace.root, *workspace.root.rglob("*")):
@@ -124,7 +138,10 @@ def test_two_servers_share_a_workspace_and_its_job(workspace):
     run = create_evolved(workspace, "waiting", SMALL | {"generations": 30})
     with serving(workspace) as one, serving(workspace) as two:
         wait_for(run.is_finished)
-        answers = [urllib.request.urlopen(f"{address}figure/network?run=waiting").read() for address in (one, two)]
+        answers = [
+            urllib.request.urlopen(f"{address}figure/network?run=waiting").read()
+            for address in (one, two)
+        ]
     assert answers[0] == answers[1]
     assert stored_files(run) == stored_files(finished_run(workspace, generations=30))
     wait_for(lambda: not workers_of(workspace))

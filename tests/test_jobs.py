@@ -27,7 +27,10 @@ def test_workers_and_interruptions_do_not_change_a_run(workspace, queue):
 
 
 def test_jobs_wait_their_turn_and_the_worker_leaves_when_done(workspace, queue):
-    first, second = create_evolved(workspace, "first", ENDLESS), create_evolved(workspace, "second", SMALL)
+    first, second = (
+        create_evolved(workspace, "first", ENDLESS),
+        create_evolved(workspace, "second", SMALL),
+    )
     queue.submit(first)
     queue.submit(second)
     assert wait_for(lambda: queue.status(first).seconds_left) > 0
@@ -45,7 +48,9 @@ def test_a_killed_worker_loses_nothing(workspace, queue):
     (worker,) = workers_of(workspace)
     helpers = worker.children()
     worker.kill()
-    wait_for(lambda: not any(helper.is_running() and helper.status() != "zombie" for helper in helpers))
+    wait_for(
+        lambda: not any(helper.is_running() and helper.status() != "zombie" for helper in helpers)
+    )
     wait_for(lambda: queue.status(run).state == "interrupted")
     Queue(workspace).resume_interrupted()
     wait_for(lambda: queue.status(run).state == "finished")
@@ -53,7 +58,10 @@ def test_a_killed_worker_loses_nothing(workspace, queue):
 
 
 def test_a_failed_job_shows_its_cause_and_the_next_one_runs(workspace, queue):
-    broken, sound = create_evolved(workspace, "broken", SMALL), create_evolved(workspace, "sound", SMALL)
+    broken, sound = (
+        create_evolved(workspace, "broken", SMALL),
+        create_evolved(workspace, "sound", SMALL),
+    )
     (broken.folder / "populations").rmdir()
     queue.submit(broken)
     queue.submit(sound)
@@ -62,9 +70,13 @@ def test_a_failed_job_shows_its_cause_and_the_next_one_runs(workspace, queue):
     assert "0000.npz" in queue.status(broken).error
 
 
-@pytest.mark.parametrize(("action", "message"), [("cancel", "was cancelled"), ("delete", "was deleted")])
+@pytest.mark.parametrize(
+    ("action", "message"), [("cancel", "was cancelled"), ("delete", "was deleted")]
+)
 def test_a_command_line_job_is_seen_and_can_be_stopped(workspace, queue, action, message):
-    with subprocess.Popen([*GPGM, "run", "--name=cli", *flags(ENDLESS)], stderr=subprocess.PIPE) as command:
+    with subprocess.Popen(
+        [*GPGM, "run", "--name=cli", *flags(ENDLESS)], stderr=subprocess.PIPE
+    ) as command:
         try:
             run = wait_for(lambda: workspace.find("cli"))
             wait_for(run.finished)

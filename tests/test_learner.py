@@ -25,7 +25,9 @@ from .support import ROOT, random_table
 
 
 def all_candidates(columns, states, **settings):
-    scorer = Scorer(Table.from_labels(columns, states), Learning.of(search="ga", **settings))  # the GA keeps twins
+    scorer = Scorer(
+        Table.from_labels(columns, states), Learning.of(search="ga", **settings)
+    )  # the GA keeps twins
     scorer.score_all(4)
     return scorer.candidates(), [list(columns)[column] for column in scorer.layout.original]
 
@@ -41,19 +43,35 @@ def all_candidates(columns, states, **settings):
         (5, 6, 3000, 2, 1),
     ],
 )
-def test_candidates_are_exactly_the_parent_sets_that_no_subset_beats(seed, width, rows, most_states, max_parents):
+def test_candidates_are_exactly_the_parent_sets_that_no_subset_beats(
+    seed, width, rows, most_states, max_parents
+):
     columns, states = random_table(seed, width, rows, most_states)
-    (starts, parents, scores), names = all_candidates(columns, states, max_parents=max_parents, sample_size=2.5)
+    (starts, parents, scores), names = all_candidates(
+        columns, states, max_parents=max_parents, sample_size=2.5
+    )
     for at, child in enumerate(names):
         others = [name for name in names if name != child]
-        sets = [frozenset(found) for size in range(max_parents + 1) for found in combinations(others, size)]
-        expected = {given: naive.family_score(columns, states, child, list(given), sample_size=2.5) for given in sets}
+        sets = [
+            frozenset(found)
+            for size in range(max_parents + 1)
+            for found in combinations(others, size)
+        ]
+        expected = {
+            given: naive.family_score(columns, states, child, list(given), sample_size=2.5)
+            for given in sets
+        }
         span = range(starts[at], starts[at + 1])
-        kept = {frozenset(names[p] for p in parents[row] if p != NONE): scores[row] / UNIT for row in span}
+        kept = {
+            frozenset(names[p] for p in parents[row] if p != NONE): scores[row] / UNIT
+            for row in span
+        }
         assert list(kept.values()) == sorted(kept.values(), reverse=True)
         assert len(kept) == len(span)
         for given, score in expected.items():
-            margin = score - max((expected[other] for other in sets if other < given), default=-np.inf)
+            margin = score - max(
+                (expected[other] for other in sets if other < given), default=-np.inf
+            )
             assert abs(margin) < 1e-4 or (given in kept) == (margin > 0)
             assert kept.get(given, score) == pytest.approx(score, rel=1e-7, abs=1e-4)
 
@@ -64,7 +82,9 @@ def test_the_search_equals_brute_force(seed):
     limit = 1 + seed % 4
     network = learn_network(columns, states, seed=seed, threads=1, max_parents=limit)
     assert network.score == pytest.approx(naive.best_score(columns, states, limit), rel=1e-6)
-    assert network.score == pytest.approx(naive.network_score(columns, states, network.edges), rel=1e-9)
+    assert network.score == pytest.approx(
+        naive.network_score(columns, states, network.edges), rel=1e-9
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -74,7 +94,11 @@ def test_a_climb_ends_where_no_single_move_helps(seed):
     def score(order):
         def best(at, v):
             rows = range(candidates.starts[v], candidates.starts[v + 1])
-            return max(candidates.scores[row] for row in rows if set(candidates.parents[row]) <= {NONE, *order[:at]})
+            return max(
+                candidates.scores[row]
+                for row in rows
+                if set(candidates.parents[row]) <= {NONE, *order[:at]}
+            )
 
         return sum(best(at, v) for at, v in enumerate(order))
 
@@ -85,16 +109,23 @@ def test_a_climb_ends_where_no_single_move_helps(seed):
     ].sum()
     assert reached == score(order)
     for source in range(10):
-        assert all(score(np.insert(np.delete(order, source), at, order[source])) <= reached for at in range(10))
+        assert all(
+            score(np.insert(np.delete(order, source), at, order[source])) <= reached
+            for at in range(10)
+        )
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_scores_agree_with_pybnesian_and_beat_its_hill_climbing(seed):
     peer = pytest.importorskip("pybnesian", reason="pybnesian has no build for this platform")
     columns, states = random_table(seed, 16, 2000)
-    frame = pd.DataFrame({k: pd.Categorical(map(str, v), list(map(str, states[k]))) for k, v in columns.items()})
+    frame = pd.DataFrame(
+        {k: pd.Categorical(map(str, v), list(map(str, states[k]))) for k, v in columns.items()}
+    )
     network, score = learn_network(frame), peer.BDe(frame, 1)
-    assert network.score == pytest.approx(score.score(peer.DiscreteBN(list(frame), network.edges)), rel=1e-6)
+    assert network.score == pytest.approx(
+        score.score(peer.DiscreteBN(list(frame), network.edges)), rel=1e-6
+    )
     greedy = peer.GreedyHillClimbing().estimate(
         peer.ArcOperatorSet(), score, peer.DiscreteBN(list(frame)), max_indegree=3
     )
@@ -104,7 +135,9 @@ def test_scores_agree_with_pybnesian_and_beat_its_hill_climbing(seed):
 def test_threads_and_row_order_do_not_matter():
     columns, states = random_table(1, 36, 500)
     network = learn_network(columns, states, seed=4, threads=1)
-    assert network == learn_network({name: values[::-1] for name, values in columns.items()}, states, seed=4, threads=3)
+    assert network == learn_network(
+        {name: values[::-1] for name, values in columns.items()}, states, seed=4, threads=3
+    )
     assert network.screened
     graph = nx.DiGraph(network.edges)
     assert nx.is_directed_acyclic_graph(graph)
@@ -115,7 +148,9 @@ def test_information_matches_its_definition():
     columns, states = random_table(7, 5, 400, 6)
     table, values = Table.from_labels(columns, states), list(columns.values())
     for first, second, *given in [(0, 1), (1, 2, 0), (4, 3, 1, 2)]:
-        expected = naive.information(values[first], values[second], [values[other] for other in given])
+        expected = naive.information(
+            values[first], values[second], [values[other] for other in given]
+        )
         assert table.information(first, second, given) == pytest.approx(expected, abs=1e-8)
 
 
@@ -154,13 +189,17 @@ def test_other_scores_equal_brute_force(score, seed):
     columns, states = random_table(seed, 5, 20 + 40 * seed, 3)
     network = learn_network(columns, states, threads=1, score=score)
     assert network.score == pytest.approx(naive.best_score(columns, states, score=score), rel=1e-7)
-    assert network.score == pytest.approx(naive.network_score(columns, states, network.edges, score=score), rel=1e-9)
+    assert network.score == pytest.approx(
+        naive.network_score(columns, states, network.edges, score=score), rel=1e-9
+    )
 
 
 @pytest.mark.parametrize("limit", [3, 4])
 def test_screening_finds_what_scoring_everything_finds(limit):
     columns, states = random_table(2, 32, 400)
-    screened, thorough = (learn_network(columns, states, max_parents=limit, effort=e) for e in ("default", "thorough"))
+    screened, thorough = (
+        learn_network(columns, states, max_parents=limit, effort=e) for e in ("default", "thorough")
+    )
     assert (screened.screened, thorough.screened) == (True, False)
     assert screened.score == pytest.approx(thorough.score, rel=1e-3)
     assert screened.score == pytest.approx(naive.network_score(columns, states, screened.edges))
@@ -170,10 +209,17 @@ def test_the_widest_table_is_screened_and_finds_a_chain():
     rng = np.random.default_rng(0)
     values = np.cumsum(rng.random((255, 400)) < 0.1, axis=0) % 2
     network = learn_network(
-        {at: (column + rng.integers(2, size=1)) % 2 for at, column in enumerate(values)}, score="bic"
+        {at: (column + rng.integers(2, size=1)) % 2 for at, column in enumerate(values)},
+        score="bic",
     )
     assert network.screened
-    assert len({frozenset(edge) for edge in network.edges} & {frozenset((at, at + 1)) for at in range(254)}) > 250
+    assert (
+        len(
+            {frozenset(edge) for edge in network.edges}
+            & {frozenset((at, at + 1)) for at in range(254)}
+        )
+        > 250
+    )
 
 
 def test_a_request_too_big_for_memory_names_the_setting(monkeypatch):
@@ -183,7 +229,10 @@ def test_a_request_too_big_for_memory_names_the_setting(monkeypatch):
 
 
 def test_constant_columns_give_one_picture_whatever_the_seed():
-    columns, states = {at: [0] * 50 for at in range(40)}, {at: range(3 + at % 2) for at in range(40)}
+    columns, states = (
+        {at: [0] * 50 for at in range(40)},
+        {at: range(3 + at % 2) for at in range(40)},
+    )
     first, *others = (learn_network(columns, states, seed=seed) for seed in range(3))
     assert len(first.edges) == 3 * 40 - 6
     assert others == [first, first]
@@ -195,7 +244,9 @@ def test_the_hash_seed_does_not_matter():
         "print(learn_network({k: [f's{x}' for x in v] for k, v in random_table(5, 32, 60)[0].items()}))"
     )
     outputs = {
-        subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env=os.environ | {"PYTHONHASHSEED": seed})
+        subprocess.check_output(
+            [sys.executable, "-c", script], cwd=ROOT, env=os.environ | {"PYTHONHASHSEED": seed}
+        )
         for seed in "12"
     }
     assert len(outputs) == 1

@@ -19,7 +19,9 @@ from gpgm_core.mcmc.summary import summarise
 from gpgm_core.readers.tables import read_cases
 from gpgm_core.settings import Chains, TreePrior
 
-LIMITS = np.array([0.025, 0.045, 0.012])  # the number of leaves, the root's rule, and the predictions
+LIMITS = np.array(
+    [0.025, 0.045, 0.012]
+)  # the number of leaves, the root's rule, and the predictions
 STEPS = 200_000
 OWN = {
     "size": np.array([1.0, 1, 2, 3, 3, 4, 5, 5, 6, 7, 8, 8]),
@@ -42,7 +44,9 @@ def described(columns, shares):
             counts = np.bincount(labels[rows], minlength=predictive.shape[1]) + 1
             predictive[rows] += share * counts / counts.sum()
             return 1
-        left = columns[tree[0]] == tree[1] if isinstance(tree[1], str) else columns[tree[0]] <= tree[1]
+        left = (
+            columns[tree[0]] == tree[1] if isinstance(tree[1], str) else columns[tree[0]] <= tree[1]
+        )
         return walk(tree[2], rows & left, share) + walk(tree[3], rows & ~left, share)
 
     for tree, share in shares.items():
@@ -62,28 +66,46 @@ def case(request):
     settings = {key: exact["settings"][key] for key in ("alpha", "beta", "min_leaf")}
     columns = read_cases(folder / f"{request.param}.csv", "y", [], [], "auto")
     shares, evidence = enumerate_exact(*tree_prior(columns, "y", **settings))
-    assert (len(shares), evidence) == (exact["n_trees"], pytest.approx(exact["log_evidence"], abs=1e-11))
+    assert (len(shares), evidence) == (
+        exact["n_trees"],
+        pytest.approx(exact["log_evidence"], abs=1e-11),
+    )
     roots = {
-        None if row["feature"] is None else (f"x{row['feature']}", row["threshold"]): row["probability"]
+        None if row["feature"] is None else (f"x{row['feature']}", row["threshold"]): row[
+            "probability"
+        ]
         for row in exact["posterior_root_split"]
     }
     return (
         columns,
         settings,
-        ({int(n): share for n, share in exact["posterior_n_leaves"].items()}, roots, exact["posterior_predictive"]),
+        (
+            {int(n): share for n, share in exact["posterior_n_leaves"].items()},
+            roots,
+            exact["posterior_predictive"],
+        ),
     )
 
 
 def errors(found, exact):
-    return np.array([distance(found[0], exact[0]), distance(found[1], exact[1]), np.abs(found[2] - exact[2]).max()])
+    return np.array(
+        [
+            distance(found[0], exact[0]),
+            distance(found[1], exact[1]),
+            np.abs(found[2] - exact[2]).max(),
+        ]
+    )
 
 
 def compiled(columns, settings, **chosen):
-    sampler = Sampler(cases := Cases(columns), TreePrior(**settings), Chains(iterations=STEPS, chains=1, **chosen))
+    sampler = Sampler(
+        cases := Cases(columns), TreePrior(**settings), Chains(iterations=STEPS, chains=1, **chosen)
+    )
     chain = sampler.whole(0)
     events = np.concatenate([stretch.events for stretch in chain])[STEPS // 5 :].tolist()
     roots = Counter(
-        None if at < 0 else (cases.features[at].name, cases.features[at].values[value]) for *_, at, value in events
+        None if at < 0 else (cases.features[at].name, cases.features[at].values[value])
+        for *_, at, value in events
     )
     return (
         summarise(sampler, [chain]).n_leaves[0],
@@ -93,14 +115,18 @@ def compiled(columns, settings, **chosen):
 
 
 def generic(columns, settings, proposal="branch", steps=STEPS):
-    return described(columns, sample(*tree_prior(columns, "y", **settings), steps, 1, proposal=proposal).shares)
+    return described(
+        columns, sample(*tree_prior(columns, "y", **settings), steps, 1, proposal=proposal).shares
+    )
 
 
 @pytest.mark.parametrize("plain", [True, False])
 @pytest.mark.parametrize("proposal", ["branch", "sequential"])
 def test_the_compiled_samplers_find_the_exact_posterior(case, proposal, plain):
     columns, settings, exact = case
-    assert (errors(compiled(columns, settings, proposal=proposal, plain=plain), exact) < LIMITS).all()
+    assert (
+        errors(compiled(columns, settings, proposal=proposal, plain=plain), exact) < LIMITS
+    ).all()
 
 
 @pytest.mark.parametrize("case", ["tiny1", "tiny2"], indirect=True)
@@ -115,7 +141,10 @@ def test_both_miss_it_without_the_count_of_choice_points(case, monkeypatch):
     moves = Sampler._moves
     monkeypatch.setattr(Sampler, "_moves", lambda self: moves(self)._replace(correction=0.0))
     monkeypatch.setattr(programs, "_odds", lambda *_: 1)
-    for found in (compiled(columns, settings, plain=True), generic(columns, settings, steps=STEPS // 5)):
+    for found in (
+        compiled(columns, settings, plain=True),
+        generic(columns, settings, steps=STEPS // 5),
+    ):
         assert errors(found, exact)[0] > 2 * LIMITS[0]
 
 
@@ -131,8 +160,13 @@ def test_one_leaf_has_its_known_likelihood():
 
 
 def test_stays_changes_and_the_best_tree_agree_with_the_kept_trees():
-    sampler = Sampler(Cases(OWN), TreePrior(min_leaf=2), Chains(iterations=900, chains=1, burn_in=0))
-    summary, (rules, starts, _) = summarise(sampler, [chain := sampler.whole(0)]), sampler.kept(chain)
+    sampler = Sampler(
+        Cases(OWN), TreePrior(min_leaf=2), Chains(iterations=900, chains=1, burn_in=0)
+    )
+    summary, (rules, starts, _) = (
+        summarise(sampler, [chain := sampler.whole(0)]),
+        sampler.kept(chain),
+    )
     trees = [tree.tobytes() for tree in np.split(rules, starts[1:-1])]
     changes = np.flatnonzero([a != b for a, b in pairwise(trees)])
     assert summary.longest_stay == np.diff([-1, *changes, 899]).max()
@@ -140,7 +174,10 @@ def test_stays_changes_and_the_best_tree_agree_with_the_kept_trees():
     leaves = [node.counts for node in summary.best_tree if not node.arity]
     assert np.sum(leaves, axis=0).tolist() == [5, 4, 3]
     assert summary.best_log_likelihood == pytest.approx(
-        sum(math.log(2 * math.prod(map(math.factorial, n)) / math.factorial(sum(n) + 2)) for n in leaves)
+        sum(
+            math.log(2 * math.prod(map(math.factorial, n)) / math.factorial(sum(n) + 2))
+            for n in leaves
+        )
     )
     assert "halves disagree" in summary.model_copy(update={"r_hat": 1.2}).warnings[0]
 
@@ -167,7 +204,9 @@ def test_dependent_branches_are_detected_and_sampled_rightly(proposal):
 def test_symbolic_regression_has_students_likelihood_and_finds_the_formula():
     x = np.linspace(-1, 2, 15)
     y = 3 * x * x + 1 + np.random.default_rng(0).normal(0, 0.05, 15)
-    prior, log_likelihood = expression_prior({"x": x, "y": y}, "y", functions="+,*", constants="none")
+    prior, log_likelihood = expression_prior(
+        {"x": x, "y": y}, "y", functions="+,*", constants="none"
+    )
     design = np.column_stack([np.ones(15), stats.zscore(x * x)])
     marginal = stats.multivariate_t(shape=0.01 * (np.eye(15) + 100 * design @ design.T), df=2)
     assert log_likelihood(("*", "x", "x")) == pytest.approx(marginal.logpdf(stats.zscore(y)))
@@ -178,10 +217,17 @@ def test_symbolic_regression_has_students_likelihood_and_finds_the_formula():
 def test_options_that_are_new_objects_each_time_bring_no_bias():
     def grammar(g, depth=0):
         return g.pick(
-            [lambda: "x", lambda: (g.branch(grammar, depth + 1), g.branch(grammar, depth + 1))][: 1 + (depth < 3)]
+            [lambda: "x", lambda: (g.branch(grammar, depth + 1), g.branch(grammar, depth + 1))][
+                : 1 + (depth < 3)
+            ]
         )()
 
-    assert distance(sample(grammar, lambda _: 0, 20_000, 1).shares, enumerate_exact(grammar, lambda _: 0)[0]) < 0.06
+    assert (
+        distance(
+            sample(grammar, lambda _: 0, 20_000, 1).shares, enumerate_exact(grammar, lambda _: 0)[0]
+        )
+        < 0.06
+    )
 
 
 def test_chains_that_are_stuck_apart_do_not_look_mixed():

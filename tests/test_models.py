@@ -31,7 +31,10 @@ def small_model(seed):
     table = Table.from_labels(*random_table(seed, 6, 60, most_states=3))
     model = Model(table, learn(table, Learning(sample_size=5), 0).edges, 5)
     rows = np.array(list(itertools.product(*map(range, model.declared))), np.uint8)
-    tables = [model.probabilities(node)[*rows[:, [*parents, node]].T] for node, parents in enumerate(model.parents)]
+    tables = [
+        model.probabilities(node)[*rows[:, [*parents, node]].T]
+        for node, parents in enumerate(model.parents)
+    ]
     return model, rows, np.prod(tables, axis=0)
 
 
@@ -40,19 +43,34 @@ def test_likelihoods_draws_and_queries_match_enumeration(seed):
     model, rows, chances = small_model(seed)
     np.testing.assert_allclose(np.exp(model.log_likelihood(rows)), chances)
     drawn = Counter(map(bytes, np.ascontiguousarray(model.draw(50_000, np.random.default_rng(0)))))
-    assert max(abs(drawn[bytes(row)] / 50_000 - chance) for row, chance in zip(rows, chances, strict=True)) < 0.008
+    assert (
+        max(
+            abs(drawn[bytes(row)] / 50_000 - chance)
+            for row, chance in zip(rows, chances, strict=True)
+        )
+        < 0.008
+    )
     for fixed in ({}, {5: 0}, {0: 0, 3: 1}, dict.fromkeys(range(6), 0)):
         weights = chances * (rows[:, list(fixed)] == list(fixed.values())).all(axis=1)
-        expected = np.concatenate([np.bincount(column, weights) / weights.sum() for column in rows.T])
+        expected = np.concatenate(
+            [np.bincount(column, weights) / weights.sum() for column in rows.T]
+        )
         exact, sampled = inference.infer(model, fixed), inference.weighted(model, fixed)
         assert exact.draws is None
         np.testing.assert_allclose(np.concatenate(exact.marginals), expected, atol=1e-12)
-        np.testing.assert_allclose(np.concatenate(sampled.marginals), expected, atol=2.5 / sampled.draws**0.5)
+        np.testing.assert_allclose(
+            np.concatenate(sampled.marginals), expected, atol=2.5 / sampled.draws**0.5
+        )
 
 
 def test_a_query_on_a_real_network_matches_pyagrum(shared, cli, file):
     with gzip.open(shared / "ecj-runs/mut-1.tsv.gz", "rt") as lines:
-        cli("import", file("".join(line for line in lines if line.startswith("40\t"))), "--name=real", "--workers=1")
+        cli(
+            "import",
+            file("".join(line for line in lines if line.startswith("40\t"))),
+            "--name=real",
+            "--workers=1",
+        )
     run = open_run("real")
     run.export("network", "m.bif")
     theirs = pyagrum.LazyPropagation(pyagrum.loadBN("m.bif"))
@@ -60,7 +78,9 @@ def test_a_query_on_a_real_network_matches_pyagrum(shared, cli, file):
     table = run.table("query", given="2=*,34=x")
     assert set(table["method"]) == {"exact"}
     np.testing.assert_allclose(
-        table["after"], np.concatenate([theirs.posterior(f"n{n}").toarray() for n in range(1, 64)]), atol=1e-5
+        table["after"],
+        np.concatenate([theirs.posterior(f"n{n}").toarray() for n in range(1, 64)]),
+        atol=1e-5,
     )
 
 
@@ -100,9 +120,13 @@ def test_a_symbol_that_has_died_out_cannot_be_evidence(cli, file):
 
 
 @given(strategies.populations, st.integers(1, 20), st.integers(1, 9), st.integers(0, 99))
-def test_any_row_becomes_a_valid_program_and_a_real_one_itself(population, positions, symbols, seed):
+def test_any_row_becomes_a_valid_program_and_a_real_one_itself(
+    population, positions, symbols, seed
+):
     rng = np.random.default_rng(seed)
-    prototype = fitted_prototype(lambda: [population], Alignment(positions=positions, max_symbols=symbols))
+    prototype = fitted_prototype(
+        lambda: [population], Alignment(positions=positions, max_symbols=symbols)
+    )
     noise = np.column_stack([rng.integers(len(states), size=20) for states in prototype.states])
     programs, _ = programs_from(noise, prototype, population, rng)
     for program in map(programs.program, programs.members):
@@ -118,7 +142,10 @@ def test_any_row_becomes_a_valid_program_and_a_real_one_itself(population, posit
 
 def test_drawn_programs_resemble_the_real_ones_and_have_their_own_fitness(workspace):
     real = finished_run(workspace).population(5)
-    known = {to_lisp(real.program(member)): fitness for member, fitness in zip(real.members, real.fitness, strict=True)}
+    known = {
+        to_lisp(real.program(member)): fitness
+        for member, fitness in zip(real.members, real.fitness, strict=True)
+    }
     drawn = pd.DataFrame(open_run("small").table("samples"))
     assert drawn["size"].mean() == pytest.approx(real.sizes[real.members].mean(), rel=0.1)
     again = drawn[drawn.program.isin(known)]
@@ -132,7 +159,12 @@ def copied(cli, file):
     rng = np.random.default_rng(0)
     cli(
         "import",
-        file("\n".join(f"({rng.choice(['f', 'g'])} {leaf} {leaf})" for leaf in rng.choice(list("abcd"), 2000))),
+        file(
+            "\n".join(
+                f"({rng.choice(['f', 'g'])} {leaf} {leaf})"
+                for leaf in rng.choice(list("abcd"), 2000)
+            )
+        ),
         "--name=c",
     )
     return open_run("c")
@@ -148,7 +180,9 @@ def test_held_out_likelihood_is_the_entropy_that_each_model_can_see(copied):
 
 def test_a_real_dependency_is_stable_and_a_chance_one_is_not(copied):
     table = copied.table("stability", resamples=20)
-    shares = dict(zip(zip(table["first"], table["second"], strict=True), table["stability"], strict=True))
+    shares = dict(
+        zip(zip(table["first"], table["second"], strict=True), table["stability"], strict=True)
+    )
     assert shares.pop((2, 3)) == 1
     assert max(shares.values(), default=0) < 0.5
     assert copied.table("stability")["resamples"][0] == 20

@@ -21,7 +21,9 @@ def test_cycle_crossover_keeps_every_variable_at_a_parents_place(first, second):
 
 def test_the_ga_solves_a_small_table():
     columns, states = random_table(4, 6, 300)
-    assert learn_network(columns, states, search="ga").score == pytest.approx(naive.best_score(columns, states))
+    assert learn_network(columns, states, search="ga").score == pytest.approx(
+        naive.best_score(columns, states)
+    )
 
 
 @pytest.mark.parametrize(
@@ -36,7 +38,10 @@ def test_k2_matches_a_naive_greedy_search(search, order, seed):
         while len(given) < 3:
             options = [given, *([*given, name] for name in names[:at] if name not in given)]
             better = max(
-                options, key=lambda parents, v=child: round(naive.family_score(columns, states, v, parents), 6)
+                options,
+                key=lambda parents, v=child: round(
+                    naive.family_score(columns, states, v, parents), 6
+                ),
             )
             if better is given:
                 break
@@ -47,12 +52,20 @@ def test_k2_matches_a_naive_greedy_search(search, order, seed):
     assert all(names.index(source) < names.index(target) for source, target in network.edges)
 
 
-@pytest.mark.parametrize(("search", "arrow"), [("k2-depth-first", (2, 4)), ("k2-breadth-first", (4, 2))])
+@pytest.mark.parametrize(
+    ("search", "arrow"), [("k2-depth-first", (2, 4)), ("k2-breadth-first", (4, 2))]
+)
 def test_k2s_order_decides_the_arrow_between_uncle_and_nephew(search, arrow):
     population = population_of(*["(f (f x x) x)", "(f (f y x) y)"] * 50)
     result = analyse(
         0,
         population,
-        Method(fitted_prototype(lambda: [population], Alignment(positions=5)), Learning(search=search, score="bic"), 0),
+        Method(
+            fitted_prototype(lambda: [population], Alignment(positions=5)),
+            Learning(search=search, score="bic"),
+            0,
+        ),
     )
-    assert [(edge.source, edge.target, edge.compelled) for edge in result.edges] == [(*arrow, False)]
+    assert [(edge.source, edge.target, edge.compelled) for edge in result.edges] == [
+        (*arrow, False)
+    ]

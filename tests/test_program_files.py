@@ -43,9 +43,16 @@ def ecj(*generations, encoded=False):
     for generation in generations:
         text.append(f"Number of Subpopulations: {len(generation)}")
         for number, individuals in enumerate(generation):
-            text += [f"Subpopulation Number: {number}", f"Number of Individuals: i{len(individuals)}|"]
+            text += [
+                f"Subpopulation Number: {number}",
+                f"Number of Individuals: i{len(individuals)}|",
+            ]
             for index, (fitness, *trees) in enumerate(individuals):
-                value = f"d123|{fitness}|i0|" if encoded else f"Standardized={fitness} Adjusted=0.5 Hits=0"
+                value = (
+                    f"d123|{fitness}|i0|"
+                    if encoded
+                    else f"Standardized={fitness} Adjusted=0.5 Hits=0"
+                )
                 text += [f"Individual Number: i{index}|", "Evaluated: T", f"Fitness: {value}"]
                 text += [f"Tree {at}:\n {tree}" for at, tree in enumerate(trees)]
     return "\n".join(text) + "\n"
@@ -70,17 +77,27 @@ SAVED = {
     "printed by DEAP": lines("{0} ({1},) {2}"),
     "unknown names": lines("{0};{1};{2}", "Runde;Güte;Baum\n"),
     "other names and order": lines('{3},"{2}",{1},{0}', "individual,expr,MSE,gen\n"),
-    "extra columns": lines('{0},"({1},)","{2}",,7,mutation', "gen,fitness,program,parent1,parent2,operator\n"),
+    "extra columns": lines(
+        '{0},"({1},)","{2}",,7,mutation', "gen,fitness,program,parent1,parent2,operator\n"
+    ),
     "headings": "My run\n-- Generation 0 --\n1.5\tadd(é, 1.0)\ninf\ty\n\n# generation: 1\n0.0025\tsin(y)\n",
-    "json lines": "\n".join(json.dumps({"gen": g, "fitness": [f], "program": p, "x": {}}) for g, f, p in ROWS),
+    "json lines": "\n".join(
+        json.dumps({"gen": g, "fitness": [f], "program": p, "x": {}}) for g, f, p in ROWS
+    ),
     "json arrays": "\n".join(map(json.dumps, ROWS)),
     "one json array": json.dumps([{"Generation": g, "loss": f, "equation": p} for g, f, p in ROWS]),
     "file per generation": zipped(
-        **{"r2/gen_1.csv": "0.0025,sin(y)", "r2/gen_0.csv": "1.5,add(é, 1.0)\ninf,y", "README": "Hi"}
+        **{
+            "r2/gen_1.csv": "0.0025,sin(y)",
+            "r2/gen_0.csv": "1.5,add(é, 1.0)\ninf,y",
+            "README": "Hi",
+        }
     ),
     "ecj": ecj([[(1.5, "(add é\n     1.0)"), ("Infinity", "y")]], [[(0.0025, "(sin y)")]]),
     "ecj encoded": ecj(
-        [[(1.5, "(add é ERC[d46|1.0|])")], [("Infinity", "y")]], [[(0.0025, "(sin y)", "x")]], encoded=True
+        [[(1.5, "(add é ERC[d46|1.0|])")], [("Infinity", "y")]],
+        [[(0.0025, "(sin y)", "x")]],
+        encoded=True,
     ),
     "ecj in c": ecj([[(1.5, "é add 1.0"), ("Infinity", "y")]], [[(0.0025, "sin(y)")]]),
 }
@@ -89,7 +106,11 @@ SAVED = {
 def individuals(*paths, **reading):
     with open_dump(paths, Reading.of(**reading)) as dump:
         return [
-            (generation, to_lisp(population.program(member)), None if fitness != fitness else fitness)
+            (
+                generation,
+                to_lisp(population.program(member)),
+                None if fitness != fitness else fitness,
+            )
             for generation, population, _ in dump.populations()
             for member, fitness in zip(population.members, population.fitness.tolist(), strict=True)
         ]
@@ -112,7 +133,9 @@ def test_a_run_reads_the_same_however_it_was_saved(file, form):
     assert individuals(file(SAVED[form])) == EXPECTED
 
 
-@pytest.mark.parametrize("texts", [["(+ x 1)", "x"], ["+(x, 1)", "x"], ["x + 1", "x"], ['"(x + 1)"', "x"]])
+@pytest.mark.parametrize(
+    "texts", [["(+ x 1)", "x"], ["+(x, 1)", "x"], ["x + 1", "x"], ['"(x + 1)"', "x"]]
+)
 @pytest.mark.parametrize("head", ["", "program\n", "My best run\n\n", "Title\nGeneration 0:\n"])
 def test_plain_lists(file, texts, head):
     assert individuals(file(head + "\n".join(texts))) == [(0, "(+ x 1)", None), (0, "x", None)]
@@ -137,10 +160,22 @@ def test_a_tree_a_subpopulation_and_a_run_can_be_chosen(file):
     ("content", "message", "flags"),
     [
         ("gen;fitness;program\n0;1,234;x\n", "--decimal", {"decimal": "comma"}),
-        ("0\t1.234\t0.5\tx\n", "column 2 or 3; choose with --fitness-column", {"fitness_column": "2"}),
+        (
+            "0\t1.234\t0.5\tx\n",
+            "column 2 or 3; choose with --fitness-column",
+            {"fitness_column": "2"},
+        ),
         ("0\t1.234\tx\tmutation\n", "--program-column", {"program_column": "3"}),
-        ("run,fitness,program\na,1.234,x\nb,1,y\n", "several runs, 'a' and 'b'; choose one with --run", {"run": "a"}),
-        ("gen,fitness,program\n0,1.234,x\n0,1,f(x\n", "line 3.*--skip-bad-rows", {"skip_bad_rows": True}),
+        (
+            "run,fitness,program\na,1.234,x\nb,1,y\n",
+            "several runs, 'a' and 'b'; choose one with --run",
+            {"run": "a"},
+        ),
+        (
+            "gen,fitness,program\n0,1.234,x\n0,1,f(x\n",
+            "line 3.*--skip-bad-rows",
+            {"skip_bad_rows": True},
+        ),
     ],
 )
 def test_a_message_names_the_flag_that_settles_it(file, content, message, flags):
@@ -175,7 +210,10 @@ def test_fitness_as_it_is_printed(file, text, value):
         (gzip.compress(CLEAN.encode())[:-12], "cut off or damaged"),
         (SAVED["zip"][:-30], "cut off or damaged"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x81", "not a text file"),
-        *((pickle.dumps([ROWS], protocol), "pickle.*never opened.*print") for protocol in (0, 2, 5)),
+        *(
+            (pickle.dumps([ROWS], protocol), "pickle.*never opened.*print")
+            for protocol in (0, 2, 5)
+        ),
         (gzip.compress(pickle.dumps(ROWS)), "pickle"),
         (zipped(bomb="\n" * 20_000_000), "unpacks to over 700 times"),
         (gzip.compress((" " * 99_999 + "\n").encode() * 300), "unpacks to over 700 times"),
@@ -183,7 +221,9 @@ def test_fitness_as_it_is_printed(file, text, value):
     ],
     ids=lambda value: str(value)[-30:],
 )
-def test_a_bad_file_is_refused_with_its_cause_and_leaves_nothing(file, cli, workspace, content, message):
+def test_a_bad_file_is_refused_with_its_cause_and_leaves_nothing(
+    file, cli, workspace, content, message
+):
     with pytest.raises(GpgmError, match=f"input.txt.*{message}"):
         individuals(file(content))
     assert cli("import", file(content), fails=True).count("Error:") == 1
@@ -225,7 +265,10 @@ def test_inspect_lists_individuals_in_file_order_and_counts_the_skipped(file, cl
         {"generation": 1, "nodes": 4, "depth": 2, "root": "f", "fitness": None},
         {"generation": 0, "nodes": 1, "depth": 0, "root": "x", "fitness": 2},
     ]
-    assert all(text in cli("inspect", path) for text in ("biased sample", "1 (the program is None)", "f (2), g (1)"))
+    assert all(
+        text in cli("inspect", path)
+        for text in ("biased sample", "1 (the program is None)", "f (2), g (1)")
+    )
 
 
 @pytest.mark.parametrize(
@@ -245,9 +288,19 @@ def test_a_file_of_the_best_programs_is_explained(file, cli, content):
     [("fitness", -9, [], 1), ("fitness", 0, [], 1), ("fitness", 9, [], 12), ("accuracy", 0, [], 12), ("loss", 9, [], 1),
      ("loss", 0, ["--better=higher"], 12)],
 )  # fmt: skip
-def test_the_best_fitness_follows_the_direction_and_ignores_nan(file, cli, column, step, flags, best):
-    rows = [f"{g},{value + step * g},x" for g in range(4) for value in (float("nan"), *range(1, 13))]
-    cli("import", file("\n".join([f"gen,{column},program", *rows])), "--name=r", "--workers=1", *flags)
+def test_the_best_fitness_follows_the_direction_and_ignores_nan(
+    file, cli, column, step, flags, best
+):
+    rows = [
+        f"{g},{value + step * g},x" for g in range(4) for value in (float("nan"), *range(1, 13))
+    ]
+    cli(
+        "import",
+        file("\n".join([f"gen,{column},program", *rows])),
+        "--name=r",
+        "--workers=1",
+        *flags,
+    )
     cli("export", "r", "summary", "--out=s.csv")
     assert float(read_csv(Path("s.csv"))[0]["best_fitness"]) == best
 
@@ -268,28 +321,41 @@ def test_the_best_fitness_follows_the_direction_and_ignores_nan(file, cli, colum
         ("g,model,individual,tree\n3,GP,ind_0,f(x)", ["3 (f x)"]),
         ("Exported,2024\ngen,program\n3,x", ["3 x"]),
         ('{"gen": 2, "population": ["f(x)", "y"], "fitness": [1, 2]}', ["2 (f x)", "2 y"]),
-        ("f(petal-width, area (m^2))\nf(x0^2, a/b)", ["0 (f petal-width |area (m^2)|)", "0 (f x0^2 a/b)"]),
+        (
+            "f(petal-width, area (m^2))\nf(x0^2, a/b)",
+            ["0 (f petal-width |area (m^2)|)", "0 (f x0^2 a/b)"],
+        ),
         ("x-y\nx/y", ["0 (- x y)", "0 (/ x y)"]),
         (
             "".join(
-                ecj([[(1, "x")]]) + f"Generation: {g}\nBest Individual:\nEvaluated: T\nTree 0:\n y\n" for g in (0, 1)
+                ecj([[(1, "x")]])
+                + f"Generation: {g}\nBest Individual:\nEvaluated: T\nTree 0:\n y\n"
+                for g in (0, 1)
             ),
             ["0 x", "1 x"],
         ),
-        (zipped(**{f"pop_{g}_seed42.txt": "x" for g in (0, 5)}, **{"params42.txt": "a=1"}), ["0 x", "5 x"]),
+        (
+            zipped(**{f"pop_{g}_seed42.txt": "x" for g in (0, 5)}, **{"params42.txt": "a=1"}),
+            ["0 x", "5 x"],
+        ),
         (zipped(**{f"gen{g}/pop.txt": "x" for g in (2, 10)}), ["2 x", "10 x"]),
     ],
     ids=lambda value: str(value)[-25:],
 )
 def test_every_program_is_found_and_nothing_else(file, content, expected):
-    assert [f"{generation} {text}" for generation, text, _ in individuals(file(content))] == expected
+    assert [
+        f"{generation} {text}" for generation, text, _ in individuals(file(content))
+    ] == expected
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("Generation 1\nx\nGeneration 0\ny", "line 3: generation 0 follows 1"),
-        (zipped(**{f"run{r}/gen{g}.txt": "x" for r in (1, 2) for g in (0, 1)}), "an earlier file has generation 0"),
+        (
+            zipped(**{f"run{r}/gen{g}.txt": "x" for r in (1, 2) for g in (0, 1)}),
+            "an earlier file has generation 0",
+        ),
         ("gen\tprogram\n0\t['f(x)', 'y']", "print str"),
         ("add(x, y) -> 0.5", "line 1"),
     ],

@@ -18,9 +18,15 @@ from .test_exports import texts
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(
-    {"kind": None, "<b>$a$": RNG.random(120).round(2), "colour": RNG.choice(["red", "blue", "é"], 120)}
+    {
+        "kind": None,
+        "<b>$a$": RNG.random(120).round(2),
+        "colour": RNG.choice(["red", "blue", "é"], 120),
+    }
 )
-TABLE["kind"] = np.where(TABLE.colour == "é", "=odd", np.where(TABLE["<b>$a$"] > 0.5, "big", "small"))
+TABLE["kind"] = np.where(
+    TABLE.colour == "é", "=odd", np.where(TABLE["<b>$a$"] > 0.5, "big", "small")
+)
 NEW = pd.DataFrame({"<b>$a$": [0.1, 0.9, 0.9, -7], "colour": ["red", "blue", "é", "unseen"]})
 
 
@@ -33,7 +39,9 @@ def test_text_classes_and_categories_are_sampled_predicted_and_drawn(cli, table,
     cli("mcmc", table, "--target=kind", "--iterations=3000", "--out=p.json", "--both")
     found = json.loads(Path("p.json").read_bytes())
     assert found["classes"] == ["=odd", "big", "small"]
-    assert [found["classes"][at] for at in np.argmax(found["predictive"], axis=1)] == list(TABLE.kind)
+    assert [found["classes"][at] for at in np.argmax(found["predictive"], axis=1)] == list(
+        TABLE.kind
+    )
     assert sum(found["n_leaves"].values()) == pytest.approx(1)
     assert max(found["n_leaves"], key=found["n_leaves"].get) == "3"
     assert "such as 'unseen'" in cli(
@@ -43,7 +51,9 @@ def test_text_classes_and_categories_are_sampled_predicted_and_drawn(cli, table,
         "--out=new.csv",
     )
     assert [row["prediction"] for row in read_csv("new.csv")] == ["small", "big", "'=odd", "small"]
-    assert "no column 'colour'" in cli("predict", "t-branch", file("<b>$a$,b\n1,2"), "--out=new.csv", fails=True)
+    assert "no column 'colour'" in cli(
+        "predict", "t-branch", file("<b>$a$,b\n1,2"), "--out=new.csv", fails=True
+    )
     for what, entry in SAMPLING_CATALOGUE.items():
         for extension in {entry.formats[0], entry.formats[-1]}:
             cli("export", "t-branch", what, f"--out={what}.{extension}", "--versus=t-sequential")
@@ -85,7 +95,13 @@ def test_columns_are_listed_and_left_out_and_a_table_too_small_to_split_says_so(
 def test_regression_gives_its_equation_in_the_targets_units(cli, file):
     table = file("x,y\n" + "".join(f"{x},{2 * x * x + 3}\n" for x in range(-9, 9)))
     assert "gives 3 + 2 × (* x x)," in cli(
-        "mcmc", table, "--regression", "--functions=*", "--constants=none", "--iterations=300", "--workers=1"
+        "mcmc",
+        table,
+        "--regression",
+        "--functions=*",
+        "--constants=none",
+        "--iterations=300",
+        "--workers=1",
     )
 
 
@@ -127,7 +143,9 @@ def test_the_classifier_passes_scikit_learns_checks():
 @pytest.mark.filterwarnings("ignore:The chains")
 def test_the_classifier_takes_categories_and_ignores_the_number_of_threads():
     one, two = (
-        BayesianTreeClassifier(iterations=2000, random_state=1, n_jobs=n).fit(TABLE.drop(columns="kind"), TABLE.kind)
+        BayesianTreeClassifier(iterations=2000, random_state=1, n_jobs=n).fit(
+            TABLE.drop(columns="kind"), TABLE.kind
+        )
         for n in (1, 2)
     )
     assert list(one.predict(NEW)) == ["small", "big", "=odd", "small"]

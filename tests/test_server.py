@@ -26,21 +26,29 @@ from .support import GPGM, finished_run, serving
 )
 def test_foreign_hosts_and_origins_are_refused(workspace, headers, status):
     client = create_app(Queue(workspace)).server.test_client()
-    assert [client.get(path, headers=headers).status_code for path in ("/", "/_dash-layout")] == [status] * 2
+    assert [client.get(path, headers=headers).status_code for path in ("/", "/_dash-layout")] == [
+        status
+    ] * 2
 
 
 def test_the_server_listens_on_loopback_alone(workspace):
     finished_run(workspace)
     with serving(workspace) as address, urllib.request.urlopen(address) as response:
         assert response.status == 200
-        sockets = [found for child in psutil.Process().children() for found in child.net_connections()]
-        assert {found.laddr.ip for found in sockets if found.laddr.port == urlsplit(address).port} == {"127.0.0.1"}
+        sockets = [
+            found for child in psutil.Process().children() for found in child.net_connections()
+        ]
+        assert {
+            found.laddr.ip for found in sockets if found.laddr.port == urlsplit(address).port
+        } == {"127.0.0.1"}
 
 
 def test_a_busy_port_is_named_and_starts_nothing(workspace):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         port = busy.getsockname()[1]
-        result = subprocess.run([*GPGM, "serve", f"--port={port}"], capture_output=True, text=True, timeout=60)
+        result = subprocess.run(
+            [*GPGM, "serve", f"--port={port}"], capture_output=True, text=True, timeout=60
+        )
     assert result.returncode == 1
     assert result.stderr == f"Error: Port {port} is already in use. Choose another with --port.\n"
     assert not workspace.runs()

@@ -33,12 +33,18 @@ def random_programs(size, seed=0):
 
 
 def test_strengths_and_their_shuffles_match_a_plain_version():
-    prototype, edges, rng = method(3).prototype, [(0, 2), (1, 2), (9, 2), (3, 4)], np.random.default_rng(0)
+    prototype, edges, rng = (
+        method(3).prototype,
+        [(0, 2), (1, 2), (9, 2), (3, 4)],
+        np.random.default_rng(0),
+    )
     rows = tabulate(random_programs(150), prototype).rows
 
     def strengths(columns):
         return [
-            naive.information(columns[a], columns[b], [columns[c] for c, d in edges if d == b and c != a])
+            naive.information(
+                columns[a], columns[b], [columns[c] for c, d in edges if d == b and c != a]
+            )
             for a, b in edges
         ]
 
@@ -46,7 +52,11 @@ def test_strengths_and_their_shuffles_match_a_plain_version():
         columns = rows.T.copy()
         for column, states in zip(columns, prototype.states, strict=True):
             for arity in (0, 2):
-                alike = [row for row, state in enumerate(column) if states[state] and states[state].arity == arity]
+                alike = [
+                    row
+                    for row, state in enumerate(column)
+                    if states[state] and states[state].arity == arity
+                ]
                 column[alike] = rng.permutation(column[alike])
         return columns.tolist()
 
@@ -74,7 +84,12 @@ def test_only_a_planted_dependency_is_flagged_among_random_programs():
 
 def test_types_are_inferred_and_explain_the_edges_of_random_typed_programs(workspace):
     primitives, truth, number = gp.PrimitiveSetTyped("main", [float] * 2, str), str, float
-    signatures = {"and": [truth] * 3, "or": [truth] * 3, "lt": [truth, number, number], "gt": [truth, number, number]}
+    signatures = {
+        "and": [truth] * 3,
+        "or": [truth] * 3,
+        "lt": [truth, number, number],
+        "gt": [truth, number, number],
+    }
     signatures |= {"add": [number] * 3, "mul": [number] * 3, "pick": [number, truth, number]}
     for name, (result, *arguments) in signatures.items():
         primitives.addPrimitive(max, arguments, result, name)
@@ -91,19 +106,26 @@ def test_types_are_inferred_and_explain_the_edges_of_random_typed_programs(works
     for symbol, signature in zip(run.prototype.symbols, run.prototype.signatures, strict=True):
         alike[signature].add(symbol.name)
     expected = ["and or", "lt gt", "add mul", "pick", "yes no", "ARG0 ARG1"]
-    assert sorted(map(sorted, alike.values())) == sorted(sorted(names.split()) for names in expected)
+    assert sorted(map(sorted, alike.values())) == sorted(
+        sorted(names.split()) for names in expected
+    )
     blind = run.method._replace(prototype=replace(run.prototype, signatures=()))
     assert run.result().beyond_shape == 0 < 10 < analyse(0, run.population(0), blind).beyond_shape
     assert not with_signatures(method(3).prototype, [random_programs(100)]).signatures
 
 
 @pytest.mark.parametrize(
-    ("name", "generation", "expected"), [("xo-1", 0, 0), ("nosel-1", 13, 2), ("mut-1", 40, 33), ("xo-1", 25, 112)]
+    ("name", "generation", "expected"),
+    [("xo-1", 0, 0), ("nosel-1", 13, 2), ("mut-1", 40, 33), ("xo-1", 25, 112)],
 )
 def test_the_reference_counts_are_about_reproduced(shared, name, generation, expected):
     with gzip.open(shared / f"ecj-runs/{name}.tsv.gz", "rt") as file:
-        population = population_of(*(line.split("\t")[2] for line in file if line.startswith(f"{generation}\t")))
-    assert analyse(generation, population, method(5)).beyond_shape == pytest.approx(expected, rel=0.05)
+        population = population_of(
+            *(line.split("\t")[2] for line in file if line.startswith(f"{generation}\t"))
+        )
+    assert analyse(generation, population, method(5)).beyond_shape == pytest.approx(
+        expected, rel=0.05
+    )
 
 
 def test_a_converged_generation_says_so_and_the_switch_hides_its_edges(workspace):
@@ -113,7 +135,13 @@ def test_a_converged_generation_says_so_and_the_switch_hides_its_edges(workspace
     assert (set(edges["constant"]), set(edges["beyond_shape"])) == ({True}, {False})
     assert not run.table("network", beyond_shape=True)["source"]
     for generation, converged in ((0, False), (12, True)):
-        assert any("Converged" in (trace.name or "") for trace in run.figure(generation=generation).data) == converged
+        assert (
+            any(
+                "Converged" in (trace.name or "")
+                for trace in run.figure(generation=generation).data
+            )
+            == converged
+        )
     assert run.table("edge-quantity")["beyond_shape"][1] == len(
         run.table("edges", generation=1, beyond_shape=True)["source"]
     )

@@ -45,7 +45,11 @@ def test_copies_of_a_study_that_grew_apart_never_displace_each_others_runs(cli, 
     assert (study.now().slots(), len(workspace.runs())) == (ours, 4)
 
     for where, population in (("theirs", 60), (workspace.root, 30)):
-        grow(where, "--treatment=no-operators", *flags(SMALL | {"generations": 1, "population": population}))
+        grow(
+            where,
+            "--treatment=no-operators",
+            *flags(SMALL | {"generations": 1, "population": population}),
+        )
     ours = study.now().slots()
     cli("pack", "study", "--out=p.zip", "--workspace=theirs")
     assert "other settings or data for 'no-operators'" in cli("unpack", "p.zip", fails=True)
@@ -86,7 +90,9 @@ def with_fields(**fields):
         ("0001.npz", with_arrays(fitness=np.array([object()])), "0001.npz is damaged"),
         (
             "0001.npz",
-            with_arrays(nodes=np.zeros(3, np.uint8), sizes=np.array([3]), members=np.zeros(200, int)),
+            with_arrays(
+                nodes=np.zeros(3, np.uint8), sizes=np.array([3]), members=np.zeros(200, int)
+            ),
             "0001.npz is damaged",
         ),
         ("0001.npz", with_arrays(members=np.full(200, 10**6)), "0001.npz is damaged"),
@@ -95,16 +101,27 @@ def with_fields(**fields):
         ("outline.json", with_fields(steps=["one"]), "outline.json is damaged"),
         ("bounds/0001.json", with_fields(bound="high"), "0001.json is damaged"),
         ("run.json", with_fields(recipe={"source": {"kind": "new"}}), "later gpgm. Upgrade"),
-        ("run.json", with_fields(member={"study": "../..", "treatment": "a", "seed": 0}), "run.json is damaged"),
+        (
+            "run.json",
+            with_fields(member={"study": "../..", "treatment": "a", "seed": 0}),
+            "run.json is damaged",
+        ),
     ],
 )
-def test_a_file_that_is_not_ours_is_refused_whole(cli, workspace, tmp_path, ending, change, message):
+def test_a_file_that_is_not_ours_is_refused_whole(
+    cli, workspace, tmp_path, ending, change, message
+):
     finished_run(workspace, generations=1).save_bound(1, 0.0)
     cli("pack", "small", "--out=p.zip")
     with zipfile.ZipFile("p.zip") as good, zipfile.ZipFile("bad.zip", "w") as bad:
         for name in good.namelist():
-            bad.writestr(name, change(good.read(name)) if change and name.endswith(ending) else good.read(name))
+            bad.writestr(
+                name,
+                change(good.read(name)) if change and name.endswith(ending) else good.read(name),
+            )
         if not change:
             bad.writestr(ending, "{}")
     assert re.search(message, cli("unpack", "bad.zip", "--workspace=theirs", fails=True))
-    assert [path.name for path in (tmp_path / "theirs").rglob("*") if path.is_file()] == ["workspace.json"]
+    assert [path.name for path in (tmp_path / "theirs").rglob("*") if path.is_file()] == [
+        "workspace.json"
+    ]

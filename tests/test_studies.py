@@ -43,7 +43,9 @@ def stored(tmp_path_factory):
 
 
 def test_a_study_is_its_runs_and_takes_more_seeds_without_redoing_any(cli, workspace):
-    assert "no-operators; no-selection). What is left should take" in cli("study", "--name=s", "--runs=1", "--estimate")
+    assert "no-operators; no-selection). What is left should take" in cli(
+        "study", "--name=s", "--runs=1", "--estimate"
+    )
     assert not workspace.root.exists()
     cli("study", "--name=s", "--runs=1", *flags(SMALL))
     before = {path: path.stat().st_mtime_ns for path in workspace.root.glob("runs/*/*/*")}
@@ -52,9 +54,13 @@ def test_a_study_is_its_runs_and_takes_more_seeds_without_redoing_any(cli, works
     alone = finished_run(workspace, treatment="mutation", seed=1)
     assert contents(workspace.study("s"))["mutation", 1] == stored_files(alone)
     cli("export", "s", "summary", "--out=s.csv")
-    rows = [row for row in read_csv("s.csv") if (row["treatment"], row["seed"]) == ("mutation", "1")]
+    rows = [
+        row for row in read_csv("s.csv") if (row["treatment"], row["seed"]) == ("mutation", "1")
+    ]
     assert [int(row["edges"]) for row in rows] == [len(result.edges) for result in alone.results()]
-    assert "has population 200, not 9" in cli("study", "--name=s", *flags(SMALL | {"population": 9}), fails=True)
+    assert "has population 200, not 9" in cli(
+        "study", "--name=s", *flags(SMALL | {"population": 9}), fails=True
+    )
     Queue(workspace).delete(workspace.study("s"))
     assert workspace.runs() == [alone]
 
@@ -62,10 +68,20 @@ def test_a_study_is_its_runs_and_takes_more_seeds_without_redoing_any(cli, works
 def test_a_sweep_from_toml_is_repeated_by_its_report(cli, workspace, file):
     file("a,y\n1,2\n2,5\n3,10\n", "in/table.csv")
     toml = 'name = "<i>"\nruns = 2\ndata = "table.csv"\npopulation = 60\ngenerations = 2\npositions = 9\n'
-    cli("study", file(toml + "[sweep]\ntournament = [2, 7]\n[treatments.elite]\nelites = 1\n", "in/study.toml"))
+    cli(
+        "study",
+        file(
+            toml + "[sweep]\ntournament = [2, 7]\n[treatments.elite]\nelites = 1\n", "in/study.toml"
+        ),
+    )
     study = workspace.study("<i>")
     assert list(study.design.treatments) == ["elite, tournament 2", "elite, tournament 7"]
-    assert [run.manifest.recipe.source.settings.tournament for *_, run in study.slots()] == [2, 2, 7, 7]
+    assert [run.manifest.recipe.source.settings.tournament for *_, run in study.slots()] == [
+        2,
+        2,
+        7,
+        7,
+    ]
     for _ in range(2):
         cli("study", "--name=<i>", "--runs=2", "--population=60")
         assert workspace.study("<i>").design == study.design
@@ -73,7 +89,11 @@ def test_a_sweep_from_toml_is_repeated_by_its_report(cli, workspace, file):
     report = Path("r.html").read_text(encoding="utf-8")
     assert "<i>" not in report
     assert f"numpy {np.__version__}" in report
-    cli("study", file(html.unescape(re.search("<pre>(.*)</pre>", report, re.S)[1]), "in/again.toml"), "--name=again")
+    cli(
+        "study",
+        file(html.unescape(re.search("<pre>(.*)</pre>", report, re.S)[1]), "in/again.toml"),
+        "--name=again",
+    )
     assert contents(workspace.study("again")) == contents(study)
 
 
@@ -84,17 +104,25 @@ def test_stored_runs_of_different_shapes_are_grouped(cli, workspace, tmp_path):
     cli("study", "--name=g", "--group", "=x+1", fails=True)
     cli("study", "--name=g", "--group", "$a$=mine [1]", "--group=b=bred-*")
     table = open_study("g").table("edge-quantity")
-    known = [(t, g, mean) for t, g, runs, mean in zip(*list(table.values())[:4], strict=True) if runs]
+    known = [
+        (t, g, mean) for t, g, runs, mean in zip(*list(table.values())[:4], strict=True) if runs
+    ]
     assert known[:3] == [("$a$", result.generation, len(result.edges)) for result in odd.results()]
     assert [(t, g) for t, g, _ in known[3:]] == [("b", generation) for generation in range(6)]
     cli("export", "g", "report", "--out=r.html")
-    edges, common = (open_study("g").table(what, generation=5, treatment="$a$") for what in ("edges", "network"))
+    edges, common = (
+        open_study("g").table(what, generation=5, treatment="$a$") for what in ("edges", "network")
+    )
     assert {frozenset(ends) for ends in zip(edges["source"], edges["target"], strict=True)} == {
         frozenset(ends) for ends in zip(common["first"], common["second"], strict=True)
     }
-    assert edges["run_target"] == [edge.target + 1 for edge in odd.result(5).edges] != edges["target"]
+    assert (
+        edges["run_target"] == [edge.target + 1 for edge in odd.result(5).edges] != edges["target"]
+    )
     finished_run(workspace, "bred-4-2", seed=4)
-    assert "'bred-4' and 'bred-4-2' hold the same" in cli("study", "--name=h", "--group=b=bred-*", fails=True)
+    assert "'bred-4' and 'bred-4-2' hold the same" in cli(
+        "study", "--name=h", "--group=b=bred-*", fails=True
+    )
     assert "Aborted" in cli("delete", "g", fails=True)
     cli("delete", "g", "bred-4-2", "--yes")
     listed = [line.split("\t")[:3] for line in cli("list").splitlines()]
@@ -114,7 +142,11 @@ def test_a_cancelled_study_and_one_that_loses_a_process_end_the_same(workspace):
     def kill_one(done):
         if done > start + 3 and not killed:
             killed.append(
-                next(child for child in psutil.Process().children() if "spawn_main" in " ".join(child.cmdline()))
+                next(
+                    child
+                    for child in psutil.Process().children()
+                    if "spawn_main" in " ".join(child.cmdline())
+                )
             )
             killed[0].kill()
 
@@ -139,7 +171,9 @@ def test_a_dask_cluster_gives_the_local_result_even_if_a_worker_is_killed(worksp
             ]
             process = stack.enter_context(
                 subprocess.Popen(
-                    [*command, f"--scheduler-file={tmp_path / 's.json'}"], cwd=tmp_path, stderr=subprocess.DEVNULL
+                    [*command, f"--scheduler-file={tmp_path / 's.json'}"],
+                    cwd=tmp_path,
+                    stderr=subprocess.DEVNULL,
                 )
             )
             stack.callback(process.kill)
@@ -147,7 +181,9 @@ def test_a_dask_cluster_gives_the_local_result_even_if_a_worker_is_killed(worksp
 
         start("scheduler", "--port=0")
         workers = [start("worker", "--nthreads=1", "--no-nanny") for _ in range(2)]
-        with Client(scheduler_file=str(tmp_path / "s.json"), set_as_default=False, timeout=120) as client:
+        with Client(
+            scheduler_file=str(tmp_path / "s.json"), set_as_default=False, timeout=120
+        ) as client:
             client.wait_for_workers(2, timeout=120)
             address = client.scheduler.address
         cli(
@@ -162,7 +198,9 @@ def test_a_dask_cluster_gives_the_local_result_even_if_a_worker_is_killed(worksp
         Queue(workspace).execute(study, None, lambda done: done >= 8 and workers[0].kill(), address)
         assert wait_for(lambda: workers[0].poll())
         with place(1, address) as cluster, Client(address, set_as_default=False) as client:
-            client.run(setattr, metadata, "version", str.upper)  # as if another version had joined since
+            client.run(
+                setattr, metadata, "version", str.upper
+            )  # as if another version had joined since
             with pytest.raises(GpgmError, match="It has GPGM"):
                 cluster.submit(int).result()
     assert contents(workspace.study("whole")) == contents(study) == expected
@@ -174,7 +212,9 @@ def test_curves_and_consensus_are_those_of_the_runs(stored):
     def of_mutation(what, column, **view):
         table = stored.table(what, **view)
         return [
-            value for treatment, value in zip(table["treatment"], table[column], strict=True) if treatment == "mutation"
+            value
+            for treatment, value in zip(table["treatment"], table[column], strict=True)
+            if treatment == "mutation"
         ]
 
     def across(what, column, **view):
@@ -185,17 +225,21 @@ def test_curves_and_consensus_are_those_of_the_runs(stored):
         across("edge-quantity", "shown", hide="parent").mean(axis=0),
     )
     np.testing.assert_allclose(
-        of_mutation("fitness", "median", average="median"), np.median(across("summary", "best_fitness"), axis=0)
+        of_mutation("fitness", "median", average="median"),
+        np.median(across("summary", "best_fitness"), axis=0),
     )
     np.testing.assert_allclose(
-        of_mutation("edge-types", "mean", combine="uncle"), across("edge-types", "uncle").mean(axis=0)
+        of_mutation("edge-types", "mean", combine="uncle"),
+        across("edge-types", "uncle").mean(axis=0),
     )
-    np.testing.assert_allclose(of_mutation("node-degrees", "mean"), across("node-degrees", "mean").mean(axis=0))
+    np.testing.assert_allclose(
+        of_mutation("node-degrees", "mean"), across("node-degrees", "mean").mean(axis=0)
+    )
     counts = Counter(tuple(sorted(edge)) for run in runs for edge in run.network(2).edges)
     table = stored.table("network", treatment="mutation", generation=2, min_share=0.5)
-    assert dict(zip(zip(table["first"], table["second"], strict=True), table["share"], strict=True)) == {
-        pair: count / 3 for pair, count in counts.items() if count >= 2
-    }
+    assert dict(
+        zip(zip(table["first"], table["second"], strict=True), table["share"], strict=True)
+    ) == {pair: count / 3 for pair, count in counts.items() if count >= 2}
     tests = stored.table("differences", measure="mean_size", generation=3)
     assert tests["second_median"] == [np.median(across("summary", "mean_size")[:, 3])]
 
@@ -207,16 +251,23 @@ def test_runs_line_up_at_the_first_generation_that_reaches_a_fitness(stored):
         *(table[key] for key in ("treatment", "fitness", "runs", "mean")), strict=True
     ):
         summaries = [
-            zip(*map(run.table().get, ("median_fitness", "edges")), strict=True) for run in stored.runs[treatment]
+            zip(*map(run.table().get, ("median_fitness", "edges")), strict=True)
+            for run in stored.runs[treatment]
         ]
-        reached = [edges for rows in summaries if (edges := next((e for f, e in rows if f <= level), None)) is not None]
+        reached = [
+            edges
+            for rows in summaries
+            if (edges := next((e for f, e in rows if f <= level), None)) is not None
+        ]
         assert (runs, mean) == (len(reached), pytest.approx(np.mean(reached)) if reached else None)
 
 
 def test_every_export_is_written(stored, tmp_path):
     for what, entry in STUDY_CATALOGUE.items():
         for extension in {entry.formats[0], entry.formats[-1]}:
-            stored.export(what, path := tmp_path / f"{what}.{extension}", singles=True, generations="0,1")
+            stored.export(
+                what, path := tmp_path / f"{what}.{extension}", singles=True, generations="0,1"
+            )
             assert extension == "gif" or "crossover" in path.read_text(encoding="utf-8")
     assert "mutation" in [trace.name for trace in stored.figure().data]
 

@@ -14,11 +14,23 @@ from gpgm_core.trees.population import Symbol, to_lisp
 from . import strategies
 
 LEAVES = ["x", "X_1", "-82.5", "1e-05", "3", "sepal length (cm)", "mean radius", "x[0]", "é"]
-FUNCTIONS = [("+", 2), ("-", 2), ("*", 2), ("/", 2), ("^", 2), ("and", 2), ("sin", 1), ("if_then_else", 3), ("max", 2)]
+FUNCTIONS = [
+    ("+", 2),
+    ("-", 2),
+    ("*", 2),
+    ("/", 2),
+    ("^", 2),
+    ("and", 2),
+    ("sin", 1),
+    ("if_then_else", 3),
+    ("max", 2),
+]
 
 
 def programs(leaves):
-    return strategies.programs_of([Symbol(*pair) for pair in FUNCTIONS], [Symbol(name, 0) for name in leaves])
+    return strategies.programs_of(
+        [Symbol(*pair) for pair in FUNCTIONS], [Symbol(name, 0) for name in leaves]
+    )
 
 
 def printed(program, infix=lambda name: False):
@@ -46,7 +58,10 @@ def test_ecjs_c_style_round_trips(program):
 
 @given(
     st.lists(
-        st.tuples(st.sampled_from(["+", "-", "*", "/", "**"]), st.sampled_from(["x", "-y", "2", "(a-b)"])), max_size=7
+        st.tuples(
+            st.sampled_from(["+", "-", "*", "/", "**"]), st.sampled_from(["x", "-y", "2", "(a-b)"])
+        ),
+        max_size=7,
     )
 )
 def test_precedence_is_pythons(terms):
@@ -54,7 +69,11 @@ def test_precedence_is_pythons(terms):
         signs = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
         if isinstance(node, ast.BinOp):
             return [(signs[type(node.op)], 2), *prefix(node.left), *prefix(node.right)]
-        return [("-", 1), *prefix(node.operand)] if isinstance(node, ast.UnaryOp) else [(ast.unparse(node), 0)]
+        return (
+            [("-", 1), *prefix(node.operand)]
+            if isinstance(node, ast.UnaryOp)
+            else [(ast.unparse(node), 0)]
+        )
 
     text = "-z" + "".join(operator + operand for operator, operand in terms)
     assert parse(text, "infix") == prefix(ast.parse(text, mode="eval").body)
@@ -63,7 +82,9 @@ def test_precedence_is_pythons(terms):
 @settings(max_examples=500)
 @given(
     st.lists(
-        st.sampled_from([*"(((())),,  +-*^'\"[]|.=!", "x", "1", "e", "f(", "not", "np.float64(", "\0", "é"]),
+        st.sampled_from(
+            [*"(((())),,  +-*^'\"[]|.=!", "x", "1", "e", "f(", "not", "np.float64(", "\0", "é"]
+        ),
         max_size=14,
     ).map("".join)
 )
@@ -78,7 +99,9 @@ def test_any_text_gives_a_whole_tree_or_a_clean_error(text):
             assert missing == 0
 
 
-@pytest.mark.parametrize(("syntax", "opening"), [("lisp", "(f "), ("call", "f("), ("infix", "(1 + "), ("c", "f(")])
+@pytest.mark.parametrize(
+    ("syntax", "opening"), [("lisp", "(f "), ("call", "f("), ("infix", "(1 + "), ("c", "f(")]
+)
 def test_nesting_is_limited_but_not_by_the_stack(syntax, opening):
     assert parse(opening * MAX_DEPTH + "x" + ")" * MAX_DEPTH, syntax)[-1] == ("x", 0)
     with pytest.raises(GpgmError, match="nested more than 10,000 deep"):

@@ -7,7 +7,8 @@ from gpgm_core.readers.tables import read_numbers, read_states, read_table
 
 
 @pytest.mark.parametrize(
-    "content", ["a,b\nnull,1\nNA,2\n", "Title\n\na;b;\nnull; 1;\n\nNA;2;\n", "a  b\nnull 1 \nNA   2\n"]
+    "content",
+    ["a,b\nnull,1\nNA,2\n", "Title\n\na;b;\nnull; 1;\n\nNA;2;\n", "a  b\nnull 1 \nNA   2\n"],
 )
 def test_table_cells_are_labels(file, content):
     assert read_table(file(content)) == ({"a": ["null", "NA"], "b": ["1", "2"]}, {})
@@ -22,7 +23,11 @@ def test_declared_states_come_from_dat_files_and_json(file):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("", "needs a header"), ("a,a\n1,2\n", "two columns"), ("a,b\n1,2\n1,\n", "line 3: column 'b' is empty")],
+    [
+        ("", "needs a header"),
+        ("a,a\n1,2\n", "two columns"),
+        ("a,b\n1,2\n1,\n", "line 3: column 'b' is empty"),
+    ],
 )
 def test_a_bad_table_is_refused(file, content, message):
     with pytest.raises(GpgmError, match=message):
@@ -37,7 +42,10 @@ def test_a_bad_table_is_refused(file, content, message):
         ("a,b\nx,u,\ny,v,\n", {"a": ["x", "y"], "b": ["u", "v"]}),
         ("My data,v2,\na,b,c\nx,u,1\n", {"a": ["x"], "b": ["u"], "c": ["1"]}),
         ("a b c\n1,5 x u\n2,5 y v\n", {"a": ["1,5", "2,5"], "b": ["x", "y"], "c": ["u", "v"]}),
-        ("café,b\nété,x\nhiver,yy\n".encode("cp1252"), {"café": ["été", "hiver"], "b": ["x", "yy"]}),
+        (
+            "café,b\nété,x\nhiver,yy\n".encode("cp1252"),
+            {"café": ["été", "hiver"], "b": ["x", "yy"]},
+        ),
     ],
 )
 def test_the_header_and_every_row_are_found(file, content, expected):

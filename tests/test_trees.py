@@ -27,7 +27,17 @@ def test_the_papers_tree_has_its_numbering_states_and_pairs():
         (), (0,), (0, 0, 0, 0, 0), (0, 0, 0, 0, 1), (1,), (1, 1, 1, 1, 1)
     ]  # fmt: skip
     assert Counter(map(len, PAPER.states)) == {8: 1, 9: 30, 5: 32}
-    assert [possible_pairs(PAPER.paths)[kind] for kind in EDGE_TYPES] == [62, 31, 60, 56, 48, 32, 60, 1604, 0]
+    assert [possible_pairs(PAPER.paths)[kind] for kind in EDGE_TYPES] == [
+        62,
+        31,
+        60,
+        56,
+        48,
+        32,
+        60,
+        1604,
+        0,
+    ]
 
 
 @given(strategies.populations, st.integers(1, 40))
@@ -42,21 +52,29 @@ def test_alignment_matches_a_recursive_walk(population, limit):
 
 @given(st.lists(strategies.populations, min_size=1, max_size=2), st.integers(1, 12))
 def test_a_tree_that_does_not_fit_keeps_its_most_occupied_positions(populations, limit):
-    occupied = Counter(path for p in populations for m in p.members for path in naive.nodes_by_path(p.program(m)))
+    occupied = Counter(
+        path for p in populations for m in p.members for path in naive.nodes_by_path(p.program(m))
+    )
     depth = max(map(len, occupied))
     paths = fitted_prototype(lambda: populations, Alignment(positions=limit)).paths
     widest = max(int(population.arities.max()) for population in populations)
     if (full := sum(widest**level for level in range(depth + 1))) <= limit:
         assert len(paths) == full
     else:
-        assert set(paths) == set(sorted(occupied, key=lambda path: (-occupied[path], len(path), path))[:limit])
+        assert set(paths) == set(
+            sorted(occupied, key=lambda path: (-occupied[path], len(path), path))[:limit]
+        )
 
 
 def test_positions_may_skip_an_argument():
     population = population_of("(if a b (sin c))")
     prototype = Prototype.of([(2, 0), (), (2,)], Alphabet(population.symbols), 2)
     row = prototype.align(population)[0]
-    assert [labels[state] for labels, state in zip(prototype.labels, row, strict=True)] == ["if", "sin", "c"]
+    assert [labels[state] for labels, state in zip(prototype.labels, row, strict=True)] == [
+        "if",
+        "sin",
+        "c",
+    ]
 
 
 def test_a_symbol_called_null_is_not_the_padding():
@@ -67,21 +85,29 @@ def test_a_symbol_called_null_is_not_the_padding():
 
 
 def test_edge_types_match_distances_to_the_common_ancestor():
-    paths = full_prototype(Alphabet((Symbol("f", 3),)), 3, 255).paths + tuple((0,) * depth for depth in range(4, 8))
+    paths = full_prototype(Alphabet((Symbol("f", 3),)), 3, 255).paths + tuple(
+        (0,) * depth for depth in range(4, 8)
+    )
     tree = nx.DiGraph((path[:-1], path) for path in paths if path)
     names = {(0, 1): 0, (1, 1): 1, (0, 2): 2, (0, 3): 3, (0, 4): 4, (0, 5): 5, (1, 2): 6}
-    for (a, b), ancestor in nx.tree_all_pairs_lowest_common_ancestor(tree, pairs=list(combinations(paths, 2))):
+    for (a, b), ancestor in nx.tree_all_pairs_lowest_common_ancestor(
+        tree, pairs=list(combinations(paths, 2))
+    ):
         steps = tuple(sorted(nx.shortest_path_length(tree, ancestor, end) for end in (a, b)))
         assert edge_type(a, b) == edge_type(b, a) == EDGE_TYPES[names.get(steps, 7)]
 
 
 def test_an_ecj_generation_aligns_to_the_reference_table(shared):
     with gzip.open(shared / "ecj-runs/xo-1.tsv.gz", "rt") as file:
-        population = population_of(*(line.split("\t")[2] for line in file if line.startswith("25\t")))
+        population = population_of(
+            *(line.split("\t")[2] for line in file if line.startswith("25\t"))
+        )
     with gzip.open(shared / "tables/xo-1-g25.csv.gz", "rt") as file:
         expected = list(csv.reader(file))[1:]
     rows = PAPER.align(population)[population.members]
-    assert [[labels[state] for labels, state in zip(PAPER.labels, row, strict=True)] for row in rows] == expected
+    assert [
+        [labels[state] for labels, state in zip(PAPER.labels, row, strict=True)] for row in rows
+    ] == expected
     declared = json.loads((shared / "tables/states.json").read_text())
     assert list(map(set, PAPER.labels)) == list(map(set, declared.values()))
 

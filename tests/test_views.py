@@ -22,7 +22,11 @@ def individuals(population):
 @pytest.mark.parametrize("flag", ["--distinct", "--best=0.25", "--worst=0.25"])
 def test_a_part_is_analysed_by_itself(cli, workspace, flag):
     everyone = individuals(finished_run(workspace, generations=2).population(2))
-    kept = {"--distinct": set(everyone), "--best=0.25": everyone[:50], "--worst=0.25": everyone[-50:]}[flag]
+    kept = {
+        "--distinct": set(everyone),
+        "--best=0.25": everyone[:50],
+        "--worst=0.25": everyone[-50:],
+    }[flag]
     cli("analyse", "small", "--name=part", flag, "--workers=1")
     part = open_run("part")
     summary, programs = part.table(generation=2), part.table("programs")
@@ -38,15 +42,22 @@ def test_bands_pool_runs_from_worst_to_best(cli, workspace):
     cli("analyse", "a", "b", "--bands=4", "--workers=1")
     run = workspace.run("a-bands")
     pooled = [
-        each for source in sources for number in source.generations for each in individuals(source.population(number))
+        each
+        for source in sources
+        for number in source.generations
+        for each in individuals(source.population(number))
     ]
     bands = [individuals(run.population(number)) for number in run.generations]
     assert run.generations == (1, 2, 3, 4)
     assert [band[0][0] > better[-1][0] for band, better in pairwise(bands)] == [True] * 3
     for band in bands:
         assert set(band) <= set(pooled)
-        assert len(band) == min(200, sum(band[0][0] <= fitness <= band[-1][0] for fitness, _ in pooled))
-    assert f"band 4 (fitness {bands[3][0][0]:.3g} to" in open_run("a-bands").figure().layout.title.text
+        assert len(band) == min(
+            200, sum(band[0][0] <= fitness <= band[-1][0] for fitness, _ in pooled)
+        )
+    assert (
+        f"band 4 (fitness {bands[3][0][0]:.3g} to" in open_run("a-bands").figure().layout.title.text
+    )
 
 
 def test_the_fitness_node_finds_the_position_that_decides_fitness(cli, file):
@@ -62,9 +73,19 @@ def test_the_fitness_node_finds_the_position_that_decides_fitness(cli, file):
     assert run.table()["left_out"] == [0]
     answer = run.table("query", given="fitness=best")
     assert (
-        dict(zip(zip(answer["position"], answer["symbol"], strict=True), answer["after"], strict=True))[3, "x"] > 0.85
+        dict(
+            zip(
+                zip(answer["position"], answer["symbol"], strict=True), answer["after"], strict=True
+            )
+        )[3, "x"]
+        > 0.85
     )
-    for what, end in (("network", "svg"), ("network", "bif"), ("node-degrees", "svg"), ("samples", "csv")):
+    for what, end in (
+        ("network", "svg"),
+        ("network", "bif"),
+        ("node-degrees", "svg"),
+        ("samples", "csv"),
+    ):
         run.export(what, f"f.{end}")
 
 
@@ -80,7 +101,10 @@ def test_a_study_is_viewed_run_by_run_or_pooled(cli, workspace):
         cli("analyse", "study", "--distinct", "--workers=1")
     original, table = open_study("study").table(), open_study("study-distinct").table()
     assert (table["individuals"], table["seed"]) == (original["distinct"], original["seed"])
-    assert open_study("study").analyse(bands=3).table()["treatment"] == ["crossover"] * 3 + ["mutation"] * 3
+    assert (
+        open_study("study").analyse(bands=3).table()["treatment"]
+        == ["crossover"] * 3 + ["mutation"] * 3
+    )
     for name in ("study-distinct", "study-bands"):
         Queue(workspace).delete(workspace.study(name))
     assert (len(workspace.studies()), len(workspace.runs())) == (1, 4)

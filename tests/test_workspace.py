@@ -24,7 +24,9 @@ def test_a_population_comes_back_whole(workspace):
 
 
 def test_the_manifest_records_format_settings_and_versions(workspace):
-    manifest = json.loads((create_evolved(workspace, "r", SMALL | {"seed": 7}).folder / "run.json").read_bytes())
+    manifest = json.loads(
+        (create_evolved(workspace, "r", SMALL | {"seed": 7}).folder / "run.json").read_bytes()
+    )
     assert manifest["format"] == 1
     assert manifest["recipe"]["source"]["settings"]["seed"] == 7
     assert manifest["versions"]["numpy"] == np.__version__
@@ -53,7 +55,9 @@ def test_a_name_is_reused_only_with_the_same_settings(workspace):
     assert create_evolved(workspace, "r", SMALL) == run
     with pytest.raises(GpgmError, match="exists, with population 200, not 300"):
         create_evolved(workspace, "r", SMALL | {"population": 300})
-    names = [create_evolved(workspace, None, SMALL | {"population": size}).name for size in (5, 6, 5)]
+    names = [
+        create_evolved(workspace, None, SMALL | {"population": size}).name for size in (5, 6, 5)
+    ]
     assert names == ["crossover-seed0", "crossover-seed0-2", "crossover-seed0"]
 
 

@@ -44,7 +44,10 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         [
             html.Div(toolbar, className="toolbar"),
             *(html.P(warning, className="warning") for warning in warnings),
-            html.Div([networks.layout(names, options, view, not timeline), details.layout()], className="stage"),
+            html.Div(
+                [networks.layout(names, options, view, not timeline), details.layout()],
+                className="stage",
+            ),
             controls.transport(view),
             curves.layout(),
             curves.model_layout(checks.held_out()),
@@ -80,4 +83,8 @@ def register(app: Dash, queue: Queue) -> None:
         if [run.id, run.settled] != stage:  # its positions have changed under the page
             return progress(queue.status(run)), no_update, False
         status, finished = queue.status(run), run.finished()
-        return progress(status), no_update if finished == timeline else finished, status.state == "finished"
+        return (
+            progress(status),
+            no_update if finished == timeline else finished,
+            status.state == "finished",
+        )

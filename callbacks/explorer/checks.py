@@ -3,7 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
+from dash import (
+    ClientsideFunction,
+    Dash,
+    Input,
+    Output,
+    State,
+    ctx,
+    dcc,
+    html,
+    no_update,
+    set_props,
+)
 
 from gpgm_core.analysis.checks import FOLDS, RESAMPLES
 from gpgm_core.jobs.tasks import Task, Tasks
@@ -36,10 +47,17 @@ def layout() -> html.Div:
             f"Score every parent set, then spend up to {SECONDS} s on an upper bound for this score",
         ),
         *_job(
-            "stability", "Bootstrap", f"Learn this network again from {RESAMPLES} resamples, to see which edges return"
+            "stability",
+            "Bootstrap",
+            f"Learn this network again from {RESAMPLES} resamples, to see which edges return",
         ),
         html.Span(id="stability-result", hidden=True),
-        controls.switch("Stability", "stability", "true", "Draw each edge as wide as it is stable, once bootstrapped"),
+        controls.switch(
+            "Stability",
+            "stability",
+            "true",
+            "Draw each edge as wide as it is stable, once bootstrapped",
+        ),
         dcc.Store(id="bootstrapped"),
     ]
     return html.Div(parts, className="certify")
@@ -54,7 +72,8 @@ def held_out() -> html.Section:
     return html.Section(
         [
             html.Div(
-                [html.H2("Is the network worth having?"), *button, downloads.menu("held-out")], className="heading"
+                [html.H2("Is the network worth having?"), *button, downloads.menu("held-out")],
+                className="heading",
             ),
             html.Div(id="held-out-result"),
         ],
@@ -64,19 +83,31 @@ def held_out() -> html.Section:
 
 def _score(run: Run, generation: int) -> tuple[bool, Any]:
     result, bound = run.result(generation), run.bound(generation)
-    remark = ", screened" * result.screened if bound is None else f", {verdict(result.score, bound)}"
-    return bound is not None, f"{_SCORES[run.manifest.recipe.learning.score]} {result.score:,.1f}{remark}"
+    remark = (
+        ", screened" * result.screened if bound is None else f", {verdict(result.score, bound)}"
+    )
+    return (
+        bound is not None,
+        f"{_SCORES[run.manifest.recipe.learning.score]} {result.score:,.1f}{remark}",
+    )
 
 
 def _predictions(run: Run, generation: int) -> tuple[bool, Any]:
     if (found := run.check("held-out", generation)) is None:
         return False, html.P(
-            "Compare its predictions of unseen programs with those of two simpler models.", className="muted"
+            "Compare its predictions of unseen programs with those of two simpler models.",
+            className="muted",
         )
     rows: dict[str, list[Any]] = {}
     for among, bits, error in zip(found["among"], found["bits"], found["error"], strict=True):
-        best = bits == max(other for each, other in zip(found["among"], found["bits"], strict=True) if each == among)
-        rows.setdefault(among, [html.Th(among)]).append(html.Td(f"{bits:.2f} ± {error:.2f}", className="best" * best))
+        best = bits == max(
+            other
+            for each, other in zip(found["among"], found["bits"], strict=True)
+            if each == among
+        )
+        rows.setdefault(among, [html.Th(among)]).append(
+            html.Td(f"{bits:.2f} ± {error:.2f}", className="best" * best)
+        )
     about = f"Log-likelihood in {run.outline.unit} {generation}, in bits per program. Nearer to 0 is better."
     about += " Individuals include clones of what was learned from."
     return True, [
@@ -88,7 +119,9 @@ def _predictions(run: Run, generation: int) -> tuple[bool, Any]:
 def register(app: Dash, workspace: Workspace) -> None:
     tasks = Tasks(workspace)
     app.clientside_callback(
-        ClientsideFunction("explorer", "showStability"), Input("bootstrapped", "data"), prevent_initial_call=True
+        ClientsideFunction("explorer", "showStability"),
+        Input("bootstrapped", "data"),
+        prevent_initial_call=True,
     )
 
     def watch(kind: str, outcome: Callable[[Run, int], tuple[bool, Any]], **arguments: Any) -> None:
@@ -112,11 +145,17 @@ def register(app: Dash, workspace: Workspace) -> None:
             if f"{kind}.n_clicks" in ctx.triggered_prop_ids:
                 tasks.start(task)
             (running, error, share), (done, shown) = tasks.progress(task), outcome(run, generation)
-            if done and kind == "stability" and f"{kind}-poll.n_intervals" in ctx.triggered_prop_ids:
+            if (
+                done
+                and kind == "stability"
+                and f"{kind}-poll.n_intervals" in ctx.triggered_prop_ids
+            ):
                 set_props("bootstrapped", {"data": tick})
             state = "working…" + f" {share:.0%}" * bool(share) if running and not done else error
             return shown, state, running or done, done or not running
 
     watch("certify", _score, seconds=SECONDS)
-    watch("stability", lambda run, generation: (run.check("stability", generation) is not None, None))
+    watch(
+        "stability", lambda run, generation: (run.check("stability", generation) is not None, None)
+    )
     watch("held-out", _predictions)

@@ -82,27 +82,44 @@ def _position(run: Run, result: Result, view: View) -> tuple[str, list[Any], lis
             [
                 *(html.Th(column[row]) for column in given),
                 html.Td(f"{seen[row]:,}", className="muted"),
-                *(_shaded(f"{100 * column[row]:.0f}" * (column[row] >= 0.005), column[row]) for column in chances),
+                *(
+                    _shaded(f"{100 * column[row]:.0f}" * (column[row] >= 0.005), column[row])
+                    for column in chances
+                ),
             ]
         )
         for row in range(min(len(seen), _MOST_ROWS))
     ]
-    header = [*(f"n{parent + 1}" for parent in parents), "count", *(run.prototype.labels[position][s] for s in states)]
+    header = [
+        *(f"n{parent + 1}" for parent in parents),
+        "count",
+        *(run.prototype.labels[position][s] for s in states),
+    ]
     count = len(run.prototype)
-    steps = [view_button(sign, title=title, position=(position + step) % count + 1) for sign, title, step in _STEPS]
+    steps = [
+        view_button(sign, title=title, position=(position + step) % count + 1)
+        for sign, title, step in _STEPS
+    ]
     rest = f"The {_MOST_ROWS} commonest of {len(seen)} rows. The export has them all."
     return (
         f"Position {position + 1}, {run.outline.unit} {result.generation}",
         [
             html.Div(
-                [html.P(["Edges to ", *neighbours] if neighbours else "No edges.", className="neighbours"), *steps],
+                [
+                    html.P(
+                        ["Edges to ", *neighbours] if neighbours else "No edges.",
+                        className="neighbours",
+                    ),
+                    *steps,
+                ],
                 className="heading",
             ),
             *_query(run, result, view, position),
         ],
         [
             _subheading(
-                "Probability (%), given its network parents" if parents else "Probability (%)", "probabilities"
+                "Probability (%), given its network parents" if parents else "Probability (%)",
+                "probabilities",
             ),
             table(header, rows),
             _omitted(result, position),
@@ -122,21 +139,34 @@ def _query(run: Run, result: Result, view: View, position: int) -> list[Any]:
                 html.Tr(
                     [
                         html.Th(name),
-                        *(_shaded(f"{chance:.0%}", chance) for chance in answer.marginals[position][states]),
+                        *(
+                            _shaded(f"{chance:.0%}", chance)
+                            for chance in answer.marginals[position][states]
+                        ),
                     ]
                 )
                 for name, answer in (("before", found.before), ("given", found.after))
             ]
-            shown = [table(["", *(labels[position][state] for state in states)], rows), html.Small(found.remark)]
+            shown = [
+                table(["", *(labels[position][state] for state in states)], rows),
+                html.Small(found.remark),
+            ]
     except GpgmError as error:
         shown = [html.P(str(error), className="error")]
 
     def button(state: int) -> html.Button:
         chosen = given.get(position) == state
-        changed = {at: held for at, held in (given | {position: state}).items() if at != position or not chosen}
+        changed = {
+            at: held
+            for at, held in (given | {position: state}).items()
+            if at != position or not chosen
+        }
         text = ",".join(f"{at + 1}={labels[at][held]}" for at, held in sorted(changed.items()))
         return view_button(
-            labels[position][state], "fixed" * chosen, "Fix this symbol, or free it again", given=text or None
+            labels[position][state],
+            "fixed" * chosen,
+            "Fix this symbol, or free it again",
+            given=text or None,
         )
 
     return [html.P(["Fix it as ", *map(button, states)], className="fixing"), *shown]
@@ -150,10 +180,14 @@ def _edge(run: Run, result: Result, view: View) -> tuple[str, list[Any], list[An
     about = f"Type {run.prototype.edge_type(*pair)}. Not in this generation's network."
     if edge:
         direction = (
-            f"Compelled from {edge.source + 1} to {edge.target + 1}" if edge.compelled else "Its direction is arbitrary"
+            f"Compelled from {edge.source + 1} to {edge.target + 1}"
+            if edge.compelled
+            else "Its direction is arbitrary"
         )
         context = " given " * bool(given) + " and ".join(str(other + 1) for other in given)
-        about = f"Type {run.prototype.edge_type(*pair)}, {edge.strength:.3f} bit{context}. {direction}."
+        about = (
+            f"Type {run.prototype.edge_type(*pair)}, {edge.strength:.3f} bit{context}. {direction}."
+        )
         about += f" It is {meaning(edge, result, selection.stability(run, result.generation))}."
 
     counts, across = sample.counts(pair), _commonest(result.counts[second])
@@ -203,9 +237,18 @@ def _commonest(counts: tuple[int, ...]) -> list[int]:
 
 def _omitted(result: Result, *positions: int) -> html.Small:
     cut = any(sum(map(bool, result.counts[position])) > _MOST_STATES for position in positions)
-    return html.Small(f"Only the {_MOST_STATES} commonest symbols fit here. The export has them all. ", hidden=not cut)
+    return html.Small(
+        f"Only the {_MOST_STATES} commonest symbols fit here. The export has them all. ",
+        hidden=not cut,
+    )
 
 
 def _presence(results: list[Result], pair: tuple[int, int]) -> str:
-    spans = [[r.generation for r in span] for present, span in groupby(results, lambda r: pair in r.pairs) if present]
-    return ", ".join(f"{span[0]}–{span[-1]}" if span[1:] else str(span[0]) for span in spans) or "none"
+    spans = [
+        [r.generation for r in span]
+        for present, span in groupby(results, lambda r: pair in r.pairs)
+        if present
+    ]
+    return (
+        ", ".join(f"{span[0]}–{span[-1]}" if span[1:] else str(span[0]) for span in spans) or "none"
+    )

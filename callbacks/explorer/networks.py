@@ -11,7 +11,10 @@ from . import checks
 
 def layout(names: list[str], options: dict[str, str], view: View, waiting: bool) -> html.Section:
     heading = [
-        html.H2("Waiting for the first generation. A new install compiles first…" * waiting, id="network-title"),
+        html.H2(
+            "Waiting for the first generation. A new install compiles first…" * waiting,
+            id="network-title",
+        ),
         *controls.network_switches(view),
     ]
     rival = [html.H2(id="rival-title"), *controls.rival_inputs(names, options)]
@@ -22,15 +25,23 @@ def layout(names: list[str], options: dict[str, str], view: View, waiting: bool)
     ]
     plots = [
         html.Div(plot("network", "network"), className="left"),
-        html.Div([html.Div(rival, className="heading"), plot("rival", "network")], className="right"),
-        html.Div([html.Div(difference, className="heading"), plot("difference", "network")], className="below"),
+        html.Div(
+            [html.Div(rival, className="heading"), plot("rival", "network")], className="right"
+        ),
+        html.Div(
+            [html.Div(difference, className="heading"), plot("difference", "network")],
+            className="below",
+        ),
     ]
     return html.Section(
         [
             html.Div(heading, className="heading"),
             html.Div(id="types", className="legend"),
             html.Div(plots, className="networks"),
-            html.Div([html.Div(id="network-legend", className="legend"), checks.layout()], className="footing"),
+            html.Div(
+                [html.Div(id="network-legend", className="legend"), checks.layout()],
+                className="footing",
+            ),
         ],
         className="card",
     )

@@ -23,8 +23,14 @@ def number(value: float) -> str:
 
 
 def layout() -> html.Section:
-    heading = [html.H2(id="programs-title"), html.Div(id="pager", className="heading"), downloads.menu("programs")]
-    return html.Section([html.Div(heading, className="heading"), html.Div(id="programs")], className="card")
+    heading = [
+        html.H2(id="programs-title"),
+        html.Div(id="pager", className="heading"),
+        downloads.menu("programs"),
+    ]
+    return html.Section(
+        [html.Div(heading, className="heading"), html.Div(id="programs")], className="card"
+    )
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -43,9 +49,17 @@ def register(app: Dash, workspace: Workspace) -> None:
 
         def header(name: str) -> html.Button:
             arrow = (
-                " ↓" if reverse != {"copies": True, "fitness": run.outline.higher_is_better}.get(name, False) else " ↑"
+                " ↓"
+                if reverse
+                != {"copies": True, "fitness": run.outline.higher_is_better}.get(name, False)
+                else " ↑"
             ) * (name == by)
-            return view_button(name.title() + arrow, "sort", sort="-" * (name == by and not reverse) + name, page=None)
+            return view_button(
+                name.title() + arrow,
+                "sort",
+                sort="-" * (name == by and not reverse) + name,
+                page=None,
+            )
 
         def row(program: int, fitness: float, size: int, copies: int, text: str) -> html.Tr:
             chosen = view.program == (generation, program)
@@ -63,7 +77,9 @@ def register(app: Dash, workspace: Workspace) -> None:
             html.Span(f"Page {page:,} of {pages:,}", className="muted"),
             view_button("Next", page=min(page + 1, pages)),
         ]
-        title = (
-            f"{run.outline.title(generation)}: {counted(len(ranked), 'distinct program')} of {len(sample.population):,}"
+        title = f"{run.outline.title(generation)}: {counted(len(ranked), 'distinct program')} of {len(sample.population):,}"
+        return (
+            title,
+            pager,
+            table(["Number", *map(header, _SORTABLE), "Program"], map(row, *columns.values())),
         )
-        return title, pager, table(["Number", *map(header, _SORTABLE), "Program"], map(row, *columns.values()))

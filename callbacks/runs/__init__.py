@@ -14,9 +14,14 @@ _FORMS = {"run": new_run, "study": study, "import": importing, "trees": sampling
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     if (chosen := query.get("form", "run")) not in _FORMS:
         raise GpgmError(f"There is no form called {excerpt(chosen)}.")
-    tabs = [html.A(title, href=f"/runs?form={to}", className="current" * (to == chosen)) for to, title in _TABS.items()]
+    tabs = [
+        html.A(title, href=f"/runs?form={to}", className="current" * (to == chosen))
+        for to, title in _TABS.items()
+    ]
     form = [html.Nav(tabs), *_FORMS[chosen].layout(queue, query)]
-    return html.Div([listing.layout(), html.Section(form, className="card form")], className="runs-page")
+    return html.Div(
+        [listing.layout(), html.Section(form, className="card form")], className="runs-page"
+    )
 
 
 def register(app: Dash, queue: Queue) -> None:

@@ -15,11 +15,16 @@ def layout(queue: Queue, query: dict[str, str]) -> list[Any]:
     run = queue.workspace.run(query.get("run", ""))
     recipe, better = run.manifest.recipe, "higher" if run.outline.higher_is_better else "lower"
     stored = (
-        recipe.alignment.model_dump() | recipe.learning.model_dump() | recipe.focus.model_dump() | {"better": better}
+        recipe.alignment.model_dump()
+        | recipe.learning.model_dump()
+        | recipe.focus.model_dump()
+        | {"better": better}
     )
     return [
         html.H2(f"Analyse {run.name} again"),
-        html.P("This makes a new run from the same programs. GP does not run again.", className="muted"),
+        html.P(
+            "This makes a new run from the same programs. GP does not run again.", className="muted"
+        ),
         dcc.Store(id="origin", data=run.name),
         forms.name_field("analyse", "From the run's name"),
         forms.fields("analyse", [*keys(Focus, Pooling, Alignment, Learning), "better"], stored),

@@ -19,7 +19,10 @@ _MAIN = ["better", "syntax", "positions"]
 def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
     more = [key for key in keys(Reading, Alignment, Learning) if key not in _MAIN]
     return [
-        html.P("A run from ECJ, DEAP, gplearn, Operon or anything else that prints its programs.", className="muted"),
+        html.P(
+            "A run from ECJ, DEAP, gplearn, Operon or anything else that prints its programs.",
+            className="muted",
+        ),
         uploads.field("files", "the run's files"),
         dcc.Loading(html.Div(id="preview"), delay_show=300),
         forms.name_field("import", "From the file's name"),
@@ -44,10 +47,17 @@ def register(app: Dash, queue: Queue) -> None:
                 if not files:
                     return None
                 account = inspect(files, Reading.among(forms.values_of(ctx.inputs_list[:-2])))
-                warnings = [uploads.without_folder(warning, files[0].parent) for warning in account["warnings"]]
+                warnings = [
+                    uploads.without_folder(warning, files[0].parent)
+                    for warning in account["warnings"]
+                ]
         except (GpgmError, OSError) as error:
             return html.P(describe(error), className="error")
-        lines = [part for label, text in in_words(account).items() for part in (html.Dt(label), html.Dd(text))]
+        lines = [
+            part
+            for label, text in in_words(account).items()
+            for part in (html.Dt(label), html.Dd(text))
+        ]
         return [html.Dl(lines), *(html.P(warning, className="warning") for warning in warnings)]
 
     @forms.on_submit(app, queue, "import", *uploads.contents("files"))

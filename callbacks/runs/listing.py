@@ -75,13 +75,20 @@ def register(app: Dash, queue: Queue) -> None:
         runs = [
             each
             for each in found
-            if not (isinstance(each, Run) and each.manifest.member and each.manifest.member.study in ids)
+            if not (
+                isinstance(each, Run) and each.manifest.member and each.manifest.member.study in ids
+            )
         ]
         statuses = [queue.status(run) for run in runs]
         if (state := repr(([run.id for run in runs], statuses, problems))) == shown:
             raise PreventUpdate
-        rows: list[Any] = [*map(_row, runs, statuses), *(html.P(problem, className="error") for problem in problems)]
-        return rows or [html.P("No runs yet. Start one here, or import your own.", className="muted")], state
+        rows: list[Any] = [
+            *map(_row, runs, statuses),
+            *(html.P(problem, className="error") for problem in problems),
+        ]
+        return rows or [
+            html.P("No runs yet. Start one here, or import your own.", className="muted")
+        ], state
 
     @app.callback(
         Output("confirm-delete", "message"),
@@ -99,7 +106,12 @@ def register(app: Dash, queue: Queue) -> None:
             raise GpgmError("That has been deleted already.")
         if action == "delete":
             parts = "the runs that it made" if isinstance(run, Study) else f"of its {unit_of(run)}"
-            return f"Delete “{run.name}” and all {parts}? This cannot be undone.", True, run.id, no_update
+            return (
+                f"Delete “{run.name}” and all {parts}? This cannot be undone.",
+                True,
+                run.id,
+                no_update,
+            )
         (queue.cancel if action == "cancel" else queue.submit)(run)
         return no_update, no_update, no_update, asked["at"]
 

@@ -25,16 +25,21 @@ _TREATMENTS = {
 
 def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
     treatments: Any = [
-        {"value": name, "label": html.Span([html.Strong(name), html.Small(text)])} for name, text in _TREATMENTS.items()
+        {"value": name, "label": html.Span([html.Strong(name), html.Small(text)])}
+        for name, text in _TREATMENTS.items()
     ]
     data = [
         html.Summary("Fit your own table instead"),
         uploads.field("data", "a CSV file of numbers"),
-        html.Label([html.Span("Column to predict"), dcc.Input(id="target", placeholder="The last")]),
+        html.Label(
+            [html.Span("Column to predict"), dcc.Input(id="target", placeholder="The last")]
+        ),
     ]
     return [
         html.P("GP with the paper's settings, unless you change them.", className="muted"),
-        dcc.RadioItems(treatments, "crossover", id=forms.field_id("run", "treatment"), className="presets"),
+        dcc.RadioItems(
+            treatments, "crossover", id=forms.field_id("run", "treatment"), className="presets"
+        ),
         forms.name_field("run", "From the treatment and seed"),
         forms.fields("run", _MAIN),
         html.Details(data),

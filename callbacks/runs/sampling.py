@@ -16,10 +16,17 @@ def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
         return html.Label([html.Span(label), dcc.Input(id=name, placeholder=placeholder)])
 
     return [
-        html.P("Bayesian classification trees, by MCMC. Without a file, for scikit-learn's wine.", className="muted"),
+        html.P(
+            "Bayesian classification trees, by MCMC. Without a file, for scikit-learn's wine.",
+            className="muted",
+        ),
         uploads.field("cases", "a CSV file"),
         text("Column to predict", "cases-target", "The last"),
-        text("Columns whose numbers are mere labels", "cases-categorical", "None; text is always categorical"),
+        text(
+            "Columns whose numbers are mere labels",
+            "cases-categorical",
+            "None; text is always categorical",
+        ),
         text("Columns to leave out", "cases-ignore", "None"),
         forms.name_field("trees", "From the file and the sampler"),
         forms.fields("trees", keys(Chains, TreePrior)),
@@ -48,5 +55,9 @@ def register(app: Dash, queue: Queue) -> None:
         *upload: Any,
     ) -> Job:
         with uploads.saved(*upload) as files:
-            chosen = {"target": (target or "").strip() or None, "categorical": categorical, "ignore": ignore}
+            chosen = {
+                "target": (target or "").strip() or None,
+                "categorical": categorical,
+                "ignore": ignore,
+            }
             return create_sampling(queue.workspace, name, next(iter(files), None), values | chosen)

@@ -8,14 +8,24 @@ from gpgm_core.errors import GpgmError, describe
 from gpgm_core.jobs import designs, estimates
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.readers.requests import Request, lists_in
-from gpgm_core.settings import PAPER_TREATMENTS, TREATMENTS, Alignment, Evolution, Learning, keys, worker_count
+from gpgm_core.settings import (
+    PAPER_TREATMENTS,
+    TREATMENTS,
+    Alignment,
+    Evolution,
+    Learning,
+    keys,
+    worker_count,
+)
 from gpgm_core.workspace.study import Study
 
 from .. import forms
 
 _MAIN = ["runs", "population", "generations", "problem", "functions", "constants"]
 _MORE = [
-    key for key in keys(Evolution, Alignment, Learning) if key not in ("treatment", *TREATMENTS["crossover"], *_MAIN)
+    key
+    for key in keys(Evolution, Alignment, Learning)
+    if key not in ("treatment", *TREATMENTS["crossover"], *_MAIN)
 ]
 _EXTRAS = ("study-treatments", "study-sweep", "study-groups")
 
@@ -25,8 +35,13 @@ def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
         return html.Label([html.Span(label), dcc.Textarea(id=name, placeholder=example, rows=2)])
 
     return [
-        html.P("Each treatment, with many seeds. The name of an existing study extends it.", className="muted"),
-        dcc.Checklist(list(TREATMENTS), list(PAPER_TREATMENTS), id="study-treatments", className="presets"),
+        html.P(
+            "Each treatment, with many seeds. The name of an existing study extends it.",
+            className="muted",
+        ),
+        dcc.Checklist(
+            list(TREATMENTS), list(PAPER_TREATMENTS), id="study-treatments", className="presets"
+        ),
         forms.name_field("study", "study"),
         forms.fields("study", _MAIN),
         html.Details(
@@ -44,7 +59,11 @@ def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
 
 def register(app: Dash, queue: Queue) -> None:
     def propose(
-        name: str | None, values: dict[str, Any], treatments: list[str], sweep: str | None, groups: str | None
+        name: str | None,
+        values: dict[str, Any],
+        treatments: list[str],
+        sweep: str | None,
+        groups: str | None,
     ) -> designs.Proposal:
         swept, grouped = (
             lists_in([line for line in (text or "").splitlines() if line.strip()], what)
@@ -56,7 +75,8 @@ def register(app: Dash, queue: Queue) -> None:
             return designs.propose(queue.workspace, Request(name, groups=grouped))
         chosen = {"treatment": [each for each in TREATMENTS if each in treatments]}
         return designs.propose(
-            queue.workspace, Request(name, values.pop("runs"), values, chosen | swept, groups=grouped)
+            queue.workspace,
+            Request(name, values.pop("runs"), values, chosen | swept, groups=grouped),
         )
 
     @app.callback(
@@ -67,7 +87,9 @@ def register(app: Dash, queue: Queue) -> None:
     )
     def show_estimate(name: str | None, _values: list[Any], *extras: Any) -> Any:
         try:
-            design, existing, _ = propose((name or "").strip() or None, forms.values_of(ctx.inputs_list[1]), *extras)
+            design, existing, _ = propose(
+                (name or "").strip() or None, forms.values_of(ctx.inputs_list[1]), *extras
+            )
             return estimates.in_words(design, existing, worker_count(None))
         except (GpgmError, OSError) as error:
             return html.Span(describe(error), className="error")

@@ -23,12 +23,17 @@ def stability(population: Population, method: Method, resamples: int, report: Re
 
     Pairs with a constant position are left out: their edges are ties, which would return every time.
     """
-    table, rng = tabulate(method.focused(population), method.prototype), np.random.default_rng(method.seed)
+    table, rng = (
+        tabulate(method.focused(population), method.prototype),
+        np.random.default_rng(method.seed),
+    )
     counts: Counter[tuple[int, int]] = Counter()
     varies = np.ptp(table.rows, axis=0) > 0
     for done in range(resamples):
         report(done / resamples)
-        edges = _edges(_weighted(table, rng.multinomial(table.total, table.weights / table.total)), method)
+        edges = _edges(
+            _weighted(table, rng.multinomial(table.total, table.weights / table.total)), method
+        )
         counts.update((min(edge) + 1, max(edge) + 1) for edge in edges if varies[list(edge)].all())
     rows = ((*pair, count / resamples, resamples) for pair, count in sorted(counts.items()))
     return columns_of(("first", "second", "stability", "resamples"), rows)
@@ -39,7 +44,10 @@ def held_out(population: Population, method: Method, report: Report) -> Columns:
 
     Among individuals, a held-out program often has a clone in the training set. Among distinct programs it never has.
     """
-    table, rng = tabulate(method.focused(population), method.prototype), np.random.default_rng(method.seed)
+    table, rng = (
+        tabulate(method.focused(population), method.prototype),
+        np.random.default_rng(method.seed),
+    )
     tree = [
         (above, child)
         for above, children in enumerate(method.prototype.children.tolist())
@@ -53,13 +61,21 @@ def held_out(population: Population, method: Method, report: Report) -> Columns:
         if weights.sum() < FOLDS:
             continue
         owners = rng.permutation(np.repeat(np.arange(len(weights)), weights))
-        scores: dict[str, list[float]] = {"network": [], "tree parent only": [], "independent positions": []}
+        scores: dict[str, list[float]] = {
+            "network": [],
+            "tree parent only": [],
+            "independent positions": [],
+        }
         for fold in range(FOLDS):
             report((part + fold / FOLDS) / 2)
             tested = np.bincount(owners[fold::FOLDS], minlength=len(weights))
             training = _weighted(table, weights - tested)
-            for found, edges in zip(scores.values(), (_edges(training, method), tree, []), strict=True):
-                logs = Model(training, edges, method.learning.sample_size).log_likelihood(table.rows)
+            for found, edges in zip(
+                scores.values(), (_edges(training, method), tree, []), strict=True
+            ):
+                logs = Model(training, edges, method.learning.sample_size).log_likelihood(
+                    table.rows
+                )
                 found.append(float(logs @ tested / tested.sum() / math.log(2)))
         rows += [
             (among, model, float(np.mean(found)), float(np.std(found, ddof=1) / FOLDS**0.5))

@@ -28,14 +28,21 @@ class Ensemble:
     """Steps are generations or, if ``align`` names a fitness, levels of it: a run is at a level in the first
     generation that reaches it. ``shown`` picks the edges that count."""
 
-    def __init__(self, members: Sequence[Member], align: str, shown: Callable[[np.ndarray], np.ndarray]) -> None:
+    def __init__(
+        self, members: Sequence[Member], align: str, shown: Callable[[np.ndarray], np.ndarray]
+    ) -> None:
         self.members, self._shown = members, shown
-        self.paths = tuple(sorted({path for paths in {member.paths for member in members} for path in paths}))
+        self.paths = tuple(
+            sorted({path for paths in {member.paths for member in members} for path in paths})
+        )
         self.levels: list[float] = []
         if align == "generation":
             found = [member.series.summary["generation"].astype(int) for member in members]
             self.steps: list[int] = np.unique(np.concatenate(found)).tolist()
-            rows = [np.where(np.isin(self.steps, own), np.searchsorted(own, self.steps), -1) for own in found]
+            rows = [
+                np.where(np.isin(self.steps, own), np.searchsorted(own, self.steps), -1)
+                for own in found
+            ]
         else:
             rows = self._by_fitness(align.replace("-", "_"))
             self.steps = list(range(len(self.levels)))
@@ -49,11 +56,19 @@ class Ensemble:
     def index(self, step: int | None) -> int:
         """Return a step's place: by default the middle level, or the last generation that most treatments reach."""
         if step is None:
-            present = np.sum([own.any(axis=0) for own in self.by_treatment(self._rows >= 0).values()], axis=0)
-            return len(self.steps) // 2 if self.levels else int(np.flatnonzero(present == present.max())[-1])
+            present = np.sum(
+                [own.any(axis=0) for own in self.by_treatment(self._rows >= 0).values()], axis=0
+            )
+            return (
+                len(self.steps) // 2
+                if self.levels
+                else int(np.flatnonzero(present == present.max())[-1])
+            )
         if step not in self.steps:
             kind = "level" if self.levels else "generation"
-            raise GpgmError(f"The study has no {kind} {step}. They go from {self.steps[0]} to {self.steps[-1]}.")
+            raise GpgmError(
+                f"The study has no {kind} {step}. They go from {self.steps[0]} to {self.steps[-1]}."
+            )
         return self.steps.index(step)
 
     def values(self, measure: str) -> np.ndarray:
@@ -78,7 +93,9 @@ class Ensemble:
         """Return ``[run, position]``: the edges at each position, on average over the run's generations."""
         found = np.full((len(self.members), len(self.paths)), np.nan)
         for row, member, edges in zip(found, self.members, self._edges, strict=True):
-            ends = np.bincount(np.concatenate([edges["first"], edges["second"]]), minlength=len(member.paths))
+            ends = np.bincount(
+                np.concatenate([edges["first"], edges["second"]]), minlength=len(member.paths)
+            )
             row[self._numbers[member.paths]] = ends / len(member.series.summary)
         return found
 
@@ -89,7 +106,9 @@ class Ensemble:
         for member, edges, row in zip(self.members, self._edges, self._rows[:, index], strict=True):
             if member.treatment == treatment and row >= 0:
                 now, number = edges[edges["step"] == row], self._numbers[member.paths]
-                counts.update(zip(number[now["first"]].tolist(), number[now["second"]].tolist(), strict=True))
+                counts.update(
+                    zip(number[now["first"]].tolist(), number[now["second"]].tolist(), strict=True)
+                )
                 runs += 1
         return counts, runs
 
@@ -101,15 +120,20 @@ class Ensemble:
     def _numbers(self) -> dict[tuple[Path, ...], np.ndarray]:
         number = {path: at for at, path in enumerate(self.paths)}
         return {
-            paths: np.array([number[path] for path in paths]) for paths in {member.paths for member in self.members}
+            paths: np.array([number[path] for path in paths])
+            for paths in {member.paths for member in self.members}
         }
 
     def _by_fitness(self, column: str) -> list[np.ndarray]:
         """The levels run from the worst start to the best end, in equal ratios if all are positive."""
         if len(directions := {member.higher_is_better for member in self.members}) > 1:
-            raise GpgmError("These runs cannot be aligned by fitness: higher is better in some, and lower in others.")
+            raise GpgmError(
+                "These runs cannot be aligned by fitness: higher is better in some, and lower in others."
+            )
         sign = -1 if directions.pop() else 1
-        reached = [np.fmin.accumulate(sign * member.series.summary[column]) for member in self.members]
+        reached = [
+            np.fmin.accumulate(sign * member.series.summary[column]) for member in self.members
+        ]
         known = sign * np.sort(np.concatenate(reached))
         if not len(known := known[np.isfinite(known)]):
             raise GpgmError("These runs cannot be aligned by fitness, as they have none.")

@@ -24,13 +24,22 @@ def focused(population: Population, focus: Focus, higher_is_better: bool) -> Pop
     if (share := min(focus.best, focus.worst)) < 1:
         if not len(kept := kept[~np.isnan(errors[kept])]):
             raise GpgmError("A generation has no fitness, so it has no best or worst share.")
-        ranked = np.lexsort((np.random.default_rng(0).random(len(kept)), errors[kept] * (1 if focus.best < 1 else -1)))
+        ranked = np.lexsort(
+            (
+                np.random.default_rng(0).random(len(kept)),
+                errors[kept] * (1 if focus.best < 1 else -1),
+            )
+        )
         kept = np.sort(kept[ranked[: ceil(share * len(kept) - 1e-9)]])
     return population.take(kept)
 
 
 def fitness_bands(
-    populations: Iterable[Population], cut_by: Iterable[Population], count: int, higher_is_better: bool, seed: int
+    populations: Iterable[Population],
+    cut_by: Iterable[Population],
+    count: int,
+    higher_is_better: bool,
+    seed: int,
 ) -> Iterator[tuple[int, Population]]:
     """Yield the bands by number, worst first. Each is a random sample of its individuals, at most a generation.
 
@@ -47,12 +56,18 @@ def fitness_bands(
     rng = np.random.default_rng(seed)
     codes: dict[Symbol, int] = defaultdict(lambda: len(codes))
     bands: list[list[tuple[float, tuple[Symbol, ...], float]]] = [[] for _ in range(len(cuts) + 1)]
-    limits = np.ones(len(bands))  # each individual draws a number, and a band keeps those with the lowest
+    limits = np.ones(
+        len(bands)
+    )  # each individual draws a number, and a band keeps those with the lowest
     for population in populations:
         draws, band = rng.random(len(population)), np.searchsorted(cuts, sign * population.fitness)
         for at in np.flatnonzero(~np.isnan(population.fitness) & (draws < limits[band])).tolist():
             bands[band[at]].append(
-                (draws[at], tuple(population.program(population.members[at])), population.fitness[at])
+                (
+                    draws[at],
+                    tuple(population.program(population.members[at])),
+                    population.fitness[at],
+                )
             )
         for number, members in enumerate(bands):
             if len(members) > largest:

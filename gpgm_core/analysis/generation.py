@@ -80,7 +80,9 @@ class Result(BaseModel):
 
 def tabulate(population: Population, prototype: Prototype) -> Table:
     """Align a population: one column per position, and one row per individual."""
-    return Table.of(prototype.align(population), list(map(len, prototype.states)), population.copies)
+    return Table.of(
+        prototype.align(population), list(map(len, prototype.states)), population.copies
+    )
 
 
 def analyse(generation: int, population: Population, method: Method) -> Result:
@@ -98,7 +100,9 @@ def analyse(generation: int, population: Population, method: Method) -> Result:
         for column, states in zip(table.rows.T, table.declared, strict=True)
     ]
     nodes = int(population.sizes @ population.copies)
-    inside = len(population) + sum(sum(count[:-1]) for count in counts[1 : len(counts) - bool(prototype.classes)])
+    inside = len(population) + sum(
+        sum(count[:-1]) for count in counts[1 : len(counts) - bool(prototype.classes)]
+    )
     fitness = population.fitness[~np.isnan(population.fitness)]
     best = max if method.higher_is_better else min
     return Result(
@@ -123,6 +127,11 @@ def _finite(value: float) -> float | None:
 def upper_bound(population: Population, method: Method, seconds: float) -> float:
     """Return a score that no network for this generation exceeds."""
     memetic = method.learning.model_copy(update={"search": "memetic"})
-    bound = learn(tabulate(method.focused(population), method.prototype), memetic, method.seed, certify=seconds).bound
+    bound = learn(
+        tabulate(method.focused(population), method.prototype),
+        memetic,
+        method.seed,
+        certify=seconds,
+    ).bound
     assert bound is not None
     return bound

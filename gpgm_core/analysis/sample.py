@@ -15,7 +15,9 @@ from gpgm_core.trees.prototype import Prototype
 class Sample:
     """A population aligned to the prototype tree: ``rows[program, position]`` is a state."""
 
-    def __init__(self, population: Population, prototype: Prototype, higher_is_better: bool = False) -> None:
+    def __init__(
+        self, population: Population, prototype: Prototype, higher_is_better: bool = False
+    ) -> None:
         self._sign = -1 if higher_is_better else 1
         self.population = population
         self.prototype = prototype
@@ -47,7 +49,11 @@ class Sample:
                 f"{MAX_CELLS:,}. Learn with fewer parents or symbols."
             )
         cells = np.ravel_multi_index(tuple(self.rows[:, positions].T), shape)
-        return np.bincount(cells, self.population.copies, math.prod(shape)).astype(np.int64).reshape(shape)
+        return (
+            np.bincount(cells, self.population.copies, math.prod(shape))
+            .astype(np.int64)
+            .reshape(shape)
+        )
 
     def witnesses(self, first: int, second: int, given: Sequence[int], most: int) -> list[int]:
         """Return programs that show the dependency between two positions, given others.
@@ -59,7 +65,9 @@ class Sample:
         counts = self.counts(columns).astype(float)
         with np.errstate(divide="ignore", invalid="ignore"):
             expected = (
-                counts.sum(-1, keepdims=True) * counts.sum(-2, keepdims=True) / counts.sum((-1, -2), keepdims=True)
+                counts.sum(-1, keepdims=True)
+                * counts.sum(-2, keepdims=True)
+                / counts.sum((-1, -2), keepdims=True)
             )
             added = counts * np.log2(counts / expected)
         evidence = added[tuple(self.rows[:, columns].T)]

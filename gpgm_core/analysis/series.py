@@ -12,7 +12,14 @@ from gpgm_core.trees.prototype import Prototype
 _MEASURES = ("generation", "best_fitness", "median_fitness", "mean_size", "distinct")
 SUMMARY = np.dtype([(name, "f8") for name in _MEASURES])
 EDGE = np.dtype(
-    [("step", "u4"), ("first", "u1"), ("second", "u1"), ("type", "u1"), ("strength", "f8"), ("beyond_shape", "?")]
+    [
+        ("step", "u4"),
+        ("first", "u1"),
+        ("second", "u1"),
+        ("type", "u1"),
+        ("strength", "f8"),
+        ("beyond_shape", "?"),
+    ]
 )
 
 
@@ -26,7 +33,13 @@ class Series(NamedTuple):
 def series_of(prototype: Prototype, results: Sequence[Result]) -> Series:
     summary = [tuple(getattr(result, name) for name in _MEASURES) for result in results]
     edges = [
-        (step, *edge.pair, EDGE_TYPES.index(prototype.edge_type(*edge.pair)), edge.strength, edge.beyond_shape)
+        (
+            step,
+            *edge.pair,
+            EDGE_TYPES.index(prototype.edge_type(*edge.pair)),
+            edge.strength,
+            edge.beyond_shape,
+        )
         for step, result in enumerate(results)
         for edge in result.edges
     ]

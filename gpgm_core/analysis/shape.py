@@ -15,21 +15,31 @@ from gpgm_core.trees.prototype import Prototype
 SHUFFLES, LEAST_BITS, LEAST_DEVIATIONS = 20, 0.01, 4
 
 
-def beyond_shape(rows: np.ndarray, prototype: Prototype, edges: Sequence[tuple[int, int]], seed: int) -> list[bool]:
+def beyond_shape(
+    rows: np.ndarray, prototype: Prototype, edges: Sequence[tuple[int, int]], seed: int
+) -> list[bool]:
     """Judge each edge of a network on ``rows[program, position]``, which are distinct."""
     strengths = shuffled_strengths(rows, prototype, edges, seed, SHUFFLES)
     excess = strengths[0] - strengths[1:].mean(axis=0)
-    return ((excess > LEAST_BITS) & (excess > LEAST_DEVIATIONS * strengths[1:].std(axis=0, ddof=1))).tolist()
+    return (
+        (excess > LEAST_BITS) & (excess > LEAST_DEVIATIONS * strengths[1:].std(axis=0, ddof=1))
+    ).tolist()
 
 
 def shuffled_strengths(
-    rows: np.ndarray, prototype: Prototype, edges: Sequence[tuple[int, int]], seed: int, shuffles: int
+    rows: np.ndarray,
+    prototype: Prototype,
+    edges: Sequence[tuple[int, int]],
+    seed: int,
+    shuffles: int,
 ) -> np.ndarray:
     """Return ``[round, edge]``, in bits. Round 0 is not shuffled."""
     columns, groups = np.array(rows.T, np.uint8, order="C"), []
     signature = dict(zip(prototype.symbols, prototype.signatures, strict=False))
     for position, (column, states) in enumerate(zip(columns, prototype.states, strict=True)):
-        kinds = np.array([state.arity << 8 | signature.get(state, 0) if state else -1 for state in states])
+        kinds = np.array(
+            [state.arity << 8 | signature.get(state, 0) if state else -1 for state in states]
+        )
         shuffled = prototype.paths[position] != FITNESS  # fitness stays with its shape
         for kind in np.unique(kinds[kinds >= 0]) if shuffled else ():
             groups.append(position * len(rows) + np.flatnonzero(kinds[column] == kind))
@@ -41,14 +51,24 @@ def shuffled_strengths(
         family[target, slot] = source
     ends = np.cumsum([0, *map(len, groups)])
     found = _rounds(
-        columns, np.concatenate(groups), ends, family, shuffles, np.random.default_rng(seed).integers(1, 2**62)
+        columns,
+        np.concatenate(groups),
+        ends,
+        family,
+        shuffles,
+        np.random.default_rng(seed).integers(1, 2**62),
     )
     return found[:, [target for _, target in edges], slots]
 
 
 @njit(cache=True, nogil=True)
 def _rounds(
-    columns: np.ndarray, places: np.ndarray, ends: np.ndarray, family: np.ndarray, shuffles: int, seed: int
+    columns: np.ndarray,
+    places: np.ndarray,
+    ends: np.ndarray,
+    family: np.ndarray,
+    shuffles: int,
+    seed: int,
 ) -> np.ndarray:
     """Return ``[round, target, slot]``. ``places[ends[g]:ends[g + 1]]`` are cells that may swap their symbols.
 
@@ -64,7 +84,9 @@ def _rounds(
         for group in range(len(ends) - 1 if round_ else 0):
             for at in range(ends[group] + 1, ends[group + 1]):
                 state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-                other = places[ends[group] + (np.int64(state >> np.uint64(33)) * (at - ends[group] + 1) >> 31)]
+                other = places[
+                    ends[group] + (np.int64(state >> np.uint64(33)) * (at - ends[group] + 1) >> 31)
+                ]
                 cells[places[at]], cells[other] = cells[other], cells[places[at]]
         for target in range(len(family)):
             size = (family[target] >= 0).sum()
@@ -88,7 +110,12 @@ def _rounds(
 
 @njit(cache=True, nogil=True)
 def _count(
-    keys: np.ndarray, weights: np.ndarray, mask: int, slots: np.ndarray, cells: np.ndarray, terms: np.ndarray
+    keys: np.ndarray,
+    weights: np.ndarray,
+    mask: int,
+    slots: np.ndarray,
+    cells: np.ndarray,
+    terms: np.ndarray,
 ) -> tuple[int, float]:
     """Sum the weights by masked key, into ``cells``. Return how many there are, and the sum of their terms.
 

@@ -30,12 +30,19 @@ def band(values: np.ndarray, average: str) -> Band:
             deviation = np.sqrt((np.where(known, values - mean, 0) ** 2).sum(axis=0) / (runs - 1))
             margin = special.stdtrit(runs - 1, 0.975) * deviation / np.sqrt(runs)
             return Band(runs, mean, mean - margin, mean + margin)
-        ordered = np.vstack([np.sort(np.where(known, values, np.nan), axis=0), np.full(len(runs), np.nan)])
+        ordered = np.vstack(
+            [np.sort(np.where(known, values, np.nan), axis=0), np.full(len(runs), np.nan)]
+        )
         ranks = np.arange(len(ordered))[:, None]
         outside = (special.bdtr(ranks, runs, 0.5) <= 0.025).sum(axis=0) - 1  # runs beyond each end
     steps = np.arange(len(runs))
     median = (ordered[(runs - 1) // 2, steps] + ordered[runs // 2, steps]) / 2
-    return Band(runs, median, ordered[outside, steps], ordered[np.where(outside < 0, -1, runs - 1 - outside), steps])
+    return Band(
+        runs,
+        median,
+        ordered[outside, steps],
+        ordered[np.where(outside < 0, -1, runs - 1 - outside), steps],
+    )
 
 
 def differences(groups: Mapping[str, np.ndarray]) -> Columns:
@@ -44,7 +51,9 @@ def differences(groups: Mapping[str, np.ndarray]) -> Columns:
 
     known = {name: values[np.isfinite(values)] for name, values in groups.items()}
     rows = []
-    for (first, a), (second, b) in combinations([item for item in known.items() if len(item[1])], 2):
+    for (first, a), (second, b) in combinations(
+        [item for item in known.items() if len(item[1])], 2
+    ):
         test = mannwhitneyu(a, b)
         p = 1.0 if np.ptp(np.concatenate([a, b])) == 0 else float(test.pvalue)
         rows.append(
@@ -60,9 +69,21 @@ def differences(groups: Mapping[str, np.ndarray]) -> Columns:
             )
         )
     table = columns_of(
-        ("first", "second", "first_runs", "second_runs", "first_median", "second_median", "a12", "p"), rows
+        (
+            "first",
+            "second",
+            "first_runs",
+            "second_runs",
+            "first_median",
+            "second_median",
+            "a12",
+            "p",
+        ),
+        rows,
     )
     order = np.argsort(table["p"], kind="stable")
     corrected = np.empty(len(order))
-    corrected[order] = np.maximum.accumulate(np.sort(table["p"]) * np.arange(len(order), 0, -1)).clip(max=1)
+    corrected[order] = np.maximum.accumulate(
+        np.sort(table["p"]) * np.arange(len(order), 0, -1)
+    ).clip(max=1)
     return table | {"p_holm": corrected.tolist()}

@@ -53,14 +53,28 @@ def edges(prototype: Prototype, results: Sequence[Result]) -> Columns:
         for e in r.edges
     )
     return columns_of(
-        ("generation", "source", "target", "type", "strength", "beyond_shape", "constant", "compelled"), rows
+        (
+            "generation",
+            "source",
+            "target",
+            "type",
+            "strength",
+            "beyond_shape",
+            "constant",
+            "compelled",
+        ),
+        rows,
     )
 
 
-def ratios(prototype: Prototype, results: Sequence[Result], groups: Sequence[Sequence[str]]) -> Columns:
+def ratios(
+    prototype: Prototype, results: Sequence[Result], groups: Sequence[Sequence[str]]
+) -> Columns:
     """Each group of types' edges over its possible pairs. A group that the tree has no pair for is left out."""
     possible = possible_pairs(prototype.paths)
-    found = [Counter(prototype.edge_type(*edge.pair) for edge in result.edges) for result in results]
+    found = [
+        Counter(prototype.edge_type(*edge.pair) for edge in result.edges) for result in results
+    ]
     return {"generation": [result.generation for result in results]} | {
         " + ".join(group): [sum(counts[kind] for kind in group) / pairs for counts in found]
         for group in groups
@@ -71,7 +85,10 @@ def ratios(prototype: Prototype, results: Sequence[Result], groups: Sequence[Seq
 def degrees(prototype: Prototype, results: Sequence[Result], current: Result) -> Columns:
     """The edges at each position: their mean and standard deviation over generations, and in one generation."""
     counts = np.array(
-        [np.bincount(np.array(list(r.pairs), int).ravel(), minlength=len(prototype)) for r in (*results, current)]
+        [
+            np.bincount(np.array(list(r.pairs), int).ravel(), minlength=len(prototype))
+            for r in (*results, current)
+        ]
     )
     return {
         "position": list(range(1, len(prototype) + 1)),
@@ -90,7 +107,11 @@ def entropies(results: Sequence[Result]) -> Columns:
         shares = np.array([count for count in counts if count]) / total
         return float(shares @ np.log2(1 / shares))
 
-    rows = ((r.generation, at, bits(c, r.individuals)) for r in results for at, c in enumerate(r.counts, 1))
+    rows = (
+        (r.generation, at, bits(c, r.individuals))
+        for r in results
+        for at, c in enumerate(r.counts, 1)
+    )
     return columns_of(("generation", "position", "entropy"), rows)
 
 
@@ -105,8 +126,14 @@ def symbols(prototype: Prototype, results: Sequence[Result], position: int) -> C
 
 def joint(sample: Sample, positions: Sequence[int]) -> Columns:
     """Individuals by their states at these positions, for the combinations that occur."""
-    counts, labels = sample.counts(positions), [sample.prototype.labels[position] for position in positions]
-    rows = ((*map(tuple.__getitem__, labels, cell), int(counts[*cell])) for cell in np.argwhere(counts).tolist())
+    counts, labels = (
+        sample.counts(positions),
+        [sample.prototype.labels[position] for position in positions],
+    )
+    rows = (
+        (*map(tuple.__getitem__, labels, cell), int(counts[*cell]))
+        for cell in np.argwhere(counts).tolist()
+    )
     return columns_of((*(f"n{position + 1}" for position in positions), "individuals"), rows)
 
 
@@ -123,11 +150,18 @@ def probabilities(sample: Sample, model: Model, position: int) -> Columns:
         )
         for cell in sorted(map(tuple, np.argwhere(seen).tolist()), key=lambda cell: -seen[cell])
     )
-    names = (*(f"n{parent + 1}" for parent in parents), "individuals", *(f"P({label})" for label in labels[position]))
+    names = (
+        *(f"n{parent + 1}" for parent in parents),
+        "individuals",
+        *(f"P({label})" for label in labels[position]),
+    )
     return columns_of(names, rows)
 
 
 def programs(sample: Sample, numbers: Iterable[int]) -> Columns:
     copies, sizes = sample.population.copies, sample.population.sizes
-    rows = ((n + 1, float(sample.fitness[n]), int(sizes[n]), int(copies[n]), sample.text(n)) for n in numbers)
+    rows = (
+        (n + 1, float(sample.fitness[n]), int(sizes[n]), int(copies[n]), sample.text(n))
+        for n in numbers
+    )
     return columns_of(("number", "fitness", "size", "copies", "program"), rows)

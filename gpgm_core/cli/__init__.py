@@ -4,7 +4,16 @@ from typing import Any
 
 import click
 
-from gpgm_core.cli import exporting, inspecting, keeping, learning, running, sampling, sharing, studying
+from gpgm_core.cli import (
+    exporting,
+    inspecting,
+    keeping,
+    learning,
+    running,
+    sampling,
+    sharing,
+    studying,
+)
 from gpgm_core.errors import GpgmError, describe
 
 
@@ -21,7 +30,10 @@ class _Commands(click.Group):
             raise click.ClickException(describe(error)) from None
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 @click.version_option(package_name="gpgm")
 def gpgm() -> None:
     """See what a genetic programming population has learned."""

@@ -11,7 +11,10 @@ from gpgm_core.figures.view import View
 
 _HELP = "Write stored numbers, figures or models to a file." + "".join(
     f"\n\n\b\nFor a {kind}, WHAT is one of:"
-    + "".join(f"\n  {what:18} {entry.about} ({' '.join(entry.formats)})" for what, entry in catalogue.items())
+    + "".join(
+        f"\n  {what:18} {entry.about} ({' '.join(entry.formats)})"
+        for what, entry in catalogue.items()
+    )
     for kind, catalogue in CATALOGUES.items()
 )
 
@@ -30,8 +33,15 @@ def export(name: str, what: str, out: Path, workspace: Path | None, **view: Any)
     from gpgm_core.workspace.store import Workspace
 
     run, extension = Workspace(workspace).named(name), out.suffix.lower().lstrip(".")
-    with tqdm(total=1, bar_format="{l_bar}{bar}| {remaining}", leave=False, delay=2, disable=None) as bar:
-        written = content.export(run, what, extension, View.of(**view), lambda share: bar.update(share - bar.n))
+    with tqdm(
+        total=1, bar_format="{l_bar}{bar}| {remaining}", leave=False, delay=2, disable=None
+    ) as bar:
+        written = content.export(
+            run, what, extension, View.of(**view), lambda share: bar.update(share - bar.n)
+        )
     write_atomically(out, written)
     done, total = run.progress()
-    click.echo(f"Wrote {out}." + (f" Only {done} of {total} generations are finished." if done < total else ""))
+    click.echo(
+        f"Wrote {out}."
+        + (f" Only {done} of {total} generations are finished." if done < total else "")
+    )

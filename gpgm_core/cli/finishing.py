@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from gpgm_core.workspace.store import Workspace
 
 
-def finish(workspace: "Workspace", job: "Job", workers: int | None, scheduler: str | None = None) -> None:
+def finish(
+    workspace: "Workspace", job: "Job", workers: int | None, scheduler: str | None = None
+) -> None:
     from tqdm import tqdm
 
     from gpgm_core.jobs.queue import Queue, unit_of
@@ -41,11 +43,19 @@ def finish(workspace: "Workspace", job: "Job", workers: int | None, scheduler: s
             raise
         raise GpgmError(f"{title} was deleted while it was being computed.") from None
     if not (job := job.now()).is_finished():
-        raise GpgmError(f"{title} was cancelled in the dashboard, or waits for a recording. {stopped}")
+        raise GpgmError(
+            f"{title} was cancelled in the dashboard, or waits for a recording. {stopped}"
+        )
     if isinstance(job, Sampling):
         found = job.summary()
-        roots = f", root agreement {found.root_agreement:.0%}" if found.root_agreement is not None else ""
-        click.echo(f"{title} is finished. Its best log-likelihood is {found.best_log_likelihood:.3f}.")
+        roots = (
+            f", root agreement {found.root_agreement:.0%}"
+            if found.root_agreement is not None
+            else ""
+        )
+        click.echo(
+            f"{title} is finished. Its best log-likelihood is {found.best_log_likelihood:.3f}."
+        )
         click.echo(f"R-hat {found.r_hat:.3f}, effective size {found.effective_size:,.0f}{roots}.")
         if found.equation:
             click.echo(f"The best expression gives {found.equation}.")
@@ -53,7 +63,9 @@ def finish(workspace: "Workspace", job: "Job", workers: int | None, scheduler: s
             click.echo(f"Warning: {warning}", err=True)
         return
     if isinstance(job, Study):
-        click.echo(f"{title} is finished: {len(job.slots())} runs. See it with gpgm serve, or export its report.")
+        click.echo(
+            f"{title} is finished: {len(job.slots())} runs. See it with gpgm serve, or export its report."
+        )
         return
     last = job.result()
     title += " is finished"
@@ -64,4 +76,6 @@ def finish(workspace: "Workspace", job: "Job", workers: int | None, scheduler: s
         better = "higher" if job.outline.higher_is_better else "lower"
         click.echo(f"Its best fitness is {last.best_fitness:.6g}, taking {better} as better.")
     if last.left_out:
-        click.echo(f"{last.left_out:.1%} of its nodes lie outside the modelled positions (see --positions).")
+        click.echo(
+            f"{last.left_out:.1%} of its nodes lie outside the modelled positions (see --positions)."
+        )

@@ -19,7 +19,9 @@ def list_(workspace: Path | None) -> None:
         queue = Queue(store)
         for each in found:
             about = "".join(filter(str.isprintable, each.describe()))
-            click.echo("\t".join([each.name, type(each).__name__.lower(), queue.status(each).state, about]))
+            click.echo(
+                "\t".join([each.name, type(each).__name__.lower(), queue.status(each).state, about])
+            )
     for problem in store.scan()[1]:
         click.echo(f"Warning: {problem}", err=True)
 

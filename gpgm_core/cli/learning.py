@@ -14,13 +14,23 @@ from gpgm_core.settings import Learning
 @click.command()
 @click.argument("table", type=options.INPUT)
 @options.out("The JSON file to write.")
-@click.option("--states", type=options.INPUT, help="JSON file with each column's labels.  [default: those that occur]")
+@click.option(
+    "--states",
+    type=options.INPUT,
+    help="JSON file with each column's labels.  [default: those that occur]",
+)
 @options.learning_seed
 @options.settings(Learning)
-@click.option("--certify", type=float, metavar="SECONDS", help="Time to spend on a proof or an upper bound.")
+@click.option(
+    "--certify", type=float, metavar="SECONDS", help="Time to spend on a proof or an upper bound."
+)
 @options.workers
-@click.option("--workspace", hidden=True, expose_value=False)  # accepted like everywhere else, but not needed
-def learn(table: Path, out: Path, states: Path | None, seed: int, workers: int | None, **values: Any) -> None:
+@click.option(
+    "--workspace", hidden=True, expose_value=False
+)  # accepted like everywhere else, but not needed
+def learn(
+    table: Path, out: Path, states: Path | None, seed: int, workers: int | None, **values: Any
+) -> None:
     """Learn a Bayesian network from any categorical table.
 
     TABLE is a CSV file or similar, gzipped or not, with a header row.
@@ -33,9 +43,14 @@ def learn(table: Path, out: Path, states: Path | None, seed: int, workers: int |
     options.check_out(out, ".json", table, states)
     columns, declared = read_table(table)
     shape = f"{len(next(iter(columns.values()))):,} rows of {len(columns)} columns"
-    network = learn_network(columns, read_states(states) if states else declared, seed, workers, **values)
+    network = learn_network(
+        columns, read_states(states) if states else declared, seed, workers, **values
+    )
     fields = {key: value for key, value in asdict(network).items() if value is not None}
-    fields |= {"columns": list(columns), "settings": {"seed": seed, **Learning.among(values).model_dump()}}
+    fields |= {
+        "columns": list(columns),
+        "settings": {"seed": seed, **Learning.among(values).model_dump()},
+    }
     write_atomically(out, json.dumps(fields, ensure_ascii=False).encode() + b"\n")
     click.echo(f"Wrote {out}: {len(network.edges)} edges, score {network.score:.3f}, from {shape}.")
     if network.bound is not None:

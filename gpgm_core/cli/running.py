@@ -17,7 +17,9 @@ from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Pooling, R
 @options.settings(Evolution, Alignment, Learning)
 @options.workers
 @options.workspace
-def run(name: str | None, data: Path | None, workers: int | None, workspace: Path | None, **values: Any) -> None:
+def run(
+    name: str | None, data: Path | None, workers: int | None, workspace: Path | None, **values: Any
+) -> None:
     """Run GP, and learn a network for each generation."""
     from gpgm_core.jobs.create import create_evolved
     from gpgm_core.workspace.store import Workspace
@@ -34,7 +36,11 @@ def run(name: str | None, data: Path | None, workers: int | None, workspace: Pat
 @options.workers
 @options.workspace
 def import_(
-    files: tuple[Path, ...], name: str | None, workers: int | None, workspace: Path | None, **values: Any
+    files: tuple[Path, ...],
+    name: str | None,
+    workers: int | None,
+    workspace: Path | None,
+    **values: Any,
 ) -> None:
     """Import a run of your own, and learn its networks.
 
@@ -67,7 +73,11 @@ def import_(
 @options.workers
 @options.workspace
 def analyse(
-    sources: tuple[str, ...], name: str | None, workers: int | None, workspace: Path | None, **values: Any
+    sources: tuple[str, ...],
+    name: str | None,
+    workers: int | None,
+    workspace: Path | None,
+    **values: Any,
 ) -> None:
     """Analyse a run's or a study's programs again, as a new one.
 

@@ -14,16 +14,30 @@ from gpgm_core.settings import Chains, Evolution, ProblemName, Reading, TreePrio
 @click.command()
 @click.argument("data", required=False)
 @click.option("--target", help="The column to predict.  [default: the last]")
-@click.option("--categorical", metavar="COLUMNS", help="Columns whose numbers are mere labels, with commas.")
-@click.option("--ignore", metavar="COLUMNS", help="Columns to leave out, such as an identifier, with commas.")
+@click.option(
+    "--categorical", metavar="COLUMNS", help="Columns whose numbers are mere labels, with commas."
+)
+@click.option(
+    "--ignore", metavar="COLUMNS", help="Columns to leave out, such as an identifier, with commas."
+)
 @options.out("A JSON file for the posterior.", required=False)
 @click.option("--name", help="The sampling's name. Repeating the command resumes it.")
 @options.settings(TreePrior, Chains)
-@click.option("--both", is_flag=True, help="Run the other proposal too, to compare them. --out has only the first.")
-@click.option("--regression", is_flag=True, help="Sample GP expressions for a numeric target, instead of trees.")
+@click.option(
+    "--both",
+    is_flag=True,
+    help="Run the other proposal too, to compare them. --out has only the first.",
+)
+@click.option(
+    "--regression",
+    is_flag=True,
+    help="Sample GP expressions for a numeric target, instead of trees.",
+)
 @click.option(
     "--problem",
-    type=click.Choice([name for name in get_args(ProblemName) if "parity" not in name and "plexer" not in name]),
+    type=click.Choice(
+        [name for name in get_args(ProblemName) if "parity" not in name and "plexer" not in name]
+    ),
     help="Sample expressions for this, without DATA.",
 )
 @options.settings(Evolution, Reading, only=["functions", "constants", "decimal"])

@@ -12,15 +12,28 @@ from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Repeats, w
 
 @click.command()
 @click.argument("file", type=options.INPUT, required=False)
-@click.option("--name", help="The study's name. Repeat it to resume the study, or with more --runs to extend it.")
+@click.option(
+    "--name",
+    help="The study's name. Repeat it to resume the study, or with more --runs to extend it.",
+)
 @options.settings(Repeats)
 @click.option(
-    "--sweep", multiple=True, metavar="SETTING=A,B", help="Treatments from a setting's values. Several multiply."
+    "--sweep",
+    multiple=True,
+    metavar="SETTING=A,B",
+    help="Treatments from a setting's values. Several multiply.",
 )
 @click.option(
-    "--group", multiple=True, metavar="LABEL=RUNS", help="Stored runs as a treatment: names with commas, or with *."
+    "--group",
+    multiple=True,
+    metavar="LABEL=RUNS",
+    help="Stored runs as a treatment: names with commas, or with *.",
 )
-@click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to compute on. It must be one that you trust.")
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="A Dask scheduler to compute on. It must be one that you trust.",
+)
 @click.option("--estimate", is_flag=True, help="Only say how much time and disk it would take.")
 @options.data
 @options.settings(Evolution, Focus, Alignment, Learning)
@@ -53,11 +66,16 @@ def study(
         asked._replace(
             name=asked.name if name is None else name,
             runs=asked.runs if runs is None else runs,
-            settings=asked.settings | {key: value for key, value in values.items() if value is not None},
+            settings=asked.settings
+            | {key: value for key, value in values.items() if value is not None},
             sweep=asked.sweep | lists_in(sweep, "sweep"),
             groups=asked.groups | lists_in(group, "group"),
         ),
     )
-    click.echo(estimates.in_words(proposal.design, proposal.existing, 1 if scheduler else worker_count(workers)))
+    click.echo(
+        estimates.in_words(
+            proposal.design, proposal.existing, 1 if scheduler else worker_count(workers)
+        )
+    )
     if not estimate:
         finish(store, designs.create_study(store, proposal), workers, scheduler)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-ADD, SUBTRACT, MULTIPLY, DIVIDE, MIN, MAX, NEGATE, SQUARE, SQRT, SIN, COS, TANH, EXP, LOG = range(14)
+ADD, SUBTRACT, MULTIPLY, DIVIDE, MIN, MAX, NEGATE, SQUARE, SQRT, SIN, COS, TANH, EXP, LOG = range(
+    14
+)
 AND, OR, NAND, NOR, XOR, NOT, IF, CONSTANT = range(14, 22)
 
 
@@ -81,7 +83,11 @@ def squared_errors(
             if result < 0:
                 result = n_terminals + 2 * top  # each level of the stack owns two rows
                 result += stack[top] == result
-                a, b, c = values[stack[max(first, top)]], values[stack[max(first - 1, top)]], values[stack[top]]
+                a, b, c = (
+                    values[stack[max(first, top)]],
+                    values[stack[max(first - 1, top)]],
+                    values[stack[top]],
+                )
                 _apply(code[node], constants[node], a, b, c, values[result])
             stack[top] = result
             top += 1
@@ -93,7 +99,9 @@ def squared_errors(
 
 
 @njit(cache=True, nogil=True, error_model="numpy", inline="always")
-def _apply(opcode: int, constant: float, a: np.ndarray, b: np.ndarray, c: np.ndarray, out: np.ndarray) -> None:
+def _apply(
+    opcode: int, constant: float, a: np.ndarray, b: np.ndarray, c: np.ndarray, out: np.ndarray
+) -> None:
     if opcode == ADD:
         for i in range(len(out)):
             out[i] = a[i] + b[i]

@@ -23,7 +23,9 @@ def ecj_toolbox(primitives: gp.PrimitiveSet, rng: Random, settings: Evolution) -
     toolbox.register("population", operators.ramped_half_and_half, primitives, rng, settings)
     toolbox.register("select", operators.tournaments, rng=rng, settings=settings)
     toolbox.register("mate", operators.crossover, rng=rng, settings=settings)
-    toolbox.register("mutate", operators.mutation, primitives=primitives, rng=rng, settings=settings)
+    toolbox.register(
+        "mutate", operators.mutation, primitives=primitives, rng=rng, settings=settings
+    )
     return toolbox
 
 
@@ -42,13 +44,19 @@ def evolve(
         rng.seed(generation << 32 | settings.seed)
         if previous and settings.sampling:
             toolbox.register("sample", next, _drawn(previous, primitives, toolbox, rng))
-        trees = breed(trees, previous.fitness, toolbox, rng, settings) if previous else toolbox.population()
+        trees = (
+            breed(trees, previous.fitness, toolbox, rng, settings)
+            if previous
+            else toolbox.population()
+        )
         population = _packed(trees, problem)
         previous = replace(population, fitness=problem.evaluate(population))
         yield previous
 
 
-def breed(trees: list[Tree], errors: np.ndarray, toolbox: base.Toolbox, rng: Random, settings: Evolution) -> list[Tree]:
+def breed(
+    trees: list[Tree], errors: np.ndarray, toolbox: base.Toolbox, rng: Random, settings: Evolution
+) -> list[Tree]:
     """Fill a generation as ECJ does: after the elites, draw an operator, and keep all of its offspring that fit."""
     selected = (trees[winner] for winner in cycle(toolbox.select(errors, len(trees) + 1)))
     offspring = [trees[elite] for elite in np.argsort(errors, kind="stable")[: settings.elites]]
@@ -65,11 +73,16 @@ def breed(trees: list[Tree], errors: np.ndarray, toolbox: base.Toolbox, rng: Ran
     return offspring[: len(trees)]
 
 
-def _drawn(population: Population, primitives: gp.PrimitiveSet, toolbox: base.Toolbox, rng: Random) -> Iterator[Tree]:
+def _drawn(
+    population: Population, primitives: gp.PrimitiveSet, toolbox: base.Toolbox, rng: Random
+) -> Iterator[Tree]:
     """Select a whole population, and draw as many from its network."""
     selected = population.take(np.array(toolbox.select(population.fitness, len(population))))
     return iter(
-        _unpacked(offspring_of(selected, len(population), np.random.default_rng(rng.getrandbits(64))), primitives)
+        _unpacked(
+            offspring_of(selected, len(population), np.random.default_rng(rng.getrandbits(64))),
+            primitives,
+        )
     )
 
 
@@ -80,13 +93,18 @@ def _packed(trees: list[Tree], problem: Problem) -> Population:
     code, name = codes.__getitem__, attrgetter("name")
     programs = [tuple(map(code, map(name, tree))) for tree in trees]
     return Population.of(
-        [*problem.symbols, *(Symbol(text, 0) for text in list(codes)[len(problem.symbols) :])], programs
+        [*problem.symbols, *(Symbol(text, 0) for text in list(codes)[len(problem.symbols) :])],
+        programs,
     )
 
 
 def _unpacked(population: Population, primitives: gp.PrimitiveSet) -> list[Tree]:
-    nodes = [primitives.mapping.get(name) or gp.Terminal(float(name), False, object) for name, _ in population.symbols]
+    nodes = [
+        primitives.mapping.get(name) or gp.Terminal(float(name), False, object)
+        for name, _ in population.symbols
+    ]
     distinct = [
-        Tree(map(nodes.__getitem__, codes.tolist())) for codes in np.split(population.nodes, population.starts[1:-1])
+        Tree(map(nodes.__getitem__, codes.tolist()))
+        for codes in np.split(population.nodes, population.starts[1:-1])
     ]
     return [distinct[member] for member in population.members]

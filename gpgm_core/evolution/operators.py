@@ -68,7 +68,9 @@ def random_tree(primitives: gp.PrimitiveSet, depth: int, full: bool, rng: Random
     return tree
 
 
-def ramped_half_and_half(primitives: gp.PrimitiveSet, rng: Random, settings: Evolution) -> list[Tree]:
+def ramped_half_and_half(
+    primitives: gp.PrimitiveSet, rng: Random, settings: Evolution
+) -> list[Tree]:
     """Build generation 0. A duplicate is redrawn whole, with a new depth and method."""
     deepest = min(settings.init_max_depth, settings.max_depth)
     trees, seen = [], set()
@@ -102,7 +104,9 @@ def crossover(first: Tree, second: Tree, rng: Random, settings: Evolution) -> tu
     )
 
 
-def mutation(tree: Tree, primitives: gp.PrimitiveSet, rng: Random, settings: Evolution) -> tuple[Tree]:
+def mutation(
+    tree: Tree, primitives: gp.PrimitiveSet, rng: Random, settings: Evolution
+) -> tuple[Tree]:
     """Replace a subtree with one grown regardless of the room left, in one try."""
     point = pick_point(tree, rng, settings)
     subtree = random_tree(primitives, settings.mutation_depth, False, rng)

@@ -23,13 +23,21 @@ class _Higher(base.Fitness):
 def settings_in_force(own: base.Toolbox, settings: Evolution) -> dict[str, Any]:
     """Return the settings that the toolbox's own operators leave in force."""
     rules = {
-        "population": ("max_depth", "init_min_depth", "init_max_depth", "grow_chance", "duplicate_retries"),
+        "population": (
+            "max_depth",
+            "init_min_depth",
+            "init_max_depth",
+            "grow_chance",
+            "duplicate_retries",
+        ),
         "select": ("tournament",),
         "mate": ("max_depth", "function_chance"),
         "mutate": ("max_depth", "function_chance", "mutation_depth"),
     }
     ours = [key for name, keys in rules.items() if not hasattr(own, name) for key in keys]
-    return settings.model_dump(include={"population", "generations", "crossover", "mutation", "elites", *ours})
+    return settings.model_dump(
+        include={"population", "generations", "crossover", "mutation", "elites", *ours}
+    )
 
 
 def evolve_own(
@@ -57,7 +65,11 @@ def evolve_own(
     random.seed(settings.seed)
     rng = random.Random(random.getrandbits(64))
     toolbox = ecj_toolbox(primitives, rng, settings)
-    trees = own.population(n=settings.population) if hasattr(own, "population") else toolbox.population()
+    trees = (
+        own.population(n=settings.population)
+        if hasattr(own, "population")
+        else toolbox.population()
+    )
     kind: Any = type(getattr(trees[0], "fitness", _Higher() if higher else _Lower()))
 
     def on_copies(operator: Callable[..., Any]) -> Callable[..., list[Any]]:

@@ -16,7 +16,9 @@ def offspring_of(selected: Population, count: int, rng: np.random.Generator) -> 
     """Learn a network from the selected programs, with the default settings, and draw from it."""
     prototype, learning = fitted_prototype(lambda: [selected], Alignment()), Learning()
     table = Table.of(prototype.align(selected), list(map(len, prototype.states)), selected.copies)
-    model = Model(table, learn(table, learning, int(rng.integers(2**32))).edges, learning.sample_size)
+    model = Model(
+        table, learn(table, learning, int(rng.integers(2**32))).edges, learning.sample_size
+    )
     return programs_from(model.draw(count, rng), prototype, selected, rng)[0]
 
 
@@ -62,6 +64,6 @@ def programs_from(
         column[lacking] = one_of(terminals, len(lacking))
         if path in inside or needed.any():
             columns[path] = column
-    return Population.of(symbols, [row[row >= 0].tobytes() for row in np.column_stack(list(columns.values()))]), float(
-        mended.mean()
-    )
+    return Population.of(
+        symbols, [row[row >= 0].tobytes() for row in np.column_stack(list(columns.values()))]
+    ), float(mended.mean())

@@ -12,10 +12,14 @@ def checked(run: Run, what: str, view: View, report: checks.Report) -> Columns:
     """Return ``stability`` or ``held-out``. A stored stability is computed again only for more resamples."""
     generation = run.result(view.generation).generation
     table = run.check(what, generation)
-    if table is None or min(table.get("resamples") or [view.resamples or 0]) < (view.resamples or 0):
+    if table is None or min(table.get("resamples") or [view.resamples or 0]) < (
+        view.resamples or 0
+    ):
         population = run.population(generation)
         if what == "stability":
-            table = checks.stability(population, run.method, view.resamples or checks.RESAMPLES, report)
+            table = checks.stability(
+                population, run.method, view.resamples or checks.RESAMPLES, report
+            )
         else:
             table = checks.held_out(population, run.method, report)
         with suppress(PermissionError):  # a read-only workspace

@@ -23,36 +23,50 @@ from gpgm_core.workspace.study import Study
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?!$|[\d.]+([eE][+-]?\d+)?$)")
 
 
-def export(subject: Stored, what: str, extension: str, view: View, progress: Report = lambda _: None) -> bytes:
+def export(
+    subject: Stored, what: str, extension: str, view: View, progress: Report = lambda _: None
+) -> bytes:
     """Return a file's content. A slow one tells ``progress`` the share of it that is done."""
     require(subject, what, extension)
     if extension == "csv":
         return as_csv(numbers(subject, what, view, progress))
     if isinstance(subject, Sampling):
         return (
-            samplings.posterior(subject) if what == "posterior" else samplings.picture(subject, what, view, extension)
+            samplings.posterior(subject)
+            if what == "posterior"
+            else samplings.picture(subject, what, view, extension)
         )
     if isinstance(subject, Run) and what == "network" and view.given:
         query(subject, view)  # refuses impossible evidence
     if extension in MODELS and isinstance(subject, Run):
         return models.write(subject, subject.result(view.generation), extension)
-    from gpgm_core.exports import animation, report, sheets  # matplotlib loads only when it is needed
+    from gpgm_core.exports import (  # matplotlib loads only when it is needed
+        animation,
+        report,
+        sheets,
+    )
 
     if what == "animation":
         return animation.animate(subject, view, extension, progress)
     if isinstance(subject, Run):
         return sheets.picture(subject, what, view, extension)
     return (
-        report.report(subject, view, progress) if what == "report" else studies.picture(subject, what, view, extension)
+        report.report(subject, view, progress)
+        if what == "report"
+        else studies.picture(subject, what, view, extension)
     )
 
 
 def require(subject: Stored, what: str, extension: str) -> None:
     catalogue = CATALOGUES[kind := type(subject).__name__.lower()]
     if what not in catalogue:
-        raise GpgmError(f"A {kind} has no export called {excerpt(what)}. Choose from {', '.join(catalogue)}.")
+        raise GpgmError(
+            f"A {kind} has no export called {excerpt(what)}. Choose from {', '.join(catalogue)}."
+        )
     if extension not in (formats := catalogue[what].formats):
-        raise GpgmError(f"The file for {what} should end in {' or '.join('.' + end for end in formats)}.")
+        raise GpgmError(
+            f"The file for {what} should end in {' or '.join('.' + end for end in formats)}."
+        )
 
 
 def numbers(run: Stored, what: str, view: View, progress: Report = lambda _: None) -> Columns:
@@ -76,7 +90,9 @@ def numbers(run: Stored, what: str, view: View, progress: Report = lambda _: Non
             results = list(map(run.result, selection.strip_of(run, view)))
         if what == "summary":
             return tables.summary(results)
-        return tables.edges(prototype, [selection.filtered(result, prototype, view) for result in results])
+        return tables.edges(
+            prototype, [selection.filtered(result, prototype, view) for result in results]
+        )
     sample = selection.sample(run, result.generation)
     if what == "joint":
         return tables.joint(sample, selection.pair_of(run, view))
@@ -90,7 +106,9 @@ def as_csv(columns: Columns) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerows(map(_cell, row) for row in (columns, *zip(*columns.values(), strict=True)))
-    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")  # so Excel knows
+    return text.getvalue().encode(
+        "utf-8" if text.getvalue().isascii() else "utf-8-sig"
+    )  # so Excel knows
 
 
 def _cell(value: object) -> object:

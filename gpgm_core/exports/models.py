@@ -16,7 +16,16 @@ from gpgm_core.trees.ancestry import FITNESS
 from gpgm_core.workspace.run import Run
 
 _WORDS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "pdiv", "^": "pow"}
-_RESERVED = {"network", "variable", "probability", "property", "type", "discrete", "default", "table"}
+_RESERVED = {
+    "network",
+    "variable",
+    "probability",
+    "property",
+    "type",
+    "discrete",
+    "default",
+    "table",
+}
 
 
 def write(run: Run, result: Result, extension: str) -> bytes:
@@ -31,7 +40,9 @@ def graph(run: Run, result: Result) -> nx.DiGraph:
     """Return the network over position numbers, with the layout in ``x`` and ``y``."""
     prototype = run.prototype
     found = nx.DiGraph(run=run.name, generation=result.generation, score=result.score)
-    for number, (x, y) in enumerate(geometry(prototype.paths, (1600, 700)).points.round(1).tolist(), 1):
+    for number, (x, y) in enumerate(
+        geometry(prototype.paths, (1600, 700)).points.round(1).tolist(), 1
+    ):
         found.add_node(number, position=number, depth=len(prototype.paths[number - 1]), x=x, y=y)
     for edge in result.edges:
         kind = prototype.edge_type(*edge.pair)
@@ -46,7 +57,10 @@ def graph(run: Run, result: Result) -> nx.DiGraph:
 
 def _tables(run: Run, result: Result) -> Iterator[tuple[int, list[int], np.ndarray]]:
     model = selection.model(run, result.generation)
-    return ((position, parents, model.probabilities(position)) for position, parents in enumerate(model.parents))
+    return (
+        (position, parents, model.probabilities(position))
+        for position, parents in enumerate(model.parents)
+    )
 
 
 def _json(run: Run, result: Result) -> Iterator[str]:
@@ -54,14 +68,19 @@ def _json(run: Run, result: Result) -> Iterator[str]:
     positions = [
         {
             "position": position + 1,
-            "path": "fitness" if run.prototype.paths[position] == FITNESS else run.prototype.paths[position],
+            "path": "fitness"
+            if run.prototype.paths[position] == FITNESS
+            else run.prototype.paths[position],
             "states": run.prototype.labels[position],
             "parents": [parent + 1 for parent in parents],
             "probabilities": table.tolist(),
         }
         for position, parents, table in _tables(run, result)
     ]
-    edges = [{"source": source, "target": target, **about} for source, target, about in network.edges(data=True)]
+    edges = [
+        {"source": source, "target": target, **about}
+        for source, target, about in network.edges(data=True)
+    ]
     yield json.dumps(network.graph | {"positions": positions, "edges": edges})
 
 
@@ -92,7 +111,9 @@ def _bif(run: Run, result: Result) -> Iterator[str]:
         given = " | " * bool(parents) + ", ".join(f"n{parent + 1}" for parent in parents)
         yield f"probability ( n{position + 1}{given} ) {{\n"
         for cell in np.ndindex(table.shape[:-1]):
-            states = tuple(name[labels[parent][state]] for parent, state in zip(parents, cell, strict=True))
+            states = tuple(
+                name[labels[parent][state]] for parent, state in zip(parents, cell, strict=True)
+            )
             chances = ", ".join(f"{chance:.9g}" for chance in table[cell].tolist())
             yield f"  ({', '.join(states)}) {chances};\n" if parents else f"  table {chances};\n"
         yield "}\n"
@@ -102,7 +123,9 @@ def _identifiers(labels: list[str]) -> dict[str, str]:
     names: dict[str, str] = {}
     for label in dict.fromkeys(labels):
         name = _WORDS.get(label) or re.sub(r"[^A-Za-z0-9]", "_", label.replace("-", "m"))
-        if any(word in name.lower() for word in _RESERVED):  # some readers find keywords inside names
+        if any(
+            word in name.lower() for word in _RESERVED
+        ):  # some readers find keywords inside names
             name = f"s{len(names)}"
         if not name[0].isalpha():
             name = f"c{name}"

@@ -29,16 +29,26 @@ _TESTS = (
 
 
 def report(study: Study, view: View, progress: Callable[[float], object]) -> bytes:
-    view = view.model_copy(update={"width": None, "height": None, "title": None, "treatment": None, "combine": ()})
+    view = view.model_copy(
+        update={"width": None, "height": None, "title": None, "treatment": None, "combine": ()}
+    )
     runs, design, slots = figures.ensemble(study, view), study.design, study.slots()
     names, pictures = [*figures.CURVES, "network"], {}
     for done, what in enumerate(names):
         progress(done / len(names))
         svg = studies.picture(study, what, view, "svg").decode()
         pictures[what] = svg[svg.index("<svg") :]
-    options = ", ".join(f"{key} {value}" for key, value in view.model_dump(exclude_defaults=True).items())
+    options = ", ".join(
+        f"{key} {value}" for key, value in view.model_dump(exclude_defaults=True).items()
+    )
     listed = [
-        (label, seed, run.name, run.manifest.recipe.describe(), ", ".join(map(" ".join, run.manifest.versions.items())))
+        (
+            label,
+            seed,
+            run.name,
+            run.manifest.recipe.describe(),
+            ", ".join(map(" ".join, run.manifest.versions.items())),
+        )
         for label, seed, run in slots
         if run
     ]
@@ -47,17 +57,22 @@ def report(study: Study, view: View, progress: Callable[[float], object]) -> byt
         f"<style>{_STYLE}</style>",
         f"<h1>{escape(study.name)}</h1><p>{design.describe()}.",
         f"{len(runs.members)} of {len(slots)} runs are finished, and shown.",
-        f"Options: {escape(options)}." * bool(options) + f"</p><p>{_CAUTION}</p><h2>Measures</h2><div class=half>",
+        f"Options: {escape(options)}." * bool(options)
+        + f"</p><p>{_CAUTION}</p><h2>Measures</h2><div class=half>",
         *(svg for what, svg in pictures.items() if what not in ("edge-types", "network")),
         f"</div><h2>Edge types</h2>{pictures['edge-types']}<h2>Consensus networks</h2>{pictures['network']}",
         f"<h2>Differences at {figures.step_name(runs, view)}</h2><p>{_TESTS}</p>",
     ]
     alike = len({member.higher_is_better for member in runs.members}) == 1
-    for measure in dict.fromkeys([view.measure, "edges", "beyond_shape", *["best_fitness"] * alike]):
+    for measure in dict.fromkeys(
+        [view.measure, "edges", "beyond_shape", *["best_fitness"] * alike]
+    ):
         table = figures.differences(study, view.model_copy(update={"measure": measure}))
         parts += [f"<h3>{MEASURES.get(measure, (measure,))[0]}</h3>", _table(table)]
     if design.treatments:
-        parts += ["<h2>To repeat it</h2><p>Save this as study.toml, and run <code>gpgm study study.toml</code>.</p>"]
+        parts += [
+            "<h2>To repeat it</h2><p>Save this as study.toml, and run <code>gpgm study study.toml</code>.</p>"
+        ]
         parts += [f"<pre>{escape(_as_toml(design), quote=False)}</pre>"]
     parts += [
         "<h2>Runs and versions</h2>",

@@ -28,36 +28,51 @@ def numbers(sampling: Sampling, what: str, view: View) -> Columns:
 
 
 def picture(sampling: Sampling, what: str, view: View, extension: str) -> bytes:
-    from gpgm_core.exports.sheets import CURVE, NETWORK, size_of  # matplotlib loads only when it is needed
+    from gpgm_core.exports.sheets import (  # matplotlib loads only when it is needed
+        CURVE,
+        NETWORK,
+        size_of,
+    )
     from gpgm_core.figures.on_paper import Panel, to_file
 
     size = size_of(view, NETWORK if what == "best-tree" else CURVE)
     figure = chains.figure_of(sampling, what, view, (size[0] - 16, size[1] - 60))
     return to_file(
-        [Panel(replace(figure, title=f"{sampling.name}. {figure.title}"), 0, 0, size)], extension, title=view.title
+        [Panel(replace(figure, title=f"{sampling.name}. {figure.title}"), 0, 0, size)],
+        extension,
+        title=view.title,
     )
 
 
 def predictions(
-    sampling: Sampling, table: Path | None = None, decimal: str = "auto", warn: Callable[[str], object] = lambda _: None
+    sampling: Sampling,
+    table: Path | None = None,
+    decimal: str = "auto",
+    warn: Callable[[str], object] = lambda _: None,
 ) -> Columns:
     """Average the trees' class probabilities for a table's rows, by default those that they were sampled for."""
     summary, cases = sampling.summary(), sampling.sampler.subject
     if not isinstance(cases, Cases):
-        raise GpgmError("Only classification trees give probabilities, and this sampling is of expressions.")
+        raise GpgmError(
+            "Only classification trees give probabilities, and this sampling is of expressions."
+        )
     kinds = {feature.name: feature.is_categorical for feature in cases.features}
     literal = [feature.name for feature in cases.features if any(map(is_missing, feature.values))]
     new = read_features(table, kinds, decimal, literal) if table else cases.columns
     for name, unseen in zip(kinds, (codes := cases.encode(new)) < 0, strict=True):
         if unseen.any():
             rows = counted(int(unseen.sum()), "row")
-            warn(f"In {rows}, {excerpt(name)} has an unseen category, such as {excerpt(new[name][unseen][0])}.")
+            warn(
+                f"In {rows}, {excerpt(name)} has an unseen category, such as {excerpt(new[name][unseen][0])}."
+            )
     found = sampling.sampler.probabilities(map(sampling.sampler.distinct, sampling.chains()), codes)
     columns: Columns = {
         "row": list(range(1, len(found) + 1)),
         "prediction": [summary.classes[at] for at in found.argmax(axis=1)],
     }
-    return columns | {f"P({name})": column for name, column in zip(summary.classes, found.T.tolist(), strict=True)}
+    return columns | {
+        f"P({name})": column for name, column in zip(summary.classes, found.T.tolist(), strict=True)
+    }
 
 
 def posterior(sampling: Sampling) -> bytes:

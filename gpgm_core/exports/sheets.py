@@ -41,11 +41,18 @@ def _panels(run: Run, what: str, view: View) -> list[Panel]:
             Panel(comparison.difference(run, view, drawing_area(whole)), 0, half[1], whole),
         ]
     generations = selection.strip_of(run, view) if what == "strip" else [current]
-    width, height = size_of(view, (NETWORK[0], _STRIP_ROW * len(generations)) if what == "strip" else NETWORK)
+    width, height = size_of(
+        view, (NETWORK[0], _STRIP_ROW * len(generations)) if what == "strip" else NETWORK
+    )
     size = width, height // len(generations)
     if size[1] < _LEAST_ROW:
-        raise GpgmError(f"A strip of {len(generations)} needs a height of {_LEAST_ROW * len(generations)} or more.")
+        raise GpgmError(
+            f"A strip of {len(generations)} needs a height of {_LEAST_ROW * len(generations)} or more."
+        )
     figures = comparison.frames(run, view, drawing_area(size), generations)
     if what == "network":  # alone, it need not match another's legend
-        figures = [replace(each, type_keys=[k for k in each.type_keys if not k[0].endswith("(0)")]) for each in figures]
+        figures = [
+            replace(each, type_keys=[k for k in each.type_keys if not k[0].endswith("(0)")])
+            for each in figures
+        ]
     return [Panel(figure, 0, row * size[1], size) for row, figure in enumerate(figures)]

@@ -5,7 +5,18 @@ import numpy as np
 from gpgm_core.analysis.tables import columns_of
 from gpgm_core.errors import shortened
 from gpgm_core.figures.geometry import geometry
-from gpgm_core.figures.marks import GREY, LETTER, MUTED, Axis, Figure, Label, Labels, Line, Size, Stroke
+from gpgm_core.figures.marks import (
+    GREY,
+    LETTER,
+    MUTED,
+    Axis,
+    Figure,
+    Label,
+    Labels,
+    Line,
+    Size,
+    Stroke,
+)
 from gpgm_core.figures.view import View
 from gpgm_core.trees.ancestry import Path
 from gpgm_core.workspace.sampling import Sampling
@@ -24,15 +35,21 @@ def best_tree(sampling: Sampling, _view: View, size: Size) -> Figure:
     tallest = 15 * min(len(summary.classes), 6) / 2 + 12
     xs, ys = (
         layout.points[:, 0],
-        np.interp(list(map(len, paths)), [0, max(1, *map(len, paths))], [size[1] - 24, max(tallest, 24)]),
+        np.interp(
+            list(map(len, paths)), [0, max(1, *map(len, paths))], [size[1] - 24, max(tallest, 24)]
+        ),
     )
     labels = []
     for at, node in enumerate(summary.best_tree):
         beside = [
-            abs(xs[other] - xs[at]) for other, path in enumerate(paths) if len(path) == len(paths[at]) and other != at
+            abs(xs[other] - xs[at])
+            for other, path in enumerate(paths)
+            if len(path) == len(paths[at]) and other != at
         ]
         room = max(3, int(min(*beside, 2 * xs[at], 2 * (size[0] - xs[at]), 400) / LETTER) - 1)
-        counts = [f"{name}: {count}" for name, count in zip(summary.classes, node.counts, strict=False)]
+        counts = [
+            f"{name}: {count}" for name, count in zip(summary.classes, node.counts, strict=False)
+        ]
         if not node.counts:
             lines = [shortened(node.name, room), *filter(None, [node.rule])]
         elif len(node.counts) > 6:
@@ -40,12 +57,23 @@ def best_tree(sampling: Sampling, _view: View, size: Size) -> Figure:
             lines = [commonest, f"{max(node.counts)} of {sum(node.counts)}"]
         else:
             lines = counts if max(map(len, counts)) <= room else list(map(str, node.counts))
-        fill = _TINTS[np.argmax(node.counts) if len(node.counts) <= len(_TINTS) else -1] if node.counts else "#ffffff"
+        fill = (
+            _TINTS[np.argmax(node.counts) if len(node.counts) <= len(_TINTS) else -1]
+            if node.counts
+            else "#ffffff"
+        )
         labels.append(
-            Label(float(xs[at]), float(ys[at]), "\n".join(lines), fill, "\n".join(counts) or f"{node.name} {node.rule}")
+            Label(
+                float(xs[at]),
+                float(ys[at]),
+                "\n".join(lines),
+                fill,
+                "\n".join(counts) or f"{node.name} {node.rule}",
+            )
         )
     branches = [
-        [value for pair in layout.branches for value in (*axis[list(pair)].tolist(), None)] for axis in (xs, ys)
+        [value for pair in layout.branches for value in (*axis[list(pair)].tolist(), None)]
+        for axis in (xs, ys)
     ]
     rows = (
         (
@@ -69,8 +97,12 @@ def best_tree(sampling: Sampling, _view: View, size: Size) -> Figure:
         Axis(limits=(0, size[1]), hidden=True),
         [Line(branches[0], branches[1], Stroke(MUTED, 1.2)), Labels(labels)],
         [
-            *zip(summary.classes if len(summary.classes) <= len(_TINTS) else (), _TINTS, strict=False),
+            *zip(
+                summary.classes if len(summary.classes) <= len(_TINTS) else (), _TINTS, strict=False
+            ),
             (note, Stroke(GREY, opacity=0)),
         ],
-        columns_of(("path", "symbol", "rule", *(f"class {name}" for name in summary.classes)), rows),
+        columns_of(
+            ("path", "symbol", "rule", *(f"class {name}" for name in summary.classes)), rows
+        ),
     )

@@ -10,7 +10,11 @@ from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.store import Stored
 from gpgm_core.workspace.study import Study
 
-TREES = {"network": network_figure, "rival": comparison.rival_figure, "difference": comparison.difference}
+TREES = {
+    "network": network_figure,
+    "rival": comparison.rival_figure,
+    "difference": comparison.difference,
+}
 
 
 def figure_of(subject: Stored, what: str, view: View, size: Size) -> Figure:
@@ -20,6 +24,8 @@ def figure_of(subject: Stored, what: str, view: View, size: Size) -> Figure:
     if isinstance(subject, Study):
         return study.figure_of(subject, what, view, size)
     if what not in TREES and what not in CURVES:
-        raise GpgmError(f"There is no figure called {excerpt(what)}. Choose from {', '.join([*TREES, *CURVES])}.")
+        raise GpgmError(
+            f"There is no figure called {excerpt(what)}. Choose from {', '.join([*TREES, *CURVES])}."
+        )
     subject.result(view.generation)  # refuses a run that has nothing to show yet
     return TREES[what](subject, view, size) if what in TREES else CURVES[what](subject, view)

@@ -8,7 +8,18 @@ import numpy as np
 from gpgm_core.analysis.tables import Columns, columns_of
 from gpgm_core.errors import GpgmError, excerpt, shortened
 from gpgm_core.figures.best_tree import best_tree
-from gpgm_core.figures.marks import BLUE, DASHES, LETTER, PALETTE, RED, Axis, Figure, Line, Size, Stroke
+from gpgm_core.figures.marks import (
+    BLUE,
+    DASHES,
+    LETTER,
+    PALETTE,
+    RED,
+    Axis,
+    Figure,
+    Line,
+    Size,
+    Stroke,
+)
 from gpgm_core.figures.view import View
 from gpgm_core.mcmc.summary import Summary
 from gpgm_core.workspace.sampling import Sampling
@@ -21,7 +32,15 @@ def sides(sampling: Sampling, view: View) -> dict[str, Summary]:
     """Return the summaries to show, by their samplers' names if those differ."""
     both = [sampling, *([Workspace.of(sampling).sampling(view.versus)] if view.versus else [])]
     distinct = len({each.plan.model.label for each in both}) == len(both)
-    distinct &= len({(each.plan.model.data, each.plan.model.problem, each.plan.model.prior) for each in both}) == 1
+    distinct &= (
+        len(
+            {
+                (each.plan.model.data, each.plan.model.problem, each.plan.model.prior)
+                for each in both
+            }
+        )
+        == 1
+    )
     return {each.plan.model.label if distinct else each.name: each.summary() for each in both}
 
 
@@ -53,13 +72,23 @@ def _by_chain(
         lines.append(Line(xs, ys, stroke, key))
         legend[key] = stroke._replace(width=2)
         rows += [(label, chain + 1, *point) for point in zip(xs, ys, strict=True)]
-    return Figure(title, x, y, lines, list(legend.items())[:16], columns_of(("sampler", "chain", *columns), rows))
+    return Figure(
+        title,
+        x,
+        y,
+        lines,
+        list(legend.items())[:16],
+        columns_of(("sampler", "chain", *columns), rows),
+    )
 
 
 def trajectory(sampling: Sampling, view: View, _size: Size) -> Figure:
     """The axis leaves out the first climb, which would flatten the rest."""
     later = np.concatenate(
-        [np.array(each.trajectories)[:, len(each.steps) // 50 :].ravel() for each in sides(sampling, view).values()]
+        [
+            np.array(each.trajectories)[:, len(each.steps) // 50 :].ravel()
+            for each in sides(sampling, view).values()
+        ]
     )
     margin = 0.05 * np.ptp(later) or 1
     y = Axis("Log-likelihood", (later.min() - margin, later.max() + margin))
@@ -93,7 +122,13 @@ def tree_size(sampling: Sampling, view: View, _size: Size) -> Figure:
         return sizes, [summary.n_leaves[chain].get(size, 0) for size in sizes]
 
     return _by_chain(
-        sampling, view, "Tree size", Axis("Leaves", whole=True), Axis("Share of trees"), ("leaves", "share"), points
+        sampling,
+        view,
+        "Tree size",
+        Axis("Leaves", whole=True),
+        Axis("Share of trees"),
+        ("leaves", "share"),
+        points,
     )
 
 
@@ -110,7 +145,9 @@ def feature_use(sampling: Sampling, view: View, _size: Size) -> Figure:
     ]
     labels, names = (
         list(dict.fromkeys(row[0] for row in rows)),
-        list(dict.fromkeys(row[1] for row in sorted(rows, key=lambda row: -row[2])))[:_MOST_FEATURES],
+        list(dict.fromkeys(row[1] for row in sorted(rows, key=lambda row: -row[2])))[
+            :_MOST_FEATURES
+        ],
     )
     marks, legend = [], []
     for side, (label, colour) in enumerate(zip(labels, (BLUE, RED), strict=False)):
@@ -128,10 +165,15 @@ def feature_use(sampling: Sampling, view: View, _size: Size) -> Figure:
                     stroke,
                 )
             )
-            legend.append((f"{label}, {part}" if len(labels) > 1 else part, stroke._replace(width=6)))
+            legend.append(
+                (f"{label}, {part}" if len(labels) > 1 else part, stroke._replace(width=6))
+            )
     ticks = [(at, shortened(name, 22)) for at, name in enumerate(names)]
     y = Axis(
-        "", (len(names) - 0.4, -0.6), ticks=ticks, room=round(20 + 1.15 * LETTER * max(len(text) for _, text in ticks))
+        "",
+        (len(names) - 0.4, -0.6),
+        ticks=ticks,
+        room=round(20 + 1.15 * LETTER * max(len(text) for _, text in ticks)),
     )
     return Figure(
         "Feature use",
@@ -172,5 +214,7 @@ FIGURES = {
 
 def figure_of(sampling: Sampling, what: str, view: View, size: Size) -> Figure:
     if what not in FIGURES:
-        raise GpgmError(f"A sampling has no figure called {excerpt(what)}. Choose from {', '.join(FIGURES)}.")
+        raise GpgmError(
+            f"A sampling has no figure called {excerpt(what)}. Choose from {', '.join(FIGURES)}."
+        )
     return FIGURES[what](sampling, view, size)

@@ -12,7 +12,11 @@ from gpgm_core.figures.view import View
 from gpgm_core.trees.ancestry import Path, edge_type
 from gpgm_core.workspace.run import Run
 
-_SIDES = {"both": Stroke(GREY, 1), "only left": Stroke(BLUE, 1.4), "only right": Stroke(RED, 1.4, "dash")}
+_SIDES = {
+    "both": Stroke(GREY, 1),
+    "only left": Stroke(BLUE, 1.4),
+    "only right": Stroke(RED, 1.4, "dash"),
+}
 
 
 def named(run: Run, figure: Figure) -> Figure:
@@ -45,10 +49,18 @@ def difference(run: Run, view: View, size: Size) -> Figure:
     paths = tuple(sorted({path for side, _ in sides for path in side.prototype.paths}))
     number = {path: at for at, path in enumerate(paths)}
     groups = dict(zip(_SIDES, (left & right, left - right, right - left), strict=True))
-    ours, theirs = ({path: at for at, path in enumerate(side.prototype.paths, 1)} for side, _ in sides)
+    ours, theirs = (
+        {path: at for at, path in enumerate(side.prototype.paths, 1)} for side, _ in sides
+    )
     edges = [(a, b, edge_type(a, b), name) for name in groups for a, b in sorted(groups[name])]
-    rows = [(ours.get(a), ours.get(b), theirs.get(a), theirs.get(b), kind, name) for a, b, kind, name in edges]
-    links = [Link(number[a], number[b], _SIDES[name], hover=f"{kind}, {name}") for a, b, kind, name in edges]
+    rows = [
+        (ours.get(a), ours.get(b), theirs.get(a), theirs.get(b), kind, name)
+        for a, b, kind, name in edges
+    ]
+    links = [
+        Link(number[a], number[b], _SIDES[name], hover=f"{kind}, {name}")
+        for a, b, kind, name in edges
+    ]
     nodes = [
         Node(
             str(ours.get(path, "")),

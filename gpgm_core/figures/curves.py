@@ -9,7 +9,21 @@ import numpy as np
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.figures import models, selection
-from gpgm_core.figures.marks import BLUE, GREY, INK, PALETTE, PINK, RED, Axis, Bars, Figure, Heat, Line, Stack, Stroke
+from gpgm_core.figures.marks import (
+    BLUE,
+    GREY,
+    INK,
+    PALETTE,
+    PINK,
+    RED,
+    Axis,
+    Bars,
+    Figure,
+    Heat,
+    Line,
+    Stack,
+    Stroke,
+)
 from gpgm_core.figures.network import STROKES
 from gpgm_core.figures.view import View
 from gpgm_core.trees.ancestry import EDGE_TYPES
@@ -29,11 +43,16 @@ def edge_quantity(run: Run, view: View) -> Figure:
 
 def fitness(run: Run, view: View) -> Figure:
     """Best and median, never the mean: single errors reach 1e64."""
-    table, strokes = tables.summary(run.results()), {"best_fitness": _FIRST, "median_fitness": _SECOND}
+    table, strokes = (
+        tables.summary(run.results()),
+        {"best_fitness": _FIRST, "median_fitness": _SECOND},
+    )
     known = [value for name in strokes for value in table[name] if value is not None]
     axis = Axis("Fitness", None if known else (0, 1), log=view.is_log(known))
     title = "Fitness" + ", higher is better" * run.outline.higher_is_better
-    return _lines(run, title, axis, table, strokes, "" if known else "This run has no fitness values.")
+    return _lines(
+        run, title, axis, table, strokes, "" if known else "This run has no fitness values."
+    )
 
 
 def edge_types(run: Run, view: View) -> Figure:
@@ -48,17 +67,24 @@ def edge_types(run: Run, view: View) -> Figure:
 def turnover(run: Run, view: View) -> Figure:
     """An edge that merely crosses a filter's threshold is neither gained nor lost."""
     pairs = pairwise(run.results())
-    rows = ((now.generation, *map(len, selection.changes(earlier, now, run.prototype, view))) for earlier, now in pairs)
+    rows = (
+        (now.generation, *map(len, selection.changes(earlier, now, run.prototype, view)))
+        for earlier, now in pairs
+    )
     table = tables.columns_of(("generation", "gained", "lost"), rows)
     return _lines(run, "Edges gained and lost", "Edges", table, {"gained": _FIRST, "lost": _SECOND})
 
 
 def program_size(run: Run, _view: View) -> Figure:
-    return _lines(run, "Program size", "Mean nodes", tables.summary(run.results()), {"mean_size": _FIRST})
+    return _lines(
+        run, "Program size", "Mean nodes", tables.summary(run.results()), {"mean_size": _FIRST}
+    )
 
 
 def distinct_programs(run: Run, _view: View) -> Figure:
-    return _lines(run, "Distinct programs", "Programs", tables.summary(run.results()), {"distinct": _FIRST})
+    return _lines(
+        run, "Distinct programs", "Programs", tables.summary(run.results()), {"distinct": _FIRST}
+    )
 
 
 def node_degrees(run: Run, view: View) -> Figure:
@@ -66,7 +92,11 @@ def node_degrees(run: Run, view: View) -> Figure:
     table = tables.degrees(run.prototype, selection.history(run, view), current)
     colours = dict(zip(range(max(table["depth"]) + 1), cycle(PALETTE)))
     bars = Bars(
-        table["position"], table["mean"], [colours[d] for d in table["depth"]], table["sd"], table["in_generation"]
+        table["position"],
+        table["mean"],
+        [colours[d] for d in table["depth"]],
+        table["sd"],
+        table["in_generation"],
     )
     top = max(1, *np.add(table["mean"], table["sd"]), *table["in_generation"])
     return Figure(
@@ -93,12 +123,18 @@ def entropy(run: Run, _view: View) -> Figure:
 def symbols(run: Run, view: View) -> Figure:
     """A position's states over time. Beyond as many as there are colours, the rarest are pooled."""
     position = selection.position_of(run, view.position)
-    table, labels = tables.symbols(run.prototype, run.results(), position), run.prototype.labels[position]
+    table, labels = (
+        tables.symbols(run.prototype, run.results(), position),
+        run.prototype.labels[position],
+    )
     shares = np.reshape(table["share"], (-1, len(labels))).T
     held = range(len(labels) - bool(position))
     colours = (*PALETTE[:-1], "#4b5563", "#F0E442")
     common = sorted(sorted(held, key=lambda state: -shares[state].sum())[: len(colours)])
-    layers = [(labels[state], colour, shares[state].tolist()) for state, colour in zip(common, colours, strict=False)]
+    layers = [
+        (labels[state], colour, shares[state].tolist())
+        for state, colour in zip(common, colours, strict=False)
+    ]
     if rare := [state for state in held if state not in common]:
         layers.append((f"{len(rare)} others", GREY, shares[rare].sum(axis=0).tolist()))
     if position:
@@ -119,19 +155,40 @@ def symbols(run: Run, view: View) -> Figure:
 def edge_history(run: Run, view: View) -> Figure:
     """An edge's strength in the generations that have it."""
     pair, results = selection.pair_of(run, view), run.results()
-    strengths = [next((edge.strength for edge in result.edges if edge.pair == pair), None) for result in results]
-    table: Columns = {"generation": [result.generation for result in results], "strength": strengths}
-    return _lines(run, f"Strength of edge {pair[0] + 1} – {pair[1] + 1}", "Bits", table, {"strength": _FIRST})
+    strengths = [
+        next((edge.strength for edge in result.edges if edge.pair == pair), None)
+        for result in results
+    ]
+    table: Columns = {
+        "generation": [result.generation for result in results],
+        "strength": strengths,
+    }
+    return _lines(
+        run, f"Strength of edge {pair[0] + 1} – {pair[1] + 1}", "Bits", table, {"strength": _FIRST}
+    )
 
 
-def _lines(run: Run, title: str, y: Axis | str, table: Columns, strokes: dict[str, Stroke], note: str = "") -> Figure:
+def _lines(
+    run: Run, title: str, y: Axis | str, table: Columns, strokes: dict[str, Stroke], note: str = ""
+) -> Figure:
     """Plot columns against the generation. An axis given by its title starts at 0."""
-    lines = [Line(table["generation"], table[name], stroke, name.replace("_", " ")) for name, stroke in strokes.items()]
+    lines = [
+        Line(table["generation"], table[name], stroke, name.replace("_", " "))
+        for name, stroke in strokes.items()
+    ]
     if isinstance(y, str):
-        y = Axis(y, (0, 1.08 * max((value for line in lines for value in line.y if value), default=1)))
+        y = Axis(
+            y, (0, 1.08 * max((value for line in lines for value in line.y if value), default=1))
+        )
     legend = [(line.name, line.stroke) for line in lines if len(lines) > 1 or line.name in STROKES]
     return Figure(
-        title, _generations(run), y, lines, legend, {n: table[n] for n in ("generation", *strokes)}, note=note
+        title,
+        _generations(run),
+        y,
+        lines,
+        legend,
+        {n: table[n] for n in ("generation", *strokes)},
+        note=note,
     )
 
 

@@ -19,7 +19,9 @@ def darkened(colour: str) -> str:
         return _CHOSEN.get(colour, colour)
     hue, lightness, saturation = colorsys.rgb_to_hls(*channels)
     turned = colorsys.hls_to_rgb(
-        hue, _PAGE_LIGHTNESS + (0.97 - _PAGE_LIGHTNESS) * (1 - lightness), min(saturation, 2 * chroma)
+        hue,
+        _PAGE_LIGHTNESS + (0.97 - _PAGE_LIGHTNESS) * (1 - lightness),
+        min(saturation, 2 * chroma),
     )
     return "#" + bytes(round(255 * value) for value in turned).hex()
 

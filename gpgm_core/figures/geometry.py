@@ -8,8 +8,12 @@ from gpgm_core.figures.marks import Size
 from gpgm_core.trees.ancestry import FITNESS, Path
 
 _STEPS = np.linspace(0, 1, 25)[:, None]
-_BEZIER = np.hstack([(1 - _STEPS) ** 3, 3 * (1 - _STEPS) ** 2 * _STEPS, 3 * (1 - _STEPS) * _STEPS**2, _STEPS**3])
-_BENDS = np.array([0, *(sign * bend for bend in (0.04, 0.08, 0.13, 0.19, 0.26, 0.34) for sign in (1, -1))])
+_BEZIER = np.hstack(
+    [(1 - _STEPS) ** 3, 3 * (1 - _STEPS) ** 2 * _STEPS, 3 * (1 - _STEPS) * _STEPS**2, _STEPS**3]
+)
+_BENDS = np.array(
+    [0, *(sign * bend for bend in (0.04, 0.08, 0.13, 0.19, 0.26, 0.34) for sign in (1, -1))]
+)
 
 
 class Geometry:
@@ -34,12 +38,19 @@ class Geometry:
         self._hang = max(0.2 * height * spread, 0.07 * height)  # room for arcs under the lowest row
         self._row = (height - self._hang - 20) / max(*self._depths, 1)
         self.diameter = float(
-            np.clip(min(0.72 * width / len(leaves), max(0.52 * self._row, min(0.76 * self._row, 22))), 5, 30)
+            np.clip(
+                min(0.72 * width / len(leaves), max(0.52 * self._row, min(0.76 * self._row, 22))),
+                5,
+                30,
+            )
         )
         self.points = np.array([(x[path], height - 20 - self._row * len(path)) for path in paths])
         if beside:  # in the upper corner that is further from the root
             self.points = np.vstack(
-                [self.points, [width * (0.06 if self.points[0, 0] > 0.4 * width else 0.94), height - 20]]
+                [
+                    self.points,
+                    [width * (0.06 if self.points[0, 0] > 0.4 * width else 0.94), height - 20],
+                ]
             )
             self._depths.append(-1)
         self.branches = [(paths.index(path[:-1]), at) for at, path in enumerate(paths) if path]
@@ -60,7 +71,9 @@ class Geometry:
         room = self._hang - 6 if self._depths[first] == max(self._depths) else 0.75 * self._row
         drop = max(room * np.sqrt(span / self.size[0]), 0.85 * self.diameter) * 4 / 3
         inset = min(0.2 * span, 1.2 * drop)
-        return _BEZIER @ np.array([start, start + np.array([inset, -drop]), end - np.array([inset, drop]), end])
+        return _BEZIER @ np.array(
+            [start, start + np.array([inset, -drop]), end - np.array([inset, drop]), end]
+        )
 
     def _bend(self, first: int, second: int) -> np.ndarray:
         """Take the slightest bend that stays clear of other positions and inside the frame."""
@@ -73,7 +86,9 @@ class Geometry:
             others <= curves.max(axis=(0, 1)) + self.diameter
         )
         # As complex numbers, the nearest point of each segment is one division away.
-        others, plane = (points @ np.array([1, 1j]) for points in (others[within.all(axis=1)], curves))
+        others, plane = (
+            points @ np.array([1, 1j]) for points in (others[within.all(axis=1)], curves)
+        )
         offsets, segments = others[:, None, None] - plane[:, :-1], np.diff(plane)
         clearance = np.abs(offsets - (offsets / segments).real.clip(0, 1) * segments).min(axis=-1)
         overlap = (1 - clearance / (self.diameter / 2 + 4)).clip(0).sum(axis=0)

@@ -35,10 +35,16 @@ class Query(NamedTuple):
 def query(run: Run, view: View) -> Query:
     if not view.given:
         raise GpgmError("Fix some positions with --given, as in 2=+,3=x.")
-    generation, given = run.result(view.generation).generation, queries.evidence_in(view.given, run.prototype)
+    generation, given = (
+        run.result(view.generation).generation,
+        queries.evidence_in(view.given, run.prototype),
+    )
     individuals = queries.matching(selection.sample(run, generation), given)
     return Query(
-        given, _answer(run, generation, ()), _answer(run, generation, tuple(sorted(given.items()))), individuals
+        given,
+        _answer(run, generation, ()),
+        _answer(run, generation, tuple(sorted(given.items()))),
+        individuals,
     )
 
 
@@ -60,7 +66,9 @@ def query_table(run: Run, view: View) -> Columns:
 
 
 def shift_colour(shift: float) -> str:
-    return "#" + "".join(f"{round(255 + (full - 255) * shift**0.6):02x}" for full in (0xF5, 0x9E, 0x42))
+    return "#" + "".join(
+        f"{round(255 + (full - 255) * shift**0.6):02x}" for full in (0xF5, 0x9E, 0x42)
+    )
 
 
 def mark_query(run: Run, found: Query, nodes: list[Node]) -> None:
@@ -75,7 +83,9 @@ def mark_query(run: Run, found: Query, nodes: list[Node]) -> None:
             for state in np.argsort(-np.maximum(before, after))[:4]
         ]
         nodes[at] = nodes[at]._replace(
-            label=labels[likeliest] if held.sum() >= 0.02 else "",  # smoothing leaves a little everywhere
+            label=labels[likeliest]
+            if held.sum() >= 0.02
+            else "",  # smoothing leaves a little everywhere
             hover="\n".join([nodes[at].hover.partition("\n")[0], *moves]),
             fill=shift_colour(shift),
             ring=Stroke(BLUE, 3.5) if at in found.given else nodes[at].ring,
@@ -110,13 +120,20 @@ def sample_figure(measure: str, run: Run, view: View) -> Figure:
     generation, percents = run.result(view.generation).generation, list(range(1, 96))
     programs, mended = drawn(run, generation)
     table: Columns = {"percentile": percents}
-    for name, population in (("real", selection.sample(run, generation).population), ("drawn", programs)):
+    for name, population in (
+        ("real", selection.sample(run, generation).population),
+        ("drawn", programs),
+    ):
         values = (
             population.sizes[population.members]
             if measure == "size"
             else population.fitness[~np.isnan(population.fitness)]
         )
-        found = np.percentile(values, percents, method="lower") if len(values) else np.full(len(percents), np.nan)
+        found = (
+            np.percentile(values, percents, method="lower")
+            if len(values)
+            else np.full(len(percents), np.nan)
+        )
         table[name] = [float(value) if np.isfinite(value) else None for value in found]
     lines = [
         Line(percents, table["real"], Stroke(BLUE), "real"),
@@ -131,7 +148,10 @@ def sample_figure(measure: str, run: Run, view: View) -> Figure:
     return Figure(
         f"{measure.capitalize()} of programs drawn from {run.outline.unit} {generation}",
         Axis("Percentile", (0, 96)),
-        Axis("Nodes" if measure == "size" else "Fitness", log=measure != "size" and view.is_log(known)),
+        Axis(
+            "Nodes" if measure == "size" else "Fitness",
+            log=measure != "size" and view.is_log(known),
+        ),
         lines,
         [("real", lines[0].stroke), (f"drawn ({remark})", lines[1].stroke)],
         table,

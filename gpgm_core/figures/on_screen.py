@@ -27,9 +27,18 @@ def to_plotly(figure: Figure) -> Json:
     heat = any(isinstance(mark, marks.Heat) for mark in figure.marks)
     # Fixed margins line the curves up, and spare Plotly a second pass.
     margin = (
-        dict.fromkeys("lrtb", 0) if figure.x.hidden else {"l": figure.y.room, "r": 64 if heat else 12, "t": 8, "b": 42}
+        dict.fromkeys("lrtb", 0)
+        if figure.x.hidden
+        else {"l": figure.y.room, "r": 64 if heat else 12, "t": 8, "b": 42}
     )
-    note = {"text": literal(figure.note), "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5, "showarrow": False}
+    note = {
+        "text": literal(figure.note),
+        "xref": "paper",
+        "yref": "paper",
+        "x": 0.5,
+        "y": 0.5,
+        "showarrow": False,
+    }
     boxes = [
         {
             "x": x,
@@ -50,7 +59,10 @@ def to_plotly(figure: Figure) -> Json:
     serial: defaultdict[str, Iterator[int]] = defaultdict(count)
     kinds = [(type(mark).__name__, trace) for mark in figure.marks for trace in _traces(mark)]
     return {
-        "data": [trace | {"showlegend": False, "uid": f"{kind}{next(serial[kind])}"} for kind, trace in kinds],
+        "data": [
+            trace | {"showlegend": False, "uid": f"{kind}{next(serial[kind])}"}
+            for kind, trace in kinds
+        ],
         "layout": {
             "xaxis": _axis(figure.x),
             "yaxis": _axis(figure.y),
@@ -75,7 +87,10 @@ def standalone(figure: Figure) -> Json:
     """Draw a figure with its own title and legend, for a notebook or a file."""
     drawn = to_plotly(figure)
     for label, key in figure.keys:
-        dot = {"mode": "markers", "marker": {"color": key, "size": 11, "line": {"color": MUTED, "width": 0.5}}}
+        dot = {
+            "mode": "markers",
+            "marker": {"color": key, "size": 11, "line": {"color": MUTED, "width": 0.5}},
+        }
         look = {"mode": "lines", **_stroke(key)} if isinstance(key, Stroke) else dot
         drawn["data"].append({"x": [None], "y": [None], "name": literal(label), **look})
     drawn["layout"] |= {
@@ -88,7 +103,12 @@ def standalone(figure: Figure) -> Json:
 
 def literal(text: str) -> str:
     """Stop Plotly from reading text as markup, mathematics or a template."""
-    return html.escape(text, quote=False).replace("%{", "%&#123;").replace("$", "&#36;").replace("\n", "<br>")
+    return (
+        html.escape(text, quote=False)
+        .replace("%{", "%&#123;")
+        .replace("$", "&#36;")
+        .replace("\n", "<br>")
+    )
 
 
 def _axis(axis: Axis) -> Json:
@@ -103,7 +123,10 @@ def _axis(axis: Axis) -> Json:
         "nticks": 4 if axis.log else 0,
     }
     if axis.ticks:
-        drawn["tickvals"], drawn["ticktext"] = [at for at, _ in axis.ticks], [literal(text) for _, text in axis.ticks]
+        drawn["tickvals"], drawn["ticktext"] = (
+            [at for at, _ in axis.ticks],
+            [literal(text) for _, text in axis.ticks],
+        )
     if axis.limits:
         drawn["range"] = [math.log10(limit) if axis.log else limit for limit in axis.limits]
         if axis.whole and not axis.ticks and abs(axis.limits[1] - axis.limits[0]) < 8:
@@ -113,7 +136,10 @@ def _axis(axis: Axis) -> Json:
 
 def _stroke(stroke: Stroke) -> Json:
     dash = ",".join(f"{length}px" for length in DASHES[stroke.dash]) or "solid"
-    return {"line": {"color": stroke.colour, "width": stroke.width, "dash": dash}, "opacity": stroke.opacity}
+    return {
+        "line": {"color": stroke.colour, "width": stroke.width, "dash": dash},
+        "opacity": stroke.opacity,
+    }
 
 
 def _spots(spots: Sequence[Spot]) -> Json:
@@ -131,8 +157,19 @@ def _traces(mark: Mark) -> Iterator[Json]:
         case marks.Line(x, y, stroke, ""):
             yield {"x": x, "y": y, "mode": "lines", "hoverinfo": "skip", **_stroke(stroke)}
         case marks.Line(x, y, stroke, name):
-            dotted = {"mode": "lines+markers", "marker": {"size": 5}} if mark.is_broken else {"mode": "lines"}
-            yield {"x": x, "y": y, "name": literal(name), "hovertemplate": "%{y:,.5~g}", **dotted, **_stroke(stroke)}
+            dotted = (
+                {"mode": "lines+markers", "marker": {"size": 5}}
+                if mark.is_broken
+                else {"mode": "lines"}
+            )
+            yield {
+                "x": x,
+                "y": y,
+                "name": literal(name),
+                "hovertemplate": "%{y:,.5~g}",
+                **dotted,
+                **_stroke(stroke),
+            }
         case marks.Stack(x, layers):
             for name, colour, y in layers:
                 area = {
@@ -145,7 +182,13 @@ def _traces(mark: Mark) -> Iterator[Json]:
         case marks.Bars(x, y, colours, errors, dots):
             spread = {"array": errors, "color": MUTED, "thickness": 1, "width": 0}
             bars = {"type": "bar", "marker": {"color": colours}, "error_y": spread, "name": "mean"}
-            yield {"x": x, "y": y, "hovertemplate": "%{y:.2f}", "customdata": list(map(str, x)), **bars}
+            yield {
+                "x": x,
+                "y": y,
+                "hovertemplate": "%{y:.2f}",
+                "customdata": list(map(str, x)),
+                **bars,
+            }
             marker = {"color": INK, "size": 4}
             yield {
                 "x": x,
@@ -186,8 +229,16 @@ def _traces(mark: Mark) -> Iterator[Json]:
                 **_spots([disc.spot for disc in discs]),
                 "mode": "markers+text" if size >= _LEAST_LEGIBLE else "markers",
                 "text": [literal(disc.label) for disc in discs],
-                "textfont": {"size": _each(map(mark.font_size, discs)), "color": _each(disc.ink for disc in discs)},
-                "marker": {"size": size, "color": _each(disc.fill for disc in discs), "line": rings, "opacity": 1},
+                "textfont": {
+                    "size": _each(map(mark.font_size, discs)),
+                    "color": _each(disc.ink for disc in discs),
+                },
+                "marker": {
+                    "size": size,
+                    "color": _each(disc.fill for disc in discs),
+                    "line": rings,
+                    "opacity": 1,
+                },
             }
 
 

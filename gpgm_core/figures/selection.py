@@ -28,7 +28,9 @@ def filtered(result: Result, prototype: Prototype, view: View) -> Result:
 
 def changes(earlier: Result, now: Result, prototype: Prototype, view: View) -> tuple[Pairs, Pairs]:
     """Return the edges gained and lost: shown in one generation, and absent from the whole of the other."""
-    return filtered(now, prototype, view).pairs - earlier.pairs, filtered(earlier, prototype, view).pairs - now.pairs
+    return filtered(now, prototype, view).pairs - earlier.pairs, filtered(
+        earlier, prototype, view
+    ).pairs - now.pairs
 
 
 def history(run: Run, view: View) -> list[Result]:
@@ -38,14 +40,18 @@ def history(run: Run, view: View) -> list[Result]:
 
 @lru_cache(maxsize=4)
 def sample(run: Run, generation: int) -> Sample:
-    return Sample(run.method.focused(run.population(generation)), run.prototype, run.outline.higher_is_better)
+    return Sample(
+        run.method.focused(run.population(generation)), run.prototype, run.outline.higher_is_better
+    )
 
 
 @lru_cache(maxsize=4)
 def model(run: Run, generation: int) -> Model:
     found = sample(run, generation)
     table = Table.of(found.rows, list(map(len, run.prototype.states)), found.population.copies)
-    return Model(table, [edge[:2] for edge in run.result(generation).edges], run.method.learning.sample_size)
+    return Model(
+        table, [edge[:2] for edge in run.result(generation).edges], run.method.learning.sample_size
+    )
 
 
 def stability(run: Run, generation: int) -> dict[tuple[int, int], float] | None:
@@ -53,7 +59,8 @@ def stability(run: Run, generation: int) -> dict[tuple[int, int], float] | None:
     if (table := run.check("stability", generation)) is None:
         return None
     return {
-        (a - 1, b - 1): share for a, b, share in zip(table["first"], table["second"], table["stability"], strict=True)
+        (a - 1, b - 1): share
+        for a, b, share in zip(table["first"], table["second"], table["stability"], strict=True)
     }
 
 
@@ -75,7 +82,9 @@ def program_of(run: Run, view: View) -> list[int]:
     generation, number = view.program
     rows = sample(run, run.result(generation).generation).rows
     if not 1 <= number <= len(rows):
-        raise GpgmError(f"Generation {generation} has programs 1 to {len(rows)}, and no program {number}.")
+        raise GpgmError(
+            f"Generation {generation} has programs 1 to {len(rows)}, and no program {number}."
+        )
     return rows[number - 1].tolist()
 
 
@@ -94,7 +103,9 @@ def strip_of(run: Run, view: View) -> list[int]:
     finished = run.finished()
     if len(view.generations) > MAX_STRIP:
         raise GpgmError(f"A strip has at most {MAX_STRIP} generations.")
-    return list(view.generations) or sorted({finished[0], finished[(len(finished) - 1) // 3], finished[-1]})
+    return list(view.generations) or sorted(
+        {finished[0], finished[(len(finished) - 1) // 3], finished[-1]}
+    )
 
 
 def check(run: Run, view: View) -> None:

@@ -40,19 +40,33 @@ def ensemble(study: Study, view: View) -> Ensemble:
     if not (slots := study.finished):
         raise GpgmError(f"Study {excerpt(study.name)} has no finished run yet.")
     return _ensemble(
-        slots, View(align=view.align, hide=view.hide, min_strength=view.min_strength, beyond_shape=view.beyond_shape)
+        slots,
+        View(
+            align=view.align,
+            hide=view.hide,
+            min_strength=view.min_strength,
+            beyond_shape=view.beyond_shape,
+        ),
     )
 
 
 @lru_cache(maxsize=8)
 def _ensemble(slots: tuple[tuple[str, int, Run], ...], view: View) -> Ensemble:
     def shown(edges: np.ndarray) -> np.ndarray:
-        return np.array([kind not in view.hide for kind in EDGE_TYPES])[edges["type"]] & view.is_strong(
-            edges["strength"], edges["beyond_shape"]
-        )
+        return np.array([kind not in view.hide for kind in EDGE_TYPES])[
+            edges["type"]
+        ] & view.is_strong(edges["strength"], edges["beyond_shape"])
 
     members = [
-        Member(label, seed, run.name, run.series(), run.prototype.paths, run.outline.higher_is_better, run.outline.unit)
+        Member(
+            label,
+            seed,
+            run.name,
+            run.series(),
+            run.prototype.paths,
+            run.outline.higher_is_better,
+            run.outline.unit,
+        )
         for label, seed, run in slots
     ]
     return Ensemble(members, view.align, shown)
@@ -64,7 +78,9 @@ def labels(study: Study) -> list[str]:
 
 def _treatment(study: Study, label: str) -> str:
     if label not in labels(study):
-        raise GpgmError(f"The study has no treatment {excerpt(label)}. It has {', '.join(map(repr, labels(study)))}.")
+        raise GpgmError(
+            f"The study has no treatment {excerpt(label)}. It has {', '.join(map(repr, labels(study)))}."
+        )
     return label
 
 
@@ -85,15 +101,23 @@ def curve(measure: str, study: Study, view: View) -> Figure:
     first, last = runs.steps[0], runs.steps[-1]
     margin = max(0.01 * (last - first), 0.5 * (first == last))
     ticks = [(step, f"{runs.levels[step]:.3g}") for step in runs.steps[::10] if runs.levels]
-    name = f"{view.align.replace('-', ' ').capitalize()} reached" if runs.levels else runs.members[0].unit.capitalize()
+    name = (
+        f"{view.align.replace('-', ' ').capitalize()} reached"
+        if runs.levels
+        else runs.members[0].unit.capitalize()
+    )
     x = Axis(name, (first - margin, last + margin), whole=True, ticks=ticks)
-    keys: Columns = {"level": runs.steps, "fitness": runs.levels} if runs.levels else {"generation": runs.steps}
+    keys: Columns = (
+        {"level": runs.steps, "fitness": runs.levels} if runs.levels else {"generation": runs.steps}
+    )
     return _by_treatment(study, view, runs, runs.values(measure), keys, title, x, unit)
 
 
 def edge_types(study: Study, view: View) -> Figure:
     """The ratio of the combined types, or else of parent edges."""
-    return curve(" + ".join(view.combine or ("parent",)), study, view.model_copy(update={"hide": ()}))
+    return curve(
+        " + ".join(view.combine or ("parent",)), study, view.model_copy(update={"hide": ()})
+    )
 
 
 def kinds(study: Study, view: View) -> list[str]:
@@ -104,16 +128,31 @@ def kinds(study: Study, view: View) -> list[str]:
 
 def node_degrees(study: Study, view: View) -> Figure:
     runs = ensemble(study, view)
-    keys: Columns = {"position": list(range(1, len(runs.paths) + 1)), "depth": list(map(len, runs.paths))}
+    keys: Columns = {
+        "position": list(range(1, len(runs.paths) + 1)),
+        "depth": list(map(len, runs.paths)),
+    }
     x = Axis("Position, depth-first", (0.3, len(runs.paths) + 0.7), whole=True)
-    return _by_treatment(study, view, runs, runs.degrees(), keys, "Edges per position", x, "Edges, over the run")
+    return _by_treatment(
+        study, view, runs, runs.degrees(), keys, "Edges per position", x, "Edges, over the run"
+    )
 
 
 def _by_treatment(
-    study: Study, view: View, runs: Ensemble, values: np.ndarray, keys: Columns, title: str, x: Axis, unit: str
+    study: Study,
+    view: View,
+    runs: Ensemble,
+    values: np.ndarray,
+    keys: Columns,
+    title: str,
+    x: Axis,
+    unit: str,
 ) -> Figure:
     """Plot ``values[run, step]`` against the first of ``keys``."""
-    steps, names = next(iter(keys.values())), runs.by_treatment(np.array([member.name for member in runs.members]))
+    steps, names = (
+        next(iter(keys.values())),
+        runs.by_treatment(np.array([member.name for member in runs.members])),
+    )
     log = unit == "Fitness" and view.is_log(values[np.isfinite(values)].tolist())
     floor = np.nanmin(values, initial=np.inf) / 2 if log else -np.inf if unit == "Fitness" else 0
     behind: list[Mark] = []
@@ -126,27 +165,43 @@ def _by_treatment(
         band = statistics.band(own, view.average)
         at = np.flatnonzero(np.isfinite(band.high))
         outline = [*band.high[at], *np.maximum(band.low[at], floor)[::-1]]
-        behind.append(Shapes([steps[i] for i in (*at, *at[::-1])], _plain(np.array(outline)), stroke.colour, 0.2))
+        behind.append(
+            Shapes(
+                [steps[i] for i in (*at, *at[::-1])], _plain(np.array(outline)), stroke.colour, 0.2
+            )
+        )
         lines.append(Line(steps, _plain(band.centre), stroke, treatment))
         fewest = band.runs[band.runs > 0].min(initial=len(own))
-        legend.append((f"{treatment} ({f'{fewest} to ' * int(fewest < len(own))}{counted(len(own), 'run')})", stroke))
+        legend.append(
+            (
+                f"{treatment} ({f'{fewest} to ' * int(fewest < len(own))}{counted(len(own), 'run')})",
+                stroke,
+            )
+        )
         rows += [
-            (treatment, *row) for row in zip(*keys.values(), band.runs.tolist(), *map(_plain, band[1:]), strict=True)
+            (treatment, *row)
+            for row in zip(*keys.values(), band.runs.tolist(), *map(_plain, band[1:]), strict=True)
         ]
         top = np.nanmax(
             [
                 top,
                 *band.centre,
-                *np.minimum(band.high, 2 * np.nanmax(own, initial=0)),  # two runs can give a huge interval
+                *np.minimum(
+                    band.high, 2 * np.nanmax(own, initial=0)
+                ),  # two runs can give a huge interval
                 *own.ravel()[: own.size * view.singles],
             ]
         )
         if view.singles:
             joined = _plain(np.column_stack([own, np.full(len(own), np.nan)]).ravel())
-            behind.append(Line([*steps, None] * len(own), joined, Stroke(stroke.colour, 0.7, opacity=0.45)))
+            behind.append(
+                Line([*steps, None] * len(own), joined, Stroke(stroke.colour, 0.7, opacity=0.45))
+            )
             for name, ys in zip(names[treatment].tolist(), map(_plain, own), strict=True):
                 spots += [
-                    Spot(step, y, name, f"run {name}") for step, y in zip(steps, ys, strict=True) if y is not None
+                    Spot(step, y, name, f"run {name}")
+                    for step, y in zip(steps, ys, strict=True)
+                    if y is not None
                 ]
     y = Axis(unit, None if unit == "Fitness" else (0, 1.05 * top or 1), log=log)
     table = columns_of(("treatment", *keys, "runs", view.average, "low", "high"), rows)
@@ -171,7 +226,11 @@ def consensus(study: Study, view: View, size: Size) -> Figure:
     runs, treatment = ensemble(study, view), _treatment(study, view.treatment or labels(study)[0])
     index, paths = runs.index(view.generation), runs.paths
     counts, total = runs.consensus(treatment, index)
-    converged = int((runs.by_treatment(runs.values("distinct")[:, index]).get(treatment, np.empty(0)) == 1).sum())
+    converged = int(
+        (
+            runs.by_treatment(runs.values("distinct")[:, index]).get(treatment, np.empty(0)) == 1
+        ).sum()
+    )
     edges = [
         (a, b, edge_type(paths[a], paths[b]), count)
         for (a, b), count in sorted(counts.items())
@@ -181,21 +240,33 @@ def consensus(study: Study, view: View, size: Size) -> Figure:
         Link(
             a,
             b,
-            STROKES[kind]._replace(width=next(width for least, width in _WIDTHS.items() if count / total >= least)),
+            STROKES[kind]._replace(
+                width=next(width for least, width in _WIDTHS.items() if count / total >= least)
+            ),
             hover=f"{a + 1} – {b + 1}: {kind}, in {count} of {total} runs",
         )
-        for a, b, kind, count in sorted(edges, key=lambda edge: (edge[2] != "unclassified", edge[3]))
+        for a, b, kind, count in sorted(
+            edges, key=lambda edge: (edge[2] != "unclassified", edge[3])
+        )
     ]
     nodes = [
         Node(
-            "fit" if path == FITNESS else str(at), f"Position {at}, depth {len(path)}", "#ffffff", Stroke(MUTED, 1), INK
+            "fit" if path == FITNESS else str(at),
+            f"Position {at}, depth {len(path)}",
+            "#ffffff",
+            Stroke(MUTED, 1),
+            INK,
         )
         for at, path in enumerate(paths, 1)
     ]
     widths = [
-        (f"in ≥ {max(least, view.min_share):.0%} of runs", Stroke(MUTED, width)) for least, width in _WIDTHS.items()
+        (f"in ≥ {max(least, view.min_share):.0%} of runs", Stroke(MUTED, width))
+        for least, width in _WIDTHS.items()
     ]
-    rows = ((treatment, runs.steps[index], a + 1, b + 1, kind, count, count / total) for a, b, kind, count in edges)
+    rows = (
+        (treatment, runs.steps[index], a + 1, b + 1, kind, count, count / total)
+        for a, b, kind, count in edges
+    )
     return Figure(
         f"{treatment}, {step_name(runs, view)}: {len(edges)} edges from {counted(total, 'run')}"
         + f", {converged} converged" * bool(converged)
@@ -203,7 +274,16 @@ def consensus(study: Study, view: View, size: Size) -> Figure:
         *draw_tree(geometry(paths, size), links, nodes, view.zoom),
         list(dict(reversed(widths)).items())[::-1],
         columns_of(
-            ("treatment", "level" if runs.levels else "generation", "first", "second", "type", "runs", "share"), rows
+            (
+                "treatment",
+                "level" if runs.levels else "generation",
+                "first",
+                "second",
+                "type",
+                "runs",
+                "share",
+            ),
+            rows,
         ),
         [(kind, STROKES[kind]) for kind in kinds(study, view) if kind not in view.hide],
     )
@@ -216,7 +296,9 @@ def differences(study: Study, view: View) -> Columns:
         raise GpgmError(
             "Higher fitness is better in some of these runs, and lower in others, so it cannot be compared."
         )
-    return statistics.differences(runs.by_treatment(runs.values(view.measure)[:, runs.index(view.generation)]))
+    return statistics.differences(
+        runs.by_treatment(runs.values(view.measure)[:, runs.index(view.generation)])
+    )
 
 
 CURVES: dict[str, Callable[[Study, View], Figure]] = {
@@ -233,5 +315,7 @@ CURVES: dict[str, Callable[[Study, View], Figure]] = {
 
 def figure_of(study: Study, what: str, view: View, size: Size) -> Figure:
     if what != "network" and what not in CURVES:
-        raise GpgmError(f"A study has no figure called {excerpt(what)}. Choose from network, {', '.join(CURVES)}.")
+        raise GpgmError(
+            f"A study has no figure called {excerpt(what)}. Choose from network, {', '.join(CURVES)}."
+        )
     return consensus(study, view, size) if what == "network" else CURVES[what](study, view)

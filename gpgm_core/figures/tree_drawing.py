@@ -13,7 +13,10 @@ from gpgm_core.figures.marks import Axis, Disc, Discs, Line, Mark, Shapes, Spot,
 
 Point = Sequence[float | None]
 
-_LARGEST, _FULL_STROKES = 34, 13  # diameters: zooming stops at the first, and lines get thinner below the second
+_LARGEST, _FULL_STROKES = (
+    34,
+    13,
+)  # diameters: zooming stops at the first, and lines get thinner below the second
 _SPOT_SPACING = 26
 _BRANCH = Stroke("#eef1f4", 7)
 _BREAK = (None, None)
@@ -45,26 +48,44 @@ def draw_tree(
     lines: dict[Stroke, list[Point]] = defaultdict(list)
     heads: dict[tuple[str, float], list[Point]] = defaultdict(list)
     spots = []
-    for ends in layout.branches * layout.is_ragged:  # its shape cannot be told from the positions alone
+    for ends in (
+        layout.branches * layout.is_ragged
+    ):  # its shape cannot be told from the positions alone
         lines[_BRANCH] += [*layout.points[list(ends)].round(1).tolist(), _BREAK]
     for source, target, stroke, arrow, hover in links:
         curve, head, stops = _trace(layout, source, target, scale, diameter)
-        lines[stroke._replace(width=stroke.width * min(1, layout.diameter / _FULL_STROKES))] += curve
+        lines[stroke._replace(width=stroke.width * min(1, layout.diameter / _FULL_STROKES))] += (
+            curve
+        )
         if arrow:
             heads[stroke.colour, stroke.opacity] += head
         if hover:
             spots += [Spot(x, y, hover, f"{source + 1},{target + 1}") for x, y in stops]
     discs = [
-        Disc(Spot(x, y, node.hover, str(number)), shortened(node.label, 5), node.fill, node.ring, node.ink)
-        for number, (node, (x, y)) in enumerate(zip(nodes, layout.points.round(1).tolist(), strict=True), 1)
+        Disc(
+            Spot(x, y, node.hover, str(number)),
+            shortened(node.label, 5),
+            node.fill,
+            node.ring,
+            node.ink,
+        )
+        for number, (node, (x, y)) in enumerate(
+            zip(nodes, layout.points.round(1).tolist(), strict=True), 1
+        )
     ]
     width, height = layout.size
     return (
         Axis(limits=(left * width, right * width), hidden=True),
         Axis(limits=(bottom * height, top * height), hidden=True),
         [
-            *(Line([x for x, _ in found], [y for _, y in found], stroke) for stroke, found in lines.items()),
-            *(Shapes([x for x, _ in found], [y for _, y in found], *look) for look, found in heads.items()),
+            *(
+                Line([x for x, _ in found], [y for _, y in found], stroke)
+                for stroke, found in lines.items()
+            ),
+            *(
+                Shapes([x for x, _ in found], [y for _, y in found], *look)
+                for look, found in heads.items()
+            ),
             Spots(spots),
             Discs(discs, diameter),
         ],
@@ -83,11 +104,19 @@ def _trace(
     def from_the_end(distances: np.ndarray) -> np.ndarray:
         return np.column_stack([np.interp(distances, travelled, axis) for axis in back.T])
 
-    tip, base = from_the_end(diameter / 2 + np.array([0, max(min(5.5, diameter / 2), 0.34 * diameter)]))
+    tip, base = from_the_end(
+        diameter / 2 + np.array([0, max(min(5.5, diameter / 2), 0.34 * diameter)])
+    )
     across = (tip - base)[::-1] * [-0.4, 0.4]
     margin = min(0.9 * diameter, travelled[-1] / 2)
-    stops = from_the_end(np.linspace(margin, travelled[-1] - margin, 2 + min(int(travelled[-1] / _SPOT_SPACING), 30)))
+    stops = from_the_end(
+        np.linspace(margin, travelled[-1] - margin, 2 + min(int(travelled[-1] / _SPOT_SPACING), 30))
+    )
     straight = np.abs(route[0] + route[-1] - 2 * route[len(route) // 2]).max() < 0.5
     head = np.array([tip, base + across, base - across]) / scale
     curve = route[[0, -1]] if straight else route
-    return [*curve.tolist(), _BREAK], [*head.round(2).tolist(), _BREAK], (stops / scale).round(1).tolist()
+    return (
+        [*curve.tolist(), _BREAK],
+        [*head.round(2).tolist(), _BREAK],
+        (stops / scale).round(1).tolist(),
+    )

@@ -18,7 +18,11 @@ MEASURES = {  # of a study, each with its title and its unit
 
 
 def _split(value: Any) -> Any:
-    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+    return (
+        [part.strip() for part in value.split(",") if part.strip()]
+        if isinstance(value, str)
+        else value
+    )
 
 
 def _known_types(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -28,7 +32,9 @@ def _known_types(names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _known_measure(name: str) -> str:
-    name = {"fitness": "best_fitness"}.get(name, name if name in EDGE_TYPES else name.replace("-", "_"))
+    name = {"fitness": "best_fitness"}.get(
+        name, name if name in EDGE_TYPES else name.replace("-", "_")
+    )
     if name not in (*MEASURES, *EDGE_TYPES):
         raise ValueError(f"should be one of {', '.join(MEASURES)}, or an edge type")
     return name
@@ -54,49 +60,87 @@ _Pair = Annotated[tuple[int, ...], _Commas, AfterValidator(_two)]
 class View(Settings):
     """Lists may be given as text with commas. Positions are given by their number, from 1."""
 
-    generation: int | None = setting(None, "Generation", "By default the last, or all for summary and edges.")
+    generation: int | None = setting(
+        None, "Generation", "By default the last, or all for summary and edges."
+    )
     hide: _Types = setting((), "Hidden types", "Edge types to leave out, with commas.")
-    min_strength: float = setting(0, "Least strength", "Leave out edges weaker than this, in bits.", ge=0)
-    beyond_shape: bool = setting(False, "Beyond shape", "Leave out the edges that tree shape explains.")
-    stability: bool = setting(False, "Stability", "Draw each edge as wide as it is stable over bootstrap resamples.")
+    min_strength: float = setting(
+        0, "Least strength", "Leave out edges weaker than this, in bits.", ge=0
+    )
+    beyond_shape: bool = setting(
+        False, "Beyond shape", "Leave out the edges that tree shape explains."
+    )
+    stability: bool = setting(
+        False, "Stability", "Draw each edge as wide as it is stable over bootstrap resamples."
+    )
     resamples: int | None = setting(
         None, "Resamples", "For stability: at least this many. By default 50.", ge=2, le=10_000
     )
-    given: str | None = setting(None, "Evidence", "Symbols to fix for a query, as in 2=+,3=x,fitness=best.")
-    arrows: Literal["compelled", "all"] = setting("compelled", "Arrows", "Which edges get an arrowhead.")
-    labels: Literal["symbols", "numbers"] = setting("symbols", "Labels", "What is written on each position.")
-    changes: bool = setting(False, "Changes", "Mark the edges gained and lost since the generation before.")
+    given: str | None = setting(
+        None, "Evidence", "Symbols to fix for a query, as in 2=+,3=x,fitness=best."
+    )
+    arrows: Literal["compelled", "all"] = setting(
+        "compelled", "Arrows", "Which edges get an arrowhead."
+    )
+    labels: Literal["symbols", "numbers"] = setting(
+        "symbols", "Labels", "What is written on each position."
+    )
+    changes: bool = setting(
+        False, "Changes", "Mark the edges gained and lost since the generation before."
+    )
     zoom: Annotated[tuple[float, ...], _Commas, AfterValidator(_window)] = setting(
         (), "Zoom", "Part of the network to show: left,right,bottom,top, each from 0 to 1."
     )
     position: int | None = setting(None, "Position", "A position to single out.")
     edge: _Pair = setting((), "Edge", "Two positions to single out, as in 2,3.")
     program: _Pair = setting((), "Program", "A program to lay over the tree: generation,number.")
-    combine: _Types = setting((), "Combined types", "Edge types to pool into one more ratio, with commas.")
-    versus: str | None = setting(None, "Other run", "The run to compare with. By default the same one.")
+    combine: _Types = setting(
+        (), "Combined types", "Edge types to pool into one more ratio, with commas."
+    )
+    versus: str | None = setting(
+        None, "Other run", "The run to compare with. By default the same one."
+    )
     versus_generation: int | None = setting(
-        None, "Other generation", "The generation to compare with. By default another run's same one, else the first."
+        None,
+        "Other generation",
+        "The generation to compare with. By default another run's same one, else the first.",
     )
     generations: Annotated[tuple[int, ...], _Commas] = setting(
         (), "Generations", "Those in a strip (by default three) or an animation (all), with commas."
     )
-    treatment: str | None = setting(None, "Treatment", "Of a study: the one whose consensus network or rows to give.")
-    average: Literal["mean", "median"] = setting("mean", "Average", "Of a study: how its runs are summed up.")
+    treatment: str | None = setting(
+        None, "Treatment", "Of a study: the one whose consensus network or rows to give."
+    )
+    average: Literal["mean", "median"] = setting(
+        "mean", "Average", "Of a study: how its runs are summed up."
+    )
     singles: bool = setting(False, "Single runs", "Of a study: also draw each run.")
     align: Literal["generation", "best-fitness", "median-fitness"] = setting(
-        "generation", "Alignment", "Of a study: what lines its runs up. By fitness, a generation is a level, 0 to 40."
+        "generation",
+        "Alignment",
+        "Of a study: what lines its runs up. By fitness, a generation is a level, 0 to 40.",
     )
     measure: Annotated[str, AfterValidator(_known_measure)] = setting(
-        "edges", "Measure", "Of a study: what to test. A column of the summary, or an edge type for its ratio."
+        "edges",
+        "Measure",
+        "Of a study: what to test. A column of the summary, or an edge type for its ratio.",
     )
     min_share: float = setting(
         0.3, "Least share", "Of a study: leave out edges that fewer of the runs have.", ge=0, le=1
     )
-    scale: Literal["auto", "linear", "log"] = setting("auto", "Scale", "Of fitness. A log scale needs it positive.")
-    title: str | None = setting(None, "Title", "Replaces the title of a file with one figure.", max_length=200)
+    scale: Literal["auto", "linear", "log"] = setting(
+        "auto", "Scale", "Of fitness. A log scale needs it positive."
+    )
+    title: str | None = setting(
+        None, "Title", "Replaces the title of a file with one figure.", max_length=200
+    )
     speed: float = setting(4, "Speed", "Frames a second in an animation.", ge=0.1, le=50)
-    width: int | None = setting(None, "Width", "Of a figure, in pixels of 1/96 inch.", ge=300, le=5000)
-    height: int | None = setting(None, "Height", "Of a figure, in pixels of 1/96 inch.", ge=200, le=5000)
+    width: int | None = setting(
+        None, "Width", "Of a figure, in pixels of 1/96 inch.", ge=300, le=5000
+    )
+    height: int | None = setting(
+        None, "Height", "Of a figure, in pixels of 1/96 inch.", ge=200, le=5000
+    )
 
     @property
     def is_filtered(self) -> bool:

@@ -29,7 +29,9 @@ class _NoPickle(diskcache.JSONDisk):
 
     def _require(self, plain: bool) -> None:
         if not plain:
-            raise GpgmError(f"{self._directory} holds a record that gpgm did not write. Delete that folder.")
+            raise GpgmError(
+                f"{self._directory} holds a record that gpgm did not write. Delete that folder."
+            )
 
 
 class Board:
@@ -42,7 +44,9 @@ class Board:
         except (OSError, sqlite3.OperationalError):
             if not folder.parent.is_dir() or os.access(folder.parent, os.W_OK):
                 raise
-            self._scratch = tempfile.TemporaryDirectory()  # a read-only workspace can still be looked at
+            self._scratch = (
+                tempfile.TemporaryDirectory()
+            )  # a read-only workspace can still be looked at
             self._folder = Path(self._scratch.name, "jobs")
             self._open()
 
@@ -51,7 +55,9 @@ class Board:
         if _is_damaged(self._folder / DBNAME):
             for damaged in self._folder.glob(f"{DBNAME}*"):
                 damaged.unlink(missing_ok=True)
-        self._opened = diskcache.Cache(self._folder, disk=_NoPickle, eviction_policy="none", disk_min_file_size=2**30)
+        self._opened = diskcache.Cache(
+            self._folder, disk=_NoPickle, eviction_policy="none", disk_min_file_size=2**30
+        )
         self._file = (self._folder / DBNAME).stat().st_ino
 
     @property
@@ -96,7 +102,9 @@ class Board:
 
     def lock(self, key: str) -> FileLock:
         """Return the lock that a process holds while it works on a job. The system frees it if the process dies."""
-        return FileLock(self._folder.with_name("locks") / f"{key}.lock")  # apart from the records, which may go
+        return FileLock(
+            self._folder.with_name("locks") / f"{key}.lock"
+        )  # apart from the records, which may go
 
     def held(self, key: str) -> bool:
         return is_held(self.lock(key))

@@ -19,13 +19,23 @@ from gpgm_core.trees.population import Population
 from gpgm_core.trees.positions import full_prototype
 from gpgm_core.trees.signatures import with_signatures
 from gpgm_core.workspace.data import described, load_data, save_data
-from gpgm_core.workspace.manifest import Evolved, Imported, Manifest, Membership, Outline, Recipe, Source
+from gpgm_core.workspace.manifest import (
+    Evolved,
+    Imported,
+    Manifest,
+    Membership,
+    Outline,
+    Recipe,
+    Source,
+)
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace, check_name
 from gpgm_core.workspace.study import Study
 
 
-def create_evolved(workspace: Workspace, name: str | None, values: dict[str, Any], table: Path | None = None) -> Run:
+def create_evolved(
+    workspace: Workspace, name: str | None, values: dict[str, Any], table: Path | None = None
+) -> Run:
     """Create a GP run from a user's settings, of any group, and perhaps their table. Nothing is computed yet."""
     recipe, columns = evolved_recipe(values, table)
     settings = Evolution.among(values)
@@ -38,16 +48,25 @@ def create_member(study: Study, treatment: str, seed: int) -> Run:
     """Create one of the runs that a study breeds."""
     shared = study.design.treatments[treatment]
     assert isinstance(shared.source, Evolved)
-    source = shared.source.model_copy(update={"settings": shared.source.settings.model_copy(update={"seed": seed})})
+    source = shared.source.model_copy(
+        update={"settings": shared.source.settings.model_copy(update={"seed": seed})}
+    )
     recipe = shared.model_copy(update={"source": source, "learning_seed": seed})
     fill = partial(_plan, recipe, load_data(study.folder) if source.data else None)
     default = f"{study.name[:30]}-{treatment[:45]}-seed{seed}"
     return create_run(
-        Workspace.of(study), None, default, recipe, fill, Membership(study=study.id, treatment=treatment, seed=seed)
+        Workspace.of(study),
+        None,
+        default,
+        recipe,
+        fill,
+        Membership(study=study.id, treatment=treatment, seed=seed),
     )
 
 
-def evolved_recipe(values: dict[str, Any], table: Path | None) -> tuple[Recipe, dict[str, np.ndarray] | None]:
+def evolved_recipe(
+    values: dict[str, Any], table: Path | None
+) -> tuple[Recipe, dict[str, np.ndarray] | None]:
     columns, data = None, None
     if table:
         if values.get("problem"):
@@ -78,7 +97,10 @@ def create_imported(
     """
     reading = Reading.among(values)
     recipe = recipe_of(
-        Imported(files=tuple(path.name for path in paths), digest=digest_of(paths), reading=reading), values
+        Imported(
+            files=tuple(path.name for path in paths), digest=digest_of(paths), reading=reading
+        ),
+        values,
     )
 
     def fill(draft: Run) -> None:
@@ -90,12 +112,21 @@ def create_imported(
                 draft.save_population(generation, population)
                 generations.append(generation)
                 report(len(generations), len(dump.sizes))
-            skipped = [f"{number:,} rows were skipped: {why}." for why, number in dump.notes.losses().items()]
+            skipped = [
+                f"{number:,} rows were skipped: {why}."
+                for why, number in dump.notes.losses().items()
+            ]
             outline = fitted_outline(draft, generations, recipe, dump.better()[0] == "higher")
-            draft.save_outline(outline.model_copy(update={"warnings": (*dump.notes.warnings, *skipped)}))
+            draft.save_outline(
+                outline.model_copy(update={"warnings": (*dump.notes.warnings, *skipped)})
+            )
 
     return create_run(
-        workspace, name, Path(paths[0].resolve().name.removesuffix(".gz")).stem[:90] or "run", recipe, fill
+        workspace,
+        name,
+        Path(paths[0].resolve().name.removesuffix(".gz")).stem[:90] or "run",
+        recipe,
+        fill,
     )
 
 
@@ -110,7 +141,10 @@ def create_recorded(
         prototype = full_prototype(alphabet, recipe.alignment.positions, recipe.alignment.positions)
         prototype = with_signatures(prototype, [first])
         require_room(prototype, len(first), recipe)
-        draft.save_outline(Outline(generations=(), prototype=prototype, higher_is_better=higher_is_better), final=False)
+        draft.save_outline(
+            Outline(generations=(), prototype=prototype, higher_is_better=higher_is_better),
+            final=False,
+        )
 
     run = create_run(workspace, None, name, recipe, fill)
     (lock := run.recording_lock()).acquire()
@@ -139,7 +173,11 @@ def create_run(
     """``fill`` stores what the source has at the outset in a draft, with its outline."""
     if unnamed := name is None:
         name = workspace.free_name(
-            default, lambda run: isinstance(run, Run) and (run.manifest.recipe, run.manifest.member) == (recipe, member)
+            default,
+            lambda run: (
+                isinstance(run, Run)
+                and (run.manifest.recipe, run.manifest.member) == (recipe, member)
+            ),
         )
     name = check_name(str(name))
     run = workspace.find(name)
@@ -163,4 +201,8 @@ def differences(stored: dict[str, Any], asked: dict[str, Any]) -> Iterator[str]:
             yield from differences(value, asked.get(key) or {})
         elif key not in ("file", "files") and value != asked.get(key):
             other = key in ("kind", "digest", "origins", "origin", "data", "token")
-            yield "other programs or data" if other else f"{key.replace('_', ' ')} {value}, not {asked.get(key)}"
+            yield (
+                "other programs or data"
+                if other
+                else f"{key.replace('_', ' ')} {value}, not {asked.get(key)}"
+            )

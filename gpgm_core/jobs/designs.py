@@ -14,7 +14,16 @@ from gpgm_core.jobs.create import differences, evolved_recipe
 from gpgm_core.jobs.estimates import estimate, require_disk
 from gpgm_core.jobs.outlines import planned_outline
 from gpgm_core.readers.requests import Request
-from gpgm_core.settings import PAPER_TREATMENTS, Alignment, Evolution, Focus, Learning, Repeats, keys, refuse_unknown
+from gpgm_core.settings import (
+    PAPER_TREATMENTS,
+    Alignment,
+    Evolution,
+    Focus,
+    Learning,
+    Repeats,
+    keys,
+    refuse_unknown,
+)
 from gpgm_core.workspace.data import save_data
 from gpgm_core.workspace.manifest import Derived, Evolved, Recipe
 from gpgm_core.workspace.run import Run
@@ -38,13 +47,21 @@ def propose(workspace: Workspace, request: Request) -> Proposal:
     """Check a request whole, and store nothing."""
     settings = _spelled(request.settings)
     refuse_unknown(settings, _SETTINGS | _SHARED)
-    groups = {check_name(label): _matching(workspace, patterns) for label, patterns in request.groups.items()}
+    groups = {
+        check_name(label): _matching(workspace, patterns)
+        for label, patterns in request.groups.items()
+    }
     name = None if request.name is None else check_name(str(request.name))
     if name:
         workspace.require_free(name, but=Study)
     existing = workspace.find_study(name) if name else None
-    if existing and not (request.sweep or request.treatments or {"treatment", "data"} & set(settings)):
-        asked = {label: recipe.values() | settings for label, recipe in existing.design.treatments.items()}
+    if existing and not (
+        request.sweep or request.treatments or {"treatment", "data"} & set(settings)
+    ):
+        asked = {
+            label: recipe.values() | settings
+            for label, recipe in existing.design.treatments.items()
+        }
     else:
         asked = _treatments(request, settings)
     recipes, columns = _recipes(asked, settings.get("data"))
@@ -63,23 +80,42 @@ def propose(workspace: Workspace, request: Request) -> Proposal:
     seeds = before.seeds
     if treatments and not (seeds and request.runs is None and "seed" not in settings):
         first = Evolution.of(seed=settings.get("seed", min(seeds, default=0))).seed
-        seeds = tuple(sorted({*seeds, *range(first, min(first + Repeats.of(runs=request.runs).runs, 2**32))}))
+        seeds = tuple(
+            sorted({*seeds, *range(first, min(first + Repeats.of(runs=request.runs).runs, 2**32))})
+        )
     ids = {run for runs in groups.values() for run in runs}
     if (
-        len({run.outline.unit for run in workspace.runs() if run.id in ids} | ({"generation"} if treatments else set()))
+        len(
+            {run.outline.unit for run in workspace.runs() if run.id in ids}
+            | ({"generation"} if treatments else set())
+        )
         > 1
     ):
-        raise GpgmError("Runs over generations cannot be compared with runs over fitness bands or windows.")
+        raise GpgmError(
+            "Runs over generations cannot be compared with runs over fitness bands or windows."
+        )
     if both := set(treatments) & set(groups):
         raise GpgmError(f"{excerpt(min(both))} is both a treatment and a group.")
     if len(grouped := [run for runs in groups.values() for run in runs]) > len(set(grouped)):
         raise GpgmError("A run may be in only one of a study's groups.")
     if len(treatments) + len(groups) > MAX_TREATMENTS or len(treatments) * len(seeds) > MAX_RUNS:
         raise GpgmError(f"A study may have {MAX_TREATMENTS} treatments and {MAX_RUNS:,} runs.")
-    if len({recipe.source.data for recipe in treatments.values() if isinstance(recipe.source, Evolved)} - {None}) > 1:
+    if (
+        len(
+            {
+                recipe.source.data
+                for recipe in treatments.values()
+                if isinstance(recipe.source, Evolved)
+            }
+            - {None}
+        )
+        > 1
+    ):
         raise GpgmError("A study's treatments should all fit the same table.")
     return Proposal(
-        before.model_copy(update={"treatments": treatments, "seeds": seeds, "groups": groups}), existing, columns
+        before.model_copy(update={"treatments": treatments, "seeds": seeds, "groups": groups}),
+        existing,
+        columns,
     )
 
 
@@ -117,12 +153,18 @@ def _recipes(
     return recipes, columns
 
 
-def _free_name(workspace: Workspace, recipes: dict[str, Recipe], groups: dict[str, tuple[str, ...]]) -> str:
+def _free_name(
+    workspace: Workspace, recipes: dict[str, Recipe], groups: dict[str, tuple[str, ...]]
+) -> str:
     """Return the name of the study that has this design, or else a new one."""
     paper = {name: evolved_recipe({"treatment": name}, None)[0] for name in PAPER_TREATMENTS}
     stem = "paper" if recipes == paper and not groups else "study"
     return workspace.free_name(
-        stem, lambda each: isinstance(each, Study) and (each.design.treatments, each.design.groups) == (recipes, groups)
+        stem,
+        lambda each: (
+            isinstance(each, Study)
+            and (each.design.treatments, each.design.groups) == (recipes, groups)
+        ),
     )
 
 
@@ -131,15 +173,24 @@ def _spelled(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def _treatments(request: Request, settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    sweep, named = _spelled(request.sweep), {label: _spelled(values) for label, values in request.treatments.items()}
+    sweep, named = (
+        _spelled(request.sweep),
+        {label: _spelled(values) for label, values in request.treatments.items()},
+    )
     for values in (sweep, *named.values()):
         if fixed := set(values) & _SHARED:
-            raise GpgmError(f"The {min(fixed)} is the same for a whole study. For more seeds, give more runs.")
+            raise GpgmError(
+                f"The {min(fixed)} is the same for a whole study. For more seeds, give more runs."
+            )
         refuse_unknown(values, _SETTINGS)
     if not sweep and not named:
         if request.groups and not settings:
             return {}
-        sweep = {"treatment": [settings["treatment"]] if "treatment" in settings else list(PAPER_TREATMENTS)}
+        sweep = {
+            "treatment": [settings["treatment"]]
+            if "treatment" in settings
+            else list(PAPER_TREATMENTS)
+        }
     if not 0 < prod(map(len, sweep.values())) * max(len(named), 1) <= MAX_TREATMENTS:
         raise GpgmError(f"A sweep should give 1 to {MAX_TREATMENTS} treatments.")
     found = {}
@@ -147,7 +198,10 @@ def _treatments(request: Request, settings: dict[str, Any]) -> dict[str, dict[st
         swept = dict(zip(sweep, chosen, strict=True))
         parts = [
             label,
-            *(str(value) if key == "treatment" else f"{key.replace('_', ' ')} {value}" for key, value in swept.items()),
+            *(
+                str(value) if key == "treatment" else f"{key.replace('_', ' ')} {value}"
+                for key, value in swept.items()
+            ),
         ]
         found[check_name(", ".join(filter(None, parts))[:MAX_NAME])] = settings | own | swept
     return found
@@ -173,8 +227,15 @@ def _refuse_repeats(runs: list[Run]) -> None:
     for run in runs:
         ends = run.generations[:1] + run.generations[-1:]
         if all(map(run.has_population, ends)):
-            recipe, programs = run.manifest.recipe, (sha256(run.packed(end)).digest() for end in ends)
-            if (twin := seen.setdefault((*programs, repr(recipe.values()), recipe.learning_seed), run)) != run:
+            recipe, programs = (
+                run.manifest.recipe,
+                (sha256(run.packed(end)).digest() for end in ends),
+            )
+            if (
+                twin := seen.setdefault(
+                    (*programs, repr(recipe.values()), recipe.learning_seed), run
+                )
+            ) != run:
                 raise GpgmError(
                     f"{excerpt(twin.name)} and {excerpt(run.name)} hold the same programs, and would count twice. "
                     "Leave one out of the group, or remove it with gpgm delete."

@@ -27,7 +27,10 @@ def estimate(design: Design, existing: Study | None) -> tuple[float, float]:
             else 1
         )
         learn = (
-            (0.3 + 3e-5 * settings.population) * (positions / 63) ** 2.2 * effort * 2.0 ** (learning.max_parents - 3)
+            (0.3 + 3e-5 * settings.population)
+            * (positions / 63) ** 2.2
+            * effort
+            * 2.0 ** (learning.max_parents - 3)
         )
         nodes = settings.population * min(2**settings.max_depth, 12 * settings.max_depth)
         seconds += left * (0.01 + learn * (1 + bool(settings.sampling)) + 4e-7 * nodes)
@@ -46,7 +49,9 @@ def in_words(design: Design, existing: Study | None, cores: int) -> str:
         else f"about {minutes / 60:.1f} h"
     )
     needs = f"What is left should take {time} on {counted(cores, 'core')}, and {max(size / 2**20, 1):,.0f} MB of disk."
-    labels = "; ".join([*design.treatments, *(f"{label}: {len(runs)}" for label, runs in design.groups.items())])
+    labels = "; ".join(
+        [*design.treatments, *(f"{label}: {len(runs)}" for label, runs in design.groups.items())]
+    )
     return f"Study {design.name!r}: {design.describe()} ({labels}). " + (
         needs if seconds else "There is nothing left to breed."
     )
@@ -55,4 +60,6 @@ def in_words(design: Design, existing: Study | None, cores: int) -> str:
 def require_disk(workspace: Workspace, needed: float) -> None:
     folder = next(path for path in (workspace.root, *workspace.root.parents) if path.exists())
     if needed > (free := shutil.disk_usage(folder).free):
-        raise GpgmError(f"The study could need {needed / 2**30:.1f} GB of disk, and {free / 2**30:.1f} GB is free.")
+        raise GpgmError(
+            f"The study could need {needed / 2**30:.1f} GB of disk, and {free / 2**30:.1f} GB is free."
+        )

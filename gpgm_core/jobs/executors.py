@@ -27,7 +27,9 @@ def place(workers: int, scheduler: str | None) -> Iterator[Place]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise GpgmError('A scheduler needs one more package: pip install "dask[distributed]".') from None
+        raise GpgmError(
+            'A scheduler needs one more package: pip install "dask[distributed]".'
+        ) from None
     try:
         client = Client(scheduler, timeout=15, set_as_default=False)
     except (OSError, ValueError):
@@ -39,24 +41,38 @@ def place(workers: int, scheduler: str | None) -> Iterator[Place]:
                 found = theirs if isinstance(theirs, str) else "none"
                 raise GpgmError(f"Install gpgm {ours} on the worker at {worker}. It has {found}.")
         if not client.nthreads():
-            logging.getLogger("gpgm").warning("The scheduler has no workers yet. The study waits for them.")
+            logging.getLogger("gpgm").warning(
+                "The scheduler has no workers yet. The study waits for them."
+            )
 
         def cores() -> int:
             try:
                 return sum(client.nthreads().values())
-            except (OSError, AttributeError, RuntimeError):  # a client that has lost its scheduler drops it
-                raise GpgmError(f"The scheduler at {scheduler} is gone. Finished generations are kept.") from None
+            except (
+                OSError,
+                AttributeError,
+                RuntimeError,
+            ):  # a client that has lost its scheduler drops it
+                raise GpgmError(
+                    f"The scheduler at {scheduler} is gone. Finished generations are kept."
+                ) from None
 
         try:
             yield Place(partial(client.get_executor(pure=False).submit, _by_version, ours), cores)
         except CancelledError:
-            raise GpgmError(f"The scheduler at {scheduler} dropped the tasks. Finished generations are kept.") from None
+            raise GpgmError(
+                f"The scheduler at {scheduler} dropped the tasks. Finished generations are kept."
+            ) from None
         except KilledWorker:
-            raise GpgmError("Several workers died on the same task, perhaps for lack of memory.") from None
+            raise GpgmError(
+                "Several workers died on the same task, perhaps for lack of memory."
+            ) from None
 
 
 def _by_version(wanted: str, call: Callable[[], Any]) -> Any:
     """A worker may join after the others were checked."""
     if (found := metadata.version("gpgm")) != wanted:
-        raise GpgmError(f"Install gpgm {wanted} on the worker on {platform.node()}. It has {found}.")
+        raise GpgmError(
+            f"Install gpgm {wanted} on the worker on {platform.node()}. It has {found}."
+        )
     return call()

@@ -28,16 +28,26 @@ def planned_outline(recipe: Recipe, columns: dict[str, np.ndarray] | None) -> tu
     prototype = full_prototype(alphabet, settings.max_depth, alignment.positions)
     require_room(prototype, settings.population, recipe)
     widest = max(2, *(symbol.arity for symbol in problem.symbols))
-    initial = widest ** min(settings.init_max_depth, settings.max_depth)  # about the mean size, or above it
-    require_memory(_BYTES_PER_NODE * settings.population * initial, "the population or the initial depth")
-    whole = len(full_prototype(alphabet, settings.max_depth, alignment.positions + 1)) == len(prototype)
-    pooled = RANDOM in problem.constants or len(problem.constants) > alignment.max_constants * (alignment.bins == 1)
+    initial = widest ** min(
+        settings.init_max_depth, settings.max_depth
+    )  # about the mean size, or above it
+    require_memory(
+        _BYTES_PER_NODE * settings.population * initial, "the population or the initial depth"
+    )
+    whole = len(full_prototype(alphabet, settings.max_depth, alignment.positions + 1)) == len(
+        prototype
+    )
+    pooled = RANDOM in problem.constants or len(problem.constants) > alignment.max_constants * (
+        alignment.bins == 1
+    )
     final = whole and not pooled and len(problem.symbols) <= alignment.max_symbols
     prototype = prototype.with_fitness(alignment.fitness_classes, False)
     return Outline(generations=tuple(range(settings.generations + 1)), prototype=prototype), final
 
 
-def fitted_outline(run: Run, generations: Sequence[int], recipe: Recipe, higher_is_better: bool) -> Outline:
+def fitted_outline(
+    run: Run, generations: Sequence[int], recipe: Recipe, higher_is_better: bool
+) -> Outline:
     """Fit a prototype tree to a run's stored populations."""
     prototype = fitted_prototype(lambda: map(run.population, generations), recipe.alignment)
     if recipe.source.task[0] is None:  # gpgm's own problems have no types
@@ -45,7 +55,9 @@ def fitted_outline(run: Run, generations: Sequence[int], recipe: Recipe, higher_
     prototype = prototype.with_fitness(recipe.alignment.fitness_classes, higher_is_better)
     some = map(run.population, generations[:: max(1, len(generations) // 5)])
     require_room(prototype, max(len(population.sizes) for population in some), recipe)
-    return Outline(generations=tuple(generations), prototype=prototype, higher_is_better=higher_is_better)
+    return Outline(
+        generations=tuple(generations), prototype=prototype, higher_is_better=higher_is_better
+    )
 
 
 def settle(run: Run) -> Run:
@@ -61,14 +73,22 @@ def settle(run: Run) -> Run:
                 yield from map(origin.population, origin.generations)
 
         pooled = populations(source.origins), populations(source.cut_by or source.origins)
-        for number, band in fitness_bands(*pooled, source.bands, before.higher_is_better, recipe.learning_seed):
+        for number, band in fitness_bands(
+            *pooled, source.bands, before.higher_is_better, recipe.learning_seed
+        ):
             run.save_population(number, band)
-            steps[number] = f"fitness {band.fitness.min():.3g} to {band.fitness.max():.3g}, {len(band):,} individuals"
+            steps[number] = (
+                f"fitness {band.fitness.min():.3g} to {band.fitness.max():.3g}, {len(band):,} individuals"
+            )
         generations = tuple(steps)
     fitted = fitted_outline(run, generations, recipe, before.higher_is_better)
     run.save_outline(
         before.model_copy(
-            update={"generations": generations, "prototype": fitted.prototype, "steps": tuple(steps.values())}
+            update={
+                "generations": generations,
+                "prototype": fitted.prototype,
+                "steps": tuple(steps.values()),
+            }
         )
     )
     return run.now()

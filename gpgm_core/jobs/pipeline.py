@@ -29,11 +29,15 @@ def compute(run: Run, workers: int) -> Generator[tuple[int, int], None, None]:
     if not run.settled and not run.is_recording():
         generations = run.generations
         bred = isinstance(run.manifest.recipe.source, Evolved)
-        for _ in _populations(run, [number for number in generations if bred and not run.has_population(number)]):
+        for _ in _populations(
+            run, [number for number in generations if bred and not run.has_population(number)]
+        ):
             yield 0, len(generations)
         run = settle(run)
     generations, finished = run.generations, set(run.finished())
-    with closing(_learn(run, [number for number in generations if number not in finished], workers)) as steps:
+    with closing(
+        _learn(run, [number for number in generations if number not in finished], workers)
+    ) as steps:
         for done, _ in enumerate(steps, len(finished) + 1):
             yield done, len(generations)
     if run.is_finished():
@@ -65,7 +69,9 @@ def _learn(run: Run, missing: Sequence[int], workers: int) -> Generator[None, No
                     pending.popleft()
                     yield
     finally:
-        with suppress(Exception):  # keeps what was in hand, up to the first that is cancelled or fails
+        with suppress(
+            Exception
+        ):  # keeps what was in hand, up to the first that is cancelled or fails
             for future in pending:
                 run.save_result(future.result(timeout=0))
 
@@ -74,12 +80,16 @@ def _populations(run: Run, generations: Sequence[int]) -> Iterator[Population]:
     """Yield these generations, breeding and storing those that are not stored."""
     source, upcoming = run.manifest.recipe.source, None
     for generation in generations:
-        if not isinstance(source, Evolved) or (generation != upcoming and run.has_population(generation)):
+        if not isinstance(source, Evolved) or (
+            generation != upcoming and run.has_population(generation)
+        ):
             yield run.population(generation)
             continue
         if generation != upcoming:
             previous = run.population(generation - 1) if generation else None
-            bred = evolve(problem_of(source.settings, run.data()), source.settings, generation, previous)
+            bred = evolve(
+                problem_of(source.settings, run.data()), source.settings, generation, previous
+            )
         run.save_population(generation, population := next(bred))
         upcoming = generation + 1
         yield population

@@ -26,7 +26,9 @@ from gpgm_core.workspace.study import Study
 
 Job = Stored
 
-_LINGER = 20  # seconds to wait for a recording's next generation, which is cheaper than starting again
+_LINGER = (
+    20  # seconds to wait for a recording's next generation, which is cheaper than starting again
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,11 @@ class Status:
 def unit_of(job: Job) -> str:
     """Name what a job's progress counts."""
     return (
-        "iterations" if isinstance(job, Sampling) else f"{job.outline.unit}s" if isinstance(job, Run) else "generations"
+        "iterations"
+        if isinstance(job, Sampling)
+        else f"{job.outline.unit}s"
+        if isinstance(job, Run)
+        else "generations"
     )
 
 
@@ -72,7 +78,9 @@ class Queue:
         if self._board.held(job.id):
             state = "stopping" if record.get("state") == "cancelled" else "running"
             return Status(state, done, total, record.get("seconds_left"))
-        if job.now().is_finished():  # at this very moment, or it has lost files that it no longer needs
+        if (
+            job.now().is_finished()
+        ):  # at this very moment, or it has lost files that it no longer needs
             return Status("finished", total, total)
         state = (record := self._board.get(job.id)).get("state", "running")
         if state == "running" and self._board.held(job.id):
@@ -80,7 +88,12 @@ class Queue:
         if state == "queued" and not self._disk_is_full():
             self._wake_worker()
         elif state in ("queued", "running"):  # its process died, perhaps unable to record why
-            return Status("interrupted", done, total, error="The disk is full." if self._disk_is_full() else None)
+            return Status(
+                "interrupted",
+                done,
+                total,
+                error="The disk is full." if self._disk_is_full() else None,
+            )
         return Status(state, done, total, error=record.get("error"))
 
     def submit(self, job: Job, workers: int | None = None) -> None:
@@ -102,23 +115,38 @@ class Queue:
 
     def cancel(self, job: Job) -> None:
         """Stop a job after the generations in hand. Whatever is finished stays."""
-        self._board.set((job if self._board.held(job.id) else self._owner(job)).id, state="cancelled")
+        self._board.set(
+            (job if self._board.held(job.id) else self._owner(job)).id, state="cancelled"
+        )
 
     def delete(self, job: Job) -> None:
         """Remove a job. A study takes the runs that it bred with it, unless another study groups them.
 
         A process that is on it stops at its next write.
         """
-        bred = [run for *_, run in job.slots() if run and self._owner(run) == job] if isinstance(job, Study) else []
+        bred = (
+            [run for *_, run in job.slots() if run and self._owner(run) == job]
+            if isinstance(job, Study)
+            else []
+        )
         self.workspace.delete(job)
         self._board.remove(job.id)
-        needed = {run for study in self.workspace.studies() for ids in study.design.groups.values() for run in ids}
+        needed = {
+            run
+            for study in self.workspace.studies()
+            for ids in study.design.groups.values()
+            for run in ids
+        }
         for run in bred:
             if run.id not in needed:
                 self.workspace.delete(run)
 
     def execute(
-        self, job: Job, workers: int | None, report: Callable[[int], object], scheduler: str | None = None
+        self,
+        job: Job,
+        workers: int | None,
+        report: Callable[[int], object],
+        scheduler: str | None = None,
     ) -> None:
         """Finish a job in this process, or wait for the process that is on it. ``report`` gets the count done."""
         lock, waited = self._board.lock(job.id), False
@@ -137,13 +165,17 @@ class Queue:
         If not even a job's state can be recorded, the error ends the worker.
         """
         self._board.remove("waking")
-        while self._next():  # looks again after unlocking, for a job that was queued at the last moment
+        while (
+            self._next()
+        ):  # looks again after unlocking, for a job that was queued at the last moment
             try:
                 with self._board.lock("worker").acquire(timeout=1):
                     while job := self._next():
                         self._take(job)
                         patience = time.monotonic() + _LINGER
-                        while job.is_recording() and time.monotonic() < patience and not self._next():
+                        while (
+                            job.is_recording() and time.monotonic() < patience and not self._next()
+                        ):
                             time.sleep(0.2)
             except Timeout:
                 return
@@ -160,10 +192,16 @@ class Queue:
         return shutil.disk_usage(self.workspace.root).free < 2**16
 
     def _compute(
-        self, job: Job, workers: int | None, report: Callable[[int], object], scheduler: str | None = None
+        self,
+        job: Job,
+        workers: int | None,
+        report: Callable[[int], object],
+        scheduler: str | None = None,
     ) -> None:
         try:
-            from gpgm_core.jobs.pipeline import compute  # loads the kernels, which only a worker needs
+            from gpgm_core.jobs.pipeline import (
+                compute,  # loads the kernels, which only a worker needs
+            )
             from gpgm_core.jobs.samplings import compute_sampling
             from gpgm_core.jobs.studies import compute_study
 
@@ -171,7 +209,9 @@ class Queue:
             if isinstance(job, Study):
                 steps = compute_study(job, cores, scheduler)
             else:
-                steps = compute(job, cores) if isinstance(job, Run) else compute_sampling(job, cores)
+                steps = (
+                    compute(job, cores) if isinstance(job, Run) else compute_sampling(job, cores)
+                )
             before, since, count, noted = job.progress()[0], 0.0, 0, 0.0
             with closing(steps):
                 for done, total in steps:
@@ -181,7 +221,9 @@ class Queue:
                         since, count = now, done
                     if since and done > count + 1 and now > noted + 0.2:
                         noted = now
-                        self._board.update(job.id, seconds_left=(now - since) / (done - count) * (total - done))
+                        self._board.update(
+                            job.id, seconds_left=(now - since) / (done - count) * (total - done)
+                        )
                     if self._board.get(job.id).get("state") == "cancelled":
                         return
             self._board.remove(job.id, unless="queued")
@@ -200,8 +242,16 @@ class Queue:
         return study if study and (study.folder / "study.json").exists() else job
 
     def _next(self) -> Job | None:
-        queued = {key: record["since"] for key, record in self._board.items() if record.get("state") == "queued"}
-        waiting = [job for job in self.workspace.everything() if job.id in queued and not self._board.held(job.id)]
+        queued = {
+            key: record["since"]
+            for key, record in self._board.items()
+            if record.get("state") == "queued"
+        }
+        waiting = [
+            job
+            for job in self.workspace.everything()
+            if job.id in queued and not self._board.held(job.id)
+        ]
         return min(waiting, key=lambda job: queued[job.id], default=None)
 
     def _wake_worker(self) -> None:

@@ -37,7 +37,9 @@ class Recorder:
         refuse_unknown(values, [*keys(Alignment, Learning), "seed"])
         self.run: Run | None = None
         self._queue, self._name = Queue(workspace), check_name(name)
-        self._recipe = recipe_of(Recorded(library=library, token=secrets.token_hex(8), settings=settings), values)
+        self._recipe = recipe_of(
+            Recorded(library=library, token=secrets.token_hex(8), settings=settings), values
+        )
         self._count, self._closed, self._warned = 0, False, False
         self._end: Callable[[], object] = lambda: None
 
@@ -45,7 +47,9 @@ class Recorder:
         """Store the next generation. A full disk or a deleted run ends the recording, but never the user's run."""
         if self._closed:
             if not self._warned:
-                _LOG.warning("gpgm: the recording %r is closed, so it takes no more generations.", self._name)
+                _LOG.warning(
+                    "gpgm: the recording %r is closed, so it takes no more generations.", self._name
+                )
             self._warned = True
             return
         try:
@@ -55,13 +59,19 @@ class Recorder:
                 )
                 self._end = weakref.finalize(self, _end, self._queue, self.run, lock, os.getpid())
                 if self.run.name != self._name:
-                    _LOG.warning("gpgm: a run called %r exists, so this one is called %r.", self._name, self.run.name)
+                    _LOG.warning(
+                        "gpgm: a run called %r exists, so this one is called %r.",
+                        self._name,
+                        self.run.name,
+                    )
             else:
                 self.run.save_population(self._count, population)
             self._count += 1
             self._queue.requeue(self.run, workers=1)
         except (OSError, sqlite3.Error) as error:
-            _LOG.warning("gpgm: recording stopped at generation %d. %s", self._count, describe(error))
+            _LOG.warning(
+                "gpgm: recording stopped at generation %d. %s", self._count, describe(error)
+            )
             self._warned = True
             self.close()
 

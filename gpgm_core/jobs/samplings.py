@@ -18,28 +18,38 @@ from gpgm_core.workspace.sampling import Model, Plan, Sampling
 from gpgm_core.workspace.store import Workspace, check_name
 
 
-def create_sampling(workspace: Workspace, name: str | None, table: Path | None, values: dict[str, Any]) -> Sampling:
+def create_sampling(
+    workspace: Workspace, name: str | None, table: Path | None, values: dict[str, Any]
+) -> Sampling:
     """Sample classifiers for a table, or else for wine. With ``regression`` or a ``problem``, sample expressions."""
     problem, target = None, values.get("target")
     if values.get("regression") or values.get("problem"):
         chosen = {key: values.get(key) for key in ProblemChoice.model_fields}
-        recipe, columns = evolved_recipe(chosen | {"target": target, "decimal": values.get("decimal")}, table)
+        recipe, columns = evolved_recipe(
+            chosen | {"target": target, "decimal": values.get("decimal")}, table
+        )
         problem, data = ProblemChoice.of(**chosen), recipe.source.task[1]
     elif values.get("functions") or values.get("constants"):
-        raise GpgmError("Functions and constants are for expressions. Give --regression or --problem too.")
+        raise GpgmError(
+            "Functions and constants are for expressions. Give --regression or --problem too."
+        )
     else:
         categorical, ignored = (
             [part.strip() for part in (values.get(key) or "").split(",") if part.strip()]
             for key in ("categorical", "ignore")
         )
         columns = (
-            read_cases(table, target, categorical, ignored, Reading.among(values).decimal) if table else _wine(target)
+            read_cases(table, target, categorical, ignored, Reading.among(values).decimal)
+            if table
+            else _wine(target)
         )
         data = described(table.name if table else "wine", columns)
     return _create(
         workspace,
         name,
-        Model(data=data, problem=problem, prior=TreePrior.among(values), chains=Chains.among(values)),
+        Model(
+            data=data, problem=problem, prior=TreePrior.among(values), chains=Chains.among(values)
+        ),
         columns,
     )
 
@@ -50,14 +60,24 @@ def other_sampler(sampling: Sampling) -> Sampling:
     chains = model.chains.model_copy(
         update={"proposal": "sequential" if model.chains.proposal == "branch" else "branch"}
     )
-    return _create(Workspace.of(sampling), None, model.model_copy(update={"chains": chains}), sampling.data())
+    return _create(
+        Workspace.of(sampling), None, model.model_copy(update={"chains": chains}), sampling.data()
+    )
 
 
 def compute_sampling(sampling: Sampling, workers: int) -> Generator[tuple[int, int], None, None]:
     """Advance all chains one stretch at a time. The compiled sampler needs only threads."""
-    sampler, spans, chains = sampling.sampler, sampling.spans(), range(sampling.plan.model.chains.chains)
+    sampler, spans, chains = (
+        sampling.sampler,
+        sampling.spans(),
+        range(sampling.plan.model.chains.chains),
+    )
     workers = min(workers, len(chains))
-    with process_pool(workers) if sampling.plan.model.problem and workers > 1 else ThreadPoolExecutor(workers) as pool:
+    with (
+        process_pool(workers)
+        if sampling.plan.model.problem and workers > 1
+        else ThreadPoolExecutor(workers) as pool
+    ):
         for before, span in zip([None, *spans], spans, strict=False):
             states = {
                 chain: before and sampling.stretch(chain, before).state
@@ -65,7 +85,9 @@ def compute_sampling(sampling: Sampling, workers: int) -> Generator[tuple[int, i
                 if not sampling.has_stretch(chain, span)
             }
             for chain, stretch in zip(
-                states, pool.map(sampler.advance, states, [span] * len(states), states.values()), strict=True
+                states,
+                pool.map(sampler.advance, states, [span] * len(states), states.values()),
+                strict=True,
             ):
                 sampling.save_stretch(chain, span, stretch)
                 yield sampling.progress()
@@ -73,23 +95,37 @@ def compute_sampling(sampling: Sampling, workers: int) -> Generator[tuple[int, i
         sampling.save_summary(summarise(sampler, list(sampling.chains())))
 
 
-def _create(workspace: Workspace, name: str | None, model: Model, columns: dict[str, np.ndarray] | None) -> Sampling:
+def _create(
+    workspace: Workspace, name: str | None, model: Model, columns: dict[str, np.ndarray] | None
+) -> Sampling:
     sampler = model.sampler(columns)
     sampler.symbols  # noqa: B018  # refuses a problem that does not suit
     if name is None:
-        subject = Path(model.data.file).stem[:60] if model.data else model.problem and model.problem.problem
+        subject = (
+            Path(model.data.file).stem[:60]
+            if model.data
+            else model.problem and model.problem.problem
+        )
         stem = f"{subject}-{model.label.replace(', ', '-')}"
-        name = workspace.free_name(stem, lambda each: isinstance(each, Sampling) and each.plan.model == model)
+        name = workspace.free_name(
+            stem, lambda each: isinstance(each, Sampling) and each.plan.model == model
+        )
     if isinstance(existing := workspace.find_any(name := check_name(name)), Sampling):
-        if difference := next(differences(existing.plan.model.model_dump(), model.model_dump()), None):
-            raise GpgmError(f"A sampling called {excerpt(name)} exists, with {difference}. Choose another name.")
+        if difference := next(
+            differences(existing.plan.model.model_dump(), model.model_dump()), None
+        ):
+            raise GpgmError(
+                f"A sampling called {excerpt(name)} exists, with {difference}. Choose another name."
+            )
         return existing
     workspace.require_free(name)
     sampling = Sampling(workspace.new_folder("samplings", name))
     (sampling.folder / "chains").mkdir()
     if columns:
         save_data(sampling.folder, columns)
-    workspace.claim(sampling.folder / "sampling.json", Plan(name=name, model=model, stretch=sampler.stretch))
+    workspace.claim(
+        sampling.folder / "sampling.json", Plan(name=name, model=model, stretch=sampler.stretch)
+    )
     return sampling
 
 
@@ -99,4 +135,6 @@ def _wine(target: str | None) -> dict[str, np.ndarray]:
     if target not in (None, "target", "class"):
         raise GpgmError(f"The wine example's target is its class, not {excerpt(target)}.")
     wine = load_wine()
-    return dict(zip(wine.feature_names, wine.data.T, strict=True)) | {"class": wine.target_names[wine.target]}
+    return dict(zip(wine.feature_names, wine.data.T, strict=True)) | {
+        "class": wine.target_names[wine.target]
+    }

@@ -34,7 +34,9 @@ class _Task(NamedTuple):
     store: Callable[[Any], Iterator["_Task"]]
 
 
-def compute_study(study: Study, workers: int, scheduler: str | None) -> Generator[tuple[int, int], None, None]:
+def compute_study(
+    study: Study, workers: int, scheduler: str | None
+) -> Generator[tuple[int, int], None, None]:
     """Store what is missing, and now and then yield how many generations are finished, and their total.
 
     A cluster gives a lost worker's tasks to another. Here, the processes are replaced, unless that gets nowhere.
@@ -48,15 +50,22 @@ def compute_study(study: Study, workers: int, scheduler: str | None) -> Generato
                 raise
 
 
-def _attempt(study: Study, workers: int, scheduler: str | None) -> Generator[tuple[int, int], None, None]:
+def _attempt(
+    study: Study, workers: int, scheduler: str | None
+) -> Generator[tuple[int, int], None, None]:
     """Runs start seed by seed, so an unfinished study is balanced. One starts only when there is room for its
     tasks, so memory does not grow with their number.
     """
     done, total = study.progress()
     slots = sorted(study.slots(), key=lambda slot: slot.seed)
     runs = (run or create_member(study, treatment, seed) for treatment, seed, run in slots)
-    new = chain.from_iterable(_tasks(run) for run in runs if not run.is_finished() and not run.is_recording())
-    recipes = [run.manifest.recipe if run else study.design.treatments[treatment] for treatment, _, run in slots]
+    new = chain.from_iterable(
+        _tasks(run) for run in runs if not run.is_finished() and not run.is_recording()
+    )
+    recipes = [
+        run.manifest.recipe if run else study.design.treatments[treatment]
+        for treatment, _, run in slots
+    ]
     needs = [room_for(recipe.learning, recipe.alignment.positions) for recipe in recipes]
     ready: deque[Iterator[_Task]] = deque()
     flying: dict[Future[Any], _Task] = {}
@@ -83,12 +92,17 @@ def _attempt(study: Study, workers: int, scheduler: str | None) -> Generator[tup
 def _tasks(run: Run, stored: list[int] | None = None) -> Iterator[_Task]:
     """Yield the next breeding, and the learning from generations that were just stored, or else from all."""
     source, generations = run.manifest.recipe.source, run.generations
-    unbred = [number for number in generations[stored[-1] + 1 if stored else 0 :] if not run.has_population(number)]
+    unbred = [
+        number
+        for number in generations[stored[-1] + 1 if stored else 0 :]
+        if not run.has_population(number)
+    ]
     if isinstance(source, Evolved) and unbred:
         first, count = unbred[0], min(_GENERATIONS, max(1, _PROGRAMS // source.settings.population))
         previous = run.packed(first - 1) if first else None
         yield _Task(
-            partial(_breed, source.settings, run.data(), first, count, previous), partial(_store_bred, run, first)
+            partial(_breed, source.settings, run.data(), first, count, previous),
+            partial(_store_bred, run, first),
         )
     elif not run.settled:
         run, stored, unbred = settle(run), None, []
@@ -96,13 +110,22 @@ def _tasks(run: Run, stored: list[int] | None = None) -> Iterator[_Task]:
         finished = set(run.finished())
         for number in stored or sorted({*run.generations} - {*unbred}):
             if number not in finished:
-                yield _Task(partial(_learn, number, run.packed(number), run.method), partial(_store_result, run))
+                yield _Task(
+                    partial(_learn, number, run.packed(number), run.method),
+                    partial(_store_result, run),
+                )
 
 
 def _breed(
-    settings: Evolution, data: dict[str, np.ndarray] | None, first: int, count: int, previous: bytes | None
+    settings: Evolution,
+    data: dict[str, np.ndarray] | None,
+    first: int,
+    count: int,
+    previous: bytes | None,
 ) -> list[bytes]:
-    bred = evolve(problem_of(settings, data), settings, first, unpack(previous) if previous else None)
+    bred = evolve(
+        problem_of(settings, data), settings, first, unpack(previous) if previous else None
+    )
     return list(map(pack, islice(bred, count)))
 
 

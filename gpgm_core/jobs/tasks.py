@@ -59,7 +59,11 @@ class Tasks:
         record = self._board.get(task.key)
         if "task" not in record:
             return Progress(False, record.get("error"))
-        if time.time() < record["expected_by"] or self._board.held(task.key) or self._board.get(task.key) != record:
+        if (
+            time.time() < record["expected_by"]
+            or self._board.held(task.key)
+            or self._board.get(task.key) != record
+        ):
             return Progress(True, share=record.get("share", 0))
         return Progress(False, "The job was interrupted.")
 
@@ -71,7 +75,9 @@ class Tasks:
                 kinds |= dict.fromkeys(("stability", "held-out"), self._check)
                 folder = self._workspace.root / task.folder
                 subject = Study(folder) if folder.parent.name == "studies" else Run(folder)
-                with self._board.lock(f"one-{task.kind}"):  # each kind can need a core and much memory
+                with self._board.lock(
+                    f"one-{task.kind}"
+                ):  # each kind can need a core and much memory
                     kinds[task.kind](task, subject, **task.arguments)
                 self._board.remove(key)
             except Exception as error:
@@ -101,9 +107,22 @@ class Tasks:
         run.save_bound(generation, upper_bound(run.population(generation), run.method, seconds))
 
     def _check(self, task: Task, run: Run, generation: int) -> None:
-        checked(run, task.kind, View(generation=generation), lambda share: self._board.update(task.key, share=share))
+        checked(
+            run,
+            task.kind,
+            View(generation=generation),
+            lambda share: self._board.update(task.key, share=share),
+        )
 
-    def _export(self, task: Task, run: Stored, what: str, extension: str, view: dict[str, Any], ticket: str) -> None:
+    def _export(
+        self, task: Task, run: Stored, what: str, extension: str, view: dict[str, Any], ticket: str
+    ) -> None:
         """The ticket only tells one request from the next, as the run may have grown between them."""
-        content = export(run, what, extension, View.of(**view), lambda share: self._board.update(task.key, share=share))
+        content = export(
+            run,
+            what,
+            extension,
+            View.of(**view),
+            lambda share: self._board.update(task.key, share=share),
+        )
         write_atomically(self._output(task), content)

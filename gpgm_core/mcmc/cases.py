@@ -30,8 +30,14 @@ class Feature(NamedTuple):
         if not self.is_categorical:
             return np.searchsorted(self.values, column.astype(float))
         index: dict[object, int] = {value: at for at, value in enumerate(self.values)}
-        index |= {number: at for at, value in enumerate(self.values) if (number := number_in(str(value))) is not None}
-        return np.array([index.get(value, index.get(number_in(value), -1)) for value in column.tolist()], int)
+        index |= {
+            number: at
+            for at, value in enumerate(self.values)
+            if (number := number_in(str(value))) is not None
+        }
+        return np.array(
+            [index.get(value, index.get(number_in(value), -1)) for value in column.tolist()], int
+        )
 
     def rule(self, index: int) -> str:
         return f"= {self.values[index]}" if self.is_categorical else f"≤ {self.values[index]:.7g}"
@@ -45,7 +51,9 @@ class Cases:
 
     def __post_init__(self) -> None:
         if len(self.classes) < 2:
-            raise GpgmError(f"Column {excerpt(self.target)} has only one class, {excerpt(self.classes[0])}.")
+            raise GpgmError(
+                f"Column {excerpt(self.target)} has only one class, {excerpt(self.classes[0])}."
+            )
         if len(self.classes) > MAX_CLASSES:
             raise GpgmError(
                 f"Column {excerpt(self.target)} has {len(self.classes):,} classes, and {MAX_CLASSES} is the limit."
@@ -71,7 +79,10 @@ class Cases:
 
     @cached_property
     def features(self) -> list[Feature]:
-        return [Feature(name, tuple(np.unique(column).tolist())) for name, column in list(self.columns.items())[:-1]]
+        return [
+            Feature(name, tuple(np.unique(column).tolist()))
+            for name, column in list(self.columns.items())[:-1]
+        ]
 
     @cached_property
     def categorical(self) -> np.ndarray:
@@ -88,10 +99,17 @@ class Cases:
             for kind, chosen in kinds.items()
         }
         parts = (
-            f" {kind}: {', '.join(names[:15])}{', …' * (len(names) > 15)}." for kind, names in listed.items() if names
+            f" {kind}: {', '.join(names[:15])}{', …' * (len(names) > 15)}."
+            for kind, names in listed.items()
+            if names
         )
-        return f"{len(self.labels):,} rows, and {len(self.classes)} classes of {self.target}." + "".join(parts)
+        return (
+            f"{len(self.labels):,} rows, and {len(self.classes)} classes of {self.target}."
+            + "".join(parts)
+        )
 
     def encode(self, columns: dict[str, np.ndarray]) -> np.ndarray:
         """Return ``[feature, row]`` for any rows with these features."""
-        return np.array([feature.encode(columns[feature.name]) for feature in self.features], np.int32)
+        return np.array(
+            [feature.encode(columns[feature.name]) for feature in self.features], np.int32
+        )

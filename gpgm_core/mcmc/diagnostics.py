@@ -26,7 +26,9 @@ def _mixing(traces: Sequence[Sequence[float]] | np.ndarray) -> tuple[float, floa
         values = values[0, : values.size // 2 * 2].reshape(2, -1)
     with np.errstate(all="ignore"):
         r_hat = float(np.fmax(array_stats.rhat(values), array_stats.rhat(values, method="z_scale")))
-        return min(r_hat, 99.0) if r_hat == r_hat else 99.0, float(np.nan_to_num(array_stats.ess(values), nan=1))
+        return min(r_hat, 99.0) if r_hat == r_hat else 99.0, float(
+            np.nan_to_num(array_stats.ess(values), nan=1)
+        )
 
 
 def agreement(shares: np.ndarray) -> float:

@@ -56,9 +56,12 @@ class Draws:
 def checked(distribution: Distribution) -> Distribution:
     options, weights = distribution
     if not options or (
-        weights is not None and not (len(weights) == len(options) and min(weights) >= 0 < sum(weights) < math.inf)
+        weights is not None
+        and not (len(weights) == len(options) and min(weights) >= 0 < sum(weights) < math.inf)
     ):
-        raise GpgmError("A draw needs options, with a weight of 0 or more for each, or a chance from 0 to 1.")
+        raise GpgmError(
+            "A draw needs options, with a weight of 0 or more for each, or a chance from 0 to 1."
+        )
     return distribution
 
 
@@ -66,5 +69,7 @@ def hashable(model: Any) -> Any:
     try:
         hash(model)
     except TypeError as error:
-        raise GpgmError(f"A prior should return something hashable, such as tuples ({error}).") from None
+        raise GpgmError(
+            f"A prior should return something hashable, such as tuples ({error})."
+        ) from None
     return model

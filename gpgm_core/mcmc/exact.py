@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from gpgm_core.errors import GpgmError
-from gpgm_core.mcmc.draws import Address, Distribution, Draws, LogLikelihood, Prior, TooLong, checked, hashable
+from gpgm_core.mcmc.draws import (
+    Address,
+    Distribution,
+    Draws,
+    LogLikelihood,
+    Prior,
+    TooLong,
+    checked,
+    hashable,
+)
 
 
 def enumerate_exact(
@@ -22,7 +31,9 @@ def enumerate_exact(
     for model, log_prior in _executions(prior):
         logs.append((model, log_prior + log_likelihood(hashable(model))))
         if len(logs) > limit:
-            raise GpgmError(f"The prior has more than {limit:,} ways to run, which is too many to list.")
+            raise GpgmError(
+                f"The prior has more than {limit:,} ways to run, which is too many to list."
+            )
     if not (logs := [(model, log) for model, log in logs if math.isfinite(log)]):
         raise GpgmError("No model has a finite log-likelihood.")
     top, weights = max(log for _, log in logs), Counter[Any]()
@@ -56,4 +67,6 @@ def _executions(prior: Prior) -> Iterator[tuple[Any, float]]:
         try:
             yield prior(Draws(choose)), math.fsum(logs)
         except (TooLong, RecursionError):
-            raise GpgmError("The prior's models have no limit in size, so they cannot be listed.") from None
+            raise GpgmError(
+                "The prior's models have no limit in size, so they cannot be listed."
+            ) from None

@@ -16,7 +16,12 @@ from gpgm_core.mcmc.cases import Cases
 from gpgm_core.settings import TreePrior
 
 FEATURE, THRESHOLD, START, END, DEPTH, POINTS = range(6)  # a node's columns
-LEAF, DRAW_ALL, DRAW_RULE, DRAW_THRESHOLD = -1, -2, -3, -4  # a script's features, or for the last its threshold
+LEAF, DRAW_ALL, DRAW_RULE, DRAW_THRESHOLD = (
+    -1,
+    -2,
+    -3,
+    -4,
+)  # a script's features, or for the last its threshold
 LIKELIHOOD, PRIOR = range(2)  # a node's logarithms
 
 
@@ -78,14 +83,23 @@ def grow(
     while top:
         top -= 1
         start, end, depth = pending[top, 0], pending[top, 1], pending[top, 2]
-        feature, threshold = (script[count, 0], script[count, 1]) if count < scripted else (DRAW_ALL, 0)
+        feature, threshold = (
+            (script[count, 0], script[count, 1]) if count < scripted else (DRAW_ALL, 0)
+        )
         wanted = uniform(rng) < splitting[depth] if feature == DRAW_ALL else feature != LEAF
         available, possible = 0, end - start >= 2 * least
-        if wanted and possible and not weigh:  # without the prior to work out, try one feature before listing all
+        if (
+            wanted and possible and not weigh
+        ):  # without the prior to work out, try one feature before listing all
             each = int(uniform(rng) * len(codes)) if feature < 0 else feature
             work[0, 0], available = (
                 each,
-                min(1, _thresholds(codes, each, categorical[each], rows, start, end, least, work, True)),
+                min(
+                    1,
+                    _thresholds(
+                        codes, each, categorical[each], rows, start, end, least, work, True
+                    ),
+                ),
             )
         for each in range(len(codes) if possible and not available else 0):
             if _thresholds(codes, each, categorical[each], rows, start, end, least, work, True):
@@ -96,11 +110,17 @@ def grow(
         if wanted and available:
             drawn = feature < 0 or threshold == DRAW_THRESHOLD
             feature = work[0, int(uniform(rng) * available)] if feature < 0 else feature
-            valid = _thresholds(codes, feature, categorical[feature], rows, start, end, least, work, False)
+            valid = _thresholds(
+                codes, feature, categorical[feature], rows, start, end, least, work, False
+            )
             if drawn:
                 choice = int(uniform(rng) * valid)
                 threshold = work[1, choice] if categorical[feature] else work[1, least - 1] + choice
-            low, cut, column = threshold if categorical[feature] else 0, np.uint64(start), np.uint64(feature)
+            low, cut, column = (
+                threshold if categorical[feature] else 0,
+                np.uint64(start),
+                np.uint64(feature),
+            )
             for at in range(np.uint64(start), np.uint64(end)):
                 row, code = rows[at], codes[column, rows[at]]
                 rows[at], rows[cut] = rows[cut], row
@@ -128,7 +148,11 @@ def grow(
                 min(available, 1),
                 math.log(1 - splitting[depth]) * min(available, 1),
             )
-        nodes[count, FEATURE], nodes[count, THRESHOLD], nodes[count, POINTS] = feature, threshold, points
+        nodes[count, FEATURE], nodes[count, THRESHOLD], nodes[count, POINTS] = (
+            feature,
+            threshold,
+            points,
+        )
         nodes[count, START], nodes[count, END], nodes[count, DEPTH] = start, end, depth
         logs[count, LIKELIHOOD], logs[count, PRIOR] = likelihood, prior
         count += 1
@@ -191,7 +215,11 @@ def _thresholds(
 
 @njit(cache=True, nogil=True)
 def class_counts(
-    rules: np.ndarray, codes: np.ndarray, categorical: np.ndarray, labels: np.ndarray, n_classes: int
+    rules: np.ndarray,
+    codes: np.ndarray,
+    categorical: np.ndarray,
+    labels: np.ndarray,
+    n_classes: int,
 ) -> np.ndarray:
     """Return ``[node, class]`` for one tree's leaves."""
     counts, leaves = np.zeros((len(rules), n_classes)), _leaves(rules, codes, categorical)
@@ -201,12 +229,16 @@ def class_counts(
 
 
 @njit(cache=True, nogil=True)
-def average(rules: np.ndarray, starts: np.ndarray, weights: np.ndarray, space: Space, new: np.ndarray) -> np.ndarray:
+def average(
+    rules: np.ndarray, starts: np.ndarray, weights: np.ndarray, space: Space, new: np.ndarray
+) -> np.ndarray:
     """Return the weighted sum of these trees' class probabilities for the rows ``new[feature, row]``."""
     total = np.zeros((new.shape[1], space.n_classes))
     for tree in range(len(weights)):
         own = rules[starts[tree] : starts[tree + 1]]
-        chances = class_counts(own, space.codes, space.categorical, space.labels, space.n_classes) + 1
+        chances = (
+            class_counts(own, space.codes, space.categorical, space.labels, space.n_classes) + 1
+        )
         for node in range(len(own)):
             scale = weights[tree] / chances[node].sum()
             for label in range(space.n_classes):

@@ -37,7 +37,14 @@ class Moves(NamedTuple):
 
 @njit(cache=True, nogil=True)
 def run(
-    space: Space, moves: Moves, rules: np.ndarray, sizes: np.ndarray, first: int, steps: int, thin: int, rng: np.ndarray
+    space: Space,
+    moves: Moves,
+    rules: np.ndarray,
+    sizes: np.ndarray,
+    first: int,
+    steps: int,
+    thin: int,
+    rng: np.ndarray,
 ) -> tuple:
     """Advance a chain whose trees are ``rules[temperature, :sizes[temperature]]``, and leave the last ones there.
 
@@ -50,7 +57,11 @@ def run(
         np.empty((heats, most, 2)),
         np.empty((heats, n_rows), np.uint32),
     )
-    new_nodes, new_logs, new_rows = np.empty((most, 6), np.int32), np.empty((most, 2)), np.empty(n_rows, np.uint32)
+    new_nodes, new_logs, new_rows = (
+        np.empty((most, 6), np.int32),
+        np.empty((most, 2)),
+        np.empty(n_rows, np.uint32),
+    )
     script, pending = np.empty((most, 2), np.int32), np.zeros((most + 1, 3), np.int32)
     work = np.zeros((4, max(n_rows, len(space.codes), space.n_classes) + 1), np.int32)
     likelihoods, tree_at = np.empty(heats), np.arange(heats)
@@ -59,11 +70,25 @@ def run(
             rows[tree, row] = row
         pending[0, 0], pending[0, 1], pending[0, 2] = 0, n_rows, 0
         sizes[tree] = grow(
-            space, rules[tree], sizes[tree], pending, 1, rows[tree], nodes[tree], logs[tree], work, rng, moves.local
+            space,
+            rules[tree],
+            sizes[tree],
+            pending,
+            1,
+            rows[tree],
+            nodes[tree],
+            logs[tree],
+            work,
+            rng,
+            moves.local,
         )
         likelihoods[tree] = _total(logs[tree], LIKELIHOOD, 0, sizes[tree])
     trace, events = np.empty(steps), np.empty((steps, 4), np.int32)
-    kept, last, best = [np.int32(0) for _ in range(0)], nodes[0, : sizes[0], :2].copy(), nodes[0, : sizes[0], :2].copy()
+    kept, last, best = (
+        [np.int32(0) for _ in range(0)],
+        nodes[0, : sizes[0], :2].copy(),
+        nodes[0, : sizes[0], :2].copy(),
+    )
     highest = -np.inf
     for step in range(steps):
         accepted, cold = False, tree_at[0]
@@ -74,10 +99,26 @@ def run(
             node, stop, scripted = _propose(own, size, move, moves.sequential, script, rng)
             if node < 0:
                 continue
-            top, start, end = _subtrees(own, node, stop, pending), own[node, START], own[stop - 1, END]
+            top, start, end = (
+                _subtrees(own, node, stop, pending),
+                own[node, START],
+                own[stop - 1, END],
+            )
             for at in range(np.uint64(start), np.uint64(end)):
                 new_rows[at] = rows[tree, at]
-            count = grow(space, script, scripted, pending, top, new_rows, new_nodes, new_logs, work, rng, moves.local)
+            count = grow(
+                space,
+                script,
+                scripted,
+                pending,
+                top,
+                new_rows,
+                new_nodes,
+                new_logs,
+                work,
+                rng,
+                moves.local,
+            )
             if count < 0:
                 continue
             ratio = moves.powers[heat] * (
@@ -86,11 +127,18 @@ def run(
             if move == _REGROW:
                 points = _total(own, POINTS, 0, size)
                 ratio += moves.correction * math.log(
-                    points / (points - _total(own, POINTS, node, stop) + _total(new_nodes, POINTS, 0, count))
+                    points
+                    / (
+                        points
+                        - _total(own, POINTS, node, stop)
+                        + _total(new_nodes, POINTS, 0, count)
+                    )
                 )
             else:  # a rule that was drawn from the prior cancels against it
                 skip = int(move == _CHANGE)
-                ratio += _total(new_logs, PRIOR, skip, count) - _total(logs[tree], PRIOR, node + skip, stop)
+                ratio += _total(new_logs, PRIOR, skip, count) - _total(
+                    logs[tree], PRIOR, node + skip, stop
+                )
             if ratio >= 0 or uniform(rng) < math.exp(ratio):
                 _splice(own, size, node, stop, new_nodes, count)
                 _splice(logs[tree], size, node, stop, new_logs, count)
@@ -102,7 +150,11 @@ def run(
         for heat in range((first + step) % 2, heats - 1, 2):
             a, b = tree_at[heat], tree_at[heat + 1]
             if uniform(rng) < math.exp(
-                min(0.0, (moves.powers[heat] - moves.powers[heat + 1]) * (likelihoods[b] - likelihoods[a]))
+                min(
+                    0.0,
+                    (moves.powers[heat] - moves.powers[heat + 1])
+                    * (likelihoods[b] - likelihoods[a]),
+                )
             ):
                 tree_at[heat], tree_at[heat + 1] = b, a
         tree = tree_at[0]
@@ -144,7 +196,10 @@ def _propose(
         node, point = 0, int(uniform(rng) * points)
         while point >= nodes[node, POINTS]:
             node, point = node + 1, point - nodes[node, POINTS]
-        script[0, 0], script[0, 1] = (DRAW_ALL, DRAW_RULE, nodes[node, FEATURE] + 0)[point], DRAW_THRESHOLD
+        script[0, 0], script[0, 1] = (
+            (DRAW_ALL, DRAW_RULE, nodes[node, FEATURE] + 0)[point],
+            DRAW_THRESHOLD,
+        )
         return node, size if sequential else _after(nodes, size, node), 1
     node, skipped = 0, int(uniform(rng) * (size // 2))
     while node < size and (nodes[node, FEATURE] == LEAF or skipped):
@@ -164,9 +219,18 @@ def _propose(
         if script[0, 1] < 0:
             return -1, 0, 0
     else:
-        for child in (root + 1, _after(nodes, size, root + 1)):  # the node itself, and a sibling with the same rule
-            if nodes[child, FEATURE] == nodes[node, FEATURE] and nodes[child, THRESHOLD] == nodes[node, THRESHOLD]:
-                script[child - root, 0], script[child - root, 1] = nodes[root, FEATURE], nodes[root, THRESHOLD]
+        for child in (
+            root + 1,
+            _after(nodes, size, root + 1),
+        ):  # the node itself, and a sibling with the same rule
+            if (
+                nodes[child, FEATURE] == nodes[node, FEATURE]
+                and nodes[child, THRESHOLD] == nodes[node, THRESHOLD]
+            ):
+                script[child - root, 0], script[child - root, 1] = (
+                    nodes[root, FEATURE],
+                    nodes[root, THRESHOLD],
+                )
         script[0, 0], script[0, 1] = nodes[node, FEATURE], nodes[node, THRESHOLD]
     return root, stop, stop - root
 
@@ -186,8 +250,16 @@ def _subtrees(nodes: np.ndarray, node: int, stop: int, pending: np.ndarray) -> i
     top = 0
     while node < stop:
         for at in range(top, 0, -1):
-            pending[at, 0], pending[at, 1], pending[at, 2] = pending[at - 1, 0], pending[at - 1, 1], pending[at - 1, 2]
-        pending[0, 0], pending[0, 1], pending[0, 2] = nodes[node, START], nodes[node, END], nodes[node, DEPTH]
+            pending[at, 0], pending[at, 1], pending[at, 2] = (
+                pending[at - 1, 0],
+                pending[at - 1, 1],
+                pending[at - 1, 2],
+            )
+        pending[0, 0], pending[0, 1], pending[0, 2] = (
+            nodes[node, START],
+            nodes[node, END],
+            nodes[node, DEPTH],
+        )
         top, node = top + 1, _after(nodes, stop, node)
     return top
 
@@ -201,7 +273,9 @@ def _total(values: np.ndarray, column: int, start: int, stop: int) -> float:
 
 
 @njit(cache=True, nogil=True)
-def _splice(values: np.ndarray, size: int, start: int, stop: int, new: np.ndarray, count: int) -> None:
+def _splice(
+    values: np.ndarray, size: int, start: int, stop: int, new: np.ndarray, count: int
+) -> None:
     shift = count - (stop - start)
     for offset in range(size - stop if shift else 0):
         at = size - 1 - offset if shift > 0 else stop + offset
@@ -216,5 +290,7 @@ def _splice(values: np.ndarray, size: int, start: int, stop: int, new: np.ndarra
 def _differs(nodes: np.ndarray, size: int, rules: np.ndarray) -> bool:
     different = size != len(rules)
     for node in range(0 if different else size):
-        different |= (nodes[node, FEATURE] != rules[node, 0]) | (nodes[node, THRESHOLD] != rules[node, 1])
+        different |= (nodes[node, FEATURE] != rules[node, 0]) | (
+            nodes[node, THRESHOLD] != rules[node, 1]
+        )
     return different

@@ -24,7 +24,11 @@ _SLOPE_VARIANCE, _NOISE_SHAPE, _NOISE_SCALE = 100.0, 1.0, 0.01  # on standardise
 
 def tree_prior(cases: Cases, settings: TreePrior) -> tuple[Prior, LogLikelihood]:
     """A leaf is None, and any other node is (feature's name, value, left, right)."""
-    everyone, least, n_classes = tuple(range(len(cases.labels))), settings.min_leaf, len(cases.classes)
+    everyone, least, n_classes = (
+        tuple(range(len(cases.labels))),
+        settings.min_leaf,
+        len(cases.classes),
+    )
 
     @lru_cache(maxsize=2**14)
     def valid(rows: Rows) -> dict[str, tuple[Any, ...]]:
@@ -32,7 +36,9 @@ def tree_prior(cases: Cases, settings: TreePrior) -> tuple[Prior, LogLikelihood]
         for feature, codes in enumerate(cases.codes[:, rows]):
             left = np.bincount(codes) if cases.categorical[feature] else np.bincount(codes).cumsum()
             if thresholds := np.flatnonzero((left >= least) & (len(rows) - left >= least)).tolist():
-                found[cases.features[feature].name] = tuple(cases.features[feature].values[at] for at in thresholds)
+                found[cases.features[feature].name] = tuple(
+                    cases.features[feature].values[at] for at in thresholds
+                )
         return found
 
     @lru_cache(maxsize=2**14)
@@ -57,7 +63,11 @@ def tree_prior(cases: Cases, settings: TreePrior) -> tuple[Prior, LogLikelihood]
     @lru_cache(maxsize=2**14)
     def leaf(rows: Rows) -> float:
         counts = np.bincount(cases.labels[list(rows)]).tolist()
-        return math.lgamma(n_classes) - math.lgamma(len(rows) + n_classes) + sum(math.lgamma(n + 1) for n in counts)
+        return (
+            math.lgamma(n_classes)
+            - math.lgamma(len(rows) + n_classes)
+            + sum(math.lgamma(n + 1) for n in counts)
+        )
 
     return tree, log_likelihood
 
@@ -65,7 +75,11 @@ def tree_prior(cases: Cases, settings: TreePrior) -> tuple[Prior, LogLikelihood]
 def expression_symbols(problem: Problem) -> list[Symbol]:
     if problem.logical or not np.ptp(problem.target):
         raise GpgmError("Bayesian symbolic regression needs a numeric target that varies.")
-    grid = [Symbol(name, 0) for name in _GRID if RANDOM in problem.constants and name not in problem.constants]
+    grid = [
+        Symbol(name, 0)
+        for name in _GRID
+        if RANDOM in problem.constants and name not in problem.constants
+    ]
     return [*problem.symbols, *grid]
 
 
@@ -88,7 +102,9 @@ def expression_prior(problem: Problem, settings: TreePrior) -> tuple[Prior, LogL
             x = _standardised(_values(problem, model))
         precision, shape = x @ x + 1 / _SLOPE_VARIANCE, _NOISE_SHAPE + cases / 2
         scale = _NOISE_SCALE + (target @ target - (x @ target) ** 2 / precision) / 2
-        spread = np.log(precision * _SLOPE_VARIANCE * (1 + cases * _SLOPE_VARIANCE)) + cases * math.log(2 * math.pi)
+        spread = np.log(
+            precision * _SLOPE_VARIANCE * (1 + cases * _SLOPE_VARIANCE)
+        ) + cases * math.log(2 * math.pi)
         noise = (
             _NOISE_SHAPE * math.log(_NOISE_SCALE)
             - shape * np.log(scale)
@@ -114,7 +130,11 @@ def equation(problem: Problem, program: Sequence[Symbol]) -> str:
 
 def _values(problem: Problem, model: Any) -> np.ndarray:
     if isinstance(model, str):
-        return problem.terminals[model] if model in problem.terminals else np.full(len(problem.target), float(model))
+        return (
+            problem.terminals[model]
+            if model in problem.terminals
+            else np.full(len(problem.target), float(model))
+        )
     return FUNCTIONS[model[0]].apply(*(_values(problem, argument) for argument in model[1:]))
 
 
@@ -123,4 +143,8 @@ def _standardised(values: np.ndarray) -> np.ndarray:
     mean, deviation = values.mean(), values.std()
     if not np.isfinite(deviation):
         return np.full(len(values), np.nan)
-    return (values - mean) / deviation if deviation > 1e-9 * max(abs(mean), 1e-3) else np.zeros(len(values))
+    return (
+        (values - mean) / deviation
+        if deviation > 1e-9 * max(abs(mean), 1e-3)
+        else np.zeros(len(values))
+    )

@@ -14,11 +14,23 @@ from random import Random
 from typing import Any, NamedTuple
 
 from gpgm_core.errors import GpgmError
-from gpgm_core.mcmc.draws import Address, Choose, Distribution, Draws, LogLikelihood, Prior, TooLong, checked, hashable
+from gpgm_core.mcmc.draws import (
+    Address,
+    Choose,
+    Distribution,
+    Draws,
+    LogLikelihood,
+    Prior,
+    TooLong,
+    checked,
+    hashable,
+)
 
 _FIRST_TRIES = 1000
 
-ZONES: dict[str, Callable[[Address, Address], bool]] = {  # whether an address is discarded, given the one picked
+ZONES: dict[
+    str, Callable[[Address, Address], bool]
+] = {  # whether an address is discarded, given the one picked
     "branch": lambda at, picked: at >= picked and at[: len(picked) - 1] == picked[:-1],
     "sequential": lambda at, picked: at >= picked,
     "site": lambda at, picked: at == picked,
@@ -35,7 +47,12 @@ class Chain:
     """``choices`` is its whole state, from which another chain can go on."""
 
     def __init__(
-        self, prior: Prior, log_likelihood: LogLikelihood, proposal: str, rng: Random, choices: Sequence[int] = ()
+        self,
+        prior: Prior,
+        log_likelihood: LogLikelihood,
+        proposal: str,
+        rng: Random,
+        choices: Sequence[int] = (),
     ) -> None:
         if proposal not in ZONES:
             raise GpgmError(f"The proposal should be one of {', '.join(ZONES)} (got {proposal!r}).")
@@ -44,10 +61,14 @@ class Chain:
         self._score = lru_cache(maxsize=2**16)(log_likelihood)
         known = iter(choices)
         for _ in range(_FIRST_TRIES):
-            self._trace, self.model, self._level = self._run((lambda *_: next(known)) if choices else self._fresh)
+            self._trace, self.model, self._level = self._run(
+                (lambda *_: next(known)) if choices else self._fresh
+            )
             if math.isfinite(self._level):
                 return
-        raise GpgmError(f"None of {_FIRST_TRIES:,} draws from the prior ended with a finite log-likelihood.")
+        raise GpgmError(
+            f"None of {_FIRST_TRIES:,} draws from the prior ended with a finite log-likelihood."
+        )
 
     @property
     def choices(self) -> list[int]:
@@ -136,9 +157,15 @@ def sample(
         visited.append(models)
         accepted, forced = accepted + sum(taken), forced + chain.forced
     total, ((commonest, _),) = counts.total(), counts.most_common(1)
-    r_hat, effective_size = worst_mixing(traces, [[model == commonest for model in models] for models in visited])
+    r_hat, effective_size = worst_mixing(
+        traces, [[model == commonest for model in models] for models in visited]
+    )
     return Posterior(
-        {model: count / total for model, count in counts.most_common()}, r_hat, effective_size, accepted / total, forced
+        {model: count / total for model, count in counts.most_common()},
+        r_hat,
+        effective_size,
+        accepted / total,
+        forced,
     )
 
 

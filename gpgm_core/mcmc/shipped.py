@@ -15,7 +15,9 @@ from gpgm_core.settings import ProblemChoice, TreePrior
 _MISSING = ("None", "nan", "<NA>", "inf", "-inf")
 
 
-def tree_prior(table: Mapping[str, Sequence[Any]], target: str, **settings: Any) -> tuple[Prior, LogLikelihood]:
+def tree_prior(
+    table: Mapping[str, Sequence[Any]], target: str, **settings: Any
+) -> tuple[Prior, LogLikelihood]:
     """Return the prior over classification trees for a table, and their log-likelihood.
 
     A leaf is None, and a split is (feature, value, left, right), where rows up to the value, or of that category, go
@@ -40,8 +42,12 @@ def expression_prior(
     columns = None if isinstance(problem, str) else _columns(problem, target)
     if texts := [name for name, column in (columns or {}).items() if column.dtype.kind != "f"]:
         raise GpgmError(f"Column {excerpt(texts[0])} should hold numbers.")
-    settings = ProblemChoice.of(problem=None if columns else problem, functions=functions, constants=constants)
-    return priors.expression_prior(problem_of(settings, columns), TreePrior.of(alpha=alpha, beta=beta))
+    settings = ProblemChoice.of(
+        problem=None if columns else problem, functions=functions, constants=constants
+    )
+    return priors.expression_prior(
+        problem_of(settings, columns), TreePrior.of(alpha=alpha, beta=beta)
+    )
 
 
 def _columns(table: Mapping[str, Sequence[Any]], target: str | None) -> dict[str, np.ndarray]:
@@ -51,10 +57,16 @@ def _columns(table: Mapping[str, Sequence[Any]], target: str | None) -> dict[str
     for name in sorted(names, key=lambda name: name == target):
         column = np.asarray(table[name])
         if missing := [
-            row for row, value in enumerate(table[name], 1) if not isinstance(value, str) and str(value) in _MISSING
+            row
+            for row, value in enumerate(table[name], 1)
+            if not isinstance(value, str) and str(value) in _MISSING
         ]:
-            raise GpgmError(f"Column {excerpt(name)} has a value that is missing or not finite, in row {missing[0]}.")
+            raise GpgmError(
+                f"Column {excerpt(name)} has a value that is missing or not finite, in row {missing[0]}."
+            )
         columns[str(name)] = column.astype(float if column.dtype.kind in "biuf" else str)
     if len(lengths := set(map(len, columns.values()))) > 1 or lengths == {0}:
-        raise GpgmError("The table's columns should all have the same number of rows, and at least one.")
+        raise GpgmError(
+            "The table's columns should all have the same number of rows, and at least one."
+        )
     return columns

@@ -21,7 +21,9 @@ class Stretch(NamedTuple):
     """A tree is a row for each node, in prefix order: its symbol's index, and for a split its threshold's."""
 
     log_likelihood: np.ndarray  # for each step
-    events: np.ndarray  # for each step: the flags ACCEPTED and CHANGED, the number of leaves, and the root's row
+    events: (
+        np.ndarray
+    )  # for each step: the flags ACCEPTED and CHANGED, the number of leaves, and the root's row
     trees: np.ndarray  # those of the steps that are kept, end to end
     best: np.ndarray
     state: np.ndarray
@@ -59,13 +61,19 @@ class Sampler:
         """As many iterations as take some seconds at most."""
         if isinstance(self.subject, Problem):
             return int(np.clip(3e7 // (2000 + len(self.subject.target)), 20, 50_000))
-        work = len(self._moves().powers) * (len(self.subject.labels) + 30 * len(self.subject.features))
+        work = len(self._moves().powers) * (
+            len(self.subject.labels) + 30 * len(self.subject.features)
+        )
         return int(np.clip(2e8 // work, 20, 50_000))
 
     def advance(self, chain: int, span: range, state: np.ndarray | None) -> Stretch:
-        seed = np.random.SeedSequence([self.chains.seed, chain, span.start]).generate_state(1, np.uint64)
+        seed = np.random.SeedSequence([self.chains.seed, chain, span.start]).generate_state(
+            1, np.uint64
+        )
         return (
-            self._trees(span, state, seed) if isinstance(self.subject, Cases) else self._expressions(span, state, seed)
+            self._trees(span, state, seed)
+            if isinstance(self.subject, Cases)
+            else self._expressions(span, state, seed)
         )
 
     def whole(self, chain: int) -> list[Stretch]:
@@ -74,11 +82,15 @@ class Sampler:
             found.append(self.advance(chain, span, found[-1].state if found else None))
         return found
 
-    def kept(self, stretches: list[Stretch], burnt: bool = True) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def kept(
+        self, stretches: list[Stretch], burnt: bool = True
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return a chain's kept trees end to end, where each starts, and the iteration of each."""
         rules = np.concatenate([stretch.trees for stretch in stretches])
         arities = np.array([symbol.arity for symbol in self.symbols])[rules[:, 0]]
-        closed = np.maximum.accumulate(np.cumsum(1 - arities).clip(0))  # how many trees have ended by each node
+        closed = np.maximum.accumulate(
+            np.cumsum(1 - arities).clip(0)
+        )  # how many trees have ended by each node
         starts, steps = (
             np.flatnonzero(np.diff(closed, prepend=[-1, 0])),
             np.arange(0, self.chains.iterations, self.thin),
@@ -108,7 +120,9 @@ class Sampler:
         if state is not None:
             rules[:, : state.shape[1]] = state
         sizes = (rules[:, :, 0] != growing.DRAW_ALL).sum(axis=1)
-        trace, events, trees, best = moves.run(self.space, chosen, rules, sizes, span.start, len(span), self.thin, seed)
+        trace, events, trees, best = moves.run(
+            self.space, chosen, rules, sizes, span.start, len(span), self.thin, seed
+        )
         rules[np.arange(most) >= sizes[:, None]] = growing.DRAW_ALL
         return Stretch(trace, events, trees, best, rules[:, : sizes.max()])
 
@@ -125,7 +139,10 @@ class Sampler:
 
         choices = () if state is None else state.tolist()
         chain = programs.Chain(
-            *priors.expression_prior(self.subject, self.prior), self.chains.proposal, Random(int(seed[0])), choices
+            *priors.expression_prior(self.subject, self.prior),
+            self.chains.proposal,
+            Random(int(seed[0])),
+            choices,
         )
         last, trace, events, trees = chain.model, [], [], []
         tree = best = rows(last)

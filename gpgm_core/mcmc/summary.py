@@ -40,7 +40,9 @@ class Summary(BaseModel):
     steps: list[int]
     trajectories: list[list[float]]  # by chain and step
     stay_steps: list[int]
-    stays: list[list[int]]  # by chain, the longest stay in one tree that touches the span up to each step
+    stays: list[
+        list[int]
+    ]  # by chain, the longest stay in one tree that touches the span up to each step
     longest_stay: int
     n_leaves: list[dict[int, float]]  # by chain
     roots: list[list[float]]  # by chain and symbol
@@ -49,28 +51,42 @@ class Summary(BaseModel):
     @property
     def warnings(self) -> list[str]:
         if self.classes and not self.accepted and len(self.best_tree) == 1:
-            return ["No rule leaves enough rows on both sides, so every tree is one leaf. Lower the least leaf size."]
+            return [
+                "No rule leaves enough rows on both sides, so every tree is one leaf. Lower the least leaf size."
+            ]
         signs = [f"R-hat is {self.r_hat:.2f}"] * (self.r_hat > diagnostics.MOST_R_HAT)
         if self.root_agreement is not None and self.root_agreement < diagnostics.LEAST_AGREEMENT:
             signs.append(f"two chains' root features overlap by only {self.root_agreement:.0%}")
         if not signs and self.effective_size < diagnostics.LEAST_EFFECTIVE:
-            return [f"The chains are worth only {self.effective_size:.0f} independent trees. Run more iterations."]
-        who = "The chain's halves disagree" if self.root_agreement is None else "The chains disagree"
+            return [
+                f"The chains are worth only {self.effective_size:.0f} independent trees. Run more iterations."
+            ]
+        who = (
+            "The chain's halves disagree" if self.root_agreement is None else "The chains disagree"
+        )
         if signs:
             return [f"{who}: {', and '.join(signs)}. This is not yet the posterior, so run longer."]
-        return ["One chain cannot show whether it is stuck. Run several."] * (self.root_agreement is None)
+        return ["One chain cannot show whether it is stuck. Run several."] * (
+            self.root_agreement is None
+        )
 
 
 def summarise(sampler: Sampler, chains: list[list[Stretch]]) -> Summary:
     burnt, symbols = sampler.chains.burnt, sampler.symbols
-    whole = np.array([np.concatenate([stretch.log_likelihood for stretch in chain]) for chain in chains])
-    events = np.array([np.concatenate([stretch.events for stretch in chain])[burnt:] for chain in chains])
+    whole = np.array(
+        [np.concatenate([stretch.log_likelihood for stretch in chain]) for chain in chains]
+    )
+    events = np.array(
+        [np.concatenate([stretch.events for stretch in chain])[burnt:] for chain in chains]
+    )
     flags, leaves, roots = events[..., 0], events[..., 1], events[..., 2] % len(symbols)
     r_hat, effective_size = diagnostics.worst_mixing(whole[:, burnt:], leaves)
     root_shares = np.array([np.bincount(own, minlength=len(symbols)) / len(own) for own in roots])
     spans, stays = np.unique(np.arange(_STAYS) * whole.shape[1] // _STAYS), []
     for chain in chains:
-        visits = np.cumsum(np.concatenate([stretch.events[:, 0] for stretch in chain]) & CHANGED > 0)
+        visits = np.cumsum(
+            np.concatenate([stretch.events[:, 0] for stretch in chain]) & CHANGED > 0
+        )
         stays.append(np.maximum.reduceat(np.bincount(visits)[visits], spans).tolist())
     uses = np.zeros(len(symbols))
     for rules, starts, _ in map(sampler.kept, chains):
@@ -78,7 +94,8 @@ def summarise(sampler: Sampler, chains: list[list[Stretch]]) -> Summary:
         present = np.unique(trees * len(symbols) + rules[:, 0] % len(symbols)) % len(symbols)
         uses += np.bincount(present, minlength=len(symbols)) / (len(starts) - 1) / len(chains)
     best = max(
-        (stretch for chain in chains for stretch in chain), key=lambda stretch: stretch.log_likelihood.max()
+        (stretch for chain in chains for stretch in chain),
+        key=lambda stretch: stretch.log_likelihood.max(),
     ).best
     steps = np.unique(np.linspace(0, whole.shape[1] - 1, _TRAJECTORY).astype(int))
     return Summary(
@@ -100,20 +117,33 @@ def summarise(sampler: Sampler, chains: list[list[Stretch]]) -> Summary:
         stay_steps=[*spans[1:].tolist(), whole.shape[1]],
         stays=stays,
         longest_stay=max(map(max, stays)),
-        n_leaves=[{size: count / len(own) for size, count in _tally(own).items()} for own in leaves],
+        n_leaves=[
+            {size: count / len(own) for size, count in _tally(own).items()} for own in leaves
+        ],
         roots=root_shares.tolist(),
         uses=uses.tolist(),
     )
 
 
 def _tally(values: np.ndarray) -> dict[int, int]:
-    return dict(zip(*(part.tolist() for part in np.unique(values, return_counts=True)), strict=True))
+    return dict(
+        zip(*(part.tolist() for part in np.unique(values, return_counts=True)), strict=True)
+    )
 
 
 def _described(sampler: Sampler, rules: np.ndarray) -> list[TreeNode]:
-    nodes = [TreeNode(name=sampler.symbols[at].name, arity=sampler.symbols[at].arity) for at in rules[:, 0].tolist()]
+    nodes = [
+        TreeNode(name=sampler.symbols[at].name, arity=sampler.symbols[at].arity)
+        for at in rules[:, 0].tolist()
+    ]
     if isinstance(cases := sampler.subject, Cases):
-        counts = growing.class_counts(rules, cases.codes, cases.categorical, cases.labels, len(cases.classes))
-        for node, (feature, threshold), own in zip(nodes, rules.tolist(), counts.astype(int).tolist(), strict=True):
-            node.rule, node.counts = (cases.features[feature].rule(threshold), []) if node.arity else ("", own)
+        counts = growing.class_counts(
+            rules, cases.codes, cases.categorical, cases.labels, len(cases.classes)
+        )
+        for node, (feature, threshold), own in zip(
+            nodes, rules.tolist(), counts.astype(int).tolist(), strict=True
+        ):
+            node.rule, node.counts = (
+                (cases.features[feature].rule(threshold), []) if node.arity else ("", own)
+            )
     return nodes

@@ -27,7 +27,9 @@ from gpgm_core.networks.subsets import NONE
 _MOST_INTEGER_SETS = 30_000
 
 
-def certify(candidates: Candidates, parents: np.ndarray, seconds: float) -> tuple[float, np.ndarray]:
+def certify(
+    candidates: Candidates, parents: np.ndarray, seconds: float
+) -> tuple[float, np.ndarray]:
     """Return how far above the returned network the bound lies, and that network: ``parents``, or a better one."""
     deadline = time.monotonic() + seconds
     program = _Program(candidates, deadline)
@@ -66,7 +68,9 @@ class _Program:
         self.starts, self.parents = candidates.starts, candidates.parents
         self.width = len(self.starts) - 1
         self.children = np.repeat(np.arange(self.width), np.diff(self.starts))
-        self.scores = (candidates.scores - candidates.scores[self.starts[self.children]]) / UNIT  # the best are 0
+        self.scores = (
+            candidates.scores - candidates.scores[self.starts[self.children]]
+        ) / UNIT  # the best are 0
         self.sets = np.empty(0, np.int64)
         self.clusters = np.empty((0, NONE + 1), bool)
         self.deadline = deadline
@@ -83,7 +87,10 @@ class _Program:
         self.highs.addRows(self.width, ones, ones, *_sparse(np.zeros((self.width, 0), bool)))
 
     def row_of(self, v: int, given: np.ndarray) -> int:
-        return self.starts[v] + (self.parents[self.starts[v] : self.starts[v + 1]] == given).all(axis=1).argmax()
+        return (
+            self.starts[v]
+            + (self.parents[self.starts[v] : self.starts[v + 1]] == given).all(axis=1).argmax()
+        )
 
     def escapes(self, clusters: np.ndarray, sets: np.ndarray) -> np.ndarray:
         """Return ``[cluster, set]``: whether the set's child is in the cluster and none of its parents is."""
@@ -93,7 +100,12 @@ class _Program:
         return found
 
     def add_sets(self, sets: np.ndarray) -> None:
-        entries = np.vstack([self.children[sets] == np.arange(self.width)[:, None], self.escapes(self.clusters, sets)])
+        entries = np.vstack(
+            [
+                self.children[sets] == np.arange(self.width)[:, None],
+                self.escapes(self.clusters, sets),
+            ]
+        )
         limits = np.zeros(len(sets)), np.full(len(sets), highspy.kHighsInf)
         self.highs.addCols(len(sets), self.scores[sets], *limits, *_sparse(entries.T))
         self.sets = np.concatenate([self.sets, sets])
@@ -110,7 +122,9 @@ class _Program:
             return False
         # The simplex solver's clock runs on from one solve to the next.
         self.highs.setOptionValue("time_limit", left + (0 if integer else self.highs.getRunTime()))
-        if self.highs.run() == highspy.HighsStatus.kError:  # the process has used HiGHS with other threads
+        if (
+            self.highs.run() == highspy.HighsStatus.kError
+        ):  # the process has used HiGHS with other threads
             self.highs.setOptionValue("threads", 0)
             self.highs.run()
         return self.highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
@@ -127,7 +141,9 @@ class _Program:
         for v in range(self.width):
             priced = np.flatnonzero(prices * self.clusters[:, v])
             rows = np.arange(self.starts[v], self.starts[v + 1])
-            values[rows] += np.einsum("c,cs->s", prices[priced], self.escapes(self.clusters[priced], rows))
+            values[rows] += np.einsum(
+                "c,cs->s", prices[priced], self.escapes(self.clusters[priced], rows)
+            )
         tops = np.maximum.reduceat(values, self.starts[:-1])
         return tops.sum() - prices.sum(), tops[self.children] - values
 
@@ -141,7 +157,9 @@ class _Program:
 
     def cuts(self, shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         used = self.sets[shares > 1e-9]
-        return violated_clusters(self.width, self.children[used], self.parents[used], shares[shares > 1e-9], rng)
+        return violated_clusters(
+            self.width, self.children[used], self.parents[used], shares[shares > 1e-9], rng
+        )
 
     def branch(
         self, hopeful: np.ndarray, best: np.ndarray, rng: np.random.Generator
@@ -149,13 +167,18 @@ class _Program:
         """Yield bounds on the networks made of ``hopeful`` sets, each with its solution unless that has a cycle."""
         self.add_sets(np.setdiff1d(hopeful, self.sets))
         columns = np.arange(len(self.sets), dtype=np.int32)
-        self.highs.changeColsBounds(len(columns), columns, 0.0 * columns, 1.0 * np.isin(self.sets, [*hopeful, *best]))
+        self.highs.changeColsBounds(
+            len(columns), columns, 0.0 * columns, 1.0 * np.isin(self.sets, [*hopeful, *best])
+        )
         self.highs.changeColsIntegrality(len(columns), columns, np.ones(len(columns), np.uint8))
         while time.monotonic() < self.deadline:
             self.highs.setSolution(len(columns), columns, 1.0 * np.isin(self.sets, best))
             solved, limit = self.solve(integer=True), self.highs.getInfo().mip_dual_bound
             if not solved:
-                if self.highs.getModelStatus() == highspy.HighsModelStatus.kTimeLimit and np.isfinite(limit):
+                if (
+                    self.highs.getModelStatus() == highspy.HighsModelStatus.kTimeLimit
+                    and np.isfinite(limit)
+                ):
                     yield limit, None
                 return
             shares = np.rint(self.highs.getSolution().col_value)

@@ -37,7 +37,9 @@ def reroot(order: np.ndarray, parents: np.ndarray, rng: np.random.Generator) -> 
 
 
 @njit(cache=True, nogil=True)
-def adopt(parents: np.ndarray, scores: np.ndarray, order: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> bool:
+def adopt(
+    parents: np.ndarray, scores: np.ndarray, order: np.ndarray, ours: np.ndarray, theirs: np.ndarray
+) -> bool:
     """Change ``order`` so that it allows the parts where ``theirs`` beats ``ours``, and say whether it changed.
 
     Two networks tend to differ in several unrelated parts. Variables joined by an edge that the two point
@@ -69,7 +71,9 @@ def adopt(parents: np.ndarray, scores: np.ndarray, order: np.ndarray, ours: np.n
 
 
 @njit(cache=True, nogil=True)
-def _sort(parents: np.ndarray, chosen: np.ndarray, preferred: np.ndarray, ordered: np.ndarray) -> bool:
+def _sort(
+    parents: np.ndarray, chosen: np.ndarray, preferred: np.ndarray, ordered: np.ndarray
+) -> bool:
     """Order a network's variables after their parents, close to ``preferred``. False means a cycle."""
     placed = np.zeros(NONE + 1, np.bool_)
     placed[NONE] = True

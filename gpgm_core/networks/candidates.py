@@ -17,7 +17,9 @@ Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 """``map``, or a thread pool's."""
 
 _BATCH = 128
-_RUINOUS = 2.0**33  # a penalty per member that no data can repay; larger ones are cut to it, to fit an integer
+_RUINOUS = (
+    2.0**33
+)  # a penalty per member that no data can repay; larger ones are cut to it, to fit an integer
 
 
 class Candidates(NamedTuple):
@@ -48,14 +50,18 @@ class Scorer:
         self._cache[0] = round(set_score(table, [], settings) * UNIT)
         self._turns = np.zeros(stored, np.int32)
         self._turn = 0
-        self._twins = _earlier_twins(self.layout) if settings.search == "memetic" else np.full(self.width, -1)
+        self._twins = (
+            _earlier_twins(self.layout) if settings.search == "memetic" else np.full(self.width, -1)
+        )
         self._map = mapper
         self._families: list[tuple[np.ndarray, ...]] = []
 
     def score_all(self, parents: int) -> None:
         """Score every parent set up to this size."""
         for size in range(min(parents, self.limit) + 1):
-            every = np.fromiter(chain.from_iterable(combinations(range(self.width), size)), np.int64)
+            every = np.fromiter(
+                chain.from_iterable(combinations(range(self.width), size)), np.int64
+            )
             self._run(self.unextended(every.reshape(comb(self.width, size), size)))
         self.screened = parents < self.limit
 
@@ -67,7 +73,10 @@ class Scorer:
             self._run(sets[np.unique(self.index(sets), return_index=True)[1]])
 
     def index(self, sets: np.ndarray) -> np.ndarray:
-        return sum((self._places[k][members] for k, members in enumerate(sets.T)), np.zeros(len(sets), np.int64))
+        return sum(
+            (self._places[k][members] for k, members in enumerate(sets.T)),
+            np.zeros(len(sets), np.int64),
+        )
 
     def is_extended(self, sets: np.ndarray) -> np.ndarray:
         return self._turns[self.index(sets)] > 0
@@ -84,9 +93,15 @@ class Scorer:
         found = score_extensions(self.layout, self._cell_scores, sets, wanted)
         if self._score_name != "bdeu":
             declared = self.layout.declared
-            states, which = np.unique(np.outer(declared[sets].prod(axis=1), declared), return_inverse=True)
-            penalties = np.array([penalty(self._score_name, self._rows, count) for count in states.tolist()])
-            found -= np.rint(np.minimum(penalties, _RUINOUS * (sets.shape[1] + 1)) * UNIT).astype(np.int64)[which]
+            states, which = np.unique(
+                np.outer(declared[sets].prod(axis=1), declared), return_inverse=True
+            )
+            penalties = np.array(
+                [penalty(self._score_name, self._rows, count) for count in states.tolist()]
+            )
+            found -= np.rint(np.minimum(penalties, _RUINOUS * (sets.shape[1] + 1)) * UNIT).astype(
+                np.int64
+            )[which]
         return found
 
     def candidates(self) -> Candidates:
@@ -101,17 +116,24 @@ class Scorer:
     def in_table_order(self, parents: np.ndarray) -> list[list[int]]:
         """Turn ``parents[variable]`` into lists, numbered as the table's columns are."""
         original = self.layout.original
-        return [sorted(original[given[given != subsets.NONE]].tolist()) for given in parents[np.argsort(original)]]
+        return [
+            sorted(original[given[given != subsets.NONE]].tolist())
+            for given in parents[np.argsort(original)]
+        ]
 
     def _run(self, sets: np.ndarray) -> None:
         self._turns[self.index(sets)] = self._turn + 1 + np.arange(len(sets))
         self._turn += len(sets)
-        self._families += self._map(self._score, (sets[at : at + _BATCH] for at in range(0, len(sets), _BATCH)))
+        self._families += self._map(
+            self._score, (sets[at : at + _BATCH] for at in range(0, len(sets), _BATCH))
+        )
 
     def _score(self, sets: np.ndarray) -> tuple[np.ndarray, ...]:
         sets = np.ascontiguousarray(sets)
         wanted = subsets.unseen_extensions(sets, self._places, self._turns)
-        return subsets.keep_families(sets, wanted, self.count(sets, wanted), self._places, self._cache, self._twins)
+        return subsets.keep_families(
+            sets, wanted, self.count(sets, wanted), self._places, self._cache, self._twins
+        )
 
 
 def _earlier_twins(layout: Layout) -> np.ndarray:

@@ -18,7 +18,9 @@ class _State(NamedTuple):
     order: np.ndarray
     place: np.ndarray
     chosen: np.ndarray
-    unsettled: np.ndarray  # [variable] -> whether a family around it has changed since it last tried to move
+    unsettled: (
+        np.ndarray
+    )  # [variable] -> whether a family around it has changed since it last tried to move
     # If the mover went to a place: its parent set, that of the variable it passes there, and the gain in score.
     own: np.ndarray
     theirs: np.ndarray
@@ -27,7 +29,11 @@ class _State(NamedTuple):
 
 @njit(cache=True, nogil=True)
 def climb(
-    ranking: Ranking, order: np.ndarray, temperatures: np.ndarray, luck: np.ndarray, seen: np.ndarray
+    ranking: Ranking,
+    order: np.ndarray,
+    temperatures: np.ndarray,
+    luck: np.ndarray,
+    seen: np.ndarray,
 ) -> np.ndarray:
     """Improve ``order`` in place, and return the row of each variable's parent set.
 
@@ -37,7 +43,11 @@ def climb(
     """
     width = len(order)
     place, chosen = follow(ranking, order)
-    own, theirs, gain = np.empty(width, np.int64), np.empty(width, np.int64), np.empty(width, np.int64)
+    own, theirs, gain = (
+        np.empty(width, np.int64),
+        np.empty(width, np.int64),
+        np.empty(width, np.int64),
+    )
     state = _State(order, place, chosen, np.ones(NONE + 1, np.bool_), own, theirs, gain)
     step = idle = 0
     while idle < width:

@@ -10,7 +10,11 @@ _ATTEMPTS = 12
 
 
 def violated_clusters(
-    width: int, children: np.ndarray, parents: np.ndarray, shares: np.ndarray, rng: np.random.Generator
+    width: int,
+    children: np.ndarray,
+    parents: np.ndarray,
+    shares: np.ndarray,
+    rng: np.random.Generator,
 ) -> np.ndarray:
     """Return clusters, as rows of flags, whose members have less than one whole parent set outside them.
 
@@ -18,9 +22,15 @@ def violated_clusters(
     weakens the bound. For a network of whole sets the answer is exact: it is empty only if there is no cycle.
     """
     if len(shares) == width:
-        graph = nx.DiGraph((u, v) for v, given in zip(children, parents, strict=True) for u in given if u != NONE)
-        cycles = [cycle for cycle, _ in zip(nx.simple_cycles(graph), range(2 * width), strict=False)]
-        return np.array([np.isin(np.arange(NONE + 1), cycle) for cycle in cycles], bool).reshape(-1, NONE + 1)
+        graph = nx.DiGraph(
+            (u, v) for v, given in zip(children, parents, strict=True) for u in given if u != NONE
+        )
+        cycles = [
+            cycle for cycle, _ in zip(nx.simple_cycles(graph), range(2 * width), strict=False)
+        ]
+        return np.array([np.isin(np.arange(NONE + 1), cycle) for cycle in cycles], bool).reshape(
+            -1, NONE + 1
+        )
     is_child = (children[:, None] == np.arange(width)).astype(float)
     is_parent = (parents[:, :, None] == np.arange(width)).any(axis=1).astype(float)
     found: list[np.ndarray] = []
@@ -31,8 +41,15 @@ def violated_clusters(
             outside = (inside @ is_parent.T == 0) * shares
             escaping = outside * inside[:, children]
             better = escaping.sum(axis=1) < least
-            least[better], best[better, :width] = escaping.sum(axis=1)[better] - 1e-4, inside[better]
-            rise = outside @ is_child - escaping @ is_parent + 0.05 * attempt * rng.random(inside.shape)
+            least[better], best[better, :width] = (
+                escaping.sum(axis=1)[better] - 1e-4,
+                inside[better],
+            )
+            rise = (
+                outside @ is_child
+                - escaping @ is_parent
+                + 0.05 * attempt * rng.random(inside.shape)
+            )
             inside[np.arange(width), np.where(inside, np.inf, rise).argmin(axis=1)] = 1
         found += list(best[least < _VIOLATED])
         if found:

@@ -38,7 +38,10 @@ def lay_out(table: Table) -> Layout:
     weights[pieces.cumsum() - 1] = (table.weights - 1) % _FULL + 1
     # Sorted rows would add to one cell many times running, each addition waiting for the last.
     mixed = np.random.default_rng(0).permutation(len(weights))
-    weights, columns = weights[mixed], np.ascontiguousarray(np.repeat(table.rows, pieces, axis=0)[mixed].T)
+    weights, columns = (
+        weights[mixed],
+        np.ascontiguousarray(np.repeat(table.rows, pieces, axis=0)[mixed].T),
+    )
     counts = [np.bincount(column) for column in columns]
     original = np.argsort([-count.max() for count in counts], kind="stable")
     ranks = [np.argsort(np.argsort(-count, kind="stable")).astype(np.uint8) for count in counts]
@@ -48,12 +51,18 @@ def lay_out(table: Table) -> Layout:
     totals = np.zeros(observed.sum(), np.int64)
     _fill(states, weights, observed, blocks, totals)
     owner = np.repeat(np.arange(table.width), observed)
-    return Layout(original, table.declared[original], observed, states, owner, blocks, weights, totals)
+    return Layout(
+        original, table.declared[original], observed, states, owner, blocks, weights, totals
+    )
 
 
 @njit(cache=True, nogil=True)
 def _fill(
-    states: np.ndarray, weights: np.ndarray, observed: np.ndarray, blocks: np.ndarray, totals: np.ndarray
+    states: np.ndarray,
+    weights: np.ndarray,
+    observed: np.ndarray,
+    blocks: np.ndarray,
+    totals: np.ndarray,
 ) -> None:
     first = 0
     for column in range(len(observed)):
@@ -66,7 +75,12 @@ def _fill(
 
 @njit(cache=True, nogil=True, _nrt=False)
 def _add_up(
-    block: np.ndarray, weights: np.ndarray, rows: np.ndarray, cells: np.ndarray, narrow: np.ndarray, counts: np.ndarray
+    block: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    cells: np.ndarray,
+    narrow: np.ndarray,
+    counts: np.ndarray,
 ) -> None:
     """Count ``rows`` into ``counts[cell, lane]``. Sums run in 16 bits, and move on before they could overflow."""
     k, first = np.uint64(0), True
@@ -78,7 +92,9 @@ def _add_up(
             k += np.uint64(1)
         for cell in range(len(counts)):
             for lane in range(LANES):
-                counts[cell, lane] = narrow[cell, lane] + (np.uint32(0) if first else counts[cell, lane])
+                counts[cell, lane] = narrow[cell, lane] + (
+                    np.uint32(0) if first else counts[cell, lane]
+                )
                 narrow[cell, lane] = 0
         first = False
 
@@ -128,7 +144,9 @@ def _renumber(keys: np.ndarray, length: int, n_keys: int, numbers: np.ndarray) -
 
 
 @njit(cache=True, nogil=True)
-def _score_slowly(scores: CellScores, entry: int, product: int, counts: np.ndarray, rest: int) -> int:
+def _score_slowly(
+    scores: CellScores, entry: int, product: int, counts: np.ndarray, rest: int
+) -> int:
     """Score one lane whose counts may not all be listed. ``rest`` less ``counts`` is the count in cell 0."""
     prior, total = scores.sample_size / product, 0
     for cell in range(len(counts) + 1):
@@ -144,14 +162,24 @@ def _score_slowly(scores: CellScores, entry: int, product: int, counts: np.ndarr
 
 
 @njit(cache=True, nogil=True)
-def score_extensions(layout: Layout, scores: CellScores, sets: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+def score_extensions(
+    layout: Layout, scores: CellScores, sets: np.ndarray, wanted: np.ndarray
+) -> np.ndarray:
     """Return ``found[i, d]``, the score of ``sets[i]`` plus column d, wherever ``wanted[i, d]``."""
-    declared, owner, totals, by_count = layout.declared, layout.owner, layout.totals, scores.by_count
+    declared, owner, totals, by_count = (
+        layout.declared,
+        layout.owner,
+        layout.totals,
+        scores.by_count,
+    )
     width, n_rows = layout.states.shape
     found = np.zeros((len(sets), width), np.int64)
     scratch = np.empty((n_rows + 1) * 256, np.uint32)
     rows, cells = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
-    narrow, counts = np.zeros((n_rows + 1, LANES), np.uint16), np.empty((n_rows + 1, LANES), np.uint32)
+    narrow, counts = (
+        np.zeros((n_rows + 1, LANES), np.uint16),
+        np.empty((n_rows + 1, LANES), np.uint32),
+    )
     entries = np.empty(width, np.int64)
     for i in range(len(sets)):
         n_active, n_cells = _find_cells(layout, sets[i], scratch, rows, cells)
@@ -169,7 +197,9 @@ def score_extensions(layout: Layout, scores: CellScores, sets: np.ndarray, wante
             if not needed:
                 continue
             block = layout.blocks[first // LANES]
-            _add_up(block, layout.weights, rows[:n_active], cells[:n_active], narrow, counts[:n_cells])
+            _add_up(
+                block, layout.weights, rows[:n_active], cells[:n_active], narrow, counts[:n_cells]
+            )
             for lane in range(end - first):
                 column = owner[first + lane]
                 if not wanted[i, column]:
@@ -181,7 +211,9 @@ def score_extensions(layout: Layout, scores: CellScores, sets: np.ndarray, wante
                         total += by_count[np.uint64(entry), counts[cell, lane]]
                     total += by_count[entry, rest]
                 else:
-                    total = _score_slowly(scores, entry, product * declared[column], counts[:n_cells, lane], rest)
+                    total = _score_slowly(
+                        scores, entry, product * declared[column], counts[:n_cells, lane], rest
+                    )
                 found[i, column] += total
     return found
 

@@ -35,7 +35,10 @@ def canonical(parents: Sequence[Sequence[int]]) -> list[list[int]]:
 
     def could_be_last(v: int) -> bool:
         around = remaining[v]
-        return all((u, v) in compelled or ((v, u) not in compelled and around - {u} <= remaining[u]) for u in around)
+        return all(
+            (u, v) in compelled or ((v, u) not in compelled and around - {u} <= remaining[u])
+            for u in around
+        )
 
     found: list[list[int]] = [[] for _ in parents]
     while remaining:

@@ -26,7 +26,9 @@ class Answer(NamedTuple):
 def infer(model: Model, given: Mapping[int, int]) -> Answer:
     """Use a junction tree if it is small enough, and likelihood weighting if not."""
     cliques = _cliques(model, given)
-    if cliques is not None and all(math.prod(model.shape(node)) <= MAX_CELLS for node in range(len(model.declared))):
+    if cliques is not None and all(
+        math.prod(model.shape(node)) <= MAX_CELLS for node in range(len(model.declared))
+    ):
         return Answer(_exact(model, given, cliques), None)
     return weighted(model, given)
 
@@ -36,7 +38,10 @@ def weighted(model: Model, given: Mapping[int, int]) -> Answer:
     logs = model.log_likelihood(rows, given)
     weights = np.exp(logs - logs.max())
     weights /= weights.sum()
-    marginals = [np.bincount(column, weights, states) for column, states in zip(rows.T, model.declared, strict=True)]
+    marginals = [
+        np.bincount(column, weights, states)
+        for column, states in zip(rows.T, model.declared, strict=True)
+    ]
     return Answer(marginals, round(1 / float(weights @ weights)))
 
 
@@ -72,7 +77,9 @@ def _exact(model: Model, given: Mapping[int, int], cliques: list[list[int]]) -> 
     inbox: list[list[Factor]] = [[] for _ in cliques]
     for node, parents in enumerate(model.parents):
         if free := [member for member in (*parents, node) if member in turn]:
-            table = model.probabilities(node)[tuple(given.get(member, slice(None)) for member in (*parents, node))]
+            table = model.probabilities(node)[
+                tuple(given.get(member, slice(None)) for member in (*parents, node))
+            ]
             inbox[min(map(turn.__getitem__, free))].append((free, table))
     beliefs = []
     for clique, factors in zip(cliques, inbox, strict=True):
@@ -98,5 +105,7 @@ def _exact(model: Model, given: Mapping[int, int], cliques: list[list[int]]) -> 
 def _product(kept: Sequence[int], *factors: Factor) -> np.ndarray:
     """Multiply factors, and sum out all but these variables."""
     axis = {node: at for at, node in enumerate({node for nodes, _ in factors for node in nodes})}
-    operands = [part for nodes, table in factors for part in (table, [axis[node] for node in nodes])]
+    operands = [
+        part for nodes, table in factors for part in (table, [axis[node] for node in nodes])
+    ]
     return np.einsum(*operands, [axis[node] for node in kept])

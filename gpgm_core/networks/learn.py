@@ -53,12 +53,18 @@ def learn_network(
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise GpgmError(f"The seed should be a whole number, 0 or more (got {seed!r}).")
     if certify is not None and not 0 < certify < math.inf:
-        raise GpgmError(f"The time to certify should be a positive number of seconds (got {certify!r}).")
+        raise GpgmError(
+            f"The time to certify should be a positive number of seconds (got {certify!r})."
+        )
     encoded = Table.from_labels(table, states)
     with ThreadPoolExecutor(workers) as pool:
-        network = learn(encoded, learning, seed, mapper=pool.map if workers > 1 else map, certify=certify)
+        network = learn(
+            encoded, learning, seed, mapper=pool.map if workers > 1 else map, certify=certify
+        )
     names = list(table.keys())
-    return replace(network, edges=[(names[source], names[target]) for source, target in network.edges])
+    return replace(
+        network, edges=[(names[source], names[target]) for source, target in network.edges]
+    )
 
 
 def learn(
@@ -71,8 +77,12 @@ def learn(
 ) -> Network:
     """Learn a network over column numbers. ``depths`` gives K2 its breadth-first order."""
     if certify and settings.search != "memetic":
-        raise GpgmError("A bound comes with the memetic search only. It holds for the other searches' networks too.")
-    complete = plan(table.width, len(table.rows), int(table.declared.sum()), settings, bool(certify))
+        raise GpgmError(
+            "A bound comes with the memetic search only. It holds for the other searches' networks too."
+        )
+    complete = plan(
+        table.width, len(table.rows), int(table.declared.sum()), settings, bool(certify)
+    )
     scorer, rng, gap = Scorer(table, settings, mapper), np.random.default_rng(seed), None
     scorer.score_all(complete)
     if settings.search == "memetic":
@@ -82,7 +92,9 @@ def learn(
     elif settings.search == "k2-depth-first":
         found = paper_searches.k2(scorer, range(table.width))
     else:
-        found = paper_searches.k2(scorer, np.argsort(depths or _binary_depths(table.width), kind="stable").tolist())
+        found = paper_searches.k2(
+            scorer, np.argsort(depths or _binary_depths(table.width), kind="stable").tolist()
+        )
     if certify:
         from gpgm_core.networks import bound  # HiGHS loads only when it is needed
 

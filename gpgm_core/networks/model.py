@@ -21,11 +21,18 @@ class Model:
         graph.add_edges_from(edges)
         self.declared: list[int] = table.declared.tolist()
         self.parents: list[list[int]] = [sorted(graph.predecessors(node)) for node in graph]
-        self._order, self._sample_size = list(nx.lexicographical_topological_sort(graph)), sample_size
+        self._order, self._sample_size = (
+            list(nx.lexicographical_topological_sort(graph)),
+            sample_size,
+        )
         self._cells = []  # for each node, its family's keys, and the weight that comes before each
         for node in graph:
-            keys, cell = np.unique(self._context(node, table.rows) + table.rows[:, node], return_inverse=True)
-            self._cells.append((keys, np.concatenate([[0], np.bincount(cell, table.weights).cumsum()])))
+            keys, cell = np.unique(
+                self._context(node, table.rows) + table.rows[:, node], return_inverse=True
+            )
+            self._cells.append(
+                (keys, np.concatenate([[0], np.bincount(cell, table.weights).cumsum()]))
+            )
 
     def shape(self, node: int) -> list[int]:
         return [self.declared[member] for member in (*self.parents[node], node)]
@@ -38,7 +45,10 @@ class Model:
                 "Learn with fewer parents or symbols."
             )
         keys, before = self._cells[node]
-        smoothed = np.bincount(keys, np.diff(before), cells).reshape(self.shape(node)) + self._sample_size / cells
+        smoothed = (
+            np.bincount(keys, np.diff(before), cells).reshape(self.shape(node))
+            + self._sample_size / cells
+        )
         return smoothed / smoothed.sum(axis=-1, keepdims=True)
 
     def log_likelihood(self, rows: np.ndarray, nodes: Iterable[int] | None = None) -> np.ndarray:
@@ -52,11 +62,17 @@ class Model:
             )
             own = np.subtract(*self._before(node, context + rows[:, node] + np.array([[1], [0]])))
             total += np.log(
-                (own + prior) / (np.subtract(*self._before(node, context + np.array([[states], [0]]))) + prior * states)
+                (own + prior)
+                / (
+                    np.subtract(*self._before(node, context + np.array([[states], [0]])))
+                    + prior * states
+                )
             )
         return total
 
-    def draw(self, count: int, rng: np.random.Generator, fixed: Mapping[int, int] | None = None) -> np.ndarray:
+    def draw(
+        self, count: int, rng: np.random.Generator, fixed: Mapping[int, int] | None = None
+    ) -> np.ndarray:
         """Draw rows, parents first. A state is that of a random row with the same parents' states, or the prior's."""
         rows = np.zeros((count, len(self.declared)), np.uint8, order="F")
         for node in self._order:
@@ -65,7 +81,9 @@ class Model:
                 continue
             states, (keys, before) = self.declared[node], self._cells[node]
             low, high = self._before(node, self._context(node, rows) + np.array([[0], [states]]))
-            point = low + rng.random(count) * (high - low + self._sample_size * states / math.prod(self.shape(node)))
+            point = low + rng.random(count) * (
+                high - low + self._sample_size * states / math.prod(self.shape(node))
+            )
             seen = keys[np.minimum(np.searchsorted(before, point, "right"), len(keys)) - 1] % states
             rows[:, node] = np.where(point < high, seen, rng.integers(states, size=count))
         return rows

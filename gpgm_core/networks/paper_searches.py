@@ -18,9 +18,14 @@ def genetic_search(scorer: Scorer, rng: np.random.Generator) -> np.ndarray:
     for _ in range(_GENERATIONS + 1):
         chosen = np.array([follow(ranking, order)[1] for order in orders])
         ranked = np.argsort(-ranking.scores[chosen].sum(axis=1), kind="stable")
-        couples = orders[ranked[rng.integers(_POPULATION, size=(_POPULATION - 1, 2, _TOURNAMENT)).min(axis=2)]]
+        couples = orders[
+            ranked[rng.integers(_POPULATION, size=(_POPULATION - 1, 2, _TOURNAMENT)).min(axis=2)]
+        ]
         children = np.array([cycle_crossover(*couple) for couple in couples.tolist()])
-        rows, swaps = np.arange(len(children))[:, None], rng.integers(scorer.width, size=(len(children), 2))
+        rows, swaps = (
+            np.arange(len(children))[:, None],
+            rng.integers(scorer.width, size=(len(children), 2)),
+        )
         children[rows, swaps] = children[rows, swaps[:, ::-1]]
         orders = np.vstack([orders[ranked[0]], children])
     return ranking.parents[chosen[ranked[0]]]

@@ -8,7 +8,10 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.networks.screening import ALWAYS_SCORED
 from gpgm_core.settings import Learning
 
-_MOST_SETS = {"default": 30_000, "thorough": 20_000_000}  # of the size of a whole family, to score them all
+_MOST_SETS = {
+    "default": 30_000,
+    "thorough": 20_000_000,
+}  # of the size of a whole family, to score them all
 _BYTES_PER_STORED_SET, _BYTES_PER_CANDIDATE, _BYTES_PER_CELL = 12, 80, 4
 
 
@@ -24,7 +27,10 @@ def plan(width: int, rows: int, states: int, settings: Learning, certify: bool =
 
 def room_for(settings: Learning, width: int) -> int:
     """Return how many networks the memory lets be learned at once."""
-    return max(1, psutil.virtual_memory().available // sum(_needs(width, 0, 0, settings, False)[1].values()))
+    return max(
+        1,
+        psutil.virtual_memory().available // sum(_needs(width, 0, 0, settings, False)[1].values()),
+    )
 
 
 def require_memory(needed: float, setting: str) -> None:
@@ -34,20 +40,29 @@ def require_memory(needed: float, setting: str) -> None:
         )
 
 
-def _needs(width: int, rows: int, states: int, settings: Learning, certify: bool) -> tuple[int, dict[str, int]]:
+def _needs(
+    width: int, rows: int, states: int, settings: Learning, certify: bool
+) -> tuple[int, dict[str, int]]:
     """Return the size up to which all parent sets are scored, and the bytes needed, by the setting to blame."""
     limit = complete = min(settings.max_parents, width - 1)
     if settings.search.startswith("k2"):
         complete = 0
     elif not certify and settings.search != "ga":
-        complete = limit if comb(width, limit + 1) <= _MOST_SETS[settings.effort] else min(limit, ALWAYS_SCORED)
+        complete = (
+            limit
+            if comb(width, limit + 1) <= _MOST_SETS[settings.effort]
+            else min(limit, ALWAYS_SCORED)
+        )
     elif comb(width, limit + 1) > _MOST_SETS["thorough"]:
         raise GpgmError(
             f"{'A bound' if certify else 'The GA'} needs every parent set scored, and {width} variables with "
             f"{limit} parents have too many. Lower the parent limit (--max-parents)."
         )
-    sets = _BYTES_PER_STORED_SET * comb(width + 1, limit) + _BYTES_PER_CANDIDATE * width * comb(width - 1, complete)
+    sets = _BYTES_PER_STORED_SET * comb(width + 1, limit) + _BYTES_PER_CANDIDATE * width * comb(
+        width - 1, complete
+    )
     return complete, {
         "the parent limit (--max-parents)": sets,
-        "the number of rows or columns (--population, --positions)": rows * (states // 8 + _BYTES_PER_CELL * width),
+        "the number of rows or columns (--population, --positions)": rows
+        * (states // 8 + _BYTES_PER_CELL * width),
     }

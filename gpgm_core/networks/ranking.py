@@ -60,11 +60,16 @@ def _index(starts: np.ndarray, parents: np.ndarray) -> tuple[np.ndarray, np.ndar
 def latest(parents: np.ndarray, row: int, place: np.ndarray) -> int:
     """Return the place of a set's last member, or -1 for the empty set."""
     at = np.uint64(row)
-    return max(max(place[parents[at, 0]], place[parents[at, 1]]), max(place[parents[at, 2]], place[parents[at, 3]]))
+    return max(
+        max(place[parents[at, 0]], place[parents[at, 1]]),
+        max(place[parents[at, 2]], place[parents[at, 3]]),
+    )
 
 
 @njit(cache=True, nogil=True, _nrt=False)
-def first_before(parents: np.ndarray, skips: np.ndarray, row: int, place: np.ndarray, bound: int) -> int:
+def first_before(
+    parents: np.ndarray, skips: np.ndarray, row: int, place: np.ndarray, bound: int
+) -> int:
     """Return the first row from ``row`` on whose members all stand before ``bound``. The empty set always does."""
     at = np.uint32(row)
     while True:
@@ -84,5 +89,7 @@ def follow(ranking: Ranking, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     for at in range(len(order)):
         place[order[at]] = at
     for v in range(len(order)):
-        chosen[v] = first_before(ranking.parents, ranking.skips, ranking.starts[v], place, np.int64(place[v]))
+        chosen[v] = first_before(
+            ranking.parents, ranking.skips, ranking.starts[v], place, np.int64(place[v])
+        )
     return place, chosen

@@ -40,13 +40,17 @@ def tabulate(table: Table, settings: Learning) -> CellScores:
     """List the cell scores that sets of up to a whole family can need, as far as they fit."""
     products = np.ones(1, np.int64)
     for _ in range(settings.max_parents + 1):
-        products = np.union1d(products, np.outer(products, np.unique(table.declared)))[:_MOST_PRODUCTS]
+        products = np.union1d(products, np.outer(products, np.unique(table.declared)))[
+            :_MOST_PRODUCTS
+        ]
     counts = np.arange(1, 1 + min(table.total, _TABLE_ENTRIES // len(products)))
     by_count = np.zeros((len(products), len(counts) + 1), np.int64)
     if settings.score != "bdeu":
         by_count[:, 1:] = np.rint(counts * np.log(counts) * UNIT)
         return CellScores(products, by_count, 0.0)
-    by_count[:, 1:] = np.rint(np.log(settings.sample_size / products[:, None] + (counts - 1)).cumsum(axis=1) * UNIT)
+    by_count[:, 1:] = np.rint(
+        np.log(settings.sample_size / products[:, None] + (counts - 1)).cumsum(axis=1) * UNIT
+    )
     return CellScores(products, by_count, settings.sample_size)
 
 
@@ -64,11 +68,18 @@ def penalty(score: str, rows: int, states: int) -> float:
 
 def set_score(table: Table, columns: Sequence[int], settings: Learning) -> float:
     """Score one set in floating point, counted afresh."""
-    states, counts = math.prod(table.declared[list(columns)].tolist()), table.cell_counts(columns).tolist()
+    states, counts = (
+        math.prod(table.declared[list(columns)].tolist()),
+        table.cell_counts(columns).tolist(),
+    )
     if settings.score != "bdeu":
-        return math.fsum(count * math.log(count) for count in counts) - penalty(settings.score, table.total, states)
+        return math.fsum(count * math.log(count) for count in counts) - penalty(
+            settings.score, table.total, states
+        )
     prior = settings.sample_size / states
-    return math.fsum(math.lgamma(prior + count) for count in counts) - len(counts) * math.lgamma(prior)
+    return math.fsum(math.lgamma(prior + count) for count in counts) - len(counts) * math.lgamma(
+        prior
+    )
 
 
 def network_score(table: Table, parents: Sequence[Sequence[int]], settings: Learning) -> float:

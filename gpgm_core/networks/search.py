@@ -53,7 +53,9 @@ class _Start(NamedTuple):
     mate: _Member | None = None
 
 
-def memetic_search(scorer: Scorer, effort: Effort, rng: np.random.Generator, mapper: Mapper) -> np.ndarray:
+def memetic_search(
+    scorer: Scorer, effort: Effort, rng: np.random.Generator, mapper: Mapper
+) -> np.ndarray:
     """Return ``parents[variable]`` for the best network found."""
     full = rank(scorer.candidates())
     starts = [_Start(rng.permutation(scorer.width)) for _ in range(effort.population)]
@@ -70,9 +72,16 @@ def memetic_search(scorer: Scorer, effort: Effort, rng: np.random.Generator, map
         if spent >= 1 or (stale >= patience and best.score == bred.score):
             break
         orders = [member.order for member in sorted(members, key=_score)[1:]]
-        if number:  # the worst quarter makes way for newcomers, and the rest of the worse half is shaken
-            orders[: len(orders) // 4] = [rng.permutation(scorer.width) for _ in range(len(orders) // 4)]
-        starts = [_heated(order, _SHAKE if 2 * at < len(orders) else _COLD, rng) for at, order in enumerate(orders)]
+        if (
+            number
+        ):  # the worst quarter makes way for newcomers, and the rest of the worse half is shaken
+            orders[: len(orders) // 4] = [
+                rng.permutation(scorer.width) for _ in range(len(orders) // 4)
+            ]
+        starts = [
+            _heated(order, _SHAKE if 2 * at < len(orders) else _COLD, rng)
+            for at, order in enumerate(orders)
+        ]
         spent += (len(full.scores) + _ROUND) / (effort.budget * _ROUND)
         members = [best, *mapper(partial(_improve, full, scorer.seen), starts)]
         distance = _DISTANCE * scorer.width * (1 - spent)

@@ -15,7 +15,10 @@ SLOTS = 4
 
 def place_values(width: int, largest: int) -> tuple[np.ndarray, int]:
     """Return ``places`` for sets of up to ``largest`` columns, and how many such sets there are."""
-    places = [[comb(width, k) + comb(column, k + 1) for column in range(width)] for k in range(largest + 1)]
+    places = [
+        [comb(width, k) + comb(column, k + 1) for column in range(width)]
+        for k in range(largest + 1)
+    ]
     return np.array(places, np.int64), sum(comb(width, size) for size in range(largest + 1))
 
 
@@ -60,7 +63,12 @@ def unseen_extensions(sets: np.ndarray, places: np.ndarray, turns: np.ndarray) -
 
 @njit(cache=True, nogil=True)
 def keep_families(
-    sets: np.ndarray, wanted: np.ndarray, found: np.ndarray, places: np.ndarray, cache: np.ndarray, twins: np.ndarray
+    sets: np.ndarray,
+    wanted: np.ndarray,
+    found: np.ndarray,
+    places: np.ndarray,
+    cache: np.ndarray,
+    twins: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Cache the scores ``found`` for extended sets, and return the families in them that no subset beats.
 
@@ -70,10 +78,16 @@ def keep_families(
     size = sets.shape[1] + 1
     whole = (1 << size) - 1
     most = wanted.size * size
-    children, parents, scores = (np.empty(most, np.uint8), np.empty((most, SLOTS), np.uint8), np.empty(most, np.int64))
+    children, parents, scores = (
+        np.empty(most, np.uint8),
+        np.empty((most, SLOTS), np.uint8),
+        np.empty(most, np.int64),
+    )
     members = np.empty(size, np.int64)
     index, count = np.zeros(whole + 1, np.int64), np.zeros(whole + 1, np.int64)
-    value = np.empty(whole + 1, np.int64)  # these three describe each subset of the members, by its bit mask
+    value = np.empty(
+        whole + 1, np.int64
+    )  # these three describe each subset of the members, by its bit mask
     kept = 0
     for i in range(len(sets)):
         for column in range(wanted.shape[1]):

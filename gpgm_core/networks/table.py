@@ -24,27 +24,43 @@ class Table:
     declared: np.ndarray
 
     @classmethod
-    def of(cls, rows: np.ndarray, declared: Sequence[int], weights: np.ndarray | None = None) -> Self:
+    def of(
+        cls, rows: np.ndarray, declared: Sequence[int], weights: np.ndarray | None = None
+    ) -> Self:
         """Merge equal rows of state numbers."""
         packed = np.ascontiguousarray(rows, np.uint8)
-        distinct, inverse = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)
+        distinct, inverse = np.unique(
+            packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True
+        )
         merged = np.bincount(inverse, weights).astype(np.int64)
-        return cls(distinct.view(np.uint8).reshape(len(merged), -1), merged, np.array(declared, np.int64))
+        return cls(
+            distinct.view(np.uint8).reshape(len(merged), -1), merged, np.array(declared, np.int64)
+        )
 
     @classmethod
-    def from_labels(cls, columns: Any, states: Mapping[Hashable, Iterable[Hashable]] | None) -> Self:
+    def from_labels(
+        cls, columns: Any, states: Mapping[Hashable, Iterable[Hashable]] | None
+    ) -> Self:
         """Check and encode a mapping (or DataFrame) of column names to labels."""
         if not hasattr(columns, "keys"):
-            raise GpgmError("The table should map each column's name to its labels, or be a DataFrame.")
+            raise GpgmError(
+                "The table should map each column's name to its labels, or be a DataFrame."
+            )
         names = list(columns.keys())
         if not 1 <= len(names) <= MAX_COLUMNS:
-            raise GpgmError(f"The table has {len(names)} columns. It should have 1 to {MAX_COLUMNS}.")
+            raise GpgmError(
+                f"The table has {len(names)} columns. It should have 1 to {MAX_COLUMNS}."
+            )
         if len(set(names)) < len(names):
             raise GpgmError(f"Two columns are called {excerpt(max(names, key=names.count))}.")
         states = states or {}
         if unknown := [name for name in states if name not in names]:
-            raise GpgmError(f"States are declared for {excerpt(unknown[0])}, which is not a column.")
-        codes, declared = zip(*(_encode(name, columns[name], states.get(name)) for name in names), strict=True)
+            raise GpgmError(
+                f"States are declared for {excerpt(unknown[0])}, which is not a column."
+            )
+        codes, declared = zip(
+            *(_encode(name, columns[name], states.get(name)) for name in names), strict=True
+        )
         for name, column in zip(names, codes, strict=True):
             if len(column) != len(codes[0]):
                 raise GpgmError(
@@ -81,7 +97,9 @@ class Table:
         return max(0.0, round(float(total / self.total), 9))
 
 
-def _encode(name: Hashable, labels: Any, declared: Iterable[Hashable] | None) -> tuple[np.ndarray, int]:
+def _encode(
+    name: Hashable, labels: Any, declared: Iterable[Hashable] | None
+) -> tuple[np.ndarray, int]:
     """Return a column's state numbers, and how many states it has."""
     where = f"Column {excerpt(name)}"
     try:
@@ -94,7 +112,9 @@ def _encode(name: Hashable, labels: Any, declared: Iterable[Hashable] | None) ->
         states = sorted(seen, key=repr) if declared is None else list(declared)
         number = {state: index for index, state in enumerate(states)}
     except TypeError:
-        raise GpgmError(f"{where} and its states should be lists of labels, such as text or integers.") from None
+        raise GpgmError(
+            f"{where} and its states should be lists of labels, such as text or integers."
+        ) from None
     if len(number) < len(states):
         raise GpgmError(f"{where} has a state that is declared twice.")
     if len(states) > MAX_STATES:
@@ -103,7 +123,9 @@ def _encode(name: Hashable, labels: Any, declared: Iterable[Hashable] | None) ->
             "Drop it if it is an identifier, or bin it if it is a measurement."
         )
     for label in seen:
-        missing = label is None or (not isinstance(label, str) and str(label) in ("nan", "<NA>", "NaT"))
+        missing = label is None or (
+            not isinstance(label, str) and str(label) in ("nan", "<NA>", "NaT")
+        )
         if missing or label not in number:
             row = next(row for row, other in enumerate(labels, 1) if other is label)
             if missing:
@@ -111,5 +133,7 @@ def _encode(name: Hashable, labels: Any, declared: Iterable[Hashable] | None) ->
                     f"{where} has a missing value in row {row}. Give it a label of its own. "
                     "(pandas reads the text null as missing unless keep_default_na=False.)"
                 )
-            raise GpgmError(f"{where} has {excerpt(label)} in row {row}, which is not a declared state.")
+            raise GpgmError(
+                f"{where} has {excerpt(label)} in row {row}, which is not a declared state."
+            )
     return np.fromiter(map(number.__getitem__, labels), np.uint8, len(labels)), len(states)

@@ -7,7 +7,9 @@ from numba import types
 from numba.extending import intrinsic
 
 LANES = 64
-_PART = 16  # lanes in one step: as many as a count has bits, so one count-sized word selects among them
+_PART = (
+    16  # lanes in one step: as many as a count has bits, so one count-sized word selects among them
+)
 
 
 @intrinsic
@@ -22,9 +24,15 @@ def add_lanes(_typing: Any, counts: Any, cell: Any, block: Any, row: Any, weight
         vector = ir.VectorType(word, _PART)
 
         def address(array: int, stride: int, offset: int) -> Any:
-            data = context.make_array(signature.args[array])(context, builder, arguments[array]).data
-            index = context.cast(builder, arguments[array + 1], signature.args[array + 1], types.intp)
-            return builder.gep(data, [builder.add(builder.mul(index, index.type(stride)), index.type(offset))])
+            data = context.make_array(signature.args[array])(
+                context, builder, arguments[array]
+            ).data
+            index = context.cast(
+                builder, arguments[array + 1], signature.args[array + 1], types.intp
+            )
+            return builder.gep(
+                data, [builder.add(builder.mul(index, index.type(stride)), index.type(offset))]
+            )
 
         def spread(value: Any) -> Any:
             first = builder.insert_element(vector(None), value, ir.IntType(32)(0))
@@ -35,6 +43,8 @@ def add_lanes(_typing: Any, counts: Any, cell: Any, block: Any, row: Any, weight
             flags = builder.and_(spread(builder.load(address(2, LANES // _PART, part))), bits)
             addend = builder.select(builder.icmp_unsigned("==", flags, bits), weights, vector(None))
             target = builder.bitcast(address(0, LANES, part * _PART), vector.as_pointer())
-            builder.store(builder.add(builder.load(target, align=1, typ=vector), addend), target, align=1)
+            builder.store(
+                builder.add(builder.load(target, align=1, typ=vector), addend), target, align=1
+            )
 
     return types.void(counts, cell, block, row, types.uint16), generate

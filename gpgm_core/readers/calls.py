@@ -24,7 +24,9 @@ def parse_calls(text: str) -> list[tuple[str, int]]:
     for token in _TOKENS.findall(text):
         if token == "," or token == ")":
             if not unclosed:
-                raise GpgmError("a ')' closes nothing" if token == ")" else "a ',' stands outside every call")
+                raise GpgmError(
+                    "a ')' closes nothing" if token == ")" else "a ',' stands outside every call"
+                )
             if expecting and (token == "," or arities[unclosed[-1]]):
                 raise GpgmError(f"an argument is missing before a {token!r}")
             if not (expecting := token == ","):
@@ -33,7 +35,9 @@ def parse_calls(text: str) -> list[tuple[str, int]]:
         if token == "(":
             raise GpgmError("a function name should come before each '('")
         if not expecting:
-            raise GpgmError("a ',' is missing" if unclosed else "text follows the end of the program")
+            raise GpgmError(
+                "a ',' is missing" if unclosed else "text follows the end of the program"
+            )
         if unclosed:
             arities[unclosed[-1]] += 1
         if expecting := token[-1] == "(":

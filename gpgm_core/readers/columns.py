@@ -59,31 +59,61 @@ def direction_of(name: str) -> str | None:
 def find_columns(header: Sequence[str], rows: Sequence[Sequence[str]], reading: Reading) -> Columns:
     """Go by the user's choice, then by name, and by the cells only where no name is known."""
     width = max(len(header), *map(len, rows), 0)
-    cells = [[row[at] for row in rows if at < len(row) and row[at] not in ("", "None")] for at in range(width)]
-    numeric = [at for at in range(width) if cells[at] and 2 * sum(map(is_fitness, cells[at])) > len(cells[at])]
+    cells = [
+        [row[at] for row in rows if at < len(row) and row[at] not in ("", "None")]
+        for at in range(width)
+    ]
+    numeric = [
+        at
+        for at in range(width)
+        if cells[at] and 2 * sum(map(is_fitness, cells[at])) > len(cells[at])
+    ]
     nested = [at not in numeric and any("(" in cell for cell in cells[at]) for at in range(width)]
-    chosen = {role: _chosen(role, getattr(reading, f"{role}_column", None), header, width) for role in _NAMES}
+    chosen = {
+        role: _chosen(role, getattr(reading, f"{role}_column", None), header, width)
+        for role in _NAMES
+    }
     for role, at in chosen.items():
         if at is None:  # "individual" may be a serial number, with the program beside it
             named = [at for at in _named(role, header) if at not in chosen.values()]
             chosen[role] = min(
-                named, key=lambda at: role == "program" and (not nested[at], at in numeric), default=None
+                named,
+                key=lambda at: role == "program" and (not nested[at], at in numeric),
+                default=None,
             )
     guess = not roles_named(header)
-    texts = [at for at in range(width) if cells[at] and at not in numeric and at not in chosen.values()]
+    texts = [
+        at for at in range(width) if cells[at] and at not in numeric and at not in chosen.values()
+    ]
     bracketed = [at for at in texts if nested[at]]
-    if chosen["program"] is None or (chosen["program"] in numeric and bracketed and not reading.program_column):
+    if chosen["program"] is None or (
+        chosen["program"] in numeric and bracketed and not reading.program_column
+    ):
         chosen["program"] = _only("program", bracketed or texts, header)
     if (program := chosen["program"]) is None:
         raise GpgmError("no column holds programs; name one with --program-column")
     if guess:
         free = [at for at in numeric if at not in chosen.values()]
-        whole = {at: list(map(int, cells[at])) for at in free if all(re.fullmatch(r"\d{1,9}", c) for c in cells[at])}
+        whole = {
+            at: list(map(int, cells[at]))
+            for at in free
+            if all(re.fullmatch(r"\d{1,9}", c) for c in cells[at])
+        }
         steps = {at: [b - a for a, b in pairwise(values)] for at, values in whole.items()}
-        serial = [at for at in whole if len(steps[at]) > 2 and 4 * steps[at].count(1) > 3 * len(steps[at])]
+        serial = [
+            at for at in whole if len(steps[at]) > 2 and 4 * steps[at].count(1) > 3 * len(steps[at])
+        ]
         if chosen["generation"] is None:
-            rising = [at for at in whole if min(steps[at], default=0) >= 0 and (free[1:] or whole[at][0] <= 1)]
-            ranked = [at for at in rising if at not in serial] or rising or [at for at in whole if free[1:]]
+            rising = [
+                at
+                for at in whole
+                if min(steps[at], default=0) >= 0 and (free[1:] or whole[at][0] <= 1)
+            ]
+            ranked = (
+                [at for at in rising if at not in serial]
+                or rising
+                or [at for at in whole if free[1:]]
+            )
             chosen["generation"] = next(iter(ranked), None)
         if chosen["fitness"] is None:
             chosen["fitness"] = _only(
@@ -95,13 +125,23 @@ def find_columns(header: Sequence[str], rows: Sequence[Sequence[str]], reading: 
 def is_fitness(cell: str) -> bool:
     """A number, or a tuple of them. A program such as ``(0.5 * x)`` also starts with a bracket and a number."""
     if cell.endswith((")", "]")):
-        return not re.search(r"[*/^]|\s[-+]\s", cell) and (cell == "()" or is_number(first_of(cell)))
+        return not re.search(r"[*/^]|\s[-+]\s", cell) and (
+            cell == "()" or is_number(first_of(cell))
+        )
     return is_number(cell)
 
 
 def _named(role: str, header: Sequence[str]) -> list[int]:
-    names = ["" if "(" in name[:1] or len(name) > 40 else plain(re.sub(r" \(.*\)$", "", name)) for name in header]
-    return [at for pattern in _NAMES[role] for at, name in enumerate(names) if re.fullmatch(pattern, name)]
+    names = [
+        "" if "(" in name[:1] or len(name) > 40 else plain(re.sub(r" \(.*\)$", "", name))
+        for name in header
+    ]
+    return [
+        at
+        for pattern in _NAMES[role]
+        for at, name in enumerate(names)
+        if re.fullmatch(pattern, name)
+    ]
 
 
 def _chosen(role: str, choice: str | None, header: Sequence[str], width: int) -> int | None:
@@ -112,11 +152,15 @@ def _chosen(role: str, choice: str | None, header: Sequence[str], width: int) ->
     if choice.isdecimal() and len(choice) < 9 and 1 <= int(choice) <= width:
         return int(choice) - 1
     known = f"one of {', '.join(map(excerpt, header[:20]))} or " * bool(header)
-    raise GpgmError(f"the {role} column should be {known}a number from 1 to {width}, not {excerpt(choice)}")
+    raise GpgmError(
+        f"the {role} column should be {known}a number from 1 to {width}, not {excerpt(choice)}"
+    )
 
 
 def _only(role: str, candidates: Sequence[int], header: Sequence[str]) -> int | None:
     if len(candidates) > 1:
-        names = " or ".join(excerpt(header[at]) if at < len(header) else str(at + 1) for at in candidates[:6])
+        names = " or ".join(
+            excerpt(header[at]) if at < len(header) else str(at + 1) for at in candidates[:6]
+        )
         raise GpgmError(f"the {role} could be in column {names}; choose with --{role}-column")
     return next(iter(candidates), None)

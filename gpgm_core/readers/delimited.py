@@ -31,7 +31,9 @@ def read_rows(name: object, lines: Iterable[str], brackets: bool = False) -> Ite
     for number, cells in _split(name, chain(sample, lines), separator, strict=True):
         if brackets and (len(cells) != width or number <= SAMPLE_LINES):
             cells = _rejoined(cells, separator)
-        started = started or (sum(map(bool, cells)) >= min(width, 2) and not _is_remark(cells, width))
+        started = started or (
+            sum(map(bool, cells)) >= min(width, 2) and not _is_remark(cells, width)
+        )
         if started and any(cells):
             yield number, cells
 
@@ -62,8 +64,14 @@ def _is_remark(cells: list[str], width: int) -> bool:
     return short > 1 or (short > 0 and (cells[0].startswith("#") or not cells[-1]))
 
 
-def _split(name: object, lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[Row]:
-    lines = map(str.strip, lines) if separator == " " else (line.rstrip(" \r\n") + "\n" for line in lines)
+def _split(
+    name: object, lines: Iterable[str], separator: str, strict: bool = False
+) -> Iterator[Row]:
+    lines = (
+        map(str.strip, lines)
+        if separator == " "
+        else (line.rstrip(" \r\n") + "\n" for line in lines)
+    )
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     number = 1
     try:
@@ -71,7 +79,9 @@ def _split(name: object, lines: Iterable[str], separator: str, strict: bool = Fa
             yield number, [cell.strip() for cell in cells]
             number = reader.line_num + 1
     except csv.Error:
-        raise FileError(name, number, "a quoted cell is not closed, or text follows its closing quote") from None
+        raise FileError(
+            name, number, "a quoted cell is not closed, or text follows its closing quote"
+        ) from None
 
 
 def _shape(sample: list[str], brackets: bool) -> tuple[str, int]:
@@ -81,7 +91,10 @@ def _shape(sample: list[str], brackets: bool) -> tuple[str, int]:
     """
     fits: list[tuple[int, str, int]] = []
     for separator in _SEPARATORS:
-        rows = (_rejoined(cells, separator) if brackets else cells for _, cells in _split("", sample, separator))
+        rows = (
+            _rejoined(cells, separator) if brackets else cells
+            for _, cells in _split("", sample, separator)
+        )
         widths = Counter(_width(cells) for cells in rows if any(cells))
         width = max(widths, key=lambda width: (widths[width], width), default=1)
         if width > 1 and (separator != " " or not fits or len(widths) == 1):

@@ -28,7 +28,9 @@ def is_dump(sample: Sequence[str]) -> bool:
     return {"evaluated", "tree"} <= found
 
 
-def read_dump(file: object, sample: Sequence[str], lines: Iterable[str], notes: Notes, first: int) -> Iterator[Entry]:
+def read_dump(
+    file: object, sample: Sequence[str], lines: Iterable[str], notes: Notes, first: int
+) -> Iterator[Entry]:
     """ECJ prints no generation numbers, so they count from ``first`` unless the user's own headings give them."""
     whole = any("individual number" in line.lower() for line in sample)
     notes.layouts["ECJ population dump" if whole else "ECJ statistics"] = None
@@ -38,7 +40,9 @@ def read_dump(file: object, sample: Sequence[str], lines: Iterable[str], notes: 
     for individual in _individuals(file, lines, notes, first, whole):
         if tree := individual.trees.get(notes.reading.tree):
             if len(individual.trees) > 1:
-                notes.warnings[f"Individuals have several trees. Tree {notes.reading.tree} is read (--tree)."] = None
+                notes.warnings[
+                    f"Individuals have several trees. Tree {notes.reading.tree} is read (--tree)."
+                ] = None
             yield Entry(individual.line, individual.generation, individual.fitness, " ".join(tree))
         elif notes.reading.tree and notes.reading.tree not in individual.trees and individual.trees:
             cause = f"this individual has trees 0 to {max(individual.trees)}, and no tree {notes.reading.tree}"
@@ -63,7 +67,9 @@ def _individuals(
                 stated, tree = int(heading[1]), None
             elif tree is not None and line.strip():
                 if not tree and line.lstrip().startswith(("digraph", "\\begin", "\\chunk")):
-                    raise FileError(file, number, "these trees are drawings; set ECJ's print-style to lisp or c")
+                    raise FileError(
+                        file, number, "these trees are drawings; set ECJ's print-style to lisp or c"
+                    )
                 tree.append(line.strip())
                 unclosed += line.count("(") - line.count(")")
                 tree = tree if unclosed > 0 else None
@@ -80,7 +86,9 @@ def _individuals(
                 notes.warnings["Subpopulations are pooled. --subpopulation reads one."] = None
         elif keyword.startswith("best individual"):
             best = whole or keyword.endswith("run")
-            stated = None if whole else stated  # that heading was the statistics', which may follow the population
+            stated = (
+                None if whole else stated
+            )  # that heading was the statistics', which may follow the population
         elif keyword == "number of individuals":
             _check_count(file, number, owed, notes)
             owed = count
@@ -101,7 +109,9 @@ def _individuals(
 
 def _check_count(file: object, line: int, owed: int, notes: Notes) -> None:
     if owed > 0:
-        notes.bad_row(file, line, f"the population is cut off, {owed:,} short of the number that it states")
+        notes.bad_row(
+            file, line, f"the population is cut off, {owed:,} short of the number that it states"
+        )
 
 
 def _fitness(text: str, notes: Notes) -> str:

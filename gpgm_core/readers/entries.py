@@ -38,15 +38,25 @@ class Notes:
     def bad_row(self, file: object, line: int | None, cause: GpgmError | str) -> None:
         """Stop at a row that cannot be read or, if the user chose so, count it."""
         if not self.reading.skip_bad_rows:
-            raise FileError(file, line, f"{cause}. (--skip-bad-rows leaves such rows out)") from None
+            raise FileError(
+                file, line, f"{cause}. (--skip-bad-rows leaves such rows out)"
+            ) from None
         if not self.skipped["could not be read"]:
-            self.warnings[f"The first row that could not be read: {FileError(file, line, cause)}"] = None
+            self.warnings[
+                f"The first row that could not be read: {FileError(file, line, cause)}"
+            ] = None
         self.skipped["could not be read"] += 1
 
     def losses(self) -> dict[str, int]:
         """Count the skipped rows that could have been individuals of this run."""
-        return {why: count for why, count in self.skipped.items() if count and why not in (TITLES, OTHER_RUNS)}
+        return {
+            why: count
+            for why, count in self.skipped.items()
+            if count and why not in (TITLES, OTHER_RUNS)
+        }
 
     def only_the_best(self, file: object, how: str) -> None:
-        self.best_only = f"{file} holds only the best programs, not whole populations. To record those, {how}."
+        self.best_only = (
+            f"{file} holds only the best programs, not whole populations. To record those, {how}."
+        )
         self.warnings[self.best_only] = None

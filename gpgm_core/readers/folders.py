@@ -17,7 +17,11 @@ def files_in(paths: Sequence[Path], archives: ExitStack) -> Iterator[tuple[File,
     """Yield each file, and whether it was found inside another. Those inside come in their natural order."""
     for path in paths:
         if path.is_dir():
-            found = [file for file in path.rglob("*") if file.is_file() and _visible(file.relative_to(path))]
+            found = [
+                file
+                for file in path.rglob("*")
+                if file.is_file() and _visible(file.relative_to(path))
+            ]
             check_size(path, size := sum(file.stat().st_size for file in found), size)
             yield from _inside(path, found)
         elif _is_zip(path):
@@ -49,7 +53,10 @@ def generations_in(files: Sequence[File]) -> list[int | None]:
     usual = Counter(tuple(parts[::2]) for parts in pieces).most_common(1)[0][0]
     alike = [parts for parts in pieces if tuple(parts[::2]) == usual]
     varying = [at for at in range(1, len(alike[0]), 2) if len({parts[at] for parts in alike}) > 1]
-    return [int(parts[varying[-1]]) if varying and tuple(parts[::2]) == usual else None for parts in pieces]
+    return [
+        int(parts[varying[-1]]) if varying and tuple(parts[::2]) == usual else None
+        for parts in pieces
+    ]
 
 
 def natural_order(file: File) -> list[str]:
@@ -69,7 +76,11 @@ def _members(path: Path, archives: ExitStack) -> list[zipfile.Path]:
         raise FileError(path, None, "the zip file is cut off or damaged") from None
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
         raise FileError(path, None, "this is not a text file; save a spreadsheet as CSV first")
-    members = [member for member in archive.infolist() if not member.is_dir() and _visible(PurePath(member.filename))]
+    members = [
+        member
+        for member in archive.infolist()
+        if not member.is_dir() and _visible(PurePath(member.filename))
+    ]
     if any(member.flag_bits & 1 for member in members):
         raise FileError(path, None, "the zip file has a password; unpack it first")
     check_size(path, path.stat().st_size, sum(member.file_size for member in members))
@@ -79,7 +90,11 @@ def _members(path: Path, archives: ExitStack) -> list[zipfile.Path]:
 
 def _inside(path: Path, files: Sequence[File]) -> Iterator[tuple[File, bool]]:
     if not 0 < len(files) <= MAX_FILES:
-        raise FileError(path, None, f"there are {len(files):,} files in it, and there should be 1 to {MAX_FILES:,}")
+        raise FileError(
+            path,
+            None,
+            f"there are {len(files):,} files in it, and there should be 1 to {MAX_FILES:,}",
+        )
     return ((file, True) for file in sorted(files, key=natural_order))
 
 

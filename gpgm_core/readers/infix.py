@@ -6,7 +6,17 @@ from typing import Any
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.calls import QUOTED
 
-_LEVELS = ("or || | nor", "xor", "and && & nand", "not", "== != < > <= >=", "+ -", "* / // % mod", "! ~", "^ **")
+_LEVELS = (
+    "or || | nor",
+    "xor",
+    "and && & nand",
+    "not",
+    "== != < > <= >=",
+    "+ -",
+    "* / // % mod",
+    "! ~",
+    "^ **",
+)
 OPERATORS = {name: level for level, names in enumerate(_LEVELS, 1) for name in names.split()}
 _PREFIXES = {name: OPERATORS[name] for name in ("not", "!", "~")} | {"-": OPERATORS["!"]}
 _POWER, _BRACKET = OPERATORS["^"], 0
@@ -15,7 +25,9 @@ _KEYWORD = r"(?:n?or|xor|n?and|not|mod)(?![\w.\[])"
 _LETTER = r"(?:\[[^\[\]]*+\]|[^\s(),+\-*/%^<>=!&|~])"
 _NUMBER = r"(?:\d++\.?\d*+|\.\d++)(?:[eEf][-+]?\d++)?"
 _NAME = rf"{_LETTER}++(?:\(|(?: ++(?!{_KEYWORD}){_LETTER}++(?!\())*+(?: \([^(),]*+\))?)"
-_MATHEMATICS = re.compile(rf"{QUOTED}|{_NUMBER}|{_KEYWORD}(?!\()|{_NAME}|\*\*|//|[<>=!]=|&&|\|\||\S")
+_MATHEMATICS = re.compile(
+    rf"{QUOTED}|{_NUMBER}|{_KEYWORD}(?!\()|{_NAME}|\*\*|//|[<>=!]=|&&|\|\||\S"
+)
 _SPACED = re.compile(r"[^\s(),]++\(?|\S")
 
 
@@ -28,7 +40,9 @@ def parse_infix(text: str, spaced: bool = False) -> list[tuple[str, int]]:
     [('+', 2), ('-', 1), ('x', 0), ('*', 2), ('sin', 1), ('y', 0), ('-2', 0)]
     """
     trees: list[Any] = []  # each a tuple of a name and its arguments
-    waiting: list[tuple[int, str, int]] = []  # an operator's level, name and arity; or a bracket's first argument
+    waiting: list[
+        tuple[int, str, int]
+    ] = []  # an operator's level, name and arity; or a bracket's first argument
 
     def apply(least: int) -> None:
         while waiting and waiting[-1][0] >= least:
@@ -42,13 +56,17 @@ def parse_infix(text: str, spaced: bool = False) -> list[tuple[str, int]]:
                 raise GpgmError(f"an argument is missing before a {token!r}")
             apply(1)
             if not waiting or (token == "," and not waiting[-1][1]):
-                raise GpgmError("a ')' closes nothing" if token == ")" else "a ',' stands outside every call")
+                raise GpgmError(
+                    "a ')' closes nothing" if token == ")" else "a ',' stands outside every call"
+                )
             if not (expecting := token == ","):
                 _, function, first = waiting.pop()
                 if function:
                     trees[first:] = [(function, *trees[first:])]
         elif not expecting:
-            if token not in OPERATORS and not (spaced and re.fullmatch(r"[^\W\d][-\w.]*[?!]?", token)):
+            if token not in OPERATORS and not (
+                spaced and re.fullmatch(r"[^\W\d][-\w.]*[?!]?", token)
+            ):
                 raise GpgmError(f"an operator is missing before {excerpt(token)}")
             level = OPERATORS.get(token, 1)
             apply(level + (level == _POWER))

@@ -26,7 +26,10 @@ def inspect(paths: Sequence[Path], reading: Reading, individuals: bool = False) 
         for generation, population, places in dump.populations():
             sizes[generation], members = len(population), population.members
             depths = np.maximum.reduceat(walks.depths(population.arities), population.starts[:-1])
-            depth, rated = max(depth, int(depths.max())), rated + int((~np.isnan(population.fitness)).sum())
+            depth, rated = (
+                max(depth, int(depths.max())),
+                rated + int((~np.isnan(population.fitness)).sum()),
+            )
             for symbol, uses in zip(population.symbols, population.uses().tolist(), strict=True):
                 if symbol.arity or number_in(symbol.name) is None:
                     symbols[symbol] += uses
@@ -34,17 +37,31 @@ def inspect(paths: Sequence[Path], reading: Reading, individuals: bool = False) 
                     constants.add(symbol.name)
             if individuals:
                 roots = (
-                    population.symbols[code].name for code in population.nodes[population.starts[members]].tolist()
+                    population.symbols[code].name
+                    for code in population.nodes[population.starts[members]].tolist()
                 )
-                fitness = (value if math.isfinite(value) else None for value in population.fitness.tolist())
-                columns = places.tolist(), population.sizes[members].tolist(), depths[members].tolist(), roots, fitness
+                fitness = (
+                    value if math.isfinite(value) else None for value in population.fitness.tolist()
+                )
+                columns = (
+                    places.tolist(),
+                    population.sizes[members].tolist(),
+                    depths[members].tolist(),
+                    roots,
+                    fitness,
+                )
                 rows += [(place, generation, *rest) for place, *rest in zip(*columns, strict=True)]
         notes, (better, because) = dump.notes, dump.better()
     account: dict[str, Any] = {
         "layouts": list(notes.layouts),
         "syntax": dump.syntax,
-        "generations": [{"generation": number, "individuals": size} for number, size in sizes.items()],
-        "symbols": [{"name": name, "arity": arity, "uses": uses} for (name, arity), uses in symbols.most_common()],
+        "generations": [
+            {"generation": number, "individuals": size} for number, size in sizes.items()
+        ],
+        "symbols": [
+            {"name": name, "arity": arity, "uses": uses}
+            for (name, arity), uses in symbols.most_common()
+        ],
         "constants": sorted(constants, key=lambda name: number_in(name) or 0)
         if len(constants) <= _FEW_CONSTANTS
         else "many",
@@ -72,19 +89,31 @@ def in_words(account: dict[str, Any]) -> dict[str, str]:
         more = len(names) - _MOST_SHOWN
         return ", ".join(names[:_MOST_SHOWN]) + f" and {more:,} more" * (more > 0) or "none"
 
-    numbers, sizes = ([entry[key] for entry in account["generations"]] for key in ("generation", "individuals"))
-    symbols, constants, unrated = account["symbols"], account["constants"], sum(sizes) - account["with_fitness"]
-    fitness = f"{account['better']} is better, as {account['better_because']}" + f"; {unrated:,} have none" * bool(
-        unrated
+    numbers, sizes = (
+        [entry[key] for entry in account["generations"]] for key in ("generation", "individuals")
+    )
+    symbols, constants, unrated = (
+        account["symbols"],
+        account["constants"],
+        sum(sizes) - account["with_fitness"],
+    )
+    fitness = (
+        f"{account['better']} is better, as {account['better_because']}"
+        + f"; {unrated:,} have none" * bool(unrated)
     )
     return {
         "Layout": "; ".join(account["layouts"]),
         "Syntax": TITLES[account["syntax"]],
         "Generations": f"{len(numbers):,} (numbered {span(numbers)}), with {span(sizes)} in each",
         "Depth": f"up to {account['depth']:,}",
-        "Functions": listed([f"{symbol['name']} ({symbol['arity']})" for symbol in symbols if symbol["arity"]]),
+        "Functions": listed(
+            [f"{symbol['name']} ({symbol['arity']})" for symbol in symbols if symbol["arity"]]
+        ),
         "Terminals": listed([symbol["name"] for symbol in symbols if not symbol["arity"]]),
         "Constants": f"more than {_FEW_CONSTANTS}" if constants == "many" else listed(constants),
         "Fitness": fitness if account["with_fitness"] else "none",
-        "Skipped": "; ".join(f"{count:,} ({reason})" for reason, count in account["skipped"].items()) or "nothing",
+        "Skipped": "; ".join(
+            f"{count:,} ({reason})" for reason, count in account["skipped"].items()
+        )
+        or "nothing",
     }

@@ -20,14 +20,24 @@ def json_rows(file: File, lines: Iterable[str], notes: Notes) -> Iterator[Row]:
                 try:
                     record = json.loads(line, parse_int=str, parse_float=str, parse_constant=str)
                 except (ValueError, RecursionError):
-                    notes.bad_row(file, number, "the line is not one whole JSON record, as JSON Lines needs")
+                    notes.bad_row(
+                        file, number, "the line is not one whole JSON record, as JSON Lines needs"
+                    )
                     continue
-                several = isinstance(record, list) and all(isinstance(each, dict) for each in record)
-                yield from ((number, one) for each in (record if several else [record]) for one in _individuals(each))
+                several = isinstance(record, list) and all(
+                    isinstance(each, dict) for each in record
+                )
+                yield from (
+                    (number, one)
+                    for each in (record if several else [record])
+                    for one in _individuals(each)
+                )
 
     def cell(value: Any) -> str:
         if isinstance(value, list):  # several objectives, or several trees
-            trees = len(value) > 1 and isinstance(value[0], str) and not columns.is_fitness(value[0])
+            trees = (
+                len(value) > 1 and isinstance(value[0], str) and not columns.is_fitness(value[0])
+            )
             if trees:
                 notes.warnings[
                     f"Lists of text are taken as several trees. Tree {notes.reading.tree} is read (--tree)."
@@ -38,12 +48,17 @@ def json_rows(file: File, lines: Iterable[str], notes: Notes) -> Iterator[Row]:
 
     found = records()
     sample = list(islice(found, SAMPLE_LINES))
-    keys = list(dict.fromkeys(key for _, record in sample if isinstance(record, dict) for key in record))
+    keys = list(
+        dict.fromkeys(key for _, record in sample if isinstance(record, dict) for key in record)
+    )
     if keys:
         yield 0, keys
     for number, record in chain(sample, found):
         if isinstance(record, dict if keys else list):
-            yield number, list(map(cell, map(record.get, keys) if isinstance(record, dict) else record))
+            yield (
+                number,
+                list(map(cell, map(record.get, keys) if isinstance(record, dict) else record)),
+            )
         else:
             notes.bad_row(file, number, "the record is not like the others")
 

@@ -31,7 +31,9 @@ def read_entries(file: File, notes: Notes, first_generation: int) -> Iterator[En
         if entry.generation is None and (above := bisect(headings, (entry.line, 0))):
             (line, number), (_, before) = headings[above - 1], headings[max(above - 2, 0)]
             if number < before:
-                raise FileError(file, line, f"generation {number} follows {before}; import each run by itself")
+                raise FileError(
+                    file, line, f"generation {number} follows {before}; import each run by itself"
+                )
             entry = entry._replace(generation=number)
         elif entry.generation is None and headings and not started:
             notes.skipped[TITLES] += 1
@@ -39,7 +41,9 @@ def read_entries(file: File, notes: Notes, first_generation: int) -> Iterator[En
         yield entry
 
 
-def _without_headings(lines: Iterable[str], headings: list[tuple[int, int]], notes: Notes) -> Iterator[str]:
+def _without_headings(
+    lines: Iterable[str], headings: list[tuple[int, int]], notes: Notes
+) -> Iterator[str]:
     """Blank the headings, comments and rulers, so that line numbers stay. A header may be written as a comment."""
     for number, line in enumerate(lines, 1):
         if line[:1] not in "0123456789(":
@@ -48,7 +52,10 @@ def _without_headings(lines: Iterable[str], headings: list[tuple[int, int]], not
                 line = "\n"
             elif re.match(r"#[\s#]|//|```|[-=*_]{3,}\s*$", line):
                 names = re.split(r"[\s,;|]+", line := line.lstrip("#/ "))
-                if not {"program"} < columns.roles_named(names) or sum(not columns.roles_named([n]) for n in names) > 2:
+                if (
+                    not {"program"} < columns.roles_named(names)
+                    or sum(not columns.roles_named([n]) for n in names) > 2
+                ):
                     notes.skipped[TITLES] += 1
                     line = "\n"
         yield line
@@ -56,7 +63,8 @@ def _without_headings(lines: Iterable[str], headings: list[tuple[int, int]], not
 
 def _entries(file: File, sample: list[str], lines: Iterable[str], notes: Notes) -> Iterator[Entry]:
     if any(
-        re.match(r'\s*(\[\s*)?\{\s*("|$)|\s*\[\s*[-\d"].*,.*\]\s*$', line) and "\t" not in line for line in sample[:3]
+        re.match(r'\s*(\[\s*)?\{\s*("|$)|\s*\[\s*[-\d"].*,.*\]\s*$', line) and "\t" not in line
+        for line in sample[:3]
     ):
         return read_table(file, json_rows(file, lines, notes), notes, "JSON Lines")
     rows: list[Row] = []
@@ -64,6 +72,10 @@ def _entries(file: File, sample: list[str], lines: Iterable[str], notes: Notes) 
         rows.extend(read_rows(file, sample, brackets=True))
     numbered = sum(len(cells) > 1 and any(map(columns.is_fitness, cells)) for _, cells in rows)
     numbered -= sum(bool(LABEL.match(line.strip())) for line in sample)
-    if 2 * numbered >= max(len(rows), 1) or header_in(rows) is not None or notes.reading.program_column:
+    if (
+        2 * numbered >= max(len(rows), 1)
+        or header_in(rows) is not None
+        or notes.reading.program_column
+    ):
         return read_table(file, read_rows(file, lines, brackets=True), notes, "table")
     return read_list(sample, lines, notes)

@@ -20,9 +20,13 @@ def from_deap(individuals: Sequence[Any], tree: int) -> tuple[Population, bool]:
         if isinstance(individual, list | tuple) and not isinstance(individual, gp.PrimitiveTree):
             nodes = individual[tree] if 0 <= tree < len(individual) else None
         if not isinstance(nodes, gp.PrimitiveTree):
-            raise GpgmError(f"An individual should be a DEAP PrimitiveTree, or a list with one at index {tree}.")
+            raise GpgmError(
+                f"An individual should be a DEAP PrimitiveTree, or a list with one at index {tree}."
+            )
         return (
-            Symbol(node.name, node.arity) if isinstance(node, gp.Primitive) else Symbol(without_numpy(node.format()), 0)
+            Symbol(node.name, node.arity)
+            if isinstance(node, gp.Primitive)
+            else Symbol(without_numpy(node.format()), 0)
             for node in nodes
         )
 
@@ -42,7 +46,9 @@ def from_gplearn(programs: Sequence[Any]) -> tuple[Population, bool]:
             return Symbol(node.name, node.arity)
         return Symbol(f"X{node}" if names is None else str(names[node]), 0)
 
-    population = _population([map(symbol, each.program) for each in programs], [each.raw_fitness_ for each in programs])
+    population = _population(
+        [map(symbol, each.program) for each in programs], [each.raw_fitness_ for each in programs]
+    )
     return population, bool(programs[0].metric.greater_is_better)
 
 

@@ -18,7 +18,9 @@ def parse_lisp(text: str) -> list[tuple[str, int]]:
     unclosed: list[int] = []
     opening = False
     barred = "|" in text
-    for token in _WITH_BARS.findall(text) if barred else text.replace("(", " ( ").replace(")", " ) ").split():
+    for token in (
+        _WITH_BARS.findall(text) if barred else text.replace("(", " ( ").replace(")", " ) ").split()
+    ):
         if token == "(" or token == ")":
             if opening:
                 raise GpgmError("a function name should follow each '('")

@@ -15,7 +15,11 @@ def read_list(sample: list[str], lines: Iterable[str], notes: Notes) -> Iterator
     notes.layouts["list of programs"] = None
     entry, unclosed = None, 0
     for number, line in enumerate(lines, 1):
-        if not (text := line.strip().rstrip(",;\t" if unclosed <= 0 and line.count("(") == line.count(")") else "")):
+        if not (
+            text := line.strip().rstrip(
+                ",;\t" if unclosed <= 0 and line.count("(") == line.count(")") else ""
+            )
+        ):
             continue
         if entry and unclosed > 0 and line[0].isspace():
             entry = entry._replace(program=f"{entry.program} {text}"[:MAX_LINE])
@@ -27,9 +31,9 @@ def read_list(sample: list[str], lines: Iterable[str], notes: Notes) -> Iterator
             text = text[label.end() :]
         if _is_prose(text, sample, first=entry is None):
             if entry and not any("taken as text" in warning for warning in notes.warnings):
-                notes.warnings[f"Line {number}, {excerpt(text)}, and any like it are taken as text, and skipped."] = (
-                    None
-                )
+                notes.warnings[
+                    f"Line {number}, {excerpt(text)}, and any like it are taken as text, and skipped."
+                ] = None
             notes.skipped[TITLES] += 1
             continue
         if entry:
@@ -50,5 +54,7 @@ def _is_prose(text: str, sample: list[str], first: bool) -> bool:
         return False
     logged = re.search(r"\t|  |[:=]|^--|(^|\s)-?\d", text)
     return bool(logged) or (
-        first and not re.search(r" \([^\s()]+\)$", text) and len(set(map(str.strip, sample)) - {""}) > 1
+        first
+        and not re.search(r" \([^\s()]+\)$", text)
+        and len(set(map(str.strip, sample)) - {""}) > 1
     )

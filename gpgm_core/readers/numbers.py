@@ -10,7 +10,9 @@ from gpgm_core.errors import GpgmError, excerpt
 _MISSING = {"", "na", "n/a", "#n/a", "none", "null", "-", "?"}
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ",."}
 _OTHER = {".": ",", ",": "."}
-_NUMPY = re.compile(r"\b(?:np|numpy)\.(?:(?:float|u?int|bool|str|longdouble)\w*\(([^()]*)\)|(True|False)_\b)")
+_NUMPY = re.compile(
+    r"\b(?:np|numpy)\.(?:(?:float|u?int|bool|str|longdouble)\w*\(([^()]*)\)|(True|False)_\b)"
+)
 
 
 def without_numpy(text: str) -> str:
@@ -19,7 +21,11 @@ def without_numpy(text: str) -> str:
     >>> without_numpy("add(np.True_, np.float64(0.5))")
     'add(True, 0.5)'
     """
-    return _NUMPY.sub(lambda found: found[1] or found[2] or "", text) if "np." in text or "numpy." in text else text
+    return (
+        _NUMPY.sub(lambda found: found[1] or found[2] or "", text)
+        if "np." in text or "numpy." in text
+        else text
+    )
 
 
 def first_of(text: str) -> str:
@@ -84,7 +90,9 @@ def to_number(text: str, mark: str) -> float:
     if _GROUPED[_OTHER[mark]].fullmatch(whole):
         whole = whole.replace(_OTHER[mark], "")
     try:
-        return float(whole + "." * len(point) + rest)  # a spreadsheet leaves a point in what it took for text
+        return float(
+            whole + "." * len(point) + rest
+        )  # a spreadsheet leaves a point in what it took for text
     except ValueError:
         raise GpgmError(f"{excerpt(text)} is not a number") from None
 

@@ -49,12 +49,23 @@ class Dump:
         self._trend: list[np.ndarray] = []
         spool.execute("CREATE TABLE rows (file, line, generation, fitness, program)")
         with ExitStack() as archives:
-            spool.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?)", self._rows(list(files_in(paths, archives))))
+            spool.executemany(
+                "INSERT INTO rows VALUES (?, ?, ?, ?, ?)",
+                self._rows(list(files_in(paths, archives))),
+            )
         if not self.sizes:
-            asked = " that the settings ask for" * (reading.run is not None or reading.subpopulation is not None)
-            raise FileError(paths[0], None, " ".join([f"there are no programs in it{asked}.", *self.notes.warnings]))
+            asked = " that the settings ask for" * (
+                reading.run is not None or reading.subpopulation is not None
+            )
+            raise FileError(
+                paths[0],
+                None,
+                " ".join([f"there are no programs in it{asked}.", *self.notes.warnings]),
+            )
         if len(self.sizes) > 2 and max(self.sizes.values()) == 1 and not self.notes.best_only:
-            self.notes.warnings["Each generation has one program. If it is only the best, record them all."] = None
+            self.notes.warnings[
+                "Each generation has one program. If it is only the best, record them all."
+            ] = None
         self.syntax = reading.syntax if reading.syntax != "auto" else self._detect()
         try:
             self._mark = decimal_mark(self._column("fitness"), reading.decimal)
@@ -64,14 +75,18 @@ class Dump:
     def populations(self) -> Iterator[tuple[int, Population, np.ndarray]]:
         """Yield each generation in ascending order, with its individuals' places among all the files' rows."""
         self._spool.execute("CREATE INDEX IF NOT EXISTS by_generation ON rows (generation)")
-        rows = self._spool.execute("SELECT generation, rowid, file, line, fitness, program FROM rows ORDER BY 1, 2")
+        rows = self._spool.execute(
+            "SELECT generation, rowid, file, line, fitness, program FROM rows ORDER BY 1, 2"
+        )
         self._trend.clear()
         names: set[str] = set()
         for generation, members in groupby(rows, itemgetter(0)):
             population, places = self._population(members)
             names.update(name for name, _ in population.symbols if number_in(name) is None)
             if len(names) > MAX_NAMES:
-                raise GpgmError(f"The programs use over {MAX_NAMES:,} different names, which is the limit.")
+                raise GpgmError(
+                    f"The programs use over {MAX_NAMES:,} different names, which is the limit."
+                )
             if len(known := population.fitness[np.isfinite(population.fitness)]) >= 10:
                 self._trend.append(np.quantile(known, [0.5, 0.75, 1]))
             if len(population):
@@ -80,9 +95,9 @@ class Dump:
                 del self.sizes[generation]
         odd = [name for name in names if re.search(r"\w[-+*/^]+\w", name.partition(" (")[0])]
         if odd and self.syntax == "call" and self.notes.reading.syntax == "auto":
-            self.notes.warnings[f"{excerpt(min(odd))} is read as a name. If it is arithmetic, give --syntax infix."] = (
-                None
-            )
+            self.notes.warnings[
+                f"{excerpt(min(odd))} is read as a name. If it is arithmetic, give --syntax infix."
+            ] = None
         if not self.sizes:
             raise GpgmError(f"No row could be read. {next(reversed(self.notes.warnings))}")
 
@@ -97,7 +112,11 @@ class Dump:
             change = f"the median goes from {first[0]:.4g} to {last[0]:.4g}"
             if last[0] < first[0]:
                 return "lower", change
-            if last[0] > first[0] and (last[[0, 2]] >= first[1:]).all() and (np.diff(medians) >= 0).mean() >= 0.7:
+            if (
+                last[0] > first[0]
+                and (last[[0, 2]] >= first[1:]).all()
+                and (np.diff(medians) >= 0).mean() >= 0.7
+            ):
                 return "higher", change
         return "lower", "that is usual, and the file does not say"
 
@@ -107,14 +126,18 @@ class Dump:
         by_name = any(number is not None for number in numbers)
         for (file, inside), number in zip(files, numbers, strict=True):
             if by_name and number is None and inside and not self._is_dated(file):
-                self.notes.warnings[f"{file} is left out: it has no generation number, in its name or inside."] = None
+                self.notes.warnings[
+                    f"{file} is left out: it has no generation number, in its name or inside."
+                ] = None
                 continue
             earlier = set(self.sizes)
             default = max(earlier, default=-1) + 1 if number is None else number
             self.files.append(str(file))
             for line, generation, fitness, program in read_entries(file, self.notes, default):
                 if generation is None and number is None and earlier:
-                    self.notes.warnings["Generations are numbered by the order of the files."] = None
+                    self.notes.warnings["Generations are numbered by the order of the files."] = (
+                        None
+                    )
                 generation = default if generation is None else generation
                 if program in _ABSENT:
                     self.notes.skipped[_ABSENT[program]] += 1
@@ -123,10 +146,14 @@ class Dump:
                 self.sizes[generation] += 1
                 if generation in earlier:
                     raise FileError(
-                        file, line, f"an earlier file has generation {generation} too; import each run by itself"
+                        file,
+                        line,
+                        f"an earlier file has generation {generation} too; import each run by itself",
                     )
                 if self.sizes[generation] > MAX_POPULATION or len(self.sizes) > MAX_GENERATIONS + 1:
-                    limits = f"{MAX_GENERATIONS + 1:,} generations of {MAX_POPULATION:,} programs each"
+                    limits = (
+                        f"{MAX_GENERATIONS + 1:,} generations of {MAX_POPULATION:,} programs each"
+                    )
                     raise FileError(file, line, f"a run may have at most {limits}")
                 yield len(self.files) - 1, line, generation, fitness, program
 
@@ -134,7 +161,8 @@ class Dump:
         """Say whether a file gives its own generations."""
         try:
             return any(
-                entry.generation is not None for entry in islice(read_entries(file, Notes(self.notes.reading), 0), 1)
+                entry.generation is not None
+                for entry in islice(read_entries(file, Notes(self.notes.reading), 0), 1)
             )
         except FileError:
             return False
@@ -145,12 +173,17 @@ class Dump:
     def _detect(self) -> str:
         sample = list(
             self._column(
-                "program", "WHERE program GLOB '*[( +*^/]*' OR program GLOB '*[a-zA-Z0-9]-[a-zA-Z]*' LIMIT 300"
+                "program",
+                "WHERE program GLOB '*[( +*^/]*' OR program GLOB '*[a-zA-Z0-9]-[a-zA-Z]*' LIMIT 300",
             )
         )
-        return syntax.detect(sample, ("lisp", "c") if self.notes.from_ecj else tuple(syntax.PARSERS))
+        return syntax.detect(
+            sample, ("lisp", "c") if self.notes.from_ecj else tuple(syntax.PARSERS)
+        )
 
-    def _population(self, rows: Iterable[tuple[int, int, int, int, str, str]]) -> tuple[Population, np.ndarray]:
+    def _population(
+        self, rows: Iterable[tuple[int, int, int, int, str, str]]
+    ) -> tuple[Population, np.ndarray]:
         """Each distinct text is parsed once."""
         codes: dict[tuple[str, int], int] = defaultdict(lambda: len(codes))
         parsed: dict[bytes, bytes] = {}  # by digest, which takes far less memory than the text
@@ -161,14 +194,18 @@ class Dump:
                 number = self._fitness(value)
                 if (key := hashlib.blake2b(text.encode(), digest_size=16).digest()) not in parsed:
                     lone = text.replace(",", ".") if self._mark == "," and is_number(text) else text
-                    parsed[key] = array("i", map(codes.__getitem__, syntax.parse(lone, self.syntax, forced))).tobytes()
+                    parsed[key] = array(
+                        "i", map(codes.__getitem__, syntax.parse(lone, self.syntax, forced))
+                    ).tobytes()
             except GpgmError as error:
                 self.notes.bad_row(self.files[file], line, error)
                 continue
             programs.append(parsed[key])
             fitness.append(number)
             places.append(place)
-        return Population.of([Symbol(*pair) for pair in codes], programs, np.array(fitness)), np.array(places)
+        return Population.of(
+            [Symbol(*pair) for pair in codes], programs, np.array(fitness)
+        ), np.array(places)
 
     def _fitness(self, text: str) -> float:
         try:

@@ -32,12 +32,18 @@ def read_request(path: Path) -> Request:
             raise FileError(path, None, f"{key} should be a table, under the heading [{key}]")
     request = Request(**content | {"settings": loose | content.get("settings", {})})
     if not all(isinstance(values, dict) for values in request.treatments.values()):
-        raise FileError(path, None, "each treatment should be a table, under a heading such as [treatments.small]")
+        raise FileError(
+            path,
+            None,
+            "each treatment should be a table, under a heading such as [treatments.small]",
+        )
     if "data" in request.settings:
         request.settings["data"] = path.parent / str(request.settings["data"])
 
     def listed(table: dict[str, Any]) -> dict[str, list[Any]]:
-        return {key: values if isinstance(values, list) else [values] for key, values in table.items()}
+        return {
+            key: values if isinstance(values, list) else [values] for key, values in table.items()
+        }
 
     return request._replace(sweep=listed(request.sweep), groups=listed(request.groups))
 
@@ -48,6 +54,10 @@ def lists_in(texts: list[str], what: str) -> dict[str, list[str]]:
     for text in texts:
         key, equals, values = text.partition("=")
         if not (key.strip() and equals):
-            raise GpgmError(f"A {what} should be a name, = and values with commas (got {excerpt(text)}).")
-        found.setdefault(key.strip(), []).extend(value.strip() for value in values.split(",") if value.strip())
+            raise GpgmError(
+                f"A {what} should be a name, = and values with commas (got {excerpt(text)})."
+            )
+        found.setdefault(key.strip(), []).extend(
+            value.strip() for value in values.split(",") if value.strip()
+        )
     return found

@@ -23,7 +23,9 @@ PARSERS: dict[str, Callable[[str], Program]] = {
 }
 TITLES = {"lisp": "Lisp", "call": "call style", "infix": "infix", "c": "ECJ's C style"}
 
-_ARITHMETIC = re.compile(r"[^\s,] (?:[-+*/%^<>]|and|or) |(?:^|[(,] ?)(?:-[a-zA-Z]|[\d.]++[-+*/^]++\w)")
+_ARITHMETIC = re.compile(
+    r"[^\s,] (?:[-+*/%^<>]|and|or) |(?:^|[(,] ?)(?:-[a-zA-Z]|[\d.]++[-+*/^]++\w)"
+)
 _TIGHT = re.compile(r"[\w)](?:(?<![\d.][eE])\+|[*^])")
 _UNIT = re.compile(r"(?<=\w) \([^(), ]*+\)")
 _SUSPECT = re.compile(r"-[a-zA-Z]|\d[-+*/^]")
@@ -52,7 +54,9 @@ def parse(text: str, syntax: str, forced: bool = False) -> Program:
         waiting = [0]
         for _, arity in program:
             if (depth := waiting.pop()) > MAX_DEPTH:
-                raise GpgmError(f"the program is nested more than {MAX_DEPTH:,} deep, which is the limit")
+                raise GpgmError(
+                    f"the program is nested more than {MAX_DEPTH:,} deep, which is the limit"
+                )
             waiting += [depth + 1] * arity
     return program
 
@@ -65,13 +69,17 @@ def detect(sample: Sequence[str], choices: Sequence[str] = tuple(PARSERS)) -> st
         return "infix" if "infix" in choices and sample else "lisp"
     shares = {}
     for syntax in choices:
-        if syntax != "call" or any("," in text for text in compound):  # else x-y is likelier a difference than a name
+        if syntax != "call" or any(
+            "," in text for text in compound
+        ):  # else x-y is likelier a difference than a name
             shares[syntax] = sum(_suits(text, syntax) for text in compound) / len(compound)
             if shares[syntax] >= 0.9:
                 return syntax
     if any(shares.values()):
         return max(shares, key=shares.__getitem__)
-    return "lisp" if re.match(r"\([^\s()]+ ", compound[0]) else "call"  # for the wording of the error
+    return (
+        "lisp" if re.match(r"\([^\s()]+ ", compound[0]) else "call"
+    )  # for the wording of the error
 
 
 def _may_be_arithmetic(text: str) -> bool:
@@ -86,8 +94,14 @@ def _suits(text: str, syntax: str) -> bool:
     except GpgmError as error:
         return "nested" in str(error)
     if syntax == "lisp":
-        return not any(number_in(name) is not None if arity else name in OPERATORS for name, arity in program)
+        return not any(
+            number_in(name) is not None if arity else name in OPERATORS for name, arity in program
+        )
     if syntax != "call":
         return True
-    outer = [name for name, arity in program if arity or len(program) == 1]  # a leaf such as x^2 may be a feature
-    return not _ARITHMETIC.search(text) and not any(_TIGHT.search(_UNIT.sub("", name)) for name in outer)
+    outer = [
+        name for name, arity in program if arity or len(program) == 1
+    ]  # a leaf such as x^2 may be a feature
+    return not _ARITHMETIC.search(text) and not any(
+        _TIGHT.search(_UNIT.sub("", name)) for name in outer
+    )

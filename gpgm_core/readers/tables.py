@@ -34,7 +34,9 @@ def read_table(path: Path) -> tuple[Columns, Columns]:
 def read_numbers(path: Path, target: str | None, decimal: str = "auto") -> dict[str, np.ndarray]:
     """Return a table's columns with the target, by default the last of them, at the end."""
     names, rows = _cases(path)
-    return _typed(path, names, rows, dict.fromkeys(_target_last(path, names, target), False), decimal)
+    return _typed(
+        path, names, rows, dict.fromkeys(_target_last(path, names, target), False), decimal
+    )
 
 
 def read_cases(
@@ -42,7 +44,10 @@ def read_cases(
 ) -> dict[str, np.ndarray]:
     """The same for a table to classify. A feature that is mostly text is categorical, and so is a class with any."""
     names, rows = _cases(path)
-    ordered, labels = _target_last(path, names, target), {_column(path, names, name) for name in categorical}
+    ordered, labels = (
+        _target_last(path, names, target),
+        {_column(path, names, name) for name in categorical},
+    )
     left_out = {_column(path, names, name) for name in ignored} - {ordered[-1]}
     if len(kinds := {name: False for name in ordered if name not in left_out}) < 2:
         raise FileError(path, None, "every feature is ignored")
@@ -54,7 +59,9 @@ def read_cases(
             kinds[name] |= texts > 0 or any(re.match(r"0\d", cell) for cell in counts)
             if not kinds[name] and len(counts) > max(10, len(rows) / 2):
                 raise FileError(
-                    path, None, f"{excerpt(name)} holds measurements, not classes; check --target, or give --regression"
+                    path,
+                    None,
+                    f"{excerpt(name)} holds measurements, not classes; check --target, or give --regression",
                 )
     return _typed(path, names, rows, kinds, decimal, labels)
 
@@ -83,9 +90,15 @@ def is_missing(value: object) -> bool:
 def _cases(path: Path) -> tuple[list[str], list[Row]]:
     names, rows = _body(path, None)
     if len(names) < 2 or not rows:
-        raise FileError(path, None, "the table needs a header, and a column to predict beside one to predict it from")
+        raise FileError(
+            path,
+            None,
+            "the table needs a header, and a column to predict beside one to predict it from",
+        )
     if all(map(is_number, names)) and names != list(map(str, range(len(names)))):
-        raise FileError(path, None, "the first row holds numbers; add a header that names the columns")
+        raise FileError(
+            path, None, "the first row holds numbers; add a header that names the columns"
+        )
     return names, rows
 
 
@@ -95,7 +108,9 @@ def _column(path: Path, names: list[str], wanted: str) -> str:
         or [name for name in names if name.casefold() == wanted.strip().casefold()]
     ):
         raise FileError(
-            path, None, f"there is no column {excerpt(wanted)}; it has {', '.join(map(excerpt, names[:20]))}"
+            path,
+            None,
+            f"there is no column {excerpt(wanted)}; it has {', '.join(map(excerpt, names[:20]))}",
         )
     return matches[0]
 
@@ -106,13 +121,21 @@ def _target_last(path: Path, names: list[str], target: str | None) -> list[str]:
 
 
 def _typed(
-    path: Path, names: list[str], rows: list[Row], kinds: dict[str, bool], decimal: str, literal: Container[str] = ()
+    path: Path,
+    names: list[str],
+    rows: list[Row],
+    kinds: dict[str, bool],
+    decimal: str,
+    literal: Container[str] = (),
 ) -> dict[str, np.ndarray]:
     """In the ``literal`` columns, only an empty cell is missing."""
     index = {name: at for at, name in enumerate(names)}
     places, columns = {name: index[name] for name in kinds}, {}
     try:
-        mark = decimal_mark((cells[at] for _, cells in rows for name, at in places.items() if not kinds[name]), decimal)
+        mark = decimal_mark(
+            (cells[at] for _, cells in rows for name, at in places.items() if not kinds[name]),
+            decimal,
+        )
     except GpgmError as error:
         raise FileError(path, None, error) from None
     for name, at in places.items():
@@ -122,7 +145,9 @@ def _typed(
                 if cells[at].casefold() in ({""} if name in literal else _MISSING) or not (
                     kinds[name] or math.isfinite(value := to_number(cells[at], mark))
                 ):
-                    raise GpgmError(f"{excerpt(cells[at])} is missing or not finite; fill it in, or delete the row")
+                    raise GpgmError(
+                        f"{excerpt(cells[at])} is missing or not finite; fill it in, or delete the row"
+                    )
                 values.append(unicodedata.normalize("NFC", cells[at]) if kinds[name] else value)
             except GpgmError as error:
                 raise FileError(path, line, f"in column {excerpt(name)}, {error}") from None
@@ -140,24 +165,36 @@ def _body(path: Path, advice: str | None) -> tuple[list[str], list[Row]]:
         raise FileError(path, None, "the table needs a header and at least one row")
     (first, header), *body = rows
     others = [cells for _, cells in body if cells != header]
-    if not any(cell == name for cells in others for cell, name in zip(cells, header, strict=False) if name):
-        body = [row for row in body if row[1] != header]  # files joined end to end repeat their header
+    if not any(
+        cell == name for cells in others for cell, name in zip(cells, header, strict=False) if name
+    ):
+        body = [
+            row for row in body if row[1] != header
+        ]  # files joined end to end repeat their header
     named = [index for index, name in enumerate(header) if name]
-    unnamed = [index for index, name in enumerate(header) if index and not name]  # the first may number the rows
+    unnamed = [
+        index for index, name in enumerate(header) if index and not name
+    ]  # the first may number the rows
     if twice := [name for name, count in Counter(header).items() if name and count > 1]:
         raise FileError(path, first, f"two columns are called {excerpt(twice[0])}")
     for line, cells in body:
         if len(cells) <= named[-1] or any(cells[len(header) :]):
             raise FileError(
-                path, line, f"the row has {len(cells)} cells, but the header on line {first} has {len(header)}"
+                path,
+                line,
+                f"the row has {len(cells)} cells, but the header on line {first} has {len(header)}",
             )
         if any(cells[index] for index in unnamed if index < len(cells)):
-            raise FileError(path, line, f"a column that holds values has no name in the header on line {first}")
+            raise FileError(
+                path, line, f"a column that holds values has no name in the header on line {first}"
+            )
         for index in named:
             if advice and not cells[index]:
                 cause = f"column {excerpt(header[index])} is empty; {advice}"
                 raise FileError(path, line, cause)
-    return [header[index] for index in named], [(line, [cells[index] for index in named]) for line, cells in body]
+    return [header[index] for index in named], [
+        (line, [cells[index] for index in named]) for line, cells in body
+    ]
 
 
 def _counted_states(path: Path, columns: Columns, row: Row) -> Columns:
@@ -179,7 +216,10 @@ def read_states(path: Path) -> Columns:
     except json.JSONDecodeError as error:
         raise FileError(path, error.lineno, f"this is not JSON ({error.msg})") from None
     if not isinstance(states, dict) or not all(
-        isinstance(labels, list) and all(isinstance(label, str) for label in labels) for labels in states.values()
+        isinstance(labels, list) and all(isinstance(label, str) for label in labels)
+        for labels in states.values()
     ):
-        raise FileError(path, None, 'states should map column names to lists of labels, as in {"a": ["x", "y"]}')
+        raise FileError(
+            path, None, 'states should map column names to lists of labels, as in {"a": ["x", "y"]}'
+        )
     return states

@@ -28,7 +28,9 @@ class Alphabet:
     @cached_property
     def symbols(self) -> tuple[Symbol, ...]:
         """Functions come before terminals."""
-        ordered = sorted((*self.named, *self.others), key=lambda symbol: (-symbol.arity, symbol.name))
+        ordered = sorted(
+            (*self.named, *self.others), key=lambda symbol: (-symbol.arity, symbol.name)
+        )
         return (*ordered, *self.bins)
 
     @cached_property
@@ -41,11 +43,17 @@ class Alphabet:
         if self.bins and not symbol.arity and (value := number_in(symbol.name)) is not None:
             return self.bins[bisect(self.cuts, value)]
         return min(
-            self.others, key=lambda pool: (bool(pool.arity) != bool(symbol.arity), abs(pool.arity - symbol.arity))
+            self.others,
+            key=lambda pool: (
+                bool(pool.arity) != bool(symbol.arity),
+                abs(pool.arity - symbol.arity),
+            ),
         )
 
 
-def fitted_alphabet(populations: Iterable[Population], settings: Alignment, open_ended: bool = False) -> Alphabet:
+def fitted_alphabet(
+    populations: Iterable[Population], settings: Alignment, open_ended: bool = False
+) -> Alphabet:
     """Return the states for a run. One that is ``open_ended`` also has room for symbols that are yet to come."""
     uses: Counter[Symbol] = Counter()
     constants: Counter[Symbol] = Counter()
@@ -66,7 +74,9 @@ def fitted_alphabet(populations: Iterable[Population], settings: Alignment, open
                 constants[symbol] += count
         if numbers:  # each generation has an equal say in the cuts
             values, weights = np.transpose(numbers)
-            quantiles.append(np.quantile(values, np.linspace(0, 1, 201), weights=weights, method="inverted_cdf"))
+            quantiles.append(
+                np.quantile(values, np.linspace(0, 1, 201), weights=weights, method="inverted_cdf")
+            )
     pooled = bool(quantiles) and (len(constants) > settings.max_constants or settings.bins > 1)
     uses += Counter() if pooled else constants
     ranked = sorted(uses, key=lambda symbol: (-uses[symbol], symbol))
@@ -77,10 +87,17 @@ def fitted_alphabet(populations: Iterable[Population], settings: Alignment, open
         return unused(name + "'") if any(symbol.name == name for symbol in named) else name
 
     cuts = _cuts(np.concatenate(quantiles), settings.bins) if pooled else ()
-    names = [f"<{cuts[0]}", *(f"{a} to {b}" for a, b in pairwise(cuts)), f"≥{cuts[-1]}"] if cuts else ["const"] * pooled
+    names = (
+        [f"<{cuts[0]}", *(f"{a} to {b}" for a, b in pairwise(cuts)), f"≥{cuts[-1]}"]
+        if cuts
+        else ["const"] * pooled
+    )
     bins = tuple(Symbol(unused(name), 0) for name in names)
     return Alphabet(
-        tuple(sorted(named)), bins, cuts, tuple(Symbol(unused("other"), a) for a in sorted(arities)[:_POOLED_ARITIES])
+        tuple(sorted(named)),
+        bins,
+        cuts,
+        tuple(Symbol(unused("other"), a) for a in sorted(arities)[:_POOLED_ARITIES]),
     )
 
 

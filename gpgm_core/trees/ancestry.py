@@ -21,7 +21,13 @@ EDGE_TYPES = (
     "unclassified",
     "fitness",
 )
-_ANCESTORS = {1: "parent", 2: "grandparent", 3: "2x-grandparent", 4: "3x-grandparent", 5: "4x-grandparent"}
+_ANCESTORS = {
+    1: "parent",
+    2: "grandparent",
+    3: "2x-grandparent",
+    4: "3x-grandparent",
+    5: "4x-grandparent",
+}
 _BESIDE = {0: "sibling", 1: "uncle"}
 
 

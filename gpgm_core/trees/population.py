@@ -42,16 +42,25 @@ class Population:
     fitness: np.ndarray
 
     @classmethod
-    def of(cls, symbols: Sequence[Symbol], programs: Iterable[Sequence[int]], fitness: ArrayLike | None = None) -> Self:
+    def of(
+        cls,
+        symbols: Sequence[Symbol],
+        programs: Iterable[Sequence[int]],
+        fitness: ArrayLike | None = None,
+    ) -> Self:
         """Pack one program per individual, each a tuple of symbol indices in prefix order, or their int32 bytes."""
         distinct: dict[Sequence[int], int] = {}
-        members = np.array([distinct.setdefault(program, len(distinct)) for program in programs], np.int32)
+        members = np.array(
+            [distinct.setdefault(program, len(distinct)) for program in programs], np.int32
+        )
         starts = np.cumsum([0, *map(len, distinct)], dtype=np.int64)
         if packed := [program for program in distinct if isinstance(program, bytes)]:
             nodes, starts = np.frombuffer(bytearray().join(packed), np.int32), starts // 4
         else:
             nodes = np.fromiter(chain.from_iterable(distinct), np.int32, starts[-1])
-        known = np.full(len(members), np.nan) if fitness is None else np.asarray(fitness, np.float64)
+        known = (
+            np.full(len(members), np.nan) if fitness is None else np.asarray(fitness, np.float64)
+        )
         return cls(tuple(symbols), nodes, starts, members, known)
 
     def __len__(self) -> int:
@@ -87,15 +96,22 @@ class Population:
         kept, members = np.unique(self.members[individuals], return_inverse=True)
         nodes = self.nodes[np.repeat(np.isin(np.arange(len(self.sizes)), kept), self.sizes)]
         starts = np.concatenate([[0], self.sizes[kept].cumsum()])
-        return Population(self.symbols, nodes, starts, members.astype(np.int32), self.fitness[individuals])
+        return Population(
+            self.symbols, nodes, starts, members.astype(np.int32), self.fitness[individuals]
+        )
 
     def uses(self) -> np.ndarray:
         """Return how often each symbol occurs, over all individuals."""
-        return np.bincount(self.nodes, np.repeat(self.copies, self.sizes), len(self.symbols)).astype(np.int64)
+        return np.bincount(
+            self.nodes, np.repeat(self.copies, self.sizes), len(self.symbols)
+        ).astype(np.int64)
 
     def program(self, number: int) -> list[Symbol]:
         """Return a distinct program's symbols in prefix order."""
-        return [self.symbols[code] for code in self.nodes[self.starts[number] : self.starts[number + 1]].tolist()]
+        return [
+            self.symbols[code]
+            for code in self.nodes[self.starts[number] : self.starts[number + 1]].tolist()
+        ]
 
 
 def to_lisp(program: Iterable[Symbol]) -> str:

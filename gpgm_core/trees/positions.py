@@ -24,7 +24,9 @@ def full_prototype(alphabet: Alphabet, depth: int, limit: int) -> Prototype:
     return Prototype.of(paths[:limit], alphabet, depth)
 
 
-def fitted_prototype(populations: Callable[[], Iterable[Population]], settings: Alignment) -> Prototype:
+def fitted_prototype(
+    populations: Callable[[], Iterable[Population]], settings: Alignment
+) -> Prototype:
     """Return the full tree for a whole run if it fits the limit, else its most occupied positions.
 
     ``populations`` starts a new pass over the run, so that only one generation is in memory at a time.
@@ -60,6 +62,10 @@ def _most_occupied(populations: Callable[[], Iterable[Population]], limit: int) 
         at_least = dict(zip(best, by_arity[:, ::-1].cumsum(axis=1)[:, ::-1], strict=True))
         ranked = [(-at_least[path][0], len(path), path) for path in best]
         for path in frontier:
-            ranked += [(-count, level + 1, (*path, k)) for k, count in enumerate(at_least[path][1:]) if count]
+            ranked += [
+                (-count, level + 1, (*path, k))
+                for k, count in enumerate(at_least[path][1:])
+                if count
+            ]
         best = [path for _, _, path in heapq.nsmallest(limit, ranked)]
     return best

@@ -28,7 +28,9 @@ class Prototype:
     depth: int
     classes: int = 0  # of the fitness node, if there is one
     higher_is_better: bool = False
-    signatures: tuple[int, ...] = ()  # if programs are typed, a number for each symbol, equal where types are
+    signatures: tuple[
+        int, ...
+    ] = ()  # if programs are typed, a number for each symbol, equal where types are
 
     @classmethod
     def of(cls, paths: Iterable[Path], alphabet: Alphabet, depth: int) -> Self:
@@ -38,7 +40,9 @@ class Prototype:
     def with_fitness(self, classes: int, higher_is_better: bool) -> Self:
         """Return the same positions with a fitness node or, for no classes, without."""
         paths = (*(path for path in self.paths if path != FITNESS), *[FITNESS] * bool(classes))
-        return replace(self, paths=paths, classes=classes, higher_is_better=higher_is_better and bool(classes))
+        return replace(
+            self, paths=paths, classes=classes, higher_is_better=higher_is_better and bool(classes)
+        )
 
     @property
     def symbols(self) -> tuple[Symbol, ...]:
@@ -72,7 +76,10 @@ class Prototype:
             classes if path == FITNESS else terminals if len(path) == self.depth else self.symbols
             for path in self.paths
         )
-        return tuple(states + ((None,) if path else ()) for path, states in zip(self.paths, held, strict=True))
+        return tuple(
+            states + ((None,) if path else ())
+            for path, states in zip(self.paths, held, strict=True)
+        )
 
     @cached_property
     def labels(self) -> tuple[tuple[str, ...], ...]:
@@ -80,7 +87,8 @@ class Prototype:
         uses = Counter([NULL, *(symbol.name for symbol in self.symbols)])
         label = {s: s.name if uses[s.name] == 1 else f"{s.name} /{s.arity}" for s in self.symbols}
         return tuple(
-            tuple(label.get(state, state.name) if state else NULL for state in states) for states in self.states
+            tuple(label.get(state, state.name) if state else NULL for state in states)
+            for states in self.states
         )
 
     def align(self, population: Population) -> np.ndarray:
@@ -90,7 +98,9 @@ class Prototype:
         programs = np.repeat(np.arange(len(table)), population.sizes)
         inside = positions >= 0
         table[programs[inside], positions[inside]] = population.nodes[inside]
-        used = np.flatnonzero(np.bincount(population.nodes, minlength=len(population.symbols))).tolist()
+        used = np.flatnonzero(
+            np.bincount(population.nodes, minlength=len(population.symbols))
+        ).tolist()
         found: list[Symbol | None] = [None] * (len(population.symbols) + 1)
         for code in used:
             found[code] = self.alphabet.state_of(population.symbols[code])
@@ -98,17 +108,23 @@ class Prototype:
         for states in set(self.states):
             number = {state: index for index, state in enumerate(states)}
             recode[states] = np.array([number.get(state, 0) for state in found], np.uint8)
-        rows = np.column_stack([recode[states][column] for states, column in zip(self.states, table.T, strict=True)])
+        rows = np.column_stack(
+            [recode[states][column] for states, column in zip(self.states, table.T, strict=True)]
+        )
         if self.classes:
             rows[:, -1] = self._fitness_classes(population)
         return rows
 
     def _fitness_classes(self, population: Population) -> np.ndarray:
         """A program's class follows from the share of this generation's individuals that are strictly better."""
-        errors = population.best_fitness(self.higher_is_better) * (-1 if self.higher_is_better else 1)
+        errors = population.best_fitness(self.higher_is_better) * (
+            -1 if self.higher_is_better else 1
+        )
         known = np.sort(errors[population.members][~np.isnan(errors[population.members])])
         return np.where(
-            np.isnan(errors), self.classes, np.searchsorted(known, errors) * self.classes // max(len(known), 1)
+            np.isnan(errors),
+            self.classes,
+            np.searchsorted(known, errors) * self.classes // max(len(known), 1),
         )
 
 
@@ -116,7 +132,9 @@ def child_table(paths: tuple[Path, ...]) -> np.ndarray:
     """Return ``table[position, k]``: the index in ``paths`` of a position's k-th argument, or -1."""
     number = {path: index for index, path in enumerate(paths)}
     table = np.full(
-        (len(paths), max((path[-1] for path in paths if path and path != FITNESS), default=0) + 1), -1, np.int32
+        (len(paths), max((path[-1] for path in paths if path and path != FITNESS), default=0) + 1),
+        -1,
+        np.int32,
     )
     for path, index in number.items():
         if path and path != FITNESS:

@@ -20,7 +20,10 @@ def with_signatures(prototype: Prototype, populations: Iterable[Population]) -> 
     types, programs = UnionFind(), 0
     seen: set[Symbol] = set()
     for population in populations:
-        rows, programs = prototype.align(population).astype(np.int64), programs + len(population.sizes)
+        rows, programs = (
+            prototype.align(population).astype(np.int64),
+            programs + len(population.sizes),
+        )
         for root in np.unique(rows[:, 0]).tolist():
             types.union("root", prototype.states[0][root])
         for above, place in np.argwhere(prototype.children >= 0).tolist():
@@ -33,5 +36,8 @@ def with_signatures(prototype: Prototype, populations: Iterable[Population]) -> 
             break
     if programs < _LEAST_PROGRAMS or len({types[symbol] for symbol in seen}) < 2:
         return prototype
-    found = [(types[each], *(types[each, place] for place in range(each.arity))) for each in prototype.symbols]
+    found = [
+        (types[each], *(types[each, place] for place in range(each.arity)))
+        for each in prototype.symbols
+    ]
     return replace(prototype, signatures=tuple(map(found.index, found)))

@@ -30,9 +30,13 @@ _MEMBER = re.compile(
 
 def pack(subject: Stored) -> bytes:
     if not isinstance(subject, Run | Study):
-        raise GpgmError("Only a run or a study can be packed. Export a sampling's posterior instead.")
+        raise GpgmError(
+            "Only a run or a study can be packed. Export a sampling's posterior instead."
+        )
     if not subject.is_finished():
-        raise GpgmError(f"{excerpt(subject.name)} is not finished. Let it finish, or use gpgm resume.")
+        raise GpgmError(
+            f"{excerpt(subject.name)} is not finished. Let it finish, or use gpgm resume."
+        )
     root, content = subject.folder.parents[1], io.BytesIO()
     runs = {run for *_, run in subject.finished} if isinstance(subject, Study) else {subject}
     for run in runs:
@@ -61,13 +65,17 @@ def unpack(workspace: Workspace, path: Path) -> list[Run | Study]:
             names = [check_name(each.name) for each in (*runs, *studies)]
         except (GpgmError, OSError) as error:
             cause = f"{error.filename} is missing" if isinstance(error, OSError) else str(error)
-            raise FileError(path, None, cause.replace(str(draft.folder), "").lstrip("/\\")) from None
+            raise FileError(
+                path, None, cause.replace(str(draft.folder), "").lstrip("/\\")
+            ) from None
         if not names:
             raise FileError(path, None, "there is no run in it")
         return _add(workspace, path, runs, studies)
 
 
-def _add(workspace: Workspace, path: Path, runs: list[Run], studies: list[Study]) -> list[Run | Study]:
+def _add(
+    workspace: Workspace, path: Path, runs: list[Run], studies: list[Study]
+) -> list[Run | Study]:
     """A study that is here already keeps the runs that it has, and takes new ones only with its other copy."""
     ours = {study.id: study for study in workspace.studies()}
     known = [(ours.pop(study.id), study) for study in studies if study.id in ours]
@@ -91,8 +99,12 @@ def _extract(path: Path, folder: Path) -> None:
     try:
         with zipfile.ZipFile(path) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
-            if strange := [member.filename for member in members if not _MEMBER.fullmatch(member.filename)]:
-                raise FileError(path, None, f"gpgm pack did not make this, as it holds {excerpt(strange[0])}")
+            if strange := [
+                member.filename for member in members if not _MEMBER.fullmatch(member.filename)
+            ]:
+                raise FileError(
+                    path, None, f"gpgm pack did not make this, as it holds {excerpt(strange[0])}"
+                )
             check_size(path, path.stat().st_size, sum(member.file_size for member in members))
             for member in members:
                 (target := folder / member.filename).parent.mkdir(parents=True, exist_ok=True)
@@ -160,7 +172,11 @@ def _publish(workspace: Workspace, stored: Run | Study, **changes: None) -> Run 
     with workspace.naming():
         if not target.exists():
             described = stored.folder / ("run.json" if isinstance(stored, Run) else "study.json")
-            renamed = json.loads(described.read_bytes()) | changes | {"name": workspace.free_name(stored.name)}
+            renamed = (
+                json.loads(described.read_bytes())
+                | changes
+                | {"name": workspace.free_name(stored.name)}
+            )
             write_atomically(described, json.dumps(renamed).encode())
             target.parent.mkdir(exist_ok=True)
             move(stored.folder, target)

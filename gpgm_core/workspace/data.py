@@ -11,7 +11,9 @@ from gpgm_core.workspace.manifest import Data
 
 
 def described(file: str, columns: dict[str, np.ndarray]) -> Data:
-    return Data(file=file, target=list(columns)[-1], digest=hashlib.sha256(_content(columns)).hexdigest())
+    return Data(
+        file=file, target=list(columns)[-1], digest=hashlib.sha256(_content(columns)).hexdigest()
+    )
 
 
 def save_data(folder: Path, columns: dict[str, np.ndarray]) -> None:

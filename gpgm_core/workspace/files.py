@@ -62,9 +62,13 @@ def reading(path: Path) -> Iterator[None]:
     except GpgmError:
         raise
     except ValidationError as error:
-        later = {"extra_forbidden", "literal_error", "union_tag_invalid"} & {each["type"] for each in error.errors()}
+        later = {"extra_forbidden", "literal_error", "union_tag_invalid"} & {
+            each["type"] for each in error.errors()
+        }
         raise GpgmError(
-            f"{path} has settings from a later gpgm. Upgrade gpgm." if later else f"{path} is damaged."
+            f"{path} has settings from a later gpgm. Upgrade gpgm."
+            if later
+            else f"{path} is damaged."
         ) from None
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
         raise GpgmError(f"{path} is damaged.") from None

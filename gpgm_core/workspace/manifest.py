@@ -11,7 +11,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
 from gpgm_core.errors import GpgmError
-from gpgm_core.settings import Alignment, Evolution, Focus, Learning, ProblemChoice, Reading, Windows
+from gpgm_core.settings import (
+    Alignment,
+    Evolution,
+    Focus,
+    Learning,
+    ProblemChoice,
+    Reading,
+    Windows,
+)
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.files import reading
 
@@ -62,7 +70,10 @@ class Evolved(_Source):
     def describe(self) -> str:
         settings = self.settings
         unusual = _changed(
-            settings, Evolution(treatment=settings.treatment, seed=settings.seed, population=settings.population)
+            settings,
+            Evolution(
+                treatment=settings.treatment, seed=settings.seed, population=settings.population
+            ),
         )
         fitted = f", fitting {self.data.target} in {self.data.file}" if self.data else ""
         return f"{settings.treatment}, population {settings.population:,}, seed {settings.seed}{fitted}{unusual}"
@@ -79,7 +90,9 @@ class Imported(_Source):
     def describe(self) -> str:
         others = len(self.files) - 1
         return (
-            f"imported from {self.files[0]}" + f" and {others} more" * bool(others) + _changed(self.reading, Reading())
+            f"imported from {self.files[0]}"
+            + f" and {others} more" * bool(others)
+            + _changed(self.reading, Reading())
         )
 
 
@@ -146,7 +159,9 @@ class Recipe(_Record):
         breeding = dict(source.settings or {}) if isinstance(source, Evolved | Recorded) else {}
         found = breeding | dict(self.alignment) | dict(self.focus) | dict(self.learning)
         unused = ("seed", "problem") if source.task[1] else ("seed",)
-        return {key: value for key, value in found.items() if key not in unused and value is not None}
+        return {
+            key: value for key, value in found.items() if key not in unused and value is not None
+        }
 
     def describe(self) -> str:
         """Name the source, and every setting that is not the usual one."""
@@ -203,7 +218,10 @@ class Outline(_Record):
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        if list(self.generations) != sorted(set(self.generations)) or len(self.steps) not in (0, len(self.generations)):
+        if list(self.generations) != sorted(set(self.generations)) or len(self.steps) not in (
+            0,
+            len(self.generations),
+        ):
             raise ValueError("the generations should ascend, each with its step or all without")
         return self
 
@@ -230,7 +248,11 @@ class _HeldOut(_Record):
     error: list[float]
 
 
-CHECKS: dict[str, type[BaseModel]] = {"bounds": _Bound, "stability": _Stability, "held-out": _HeldOut}
+CHECKS: dict[str, type[BaseModel]] = {
+    "bounds": _Bound,
+    "stability": _Stability,
+    "held-out": _HeldOut,
+}
 """What is computed for a generation on demand, by the folder that keeps it."""
 
 
@@ -239,5 +261,7 @@ def check_format(path: Path) -> bytes:
     content = path.read_bytes()
     with reading(path):
         if (found := json.loads(content)["format"]) > FORMAT:
-            raise GpgmError(f"{path} has format {found}, and this gpgm reads up to {FORMAT}. Upgrade gpgm.")
+            raise GpgmError(
+                f"{path} has format {found}, and this gpgm reads up to {FORMAT}. Upgrade gpgm."
+            )
     return content

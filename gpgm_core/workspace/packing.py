@@ -36,12 +36,20 @@ def unpack(content: bytes) -> Population:
         )
     nodes, starts, members = population.nodes, population.starts, population.members
     sound = (
-        all(isinstance(name, str) and type(arity) is int and 0 <= arity < 2**24 for name, arity in population.symbols)
-        and (nodes.shape, members.shape, population.fitness.shape) == ((starts[-1],), (members.size,), (members.size,))
+        all(
+            isinstance(name, str) and type(arity) is int and 0 <= arity < 2**24
+            for name, arity in population.symbols
+        )
+        and (nodes.shape, members.shape, population.fitness.shape)
+        == ((starts[-1],), (members.size,), (members.size,))
         and 0 <= nodes.min() <= nodes.max() < len(population.symbols)
         and 0 <= members.min() <= members.max() < len(population.sizes)
     )
-    ended = np.maximum.accumulate(np.cumsum(1 - population.arities, dtype=np.int64).clip(0)) if sound else np.zeros(1)
+    ended = (
+        np.maximum.accumulate(np.cumsum(1 - population.arities, dtype=np.int64).clip(0))
+        if sound
+        else np.zeros(1)
+    )
     if not np.array_equal(np.flatnonzero(np.diff(ended, prepend=0)) + 1, starts[1:]):
         raise ValueError("not whole programs")
     return population

@@ -59,13 +59,19 @@ class Run(Handle):
     def method(self) -> Method:
         recipe = self.manifest.recipe
         return Method(
-            self.prototype, recipe.learning, recipe.learning_seed, self.outline.higher_is_better, recipe.focus
+            self.prototype,
+            recipe.learning,
+            recipe.learning_seed,
+            self.outline.higher_is_better,
+            recipe.focus,
         )
 
     @property
     def generations(self) -> tuple[int, ...]:
         """All that it will have or, for a recording, all so far."""
-        return self.outline.generations or tuple(range(len(list((self.folder / "populations").glob("*.npz")))))
+        return self.outline.generations or tuple(
+            range(len(list((self.folder / "populations").glob("*.npz"))))
+        )
 
     def save_outline(self, outline: Outline, final: bool = True) -> None:
         (self._stage(final) / "networks").mkdir(parents=True, exist_ok=True)
@@ -93,10 +99,16 @@ class Run(Handle):
 
     def recording_lock(self) -> BaseFileLock:
         """Return the lock that a program holds while it records this run."""
-        return FileLock(self.folder.parents[1] / "locks" / f"{self.id}-recording.lock", thread_local=False)
+        return FileLock(
+            self.folder.parents[1] / "locks" / f"{self.id}-recording.lock", thread_local=False
+        )
 
     def is_recording(self) -> bool:
-        return not self.settled and self.manifest.recipe.source.kind == "recorded" and is_held(self.recording_lock())
+        return (
+            not self.settled
+            and self.manifest.recipe.source.kind == "recorded"
+            and is_held(self.recording_lock())
+        )
 
     def finished(self) -> list[int]:
         """Return the generations that have their network."""
@@ -130,7 +142,11 @@ class Run(Handle):
     def before(self, result: Result) -> Result | None:
         """Return the result of the generation before this one, if there is one."""
         index = (generations := self.generations).index(result.generation)
-        return _read_result(path) if index and (path := self._network(generations[index - 1])).exists() else None
+        return (
+            _read_result(path)
+            if index and (path := self._network(generations[index - 1])).exists()
+            else None
+        )
 
     def save_result(self, result: Result) -> None:
         write_atomically(self._network(result.generation), result.model_dump_json().encode())
@@ -138,7 +154,11 @@ class Run(Handle):
     def check(self, kind: str, generation: int) -> dict[str, Any] | None:
         """Return what was computed on demand for a generation, if it was: bounds, stability or held-out."""
         with reading(path := self._check(kind, generation)):
-            return CHECKS[kind].model_validate_json(path.read_bytes()).model_dump() if path.exists() else None
+            return (
+                CHECKS[kind].model_validate_json(path.read_bytes()).model_dump()
+                if path.exists()
+                else None
+            )
 
     def save_check(self, kind: str, generation: int, content: dict[str, Any]) -> None:
         self._check(kind, generation).parent.mkdir(exist_ok=True)
@@ -217,13 +237,18 @@ def _read_series(run: Run) -> Series:
         reading(path),
         np.load(io.BytesIO(path.read_bytes()), allow_pickle=False) as arrays,
     ):
-        if ((series := Series(arrays["summary"], arrays["edges"])).summary.dtype, series.edges.dtype) == (
+        if (
+            (series := Series(arrays["summary"], arrays["edges"])).summary.dtype,
+            series.edges.dtype,
+        ) == (
             SUMMARY,
             EDGE,
         ):
             return series
     series, content = (
-        series_of(run.prototype, [_read_result.__wrapped__(run._network(n)) for n in run.generations]),
+        series_of(
+            run.prototype, [_read_result.__wrapped__(run._network(n)) for n in run.generations]
+        ),
         io.BytesIO(),
     )
     np.savez(content, **series._asdict())

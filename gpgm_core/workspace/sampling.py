@@ -33,7 +33,9 @@ class Model(BaseModel):
 
     def sampler(self, columns: dict[str, np.ndarray] | None) -> Sampler:
         return Sampler(
-            problem_of(self.problem, columns) if self.problem else Cases(columns or {}), self.prior, self.chains
+            problem_of(self.problem, columns) if self.problem else Cases(columns or {}),
+            self.prior,
+            self.chains,
         )
 
     @property
@@ -64,7 +66,11 @@ class Sampling(Handle):
 
     def describe(self) -> str:
         model = self.plan.model
-        subject = f"{model.data.target} in {model.data.file}" if model.data else model.problem and model.problem.problem
+        subject = (
+            f"{model.data.target} in {model.data.file}"
+            if model.data
+            else model.problem and model.problem.problem
+        )
         size = f"{counted(model.chains.chains, 'chain')} of {model.chains.iterations:,}"
         return f"{'expressions' if model.problem else 'trees'} for {subject}, {model.label}, {size}"
 
@@ -77,7 +83,10 @@ class Sampling(Handle):
     def progress(self) -> tuple[int, int]:
         """Return how many iterations are stored over all chains, and their total."""
         chains = self.plan.model.chains
-        stored = (len(list((self.folder / "chains").glob(f"{chain}-*.npz"))) for chain in range(chains.chains))
+        stored = (
+            len(list((self.folder / "chains").glob(f"{chain}-*.npz")))
+            for chain in range(chains.chains)
+        )
         return sum(
             min(count * self.plan.stretch, chains.iterations) for count in stored
         ), chains.chains * chains.iterations
@@ -101,11 +110,16 @@ class Sampling(Handle):
         write_atomically(self._stretch(chain, span), content.getvalue())
 
     def chains(self) -> Iterator[list[Stretch]]:
-        return ([self.stretch(chain, span) for span in self.spans()] for chain in range(self.plan.model.chains.chains))
+        return (
+            [self.stretch(chain, span) for span in self.spans()]
+            for chain in range(self.plan.model.chains.chains)
+        )
 
     def summary(self) -> Summary:
         if not self.is_finished():
-            raise GpgmError(f"Sampling {excerpt(self.name)} is not finished. Let it finish, or use gpgm resume.")
+            raise GpgmError(
+                f"Sampling {excerpt(self.name)} is not finished. Let it finish, or use gpgm resume."
+            )
         with reading(path := self.folder / "summary.json"):
             return Summary.model_validate_json(path.read_bytes())
 

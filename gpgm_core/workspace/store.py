@@ -34,7 +34,9 @@ class Workspace:
     """Opens ``root``, else ``GPGM_WORKSPACE``, else the user's default. Nothing is written until a run is."""
 
     def __init__(self, root: str | os.PathLike[str] | None = None) -> None:
-        chosen = root or os.environ.get("GPGM_WORKSPACE") or platformdirs.user_data_path("gpgm", False)
+        chosen = (
+            root or os.environ.get("GPGM_WORKSPACE") or platformdirs.user_data_path("gpgm", False)
+        )
         self.root = Path(chosen).expanduser().resolve()
         if self.root.is_file():
             raise GpgmError(f"The workspace should be a folder, but {self.root} is a file.")
@@ -79,7 +81,9 @@ class Workspace:
     def require_free(self, name: str, but: type | None = None) -> None:
         """Refuse a name that is in use, unless by something of this kind."""
         if (found := self.find_any(name)) and type(found) is not but:
-            raise GpgmError(f"A {type(found).__name__.lower()} is called {excerpt(name)}. Choose another name.")
+            raise GpgmError(
+                f"A {type(found).__name__.lower()} is called {excerpt(name)}. Choose another name."
+            )
 
     def free_name(self, stem: str, reusable: Callable[[Stored], bool] = lambda _: False) -> str:
         """Return the stem, with a number after it if need be. The name of something ``reusable`` counts as free."""
@@ -150,15 +154,29 @@ class Workspace:
             return match
         if other := self.find_any(name):
             raise GpgmError(f"{excerpt(name)} is a {type(other).__name__.lower()}, not a {kind}.")
-        nearest = difflib.get_close_matches(name, [each.name for each in found or self.everything()], n=5, cutoff=0)
-        hint = f"It has {', '.join(map(repr, nearest))}{' and more' * (len(found) > 5)}." if nearest else "It is empty."
+        nearest = difflib.get_close_matches(
+            name, [each.name for each in found or self.everything()], n=5, cutoff=0
+        )
+        hint = (
+            f"It has {', '.join(map(repr, nearest))}{' and more' * (len(found) > 5)}."
+            if nearest
+            else "It is empty."
+        )
         raise GpgmError(
-            " ".join([f"There is no {kind} called {excerpt(name)} in {self.root}.", hint, *self.scan()[1][:1]])
+            " ".join(
+                [
+                    f"There is no {kind} called {excerpt(name)} in {self.root}.",
+                    hint,
+                    *self.scan()[1][:1],
+                ]
+            )
         )
 
     def _scan(self, kind: type[T]) -> tuple[list[T], list[str]]:
         found, problems = [], []
-        for path in self.root.glob("studies/*/study.json" if kind is Study else "samplings/*/sampling.json"):
+        for path in self.root.glob(
+            "studies/*/study.json" if kind is Study else "samplings/*/sampling.json"
+        ):
             try:
                 found.append(((each := kind(path.parent)).created, each.id, each))
             except (GpgmError, OSError) as error:
@@ -183,5 +201,7 @@ def check_name(name: str) -> str:
     """Return a run's name without surrounding space. Any printable text will do."""
     name = name.strip()
     if not 0 < len(name) <= MAX_NAME or not name.isprintable():
-        raise GpgmError(f"A name should be 1 to {MAX_NAME} printable characters (got {excerpt(name)}).")
+        raise GpgmError(
+            f"A name should be 1 to {MAX_NAME} printable characters (got {excerpt(name)})."
+        )
     return name

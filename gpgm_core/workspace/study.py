@@ -59,19 +59,36 @@ class Study(Handle):
     def slots(self) -> list[Slot]:
         """Return the places by treatment, then seed. A grouped run that has been deleted has none."""
         design, runs = self.design, {run.id: run for run in runs_in(self.folder.parents[1])[0]}
-        own = {(m.treatment, m.seed): run for run in runs.values() if (m := run.manifest.member) and m.study == self.id}
-        slots = [Slot(label, seed, own.get((label, seed))) for label in design.treatments for seed in design.seeds]
+        own = {
+            (m.treatment, m.seed): run
+            for run in runs.values()
+            if (m := run.manifest.member) and m.study == self.id
+        }
+        slots = [
+            Slot(label, seed, own.get((label, seed)))
+            for label in design.treatments
+            for seed in design.seeds
+        ]
         for label, ids in design.groups.items():
             for place, run in enumerate(runs[each] for each in ids if each in runs):
                 source, member = run.manifest.recipe.source, run.manifest.member
-                seed = member.seed if member else source.settings.seed if isinstance(source, Evolved) else place
+                seed = (
+                    member.seed
+                    if member
+                    else source.settings.seed
+                    if isinstance(source, Evolved)
+                    else place
+                )
                 slots.append(Slot(label, seed, run))
         return slots
 
     @cached_property
     def finished(self) -> tuple[tuple[str, int, Run], ...]:
         """The places whose runs were finished when this was first asked."""
-        stamp = tuple(path.stat().st_mtime_ns for path in (self.folder / "study.json", self.folder.parents[1] / "runs"))
+        stamp = tuple(
+            path.stat().st_mtime_ns
+            for path in (self.folder / "study.json", self.folder.parents[1] / "runs")
+        )
         if (known := _COMPLETE.get(self.folder)) and known[0] == stamp:
             return known[1]
         slots = self.slots()
@@ -84,7 +101,11 @@ class Study(Handle):
         """Return how many generations are finished over all its runs, and their total."""
         done = total = 0
         for treatment, _, run in self.slots():
-            own = run.progress() if run else (0, self.design.treatments[treatment].source.settings.generations + 1)  # type: ignore[union-attr]
+            own = (
+                run.progress()
+                if run
+                else (0, self.design.treatments[treatment].source.settings.generations + 1)
+            )  # type: ignore[union-attr]
             done, total = done + own[0], total + own[1]
         return done, total
 

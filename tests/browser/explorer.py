@@ -29,8 +29,12 @@ def choose(page, dropdown, option):
 def click_at(page, graph, x, y):
     """Point at a place in a plot's own coordinates, then click."""
     page.locator(f"#{graph}").evaluate("box => box.scrollIntoView({block: 'center'})")
-    page.wait_for_timeout(400)  # a figure that follows the resting slider is redrawn, and then forgets the pointer
-    page.wait_for_function("id => (({ shown, busy }) => shown && !busy)(document.getElementById(id))", arg=graph)
+    page.wait_for_timeout(
+        400
+    )  # a figure that follows the resting slider is redrawn, and then forgets the pointer
+    page.wait_for_function(
+        "id => (({ shown, busy }) => shown && !busy)(document.getElementById(id))", arg=graph
+    )
     left, top = page.locator(f"#{graph}").evaluate(
         """(plot, [x, y]) => {
             const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect();
@@ -45,9 +49,14 @@ def click_at(page, graph, x, y):
 
 def click_target(page, target):
     """Click a position ("3"), or the middle of an edge ("2,3")."""
-    traces = page.locator("#network").evaluate("plot => plot.data.filter(trace => trace.customdata)")
+    traces = page.locator("#network").evaluate(
+        "plot => plot.data.filter(trace => trace.customdata)"
+    )
     spots = [
-        (x, y) for t in traces for x, y, name in zip(t["x"], t["y"], t["customdata"], strict=True) if name == target
+        (x, y)
+        for t in traces
+        for x, y, name in zip(t["x"], t["y"], t["customdata"], strict=True)
+        if name == target
     ]
     click_at(page, "network", *spots[len(spots) // 2])
 

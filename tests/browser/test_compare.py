@@ -13,7 +13,9 @@ def test_a_study_is_estimated_started_and_watched_from_its_form(page, address, w
     page.goto(address + "compare")
     expect(page.locator(".notice")).to_contain_text("no studies yet")
     page.goto(address + "runs?form=study")
-    expect(page.locator("#estimate")).to_contain_text(re.compile(r"'paper': 4 treatments by 30 seeds.*about \d+"))
+    expect(page.locator("#estimate")).to_contain_text(
+        re.compile(r"'paper': 4 treatments by 30 seeds.*about \d+")
+    )
     for name in ("mutation", "no-operators", "no-selection"):
         page.get_by_text(name, exact=True).click()
     page.get_by_text("Sweep a setting").click()
@@ -38,10 +40,14 @@ def test_treatments_are_compared_on_one_slider_and_lead_to_their_runs(page, addr
 
     def expect_step(step, **view):
         for graph, treatment in (("network", "crossover"), ("network-1", "mutation")):
-            edges = len(stored.table("network", treatment=treatment, generation=step, **view)["share"])
+            edges = len(
+                stored.table("network", treatment=treatment, generation=step, **view)["share"]
+            )
             expect(page.locator(f"#{graph}-title")).to_contain_text(f": {edges} edges")
             expect(curves(page, graph)).to_have_count(edges)
-        expect(page.locator("#edge-quantity .cursor")).to_have_attribute("data-generation", str(step))
+        expect(page.locator("#edge-quantity .cursor")).to_have_attribute(
+            "data-generation", str(step)
+        )
 
     page.goto(address + "compare")
     expect_step(5)
@@ -65,12 +71,16 @@ def test_treatments_are_compared_on_one_slider_and_lead_to_their_runs(page, addr
     page.goto(address + "compare?singles=true&generation=1&beyond_shape=true")
     expect_step(1, beyond_shape=True)
     page.get_by_role("link", name="study-mutation-seed2").click()
-    expect(page).to_have_url(re.compile(r"/\?beyond_shape=true&generation=1&run=study-mutation-seed2"))
+    expect(page).to_have_url(
+        re.compile(r"/\?beyond_shape=true&generation=1&run=study-mutation-seed2")
+    )
     page.go_back()
     expect(page.locator("#program-size .cursor")).to_be_attached()
     sizes = {run.name: run.table()["mean_size"][4] for runs in stored.runs.values() for run in runs}
     click_at(page, "program-size", 4, max(sizes.values()))
-    expect(page).to_have_url(re.compile(f"beyond_shape=true&generation=4&run={max(sizes, key=sizes.get)}"))
+    expect(page).to_have_url(
+        re.compile(f"beyond_shape=true&generation=4&run={max(sizes, key=sizes.get)}")
+    )
 
 
 def test_a_studys_exports_download(page, address, workspace, tmp_path):
@@ -78,10 +88,16 @@ def test_a_studys_exports_download(page, address, workspace, tmp_path):
     page.goto(address + "compare?generation=1&average=median")
     expect(page.locator("#differences-title")).to_contain_text("generation 1")
     expect(page.locator("#program-size .cursor")).to_be_attached()
-    assert {f"{what}.{end}" for what, entry in STUDY_CATALOGUE.items() for end in entry.formats} == set(
+    assert {
+        f"{what}.{end}" for what, entry in STUDY_CATALOGUE.items() for end in entry.formats
+    } == set(
         page.locator("[data-export]").evaluate_all("all => all.map(each => each.dataset.export)")
     )
-    for what, view in (("network", {"generation": 1}), ("differences", {"generation": 1}), ("fitness", {})):
+    for what, view in (
+        ("network", {"generation": 1}),
+        ("differences", {"generation": 1}),
+        ("fitness", {}),
+    ):
         stored.export(what, tmp_path / "x.csv", average="median", **view)
         assert download(page, f"{what}.csv")[1] == (tmp_path / "x.csv").read_bytes()
     (tmp_path / "report.html").write_bytes(download(page, "report.html")[1])

@@ -14,12 +14,19 @@ from .explorer import button, curves, download, expect_generation
 SIGNATURES = {
     **{"svg": rb"<svg", "pdf": rb"^%PDF", "png": rb"^\x89PNG", "csv": rb"^[\w,]+.*\n.+\n"},
     **{"gif": rb"^GIF", "mp4": rb"ftyp", "html": rb"^<!doctype"},
-    **{"bif": rb"probability \(", "graphml": rb"<graphml", "dot": rb"^digraph", "json": rb'"positions"'},
+    **{
+        "bif": rb"probability \(",
+        "graphml": rb"<graphml",
+        "dot": rb"^digraph",
+        "json": rb'"positions"',
+    },
 }
 
 
 def test_every_export_downloads(page, address, run):
-    left = {f"{what}.{extension}" for what, entry in CATALOGUE.items() for extension in entry.formats}
+    left = {
+        f"{what}.{extension}" for what, entry in CATALOGUE.items() for extension in entry.formats
+    }
     for query in ("?position=2&compare=true&draw=true&given=1=%2B&resamples=2", "?edge=1,2"):
         page.goto(address + query)
         expect(page.locator("#detail-name")).to_contain_text("generation 5")
@@ -43,7 +50,9 @@ def test_a_download_is_what_the_screen_showed(page, address, run, tmp_path):
     page.get_by_label("Width (px)").fill("700")
     page.locator("#exports summary").click()
     name, content = download(page, "network.png")
-    open_run("small").export("network", tmp_path / "n.png", generation=4, hide="sibling", changes=True, width=700)
+    open_run("small").export(
+        "network", tmp_path / "n.png", generation=4, hide="sibling", changes=True, width=700
+    )
     assert (name, content) == ("small-network-4.png", (tmp_path / "n.png").read_bytes())
 
     page.locator("#exports summary").click()

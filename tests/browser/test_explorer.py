@@ -23,7 +23,9 @@ def test_play_runs_to_the_end_and_pause_holds(page, address, run):
     page.goto(address)
     expect_generation(page, run, 5)
     page.get_by_role("button", name="Play").click()
-    page.wait_for_function("document.querySelector('#network-title').textContent.startsWith('Generation 1')")
+    page.wait_for_function(
+        "document.querySelector('#network-title').textContent.startsWith('Generation 1')"
+    )
     page.get_by_role("button", name="Pause").click()
     page.wait_for_timeout(500)
     held = page.locator("#network-title").inner_text()
@@ -48,7 +50,9 @@ def test_finished_generations_can_be_explored_during_a_job(page, address, worksp
     page.wait_for_function("document.getElementById('program-size').data")
     done = len(run.finished())
     page.locator("#program-size").scroll_into_view_if_needed()  # out of sight, it fell behind
-    page.wait_for_function("done => document.getElementById('program-size').data[0].x.length > done", arg=done)
+    page.wait_for_function(
+        "done => document.getElementById('program-size').data[0].x.length > done", arg=done
+    )
 
 
 def test_another_run_is_chosen_and_an_unknown_one_is_explained(page, address, workspace):
@@ -66,7 +70,9 @@ def test_the_generation_on_screen_is_certified(page, address, run):
     page.goto(address)
     expect_generation(page, run, 5)
     page.get_by_role("button", name="Certify").click()
-    expect(page.locator("#certify-result")).to_contain_text(re.compile("proved optimal|below the best"))
+    expect(page.locator("#certify-result")).to_contain_text(
+        re.compile("proved optimal|below the best")
+    )
     assert run.bound(5) >= run.result(5).score - 1e-6
     assert run.bound(4) is None
 
@@ -80,7 +86,9 @@ def test_keys_step_and_play_in_a_loop(page, address, run):
     choose(page, "#speed", "10 per s")
     button(page, "Loop").click()
     page.keyboard.press("Space")
-    page.wait_for_function("document.querySelector('#network-title').textContent.startsWith('Generation 1')")
+    page.wait_for_function(
+        "document.querySelector('#network-title').textContent.startsWith('Generation 1')"
+    )
     expect(page.locator("#play")).to_have_text("Pause")
     page.keyboard.press("Space")
     expect(page.locator("#play")).to_have_text("Play")
@@ -105,7 +113,11 @@ def test_a_late_frame_never_replaces_a_newer_one(page, address, run):
 def test_clicking_a_curve_moves_the_slider(page, address, run):
     page.goto(address)
     expect_generation(page, run, 5)
-    for graph, generation, y in (("edge-quantity", 1, 5), ("entropy", 3, 5), ("edge-types", 2, 0.5)):
+    for graph, generation, y in (
+        ("edge-quantity", 1, 5),
+        ("entropy", 3, 5),
+        ("edge-types", 2, 0.5),
+    ):
         expect(page.locator(f"#{graph} .cursor")).to_be_visible()
         click_at(page, graph, generation, y)
         expect_generation(page, run, generation)
@@ -129,7 +141,9 @@ def test_filters_and_zoom_survive_playback_and_reload(page, address, run):
     parents = sum(run.prototype.edge_type(*edge.pair) == "parent" for edge in strong)
     for step in (lambda: expect(page).to_have_url(re.compile("generation=5")), page.reload):
         step()
-        expect(page.locator("#network-title")).to_contain_text(f"Generation 5: {len(strong) - parents} of")
+        expect(page.locator("#network-title")).to_contain_text(
+            f"Generation 5: {len(strong) - parents} of"
+        )
         expect(page.locator(".chip[data-value=parent]")).to_have_text(f"parent ({parents})")
         shown = page.locator("#network").evaluate("plot => plot._fullLayout.xaxis.range")
         assert shown == pytest.approx([30, 700], abs=8)
@@ -159,13 +173,17 @@ def test_switches_show_arrows_changes_and_combined_types(page, address, run):
     page.goto(address + "?generation=2")
     expect_generation(page, run, 2)
     now, before = run.result(2), run.result(1)
-    heads = "n => network.data.filter(trace => trace.fill).flatMap(trace => trace.x).length == 4 * n"
+    heads = (
+        "n => network.data.filter(trace => trace.fill).flatMap(trace => trace.x).length == 4 * n"
+    )
     page.wait_for_function(heads, arg=sum(edge.compelled for edge in now.edges))
     button(page, "All arrows").click()
     page.wait_for_function(heads, arg=len(now.edges))
     button(page, "Changes").click()
     expect(curves(page)).to_have_count(len(now.edges) + len(now.pairs ^ before.pairs))
-    expect(page.locator("#network-legend")).to_contain_text(f"lost ({len(before.pairs - now.pairs)})")
+    expect(page.locator("#network-legend")).to_contain_text(
+        f"lost ({len(before.pairs - now.pairs)})"
+    )
     page.get_by_text("Combine").click()
     for kind in ("uncle", "sibling"):
         page.locator(f"[data-option=combine][data-value={kind}]").click()
@@ -187,7 +205,9 @@ def test_positions_and_edges_open_their_panels(page, address, run):
 
     click_target(page, "2")
     expect(page.locator("#detail-name")).to_have_text("Position 2, generation 1")
-    expect(page.locator(".neighbours button")).to_have_count(sum(1 in pair for pair in run.result(1).pairs))
+    expect(page.locator(".neighbours button")).to_have_count(
+        sum(1 in pair for pair in run.result(1).pairs)
+    )
     expect(page.locator("#network .trace[style*='opacity: 0.13']").first).to_be_attached()
     expect(page.locator(".details tbody tr").first).to_be_visible()
     page.locator(".neighbours button").first.click()
@@ -216,10 +236,14 @@ def test_two_generations_and_two_runs_are_compared(page, address, run, workspace
 
     def expect_rival(rival, generation):
         ours, theirs = run.result(4).pairs, rival.result(generation).pairs
-        expect(page.locator("#rival-title")).to_contain_text(f"{rival.name}, generation {generation}")
+        expect(page.locator("#rival-title")).to_contain_text(
+            f"{rival.name}, generation {generation}"
+        )
         expect(curves(page, "rival")).to_have_count(len(theirs))
         expect(curves(page, "difference")).to_have_count(len(ours | theirs))
-        expect(page.locator("#difference-legend")).to_contain_text(f"only left ({len(ours - theirs)})")
+        expect(page.locator("#difference-legend")).to_contain_text(
+            f"only left ({len(ours - theirs)})"
+        )
 
     button(page, "Compare").click()
     expect_rival(run, 0)
@@ -260,7 +284,9 @@ def test_the_page_fits_a_laptop_and_a_narrow_window_in_both_themes(page, address
     page.set_viewport_size({"width": 480, "height": 800})
     page.get_by_text("Help", exact=True).click()
     expect(page.locator(".glossary")).to_contain_text("compelled")
-    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth && network.layout.width < 480")
+    page.wait_for_function(
+        "document.documentElement.scrollWidth <= innerWidth && network.layout.width < 480"
+    )
 
 
 def test_positions_and_edges_are_reached_by_keyboard(page, address, run):

@@ -23,8 +23,12 @@ def test_shape_is_hidden_and_stability_is_computed_on_demand(page, address, run)
 def test_fixing_a_symbol_changes_the_tree_and_impossible_evidence_is_explained(page, address, run):
     page.goto(address + "?generation=0&position=2")
     page.locator(".fixing").get_by_role("button", name="x", exact=True).click()
-    expect(page.locator("#network-legend")).to_contain_text(re.compile(r"given 2=x \(exact; \d+ real"))
-    expect(page.locator("#network .textpoint text")).to_have_count(15 - 6)  # nothing lies below a terminal
+    expect(page.locator("#network-legend")).to_contain_text(
+        re.compile(r"given 2=x \(exact; \d+ real")
+    )
+    expect(page.locator("#network .textpoint text")).to_have_count(
+        15 - 6
+    )  # nothing lies below a terminal
     button(page, "→").click()
     page.locator(".fixing").get_by_role("button", name="y", exact=True).click()
     expect(page.locator(".details .error")).to_contain_text("impossible")

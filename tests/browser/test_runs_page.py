@@ -21,7 +21,9 @@ def test_a_run_is_started_from_a_preset(page, address, workspace):
     page.get_by_label("Name", exact=True).fill(name := "<img src=x> *a* $b$")
     page.get_by_label("Population").fill("0")
     page.get_by_role("button", name="Start run").click()
-    expect(page.locator("#run-message")).to_contain_text("Population should be greater than or equal to 1")
+    expect(page.locator("#run-message")).to_contain_text(
+        "Population should be greater than or equal to 1"
+    )
     page.get_by_label("Population").fill("100")
     page.get_by_label("Generations").fill("2")
     page.get_by_text("More settings").click()
@@ -29,7 +31,12 @@ def test_a_run_is_started_from_a_preset(page, address, workspace):
     page.get_by_role("button", name="Start run").click()
     expect(row(page, name)).to_contain_text("finished")
     settings = workspace.run(name).manifest.recipe.source.settings
-    assert (settings.treatment, settings.crossover, settings.population, settings.max_depth) == ("mutation", 0, 100, 3)
+    assert (settings.treatment, settings.crossover, settings.population, settings.max_depth) == (
+        "mutation",
+        0,
+        100,
+        3,
+    )
     row(page, name).get_by_role("link").first.click()
     expect(page.locator("#network-title")).to_contain_text("Generation 2")
 
@@ -70,7 +77,9 @@ def test_a_failed_job_shows_its_cause(page, address, workspace):
 def test_an_empty_workspace_starts_the_papers_run_which_outlives_the_server(page, workspace):
     with serving(workspace) as address:
         page.goto(address)
-        expect(page.locator("#network-title")).to_contain_text(re.compile(r"Generation \d+: \d+ edges"))
+        expect(page.locator("#network-title")).to_contain_text(
+            re.compile(r"Generation \d+: \d+ edges")
+        )
         page.goto("about:blank")
     (run,) = workspace.runs()
     assert run.result(0).individuals == 10_000
@@ -90,9 +99,13 @@ def test_an_upload_is_previewed_imported_and_analysed_again(page, address, works
     upload.set_input_files(file(b"x" * 21 * 2**20, "big.csv"))
     expect(page.get_by_text("The page takes 20 MB")).to_be_visible()
     upload.set_input_files(file("gen,fitness,program\n0,1,f(x\n", "cut.csv"))
-    expect(page.locator("#preview")).to_have_text(re.compile(r"^cut\.csv, line 2: the program is cut off"))
+    expect(page.locator("#preview")).to_have_text(
+        re.compile(r"^cut\.csv, line 2: the program is cut off")
+    )
     upload.set_input_files(file('gen,loss,program\n0,1,"f(<b>, y)"\n0,,None\n0,2,y\n', "mine.csv"))
-    expect(page.locator("#preview")).to_contain_text(re.compile(r"call style.*f \(2\).*<b>.*lower is better.*biased"))
+    expect(page.locator("#preview")).to_contain_text(
+        re.compile(r"call style.*f \(2\).*<b>.*lower is better.*biased")
+    )
     page.locator("label", has_text="Better fitness").locator("button").click()
     page.get_by_role("option", name="higher").click()
     expect(page.locator("#preview")).to_contain_text("higher is better")
@@ -116,7 +129,9 @@ def test_a_run_on_an_uploaded_table(page, address, workspace, file):
     for label, value in {"Column to predict": "y", "Population": "50", "Generations": "1"}.items():
         page.get_by_label(label).fill(value)
     page.get_by_role("button", name="Start run").click()
-    expect(row(page, "table-crossover-seed0")).to_contain_text(re.compile("fitting y in table.csv.*finished"))
+    expect(row(page, "table-crossover-seed0")).to_contain_text(
+        re.compile("fitting y in table.csv.*finished")
+    )
 
 
 def test_a_recording_is_watched_until_its_positions_are_final(page, address, workspace):

@@ -12,7 +12,11 @@ def test_a_table_is_sampled_compared_exported_and_explored(page, address, worksp
     page.goto(address + "runs?form=trees")
     page.locator("#cases input").set_input_files(file(TABLE.to_csv(index=False), "t.csv"))
     expect(page.locator("#cases-chosen")).to_have_text("t.csv")
-    for label, value in {"Column to predict": "nothing", "Iterations": "2000", "Chains": "2"}.items():
+    for label, value in {
+        "Column to predict": "nothing",
+        "Iterations": "2000",
+        "Chains": "2",
+    }.items():
         page.get_by_label(label).fill(value)
     button(page, "Start sampling").click()
     expect(page.locator("#trees-message")).to_contain_text("t.csv: there is no column 'nothing'")
@@ -20,8 +24,12 @@ def test_a_table_is_sampled_compared_exported_and_explored(page, address, worksp
     button(page, "Start sampling").click()
     page.locator("#trees-message a").click()
     expect(curves(page, "trajectory")).to_have_count(2)
-    expect(page.locator("#diagnostics")).to_contain_text(f"{workspace.sampling('t-branch').summary().r_hat:.3f}")
-    expect(page.locator("#network .annotation").first).to_contain_text(re.compile(r"<b>\$a\$|colour"))
+    expect(page.locator("#diagnostics")).to_contain_text(
+        f"{workspace.sampling('t-branch').summary().r_hat:.3f}"
+    )
+    expect(page.locator("#network .annotation").first).to_contain_text(
+        re.compile(r"<b>\$a\$|colour")
+    )
     expect(page.locator("#feature-use")).to_contain_text("<b>$a$")
     button(page, "Beside the other sampler").click()
     expect(curves(page, "stays")).to_have_count(4)
