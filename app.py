@@ -7,9 +7,12 @@ import logging
 import os
 import re
 import socket
+import sqlite3
 import sys
 import threading
+import time
 import webbrowser
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -89,7 +92,7 @@ def serve(port: int, no_browser: bool, workspace: Path | None) -> None:
     """
     import waitress
 
-    from gpgm_core.jobs.create import create_evolved
+    from gpgm_core.creating.runs import create_evolved
     from gpgm_core.jobs.queue import Queue
     from gpgm_core.workspace.store import Workspace
 
@@ -111,6 +114,7 @@ def serve(port: int, no_browser: bool, workspace: Path | None) -> None:
         queue.submit(create_evolved(queue.workspace, None, {}))
     if os.access(queue.workspace.root, os.W_OK):
         queue.resume_interrupted()
+        threading.Thread(target=_keep_worker_alive, args=[queue], daemon=True).start()
     address = f"http://{HOST}:{server.effective_port}/"
     click.echo(f"gpgm is at {address} with the workspace {queue.workspace.root}")
     click.echo("Ctrl-C stops the server. Jobs go on in the background until they finish.")
@@ -119,6 +123,14 @@ def serve(port: int, no_browser: bool, workspace: Path | None) -> None:
             target=webbrowser.open, args=[address], daemon=True
         ).start()  # some browsers block
     server.run()
+
+
+def _keep_worker_alive(queue: "Queue") -> None:
+    """While the server runs, queued jobs go on even if their worker is killed."""
+    while True:
+        with suppress(GpgmError, OSError, sqlite3.Error):  # the pages report such faults
+            queue.revive_worker()
+        time.sleep(1)
 
 
 def main() -> None:

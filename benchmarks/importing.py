@@ -18,7 +18,7 @@ from measure import GPGM, cost_of
 
 POPULATION = 10_000
 STORE = """import sys, pathlib
-from gpgm_core.jobs.create import create_imported
+from gpgm_core.creating.runs import create_imported
 from gpgm_core.workspace.store import Workspace
 create_imported(Workspace(sys.argv[1]), None, [pathlib.Path(sys.argv[2])], {})"""
 

@@ -14,7 +14,7 @@ from gpgm_core.trees.alphabet import Alphabet
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.positions import full_prototype
 
-METHOD = generation.Method(full_prototype(Alphabet(pagie_2d().symbols), 5, 63), Learning(), 0)
+METHOD = generation.Analyser(full_prototype(Alphabet(pagie_2d().symbols), 5, 63), Learning(), 0)
 PLANTED = (2, 48)  # positions 3 and 49, at depth 2 in opposite halves
 
 

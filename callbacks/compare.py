@@ -9,9 +9,9 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_u
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.figures import study as figures
-from gpgm_core.figures.view import MEASURES, View
 from gpgm_core.jobs.queue import Queue
-from gpgm_core.trees.ancestry import EDGE_TYPES
+from gpgm_core.trees.edge_types import EDGE_TYPES
+from gpgm_core.viewing.view import MEASURES, View
 from gpgm_core.workspace.study import Study
 
 from . import controls, downloads, glossary, views
@@ -36,7 +36,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     study, view = study_view(queue.workspace, options)
     status, finished = queue.status(study), len(study.finished)
     toolbar = controls.subject(
-        "study", names, study.name, study.design.describe(), progress(status), "study-status"
+        "study", names, study.name, study.manifest.describe(), progress(status), "study-status"
     )
     watching = [
         dcc.Store(id="stage", data=finished),

@@ -7,7 +7,8 @@ from urllib.parse import urlencode
 
 from dash import html
 
-from gpgm_core.jobs.queue import Job, Status
+from gpgm_core.jobs.queue import Job
+from gpgm_core.jobs.status import Status
 
 
 def address_of(**options: Any) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
 
-from gpgm_core.figures.view import View
+from gpgm_core.viewing.view import View
 
 from .components import attributes, view_button
 

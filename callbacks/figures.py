@@ -13,8 +13,8 @@ from gpgm_core.figures.dark import darken_plotly, darkened
 from gpgm_core.figures.marks import DASHES, Stroke
 from gpgm_core.figures.network import STROKES, type_counts
 from gpgm_core.figures.on_screen import CONFIG, to_plotly
-from gpgm_core.figures.selection import rival_of
-from gpgm_core.figures.view import View
+from gpgm_core.viewing.selection import rival_of
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.store import Stored, Workspace

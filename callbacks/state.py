@@ -5,7 +5,7 @@ from typing import Any
 from dash.exceptions import PreventUpdate
 
 from gpgm_core.errors import GpgmError
-from gpgm_core.figures.view import View
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored, Workspace
 from gpgm_core.workspace.study import Study

@@ -5,11 +5,11 @@ from typing import Any
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 
+from gpgm_core.creating.samplings import other_sampler
+from gpgm_core.creating.windows import windows_of
 from gpgm_core.figures import chains
-from gpgm_core.figures.view import View
 from gpgm_core.jobs.queue import Queue
-from gpgm_core.jobs.samplings import other_sampler
-from gpgm_core.jobs.windows import windows_of
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.sampling import Sampling
 
 from . import controls, downloads
@@ -78,7 +78,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         return html.Div(
             [html.Div(toolbar, className="toolbar"), waiting, *stores], className="compare"
         )
-    numbers = list(range(1, sampling.plan.model.chains.chains + 1))
+    numbers = list(range(1, sampling.manifest.recipe.chains.chains + 1))
     windows = [html.Button(f"Chain {number}", id={"chain": number}) for number in numbers]
     toolbar += [
         html.Button(

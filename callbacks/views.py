@@ -5,7 +5,7 @@ from typing import Any
 from dash import ALL, Dash, Input, State, ctx, html
 from dash.exceptions import PreventUpdate
 
-from gpgm_core.jobs.deriving import derive
+from gpgm_core.creating.deriving import derive
 from gpgm_core.jobs.queue import Queue
 
 from .components import address_for

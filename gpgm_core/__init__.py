@@ -11,10 +11,10 @@ from gpgm_core.errors import GpgmError
 if TYPE_CHECKING:
     from gpgm_core.api import StoredRun, StoredStudy, list_runs, open_run, open_study
     from gpgm_core.classifier import BayesianTreeClassifier
+    from gpgm_core.mcmc.builtin_priors import expression_prior, tree_prior
     from gpgm_core.mcmc.draws import Draws
     from gpgm_core.mcmc.exact import enumerate_exact
     from gpgm_core.mcmc.programs import Posterior, sample
-    from gpgm_core.mcmc.shipped import expression_prior, tree_prior
     from gpgm_core.networks.learn import learn_network
     from gpgm_core.networks.network import Network
     from gpgm_core.recording import Recording, record_deap, record_gplearn, run_deap
@@ -47,7 +47,7 @@ _NAMES = {
     "mcmc.draws": ["Draws"],
     "mcmc.exact": ["enumerate_exact"],
     "mcmc.programs": ["Posterior", "sample"],
-    "mcmc.shipped": ["expression_prior", "tree_prior"],
+    "mcmc.builtin_priors": ["expression_prior", "tree_prior"],
     "networks.learn": ["learn_network"],
     "networks.network": ["Network"],
     "recording": ["Recording", "record_deap", "record_gplearn", "run_deap"],

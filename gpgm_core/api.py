@@ -9,16 +9,17 @@ from typing import Any, Generic, Self, TypeVar
 import networkx as nx
 import plotly.graph_objects as go
 
+from gpgm_core.creating.deriving import derive
 from gpgm_core.errors import GpgmError
 from gpgm_core.exports import content, models
-from gpgm_core.figures import comparison, selection
+from gpgm_core.figures import comparison
 from gpgm_core.figures.catalogue import figure_of
 from gpgm_core.figures.on_screen import drawing_area, standalone
-from gpgm_core.figures.view import View
-from gpgm_core.jobs.deriving import derive
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.networks.network import Network
 from gpgm_core.settings import Alignment, Focus, Learning, Pooling, keys, refuse_unknown
+from gpgm_core.viewing import selection
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
@@ -61,6 +62,7 @@ class _Stored(Generic[T]):
             raise GpgmError(f"{title} is still being recorded. Close the recording first.")
         queue.submit(job)
         while (status := queue.status(job)).active:
+            queue.revive_worker()
             time.sleep(0.1)
         if status.state != "finished":
             raise GpgmError(f"{title} is {status.state}. {status.error or ''}".strip())
@@ -149,7 +151,7 @@ class StoredRun(_Stored[Run]):
 
     def aligned(self, generation: int | None = None) -> dict[int, list[str]]:
         """Return what a network was learned from: each position's label for every individual."""
-        sample = selection.sample(self._run, self._run.result(generation).generation)
+        sample = selection.aligned(self._run, self._run.result(generation).generation)
         columns = zip(
             self.states.items(), sample.rows[sample.population.members].T.tolist(), strict=True
         )
@@ -160,7 +162,7 @@ class StoredStudy(_Stored[Study]):
     """A study's runs, tables and figures. Get one from ``open_study``. Its methods are like a ``StoredRun``'s."""
 
     def __repr__(self) -> str:
-        return f"<StoredStudy {self.name!r}, {self._handle.design.describe()}>"
+        return f"<StoredStudy {self.name!r}, {self._handle.manifest.describe()}>"
 
     def figure(self, what: str = "edge-quantity", **view: Any) -> go.Figure:
         """Return an interactive figure: a curve by treatment, or a consensus network."""

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from gpgm_core.api import PathLike, StoredRun
 from gpgm_core.errors import GpgmError
-from gpgm_core.evolution.own import evolve_own, settings_in_force
+from gpgm_core.evolution.user_toolbox import evolve_own, settings_in_force
 from gpgm_core.jobs.recorder import Recorder
 from gpgm_core.readers.libraries import from_deap, from_gplearn
 from gpgm_core.settings import Evolution, ProblemChoice, Reading

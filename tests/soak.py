@@ -13,9 +13,9 @@ from pathlib import Path
 
 import psutil
 
-from gpgm_core.jobs.create import create_evolved
+from gpgm_core.creating.runs import create_evolved
+from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.jobs.queue import Queue
-from gpgm_core.jobs.samplings import create_sampling
 from gpgm_core.workspace.store import Workspace
 
 from .support import GPGM, SMALL, new_study, serving, stored_files, wait_for, workers_of

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from gpgm_core.jobs.create import create_evolved, create_imported
-from gpgm_core.jobs.designs import create_study, propose
+from gpgm_core.creating.runs import create_evolved, create_imported
+from gpgm_core.creating.studies import create_study, propose
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.readers.lisp import parse_lisp
-from gpgm_core.readers.requests import Request
+from gpgm_core.readers.study_requests import StudyRequest
 from gpgm_core.trees.population import Population, Symbol
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -47,7 +47,7 @@ def finished_run(workspace, name="small", **settings):
 
 
 def new_study(workspace, name="study", runs=2, **settings):
-    request = Request(name, runs, SMALL | settings, {"treatment": ["crossover", "mutation"]})
+    request = StudyRequest(name, runs, SMALL | settings, {"treatment": ["crossover", "mutation"]})
     return create_study(workspace, propose(workspace, request))
 
 

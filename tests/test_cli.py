@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from gpgm_core import open_run
-from gpgm_core.jobs.create import create_evolved
+from gpgm_core.creating.runs import create_evolved
 from gpgm_core.jobs.queue import Queue
-from gpgm_core.trees.ancestry import EDGE_TYPES
+from gpgm_core.trees.edge_types import EDGE_TYPES
 from gpgm_core.trees.population import to_lisp
 
 from . import naive

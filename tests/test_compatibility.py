@@ -21,8 +21,8 @@ from gpgm_core import settings
 from gpgm_core.evolution.problems import PROBLEMS
 from gpgm_core.exports import CATALOGUES
 from gpgm_core.exports.content import numbers
-from gpgm_core.figures.view import View
 from gpgm_core.jobs.queue import Queue
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.manifest import CHECKS
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace

@@ -3,9 +3,9 @@ import subprocess
 import diskcache
 import pytest
 
+from gpgm_core.creating.runs import create_evolved
 from gpgm_core.errors import GpgmError
 from gpgm_core.jobs.board import Board
-from gpgm_core.jobs.create import create_evolved
 from gpgm_core.jobs.queue import Queue
 
 from .support import ENDLESS, GPGM, SMALL, finished_run, flags, stored_files, wait_for, workers_of

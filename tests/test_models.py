@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpgm_core import GpgmError, open_run
-from gpgm_core.evolution.sampling import programs_from
+from gpgm_core.evolution.drawing import programs_from
 from gpgm_core.networks import inference
 from gpgm_core.networks.learn import learn
 from gpgm_core.networks.model import Model

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import urllib.request
 
-from gpgm_core.jobs.create import create_evolved
+from gpgm_core.creating.runs import create_evolved
 
 from .support import ROOT, SMALL, flags, serving, wait_for
 

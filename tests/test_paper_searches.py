@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpgm_core import learn_network
-from gpgm_core.analysis.generation import Method, analyse
+from gpgm_core.analysis.generation import Analyser, analyse
 from gpgm_core.networks.paper_searches import cycle_crossover
 from gpgm_core.settings import Alignment, Learning
 from gpgm_core.trees.positions import fitted_prototype
@@ -60,7 +60,7 @@ def test_k2s_order_decides_the_arrow_between_uncle_and_nephew(search, arrow):
     result = analyse(
         0,
         population,
-        Method(
+        Analyser(
             fitted_prototype(lambda: [population], Alignment(positions=5)),
             Learning(search=search, score="bic"),
             0,

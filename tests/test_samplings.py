@@ -9,9 +9,9 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 from gpgm_core import BayesianTreeClassifier, open_run
+from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.exports import SAMPLING_CATALOGUE
 from gpgm_core.jobs.queue import Queue
-from gpgm_core.jobs.samplings import create_sampling
 
 from .support import read_csv
 from .test_exports import texts

@@ -11,7 +11,7 @@ import pytest
 from deap import gp
 
 from gpgm_core import open_run, record_deap
-from gpgm_core.analysis.generation import Method, analyse, tabulate
+from gpgm_core.analysis.generation import Analyser, analyse, tabulate
 from gpgm_core.analysis.shape import shuffled_strengths
 from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import pagie_2d
@@ -25,7 +25,7 @@ from .support import finished_run, population_of
 
 
 def method(depth):
-    return Method(full_prototype(Alphabet(pagie_2d().symbols), depth, 63), Learning(), 0)
+    return Analyser(full_prototype(Alphabet(pagie_2d().symbols), depth, 63), Learning(), 0)
 
 
 def random_programs(size, seed=0):
@@ -109,7 +109,7 @@ def test_types_are_inferred_and_explain_the_edges_of_random_typed_programs(works
     assert sorted(map(sorted, alike.values())) == sorted(
         sorted(names.split()) for names in expected
     )
-    blind = run.method._replace(prototype=replace(run.prototype, signatures=()))
+    blind = run.analyser._replace(prototype=replace(run.prototype, signatures=()))
     assert run.result().beyond_shape == 0 < 10 < analyse(0, run.population(0), blind).beyond_shape
     assert not with_signatures(method(3).prototype, [random_programs(100)]).signatures
 

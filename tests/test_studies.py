@@ -13,9 +13,9 @@ import pytest
 from distributed import Client
 
 from gpgm_core import open_study
+from gpgm_core.computing.executors import place
 from gpgm_core.errors import GpgmError
 from gpgm_core.exports import STUDY_CATALOGUE
-from gpgm_core.jobs.executors import place
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.workspace.store import Workspace
 
@@ -75,7 +75,7 @@ def test_a_sweep_from_toml_is_repeated_by_its_report(cli, workspace, file):
         ),
     )
     study = workspace.study("<i>")
-    assert list(study.design.treatments) == ["elite, tournament 2", "elite, tournament 7"]
+    assert list(study.manifest.treatments) == ["elite, tournament 2", "elite, tournament 7"]
     assert [run.manifest.recipe.source.settings.tournament for *_, run in study.slots()] == [
         2,
         2,
@@ -84,7 +84,7 @@ def test_a_sweep_from_toml_is_repeated_by_its_report(cli, workspace, file):
     ]
     for _ in range(2):
         cli("study", "--name=<i>", "--runs=2", "--population=60")
-        assert workspace.study("<i>").design == study.design
+        assert workspace.study("<i>").manifest == study.manifest
     cli("export", "<i>", "report", "--out=r.html")
     report = Path("r.html").read_text(encoding="utf-8")
     assert "<i>" not in report

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from gpgm_core.evolution.problems import pagie_2d
 from gpgm_core.settings import Alignment
 from gpgm_core.trees.alphabet import Alphabet
-from gpgm_core.trees.ancestry import EDGE_TYPES, edge_type, possible_pairs
+from gpgm_core.trees.edge_types import EDGE_TYPES, edge_type, possible_pairs
 from gpgm_core.trees.population import Symbol
 from gpgm_core.trees.positions import fitted_prototype, full_prototype
 from gpgm_core.trees.prototype import Prototype

@@ -5,8 +5,8 @@ import os
 import numpy as np
 import pytest
 
+from gpgm_core.creating.runs import create_evolved
 from gpgm_core.errors import GpgmError
-from gpgm_core.jobs.create import create_evolved
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.store import Workspace
 

@@ -13,8 +13,8 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html, no_update
 
-from gpgm_core.figures import selection
 from gpgm_core.jobs.queue import Queue
+from gpgm_core.viewing import selection
 
 from .. import controls, downloads, glossary, views
 from ..components import progress

@@ -3,7 +3,7 @@
 from dash import html
 
 from gpgm_core.figures.curves import CURVES
-from gpgm_core.trees.ancestry import EDGE_TYPES
+from gpgm_core.trees.edge_types import EDGE_TYPES
 
 from .. import controls, downloads
 from ..components import figure_card, plot

@@ -8,9 +8,10 @@ from dash import Dash, Input, Output, html, no_update
 from gpgm_core.analysis import queries, tables
 from gpgm_core.analysis.generation import Result
 from gpgm_core.errors import GpgmError
-from gpgm_core.figures import models, selection
+from gpgm_core.figures import models
 from gpgm_core.figures.network import meaning
-from gpgm_core.figures.view import View
+from gpgm_core.viewing import selection
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
@@ -62,7 +63,7 @@ def _shaded(text: str, share: float) -> html.Td:
 
 def _position(run: Run, result: Result, view: View) -> tuple[str, list[Any], list[Any]]:
     position = selection.position_of(run, view.position)
-    parents, sample = result.parents(position), selection.sample(run, result.generation)
+    parents, sample = result.parents(position), selection.aligned(run, result.generation)
     neighbours = [
         view_button(
             str(sum(edge.pair) - position + 1),
@@ -174,7 +175,7 @@ def _query(run: Run, result: Result, view: View, position: int) -> list[Any]:
 
 def _edge(run: Run, result: Result, view: View) -> tuple[str, list[Any], list[Any]]:
     first, second = pair = selection.pair_of(run, view)
-    sample, labels = selection.sample(run, result.generation), run.prototype.labels
+    sample, labels = selection.aligned(run, result.generation), run.prototype.labels
     edge = next((edge for edge in result.edges if edge.pair == pair), None)
     given = [other for other in result.parents(edge.target) if other != edge.source] if edge else []
     about = f"Type {run.prototype.edge_type(*pair)}. Not in this generation's network."

@@ -2,7 +2,7 @@
 
 from dash import html
 
-from gpgm_core.figures.view import View
+from gpgm_core.viewing.view import View
 
 from .. import controls, downloads
 from ..components import plot

@@ -7,7 +7,7 @@ from dash import Dash, Input, Output, html
 
 from gpgm_core.analysis import tables
 from gpgm_core.errors import counted
-from gpgm_core.figures import selection
+from gpgm_core.viewing import selection
 from gpgm_core.workspace.store import Workspace
 
 from .. import downloads
@@ -41,7 +41,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     def show(generation: int, options: Options) -> tuple[str, list[Any], Any]:
         run, view = view_at(workspace, options, generation)
-        sample, sort = selection.sample(run, generation), str(options.get("sort"))
+        sample, sort = selection.aligned(run, generation), str(options.get("sort"))
         by = sort.lstrip("-") if sort.lstrip("-") in _SORTABLE else "fitness"
         ranked = sample.ranked(by, reverse := sort.startswith("-"))
         pages, asked = math.ceil(len(ranked) / _PAGE), str(options.get("page"))

@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import Dash, State, dcc, html
 
-from gpgm_core.jobs.deriving import derive
+from gpgm_core.creating.deriving import derive
 from gpgm_core.jobs.queue import Job, Queue
 from gpgm_core.settings import Alignment, Focus, Learning, Pooling, keys
 

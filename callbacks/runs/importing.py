@@ -4,8 +4,8 @@ from typing import Any
 
 from dash import Dash, Input, Output, ctx, dcc, html
 
+from gpgm_core.creating.runs import create_imported
 from gpgm_core.errors import GpgmError, describe
-from gpgm_core.jobs.create import create_imported
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.readers.inspection import in_words, inspect
 from gpgm_core.settings import Alignment, Learning, Reading, keys

@@ -7,7 +7,8 @@ from dash import Dash, Input, Output, State, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
 from gpgm_core.errors import GpgmError
-from gpgm_core.jobs.queue import Job, Queue, Status, unit_of
+from gpgm_core.jobs.queue import Job, Queue
+from gpgm_core.jobs.status import Status
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.study import Study
 
@@ -105,7 +106,9 @@ def register(app: Dash, queue: Queue) -> None:
         if run is None:
             raise GpgmError("That has been deleted already.")
         if action == "delete":
-            parts = "the runs that it made" if isinstance(run, Study) else f"of its {unit_of(run)}"
+            parts = (
+                "the runs that it made" if isinstance(run, Study) else f"of its {run.progress_unit}"
+            )
             return (
                 f"Delete “{run.name}” and all {parts}? This cannot be undone.",
                 True,

@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html
 
-from gpgm_core.jobs.create import create_evolved
+from gpgm_core.creating.runs import create_evolved
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.settings import TREATMENTS, Alignment, Evolution, Learning, keys
 from gpgm_core.workspace.run import Run

@@ -4,8 +4,8 @@ from typing import Any
 
 from dash import Dash, State, dcc, html
 
+from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.jobs.queue import Job, Queue
-from gpgm_core.jobs.samplings import create_sampling
 from gpgm_core.settings import Chains, TreePrior, keys
 
 from .. import forms, uploads

@@ -4,10 +4,10 @@ from typing import Any
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html
 
+from gpgm_core.creating import estimates, studies
 from gpgm_core.errors import GpgmError, describe
-from gpgm_core.jobs import designs, estimates
 from gpgm_core.jobs.queue import Queue
-from gpgm_core.readers.requests import Request, lists_in
+from gpgm_core.readers.study_requests import StudyRequest, lists_in
 from gpgm_core.settings import (
     PAPER_TREATMENTS,
     TREATMENTS,
@@ -64,7 +64,7 @@ def register(app: Dash, queue: Queue) -> None:
         treatments: list[str],
         sweep: str | None,
         groups: str | None,
-    ) -> designs.Proposal:
+    ) -> studies.CheckedStudy:
         swept, grouped = (
             lists_in([line for line in (text or "").splitlines() if line.strip()], what)
             for text, what in ((sweep, "sweep"), (groups, "group"))
@@ -72,11 +72,11 @@ def register(app: Dash, queue: Queue) -> None:
         if not treatments and not grouped:
             raise GpgmError("Choose a treatment, or group some runs.")
         if not treatments:
-            return designs.propose(queue.workspace, Request(name, groups=grouped))
+            return studies.propose(queue.workspace, StudyRequest(name, groups=grouped))
         chosen = {"treatment": [each for each in TREATMENTS if each in treatments]}
-        return designs.propose(
+        return studies.propose(
             queue.workspace,
-            Request(name, values.pop("runs"), values, chosen | swept, groups=grouped),
+            StudyRequest(name, values.pop("runs"), values, chosen | swept, groups=grouped),
         )
 
     @app.callback(
@@ -96,4 +96,4 @@ def register(app: Dash, queue: Queue) -> None:
 
     @forms.on_submit(app, queue, "study", *(State(name, "value") for name in _EXTRAS))
     def start(*asked: Any) -> Study:
-        return designs.create_study(queue.workspace, propose(*asked))
+        return studies.create_study(queue.workspace, propose(*asked))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gpgm_core.analysis.generation import Method, tabulate
+from gpgm_core.analysis.generation import Analyser, tabulate
 from gpgm_core.analysis.tables import Columns, columns_of
 from gpgm_core.networks.learn import learn
 from gpgm_core.networks.model import Model
@@ -18,7 +18,7 @@ FOLDS, RESAMPLES = 5, 50
 Report = Callable[[float], object]
 
 
-def stability(population: Population, method: Method, resamples: int, report: Report) -> Columns:
+def stability(population: Population, method: Analyser, resamples: int, report: Report) -> Columns:
     """Return how often each pair of positions gets an edge, when the individuals are drawn again with replacement.
 
     Pairs with a constant position are left out: their edges are ties, which would return every time.
@@ -39,7 +39,7 @@ def stability(population: Population, method: Method, resamples: int, report: Re
     return columns_of(("first", "second", "stability", "resamples"), rows)
 
 
-def held_out(population: Population, method: Method, report: Report) -> Columns:
+def held_out(population: Population, method: Analyser, report: Report) -> Columns:
     """Return each model's cross-validated log-likelihood, in bits per program, with its standard error over folds.
 
     Among individuals, a held-out program often has a clone in the training set. Among distinct programs it never has.
@@ -88,5 +88,5 @@ def _weighted(table: Table, weights: np.ndarray) -> Table:
     return Table(table.rows[weights > 0], weights[weights > 0], table.declared)
 
 
-def _edges(table: Table, method: Method) -> list[tuple[int, int]]:
+def _edges(table: Table, method: Analyser) -> list[tuple[int, int]]:
     return learn(table, method.learning, method.seed, list(map(len, method.prototype.paths))).edges

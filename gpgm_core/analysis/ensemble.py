@@ -9,7 +9,8 @@ import numpy as np
 
 from gpgm_core.analysis.series import SUMMARY, Series
 from gpgm_core.errors import GpgmError
-from gpgm_core.trees.ancestry import EDGE_TYPES, Path, possible_pairs
+from gpgm_core.trees.edge_types import EDGE_TYPES, possible_pairs
+from gpgm_core.trees.paths import Path
 
 _LEVELS = 41
 

@@ -14,7 +14,7 @@ from gpgm_core.trees.population import Population
 from gpgm_core.trees.prototype import Prototype
 
 
-class Method(NamedTuple):
+class Analyser(NamedTuple):
     """All that decides a generation's result, beside its programs."""
 
     prototype: Prototype
@@ -85,7 +85,7 @@ def tabulate(population: Population, prototype: Prototype) -> Table:
     )
 
 
-def analyse(generation: int, population: Population, method: Method) -> Result:
+def analyse(generation: int, population: Population, method: Analyser) -> Result:
     """Learn a generation's network. The result depends on the programs, but not on their order."""
     prototype, population = method.prototype, method.focused(population)
     table = tabulate(population, prototype)
@@ -124,7 +124,7 @@ def _finite(value: float) -> float | None:
     return float(value) if np.isfinite(value) else None
 
 
-def upper_bound(population: Population, method: Method, seconds: float) -> float:
+def upper_bound(population: Population, method: Analyser, seconds: float) -> float:
     """Return a score that no network for this generation exceeds."""
     memetic = method.learning.model_copy(update={"search": "memetic"})
     bound = learn(

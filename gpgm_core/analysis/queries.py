@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gpgm_core.analysis.sample import Sample
+from gpgm_core.analysis.aligned import AlignedPopulation
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.networks.inference import Answer
-from gpgm_core.trees.ancestry import FITNESS
+from gpgm_core.trees.paths import FITNESS
 from gpgm_core.trees.prototype import Prototype
 
 FEW_DRAWS = 200
@@ -62,7 +62,7 @@ def _feasible(prototype: Prototype, given: Mapping[int, int]) -> bool:
     return occupied[0]
 
 
-def matching(sample: Sample, given: Mapping[int, int]) -> int:
+def matching(sample: AlignedPopulation, given: Mapping[int, int]) -> int:
     """Count the individuals that fit the evidence. A state that none has is refused: only the prior would answer."""
     fits = sample.rows[:, list(given)] == np.array(list(given.values()))
     for (position, state), found in zip(given.items(), fits.any(axis=0), strict=True):

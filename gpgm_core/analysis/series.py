@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpgm_core.analysis.generation import Result
-from gpgm_core.trees.ancestry import EDGE_TYPES
+from gpgm_core.trees.edge_types import EDGE_TYPES
 from gpgm_core.trees.prototype import Prototype
 
 _MEASURES = ("generation", "best_fitness", "median_fitness", "mean_size", "distinct")

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
-from gpgm_core.trees.ancestry import FITNESS
+from gpgm_core.trees.paths import FITNESS
 from gpgm_core.trees.prototype import Prototype
 
 SHUFFLES, LEAST_BITS, LEAST_DEVIATIONS = 20, 0.01, 4

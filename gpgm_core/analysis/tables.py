@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from gpgm_core.analysis.aligned import AlignedPopulation
 from gpgm_core.analysis.generation import Result
-from gpgm_core.analysis.sample import Sample
 from gpgm_core.networks.model import Model
-from gpgm_core.trees.ancestry import possible_pairs
+from gpgm_core.trees.edge_types import possible_pairs
 from gpgm_core.trees.prototype import Prototype
 
 Columns = dict[str, list[Any]]
@@ -124,7 +124,7 @@ def symbols(prototype: Prototype, results: Sequence[Result], position: int) -> C
     return columns_of(("generation", "symbol", "share"), rows)
 
 
-def joint(sample: Sample, positions: Sequence[int]) -> Columns:
+def joint(sample: AlignedPopulation, positions: Sequence[int]) -> Columns:
     """Individuals by their states at these positions, for the combinations that occur."""
     counts, labels = (
         sample.counts(positions),
@@ -137,7 +137,7 @@ def joint(sample: Sample, positions: Sequence[int]) -> Columns:
     return columns_of((*(f"n{position + 1}" for position in positions), "individuals"), rows)
 
 
-def probabilities(sample: Sample, model: Model, position: int) -> Columns:
+def probabilities(sample: AlignedPopulation, model: Model, position: int) -> Columns:
     """A position's probability table, for the states of its network parents that occur, commonest first."""
     parents = model.parents[position]
     table, seen = model.probabilities(position), sample.counts([*parents, position]).sum(-1)
@@ -158,7 +158,7 @@ def probabilities(sample: Sample, model: Model, position: int) -> Columns:
     return columns_of(names, rows)
 
 
-def programs(sample: Sample, numbers: Iterable[int]) -> Columns:
+def programs(sample: AlignedPopulation, numbers: Iterable[int]) -> Columns:
     copies, sizes = sample.population.copies, sample.population.sizes
     rows = (
         (n + 1, float(sample.fitness[n]), int(sizes[n]), int(copies[n]), sample.text(n))

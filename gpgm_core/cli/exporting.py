@@ -7,7 +7,7 @@ import click
 
 from gpgm_core.cli import options
 from gpgm_core.exports import CATALOGUES
-from gpgm_core.figures.view import View
+from gpgm_core.viewing.view import View
 
 _HELP = "Write stored numbers, figures or models to a file." + "".join(
     f"\n\n\b\nFor a {kind}, WHAT is one of:"

@@ -17,19 +17,19 @@ def finish(
 ) -> None:
     from tqdm import tqdm
 
-    from gpgm_core.jobs.queue import Queue, unit_of
+    from gpgm_core.jobs.queue import Queue
     from gpgm_core.workspace.sampling import Sampling
     from gpgm_core.workspace.study import Study
 
     (done, total), title = job.progress(), f"{type(job).__name__} {job.name!r}"
-    stopped = f"Finished {unit_of(job)} are kept: repeat the command to resume."
+    stopped = f"Finished {job.progress_unit} are kept: repeat the command to resume."
     quiet = not sys.stderr.isatty()  # a log gets a line now and then, not a bar that redraws
     try:
         with tqdm(
             desc=job.name,
             total=total,
             initial=done,
-            unit=f" {unit_of(job)}",
+            unit=f" {job.progress_unit}",
             leave=quiet,
             smoothing=0,
             mininterval=10 if quiet else 0.1,

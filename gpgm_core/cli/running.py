@@ -21,7 +21,7 @@ def run(
     name: str | None, data: Path | None, workers: int | None, workspace: Path | None, **values: Any
 ) -> None:
     """Run GP, and learn a network for each generation."""
-    from gpgm_core.jobs.create import create_evolved
+    from gpgm_core.creating.runs import create_evolved
     from gpgm_core.workspace.store import Workspace
 
     store = Workspace(workspace)
@@ -48,7 +48,7 @@ def import_(
     """
     from tqdm import tqdm
 
-    from gpgm_core.jobs.create import create_imported
+    from gpgm_core.creating.runs import create_imported
     from gpgm_core.workspace.store import Workspace
 
     store = Workspace(workspace)
@@ -84,7 +84,7 @@ def analyse(
     A setting that is not given stays as it was. Several runs can be pooled with --bands.
     For a sampling, this makes a run from the windows of one chain.
     """
-    from gpgm_core.jobs.deriving import derive
+    from gpgm_core.creating.deriving import derive
     from gpgm_core.workspace.store import Workspace
 
     store = Workspace(workspace)

@@ -56,8 +56,8 @@ def mcmc(
 
     DATA is a CSV file or similar with a header row, or the word wine for scikit-learn's example.
     """
+    from gpgm_core.creating.samplings import create_sampling, other_sampler
     from gpgm_core.exports.samplings import posterior
-    from gpgm_core.jobs.samplings import create_sampling, other_sampler
     from gpgm_core.mcmc.cases import Cases
     from gpgm_core.workspace.files import write_atomically
     from gpgm_core.workspace.store import Workspace

@@ -56,12 +56,12 @@ def study(
     By default they are the paper's four. FILE describes others in TOML, and flags override it.
     --seed is the first seed.
     """
-    from gpgm_core.jobs import designs, estimates
-    from gpgm_core.readers.requests import Request, lists_in, read_request
+    from gpgm_core.creating import estimates, studies
+    from gpgm_core.readers.study_requests import StudyRequest, lists_in, read_request
     from gpgm_core.workspace.store import Workspace
 
-    store, asked = Workspace(workspace), read_request(file) if file else Request()
-    proposal = designs.propose(
+    store, asked = Workspace(workspace), read_request(file) if file else StudyRequest()
+    proposal = studies.propose(
         store,
         asked._replace(
             name=asked.name if name is None else name,
@@ -74,8 +74,8 @@ def study(
     )
     click.echo(
         estimates.in_words(
-            proposal.design, proposal.existing, 1 if scheduler else worker_count(workers)
+            proposal.manifest, proposal.existing, 1 if scheduler else worker_count(workers)
         )
     )
     if not estimate:
-        finish(store, designs.create_study(store, proposal), workers, scheduler)
+        finish(store, studies.create_study(store, proposal), workers, scheduler)

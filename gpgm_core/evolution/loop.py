@@ -12,8 +12,8 @@ from deap import base, gp
 from deap.gp import PrimitiveTree as Tree
 
 from gpgm_core.evolution import operators
+from gpgm_core.evolution.drawing import offspring_of
 from gpgm_core.evolution.problems import Problem
-from gpgm_core.evolution.sampling import offspring_of
 from gpgm_core.settings import Evolution
 from gpgm_core.trees.population import Population, Symbol
 

@@ -16,7 +16,7 @@ from gpgm_core.exports.sheets import NETWORK, size_of
 from gpgm_core.figures import comparison, on_screen, study
 from gpgm_core.figures.marks import Figure, Size
 from gpgm_core.figures.on_paper import Panel, drawing_area, to_file
-from gpgm_core.figures.view import View
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.study import Study
 

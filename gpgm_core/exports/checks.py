@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from gpgm_core.analysis import checks
 from gpgm_core.analysis.tables import Columns
-from gpgm_core.figures.view import View
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
 
@@ -18,10 +18,10 @@ def checked(run: Run, what: str, view: View, report: checks.Report) -> Columns:
         population = run.population(generation)
         if what == "stability":
             table = checks.stability(
-                population, run.method, view.resamples or checks.RESAMPLES, report
+                population, run.analyser, view.resamples or checks.RESAMPLES, report
             )
         else:
-            table = checks.held_out(population, run.method, report)
+            table = checks.held_out(population, run.analyser, report)
         with suppress(PermissionError):  # a read-only workspace
             run.save_check(what, generation, table)
     return table

@@ -11,10 +11,11 @@ from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.exports import CATALOGUES, MODELS, models, samplings, studies
 from gpgm_core.exports.checks import checked
-from gpgm_core.figures import comparison, selection
+from gpgm_core.figures import comparison
 from gpgm_core.figures.curves import CURVES
 from gpgm_core.figures.models import query, query_table, samples_table
-from gpgm_core.figures.view import View
+from gpgm_core.viewing import selection
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.store import Stored
@@ -93,7 +94,7 @@ def numbers(run: Stored, what: str, view: View, progress: Report = lambda _: Non
         return tables.edges(
             prototype, [selection.filtered(result, prototype, view) for result in results]
         )
-    sample = selection.sample(run, result.generation)
+    sample = selection.aligned(run, result.generation)
     if what == "joint":
         return tables.joint(sample, selection.pair_of(run, view))
     if what == "programs":

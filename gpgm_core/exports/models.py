@@ -9,10 +9,10 @@ import networkx as nx
 import numpy as np
 
 from gpgm_core.analysis.generation import Result
-from gpgm_core.figures import selection
 from gpgm_core.figures.geometry import geometry
 from gpgm_core.figures.network import STROKES
-from gpgm_core.trees.ancestry import FITNESS
+from gpgm_core.trees.paths import FITNESS
+from gpgm_core.viewing import selection
 from gpgm_core.workspace.run import Run
 
 _WORDS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "pdiv", "^": "pow"}

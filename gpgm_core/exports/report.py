@@ -8,9 +8,9 @@ from gpgm_core.analysis.tables import Columns, columns_of
 from gpgm_core.exports import studies
 from gpgm_core.figures import study as figures
 from gpgm_core.figures.on_screen import FONT
-from gpgm_core.figures.view import MEASURES, View
+from gpgm_core.viewing.view import MEASURES, View
 from gpgm_core.workspace.manifest import Evolved
-from gpgm_core.workspace.study import Design, Study
+from gpgm_core.workspace.study import Study, StudyManifest
 
 _STYLE = f"""body {{ max-width: 1200px; margin: 24px auto; padding: 0 16px; color: #1f2933; font: 15px/1.5 {FONT} }}
 svg {{ max-width: 100%; height: auto }} .half svg {{ width: min(100%, 590px) }}
@@ -32,7 +32,7 @@ def report(study: Study, view: View, progress: Callable[[float], object]) -> byt
     view = view.model_copy(
         update={"width": None, "height": None, "title": None, "treatment": None, "combine": ()}
     )
-    runs, design, slots = figures.ensemble(study, view), study.design, study.slots()
+    runs, design, slots = figures.ensemble(study, view), study.manifest, study.slots()
     names, pictures = [*figures.CURVES, "network"], {}
     for done, what in enumerate(names):
         progress(done / len(names))
@@ -96,7 +96,7 @@ def _table(columns: Columns) -> str:
     )
 
 
-def _as_toml(design: Design) -> str:
+def _as_toml(design: StudyManifest) -> str:
     """Return a file that repeats the treatments, with every setting spelled out."""
     lines = [
         f"name = {json.dumps(design.name, ensure_ascii=False)}",

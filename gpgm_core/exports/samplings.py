@@ -11,9 +11,9 @@ import numpy as np
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError, counted, excerpt
 from gpgm_core.figures import chains
-from gpgm_core.figures.view import View
 from gpgm_core.mcmc.cases import Cases
 from gpgm_core.readers.tables import is_missing, read_features
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.sampling import Sampling
 
 
@@ -77,7 +77,7 @@ def predictions(
 
 def posterior(sampling: Sampling) -> bytes:
     """Return the JSON of ``gpgm mcmc --out``."""
-    summary, model = sampling.summary(), sampling.plan.model
+    summary, model = sampling.summary(), sampling.manifest.recipe
     leaves = sum(map(Counter, summary.n_leaves), Counter[int]())
     content = {key: values[0] for key, values in chains.diagnostics(sampling, View()).items()} | {
         "n_leaves": {size: leaves[size] / len(summary.n_leaves) for size in sorted(leaves)},

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from gpgm_core.errors import GpgmError
-from gpgm_core.figures import comparison, selection
+from gpgm_core.figures import comparison
 from gpgm_core.figures.catalogue import figure_of
 from gpgm_core.figures.curves import CURVES
 from gpgm_core.figures.marks import Size
 from gpgm_core.figures.network import network_figure
 from gpgm_core.figures.on_paper import Panel, drawing_area, to_file
-from gpgm_core.figures.view import View
+from gpgm_core.viewing import selection
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
 NETWORK = (1200, 640)

@@ -7,10 +7,10 @@ from gpgm_core.analysis import tables
 from gpgm_core.analysis.generation import Result
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError
-from gpgm_core.figures import selection
 from gpgm_core.figures import study as figures
-from gpgm_core.figures.view import View
 from gpgm_core.trees.prototype import Prototype
+from gpgm_core.viewing import selection
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.study import Study
 
 

@@ -17,8 +17,8 @@ from gpgm_core.figures.marks import (
     Size,
     Stroke,
 )
-from gpgm_core.figures.view import View
-from gpgm_core.trees.ancestry import Path
+from gpgm_core.trees.paths import Path
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.sampling import Sampling
 
 _TINTS = ("#cfe5f3", "#f9dcc6", "#c9ece0", "#f9ebc4", "#ecd6e4", "#dfe2e6")

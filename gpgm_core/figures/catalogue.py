@@ -5,7 +5,7 @@ from gpgm_core.figures import chains, comparison, study
 from gpgm_core.figures.curves import CURVES
 from gpgm_core.figures.marks import Figure, Size
 from gpgm_core.figures.network import network_figure
-from gpgm_core.figures.view import View
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.store import Stored
 from gpgm_core.workspace.study import Study

@@ -20,8 +20,8 @@ from gpgm_core.figures.marks import (
     Size,
     Stroke,
 )
-from gpgm_core.figures.view import View
 from gpgm_core.mcmc.summary import Summary
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.store import Workspace
 
@@ -31,17 +31,21 @@ _MOST_FEATURES = 20
 def sides(sampling: Sampling, view: View) -> dict[str, Summary]:
     """Return the summaries to show, by their samplers' names if those differ."""
     both = [sampling, *([Workspace.of(sampling).sampling(view.versus)] if view.versus else [])]
-    distinct = len({each.plan.model.label for each in both}) == len(both)
+    distinct = len({each.manifest.recipe.label for each in both}) == len(both)
     distinct &= (
         len(
             {
-                (each.plan.model.data, each.plan.model.problem, each.plan.model.prior)
+                (
+                    each.manifest.recipe.data,
+                    each.manifest.recipe.problem,
+                    each.manifest.recipe.prior,
+                )
                 for each in both
             }
         )
         == 1
     )
-    return {each.plan.model.label if distinct else each.name: each.summary() for each in both}
+    return {each.manifest.recipe.label if distinct else each.name: each.summary() for each in both}
 
 
 def _chains(sampling: Sampling, view: View) -> Iterator[tuple[str, int, Summary, str, Stroke]]:

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from gpgm_core.analysis import tables
-from gpgm_core.figures import selection
 from gpgm_core.figures.geometry import geometry
 from gpgm_core.figures.marks import BLUE, GREY, INK, MUTED, RED, Figure, Size, Stroke
 from gpgm_core.figures.network import network_figure
 from gpgm_core.figures.tree_drawing import Link, Node, draw_tree
-from gpgm_core.figures.view import View
-from gpgm_core.trees.ancestry import Path, edge_type
+from gpgm_core.trees.edge_types import edge_type
+from gpgm_core.trees.paths import Path
+from gpgm_core.viewing import selection
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
 _SIDES = {

@@ -8,7 +8,7 @@ import numpy as np
 
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.tables import Columns
-from gpgm_core.figures import models, selection
+from gpgm_core.figures import models
 from gpgm_core.figures.marks import (
     BLUE,
     GREY,
@@ -25,8 +25,9 @@ from gpgm_core.figures.marks import (
     Stroke,
 )
 from gpgm_core.figures.network import STROKES
-from gpgm_core.figures.view import View
-from gpgm_core.trees.ancestry import EDGE_TYPES
+from gpgm_core.trees.edge_types import EDGE_TYPES
+from gpgm_core.viewing import selection
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
 _FIRST, _SECOND = Stroke(BLUE), Stroke(RED, dash="dash")

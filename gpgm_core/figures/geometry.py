@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from gpgm_core.figures.marks import Size
-from gpgm_core.trees.ancestry import FITNESS, Path
+from gpgm_core.trees.paths import FITNESS, Path
 
 _STEPS = np.linspace(0, 1, 25)[:, None]
 _BEZIER = np.hstack(

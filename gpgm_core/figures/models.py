@@ -8,14 +8,14 @@ import numpy as np
 from gpgm_core.analysis import queries
 from gpgm_core.analysis.tables import Columns, columns_of
 from gpgm_core.errors import GpgmError
+from gpgm_core.evolution.drawing import programs_from
 from gpgm_core.evolution.problems import problem_of
-from gpgm_core.evolution.sampling import programs_from
-from gpgm_core.figures import selection
 from gpgm_core.figures.marks import BLUE, GREY, INK, RED, Axis, Figure, Line, Stroke
 from gpgm_core.figures.tree_drawing import Node
-from gpgm_core.figures.view import View
 from gpgm_core.networks.inference import Answer, infer
 from gpgm_core.trees.population import Population, to_lisp
+from gpgm_core.viewing import selection
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
 MOST_DRAWN = 10_000
@@ -39,7 +39,7 @@ def query(run: Run, view: View) -> Query:
         run.result(view.generation).generation,
         queries.evidence_in(view.given, run.prototype),
     )
-    individuals = queries.matching(selection.sample(run, generation), given)
+    individuals = queries.matching(selection.aligned(run, generation), given)
     return Query(
         given,
         _answer(run, generation, ()),
@@ -96,7 +96,10 @@ def mark_query(run: Run, found: Query, nodes: list[Node]) -> None:
 @lru_cache(maxsize=4)
 def drawn(run: Run, generation: int) -> tuple[Population, float]:
     """Return programs drawn from a network, and the share that needed mending. Only our own problems give a fitness."""
-    real, rng = selection.sample(run, generation).population, np.random.default_rng(run.method.seed)
+    real, rng = (
+        selection.aligned(run, generation).population,
+        np.random.default_rng(run.analyser.seed),
+    )
     rows = selection.model(run, generation).draw(min(max(len(real), 1000), MOST_DRAWN), rng)
     programs, mended = programs_from(rows, run.prototype, real, rng)
     if settings := run.manifest.recipe.source.task[0]:
@@ -121,7 +124,7 @@ def sample_figure(measure: str, run: Run, view: View) -> Figure:
     programs, mended = drawn(run, generation)
     table: Columns = {"percentile": percents}
     for name, population in (
-        ("real", selection.sample(run, generation).population),
+        ("real", selection.aligned(run, generation).population),
         ("drawn", programs),
     ):
         values = (

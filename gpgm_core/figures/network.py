@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.generation import Edge, Result
 from gpgm_core.errors import GpgmError
-from gpgm_core.figures import marks, models, selection
+from gpgm_core.figures import marks, models
 from gpgm_core.figures.geometry import geometry
 from gpgm_core.figures.marks import GREY, INK, MUTED, Figure, Key, Size, Stroke
 from gpgm_core.figures.tree_drawing import Link, Node, draw_tree
-from gpgm_core.figures.view import View
-from gpgm_core.trees.ancestry import EDGE_TYPES, FITNESS, possible_pairs
+from gpgm_core.trees.edge_types import EDGE_TYPES, possible_pairs
+from gpgm_core.trees.paths import FITNESS
 from gpgm_core.trees.prototype import Prototype
+from gpgm_core.viewing import selection
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
 Stability = dict[tuple[int, int], float] | None

@@ -27,8 +27,9 @@ from gpgm_core.figures.marks import (
 )
 from gpgm_core.figures.network import STROKES
 from gpgm_core.figures.tree_drawing import Link, Node, draw_tree
-from gpgm_core.figures.view import MEASURES, View
-from gpgm_core.trees.ancestry import EDGE_TYPES, FITNESS, edge_type, possible_pairs
+from gpgm_core.trees.edge_types import EDGE_TYPES, edge_type, possible_pairs
+from gpgm_core.trees.paths import FITNESS
+from gpgm_core.viewing.view import MEASURES, View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.study import Study
 
@@ -73,7 +74,7 @@ def _ensemble(slots: tuple[tuple[str, int, Run], ...], view: View) -> Ensemble:
 
 
 def labels(study: Study) -> list[str]:
-    return [*study.design.treatments, *study.design.groups]
+    return [*study.manifest.treatments, *study.manifest.groups]
 
 
 def _treatment(study: Study, label: str) -> str:

@@ -1,1 +1,1 @@
-"""Computing runs: the pipeline, the queue and the worker."""
+"""The queue of jobs, short tasks, and the background worker that performs both."""

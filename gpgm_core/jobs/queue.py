@@ -1,8 +1,9 @@
-"""The job queue. A job is the wish to finish a run, a study or a sampling.
+"""The job queue. A job is a run, a study or a sampling that is to be finished.
 
-A run's files say how far it has got, and a file lock says whether a live process is computing it. The board
-adds only what neither can: queued, cancelled, failed and why, and the time left. So no crash leaves a job that
-looks alive, and no lost record loses work.
+A job's own files say how far it has got, and a file lock says whether a live process is computing
+it. The board holds only what neither can say: that it is queued, cancelled or failed, why it
+failed, and the time left. So no crash leaves a job that looks alive, and a lost record loses no
+work.
 """
 
 import shutil
@@ -11,51 +12,28 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 from filelock import Timeout
 
 from gpgm_core.errors import describe
 from gpgm_core.jobs.board import Board
 from gpgm_core.jobs.launch import launch
+from gpgm_core.jobs.pace import Pace
+from gpgm_core.jobs.status import State, Status
 from gpgm_core.settings import worker_count
-from gpgm_core.workspace.run import Run
-from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.store import Stored, Workspace
 from gpgm_core.workspace.study import Study
 
 Job = Stored
+Report = Callable[[int], object]
 
-_LINGER = (
-    20  # seconds to wait for a recording's next generation, which is cheaper than starting again
-)
-
-
-@dataclass(frozen=True)
-class Status:
-    """``state`` is queued, running, recording, stopping, cancelled, interrupted, failed or finished."""
-
-    state: str
-    done: int
-    total: int
-    seconds_left: float | None = None
-    error: str | None = None
-    unit: str = "generations"
-
-    @property
-    def active(self) -> bool:
-        return self.state in ("queued", "running", "recording", "stopping")
-
-
-def unit_of(job: Job) -> str:
-    """Name what a job's progress counts."""
-    return (
-        "iterations"
-        if isinstance(job, Sampling)
-        else f"{job.outline.unit}s"
-        if isinstance(job, Run)
-        else "generations"
-    )
+_LINGER = 20  # seconds to wait for a recording's next generation: less than starting again costs
+_START_UP = 10  # seconds after starting a worker in which no other is started
+_LEAST_FREE_BYTES = 2**16
+_WORKER = "worker"  # the key of the lock that the worker holds
+_WAKING = "waking"  # the key of the record that marks a worker as starting up
 
 
 class Queue:
@@ -64,196 +42,188 @@ class Queue:
         self._board = Board(workspace.root / "jobs")
 
     def status(self, job: Job) -> Status:
-        return replace(self._status(job.now()), unit=unit_of(job))
-
-    def _status(self, job: Job) -> Status:
+        """Say what a job is doing. This only reads, and starts no process."""
+        job = job.now()
         done, total = job.progress()
+        status = partial(Status, done=done, total=total, unit=job.progress_unit)
         if done == total and job.is_finished():
-            return Status("finished", done, total)
-        if (owner := self._owner(job)) != job and not self._board.held(job.id):
-            return replace(self._status(owner), done=done, total=total, seconds_left=None)
-        record = self._board.get(job.id)
+            return status(State.FINISHED)
+
+        owner = self._owner(job)
+        if owner != job and not self._board.held(job.id):
+            of_study = self.status(owner)
+            return status(of_study.state, error=of_study.error)
+
         if job.is_recording():
-            return Status("recording", done, total, error=record.get("error"))
+            return status(State.RECORDING, error=self._board.get(job.id).get("error"))
         if self._board.held(job.id):
-            state = "stopping" if record.get("state") == "cancelled" else "running"
-            return Status(state, done, total, record.get("seconds_left"))
-        if (
-            job.now().is_finished()
-        ):  # at this very moment, or it has lost files that it no longer needs
-            return Status("finished", total, total)
-        state = (record := self._board.get(job.id)).get("state", "running")
-        if state == "running" and self._board.held(job.id):
-            return Status(state, done, total)
-        if state == "queued" and not self._disk_is_full():
-            self._wake_worker()
-        elif state in ("queued", "running"):  # its process died, perhaps unable to record why
-            return Status(
-                "interrupted",
-                done,
-                total,
-                error="The disk is full." if self._disk_is_full() else None,
-            )
-        return Status(state, done, total, error=record.get("error"))
+            record = self._board.get(job.id)
+            state = State.STOPPING if record.get("state") == State.CANCELLED else State.RUNNING
+            return status(state, seconds_left=record.get("seconds_left"))
+        return self._unattended(job, status(State.INTERRUPTED))
+
+    def _unattended(self, job: Job, interrupted: Status) -> Status:
+        """Return the status of a job that no process was on a moment ago."""
+        if job.now().is_finished():  # just now, or it has lost only files that it no longer needs
+            return replace(interrupted, state=State.FINISHED, done=interrupted.total)
+
+        record = self._board.get(job.id)
+        recorded = State(record.get("state", State.RUNNING))
+        if recorded in (State.CANCELLED, State.FAILED):
+            return replace(interrupted, state=recorded, error=record.get("error"))
+        if recorded is State.RUNNING and self._board.held(job.id):  # it was taken just now
+            return replace(interrupted, state=State.RUNNING)
+        if self._disk_is_full():  # so its process may have been unable to record why it stopped
+            return replace(interrupted, error="The disk is full.")
+        if recorded is State.QUEUED:
+            return replace(interrupted, state=State.QUEUED)
+        return interrupted
 
     def submit(self, job: Job, workers: int | None = None) -> None:
-        """Have the background worker finish a run, after those queued before it."""
+        """Have the background worker finish a job, after those queued before it."""
         state = self.status(job).state
-        grown = state == "running" and isinstance(job, Study)  # perhaps
-        if grown or state not in ("queued", "running", "finished"):
+        may_have_grown = state is State.RUNNING and isinstance(job, Study)
+        if may_have_grown or state not in (State.QUEUED, State.RUNNING, State.FINISHED):
             self.requeue(self._owner(job), workers)
+        elif state is State.QUEUED:
+            self._start_worker()
 
     def requeue(self, job: Job, workers: int | None) -> None:
-        """Have the worker look at a run afresh, even if it is on it now."""
-        self._board.set(job.id, state="queued", since=time.time(), workers=workers)
-        self._wake_worker()
+        """Have the worker look at a job afresh, even if it is on it now."""
+        self._board.set(job.id, state=State.QUEUED, since=time.time(), workers=workers)
+        self._start_worker()
 
     def resume_interrupted(self) -> None:
         for job in reversed(self.workspace.everything()):
-            if self.status(job).state == "interrupted":
+            if self.status(job).state is State.INTERRUPTED:
                 self.submit(job, self._board.get(job.id).get("workers"))
+
+    def revive_worker(self) -> None:
+        """Start a worker if jobs are queued and theirs has died. Call this while waiting."""
+        if not self._board.held(_WORKER) and self._next() and not self._disk_is_full():
+            self._start_worker()
 
     def cancel(self, job: Job) -> None:
         """Stop a job after the generations in hand. Whatever is finished stays."""
-        self._board.set(
-            (job if self._board.held(job.id) else self._owner(job)).id, state="cancelled"
-        )
+        stopped = job if self._board.held(job.id) else self._owner(job)
+        self._board.set(stopped.id, state=State.CANCELLED)
 
     def delete(self, job: Job) -> None:
-        """Remove a job. A study takes the runs that it bred with it, unless another study groups them.
+        """Remove a job. A study takes the runs that it made with it, unless another groups them.
 
         A process that is on it stops at its next write.
         """
-        bred = (
-            [run for *_, run in job.slots() if run and self._owner(run) == job]
-            if isinstance(job, Study)
-            else []
-        )
+        made = [run for run in self.workspace.runs() if run.owner_id == job.id]
         self.workspace.delete(job)
         self._board.remove(job.id)
-        needed = {
-            run
-            for study in self.workspace.studies()
-            for ids in study.design.groups.values()
-            for run in ids
-        }
-        for run in bred:
-            if run.id not in needed:
+        grouped = {run for study in self.workspace.studies() for run in study.manifest.grouped}
+        for run in made:
+            if run.id not in grouped:
                 self.workspace.delete(run)
 
     def execute(
-        self,
-        job: Job,
-        workers: int | None,
-        report: Callable[[int], object],
-        scheduler: str | None = None,
+        self, job: Job, workers: int | None, report: Report, scheduler: str | None = None
     ) -> None:
-        """Finish a job in this process, or wait for the process that is on it. ``report`` gets the count done."""
-        lock, waited = self._board.lock(job.id), False
+        """Finish a job in this process, or wait for the process that is on it.
+
+        ``report`` gets the count that is done.
+        """
+        lock = self._board.lock(job.id)
+        waited = False
         while True:
-            report(job.now().progress()[0])
+            done, _ = job.now().progress()
+            report(done)
             with suppress(Timeout), lock.acquire(timeout=0.5):
-                if not (waited and self._board.get(job.id).get("state") == "cancelled"):
-                    self._board.set(job.id, state="running", workers=workers)
-                    self._compute(job, workers, report, scheduler)
+                if waited and self._is_cancelled(job):
+                    return
+                self._board.set(job.id, state=State.RUNNING, workers=workers)
+                self._compute(job, workers, report, scheduler)
                 return
             waited = True
 
     def drain(self) -> None:
-        """Execute queued jobs, oldest first, until none is left. Returns at once if another worker is on them.
+        """Execute queued jobs, oldest first, until none is left.
 
-        If not even a job's state can be recorded, the error ends the worker.
+        This returns at once if another worker is on them. If not even a job's state can be
+        recorded, the error ends the worker.
         """
-        self._board.remove("waking")
-        while (
-            self._next()
-        ):  # looks again after unlocking, for a job that was queued at the last moment
+        self._board.remove(_WAKING)
+        while self._next():  # look again after unlocking, for a job queued at the last moment
             try:
-                with self._board.lock("worker").acquire(timeout=1):
+                with self._board.lock(_WORKER).acquire(timeout=1):
                     while job := self._next():
                         self._take(job)
-                        patience = time.monotonic() + _LINGER
-                        while (
-                            job.is_recording() and time.monotonic() < patience and not self._next()
-                        ):
-                            time.sleep(0.2)
+                        self._linger(job)
             except Timeout:
                 return
 
     def _take(self, job: Job) -> None:
         with suppress(Timeout), self._board.lock(job.id).acquire(timeout=1):
-            if record := self._board.advance(job.id, "queued", "running"):
-                try:
-                    self._compute(job, record["workers"], lambda _: None)
-                except Exception:  # it is on the board, and the next job may fare better
-                    traceback.print_exc()
+            record = self._board.advance(job.id, State.QUEUED, State.RUNNING)
+            if record is None:
+                return
+            try:
+                self._compute(job, record["workers"], lambda _: None)
+            except Exception:  # the failure is on the board, and the next job may fare better
+                traceback.print_exc()
 
-    def _disk_is_full(self) -> bool:
-        return shutil.disk_usage(self.workspace.root).free < 2**16
+    def _linger(self, job: Job) -> None:
+        deadline = time.monotonic() + _LINGER
+        while job.is_recording() and time.monotonic() < deadline and not self._next():
+            time.sleep(0.2)
 
     def _compute(
-        self,
-        job: Job,
-        workers: int | None,
-        report: Callable[[int], object],
-        scheduler: str | None = None,
+        self, job: Job, workers: int | None, report: Report, scheduler: str | None = None
     ) -> None:
+        """Compute a job whose lock is held, and keep its record up to date."""
         try:
-            from gpgm_core.jobs.pipeline import (
-                compute,  # loads the kernels, which only a worker needs
-            )
-            from gpgm_core.jobs.samplings import compute_sampling
-            from gpgm_core.jobs.studies import compute_study
+            from gpgm_core.computing.dispatch import compute  # slow to load, and only needed here
 
-            cores, job = worker_count(workers), job.now()
-            if isinstance(job, Study):
-                steps = compute_study(job, cores, scheduler)
-            else:
-                steps = (
-                    compute(job, cores) if isinstance(job, Run) else compute_sampling(job, cores)
-                )
-            before, since, count, noted = job.progress()[0], 0.0, 0, 0.0
-            with closing(steps):
+            job = job.now()
+            pace = Pace(job.progress()[0])
+            with closing(compute(job, worker_count(workers), scheduler)) as steps:
                 for done, total in steps:
                     report(done)
-                    now = time.monotonic()
-                    if not since and done > before:  # starting up says nothing about the pace
-                        since, count = now, done
-                    if since and done > count + 1 and now > noted + 0.2:
-                        noted = now
-                        self._board.update(
-                            job.id, seconds_left=(now - since) / (done - count) * (total - done)
-                        )
-                    if self._board.get(job.id).get("state") == "cancelled":
+                    seconds_left = pace.new_estimate(done, total)
+                    if seconds_left is not None:
+                        self._board.update(job.id, seconds_left=seconds_left)
+                    if self._is_cancelled(job):
                         return
-            self._board.remove(job.id, unless="queued")
+            self._board.remove(job.id, unless=State.QUEUED)
         except KeyboardInterrupt:
             self.cancel(job)
             raise
         except Exception as error:
             with suppress(OSError, sqlite3.Error):
-                self._board.set(job.id, state="failed", error=describe(error))
+                self._board.set(job.id, state=State.FAILED, error=describe(error))
             raise
 
+    def _is_cancelled(self, job: Job) -> bool:
+        return self._board.get(job.id).get("state") == State.CANCELLED
+
+    def _disk_is_full(self) -> bool:
+        return shutil.disk_usage(self.workspace.root).free < _LEAST_FREE_BYTES
+
     def _owner(self, job: Job) -> Job:
-        """A run that a study bred is finished by that study."""
-        member = job.manifest.member if isinstance(job, Run) else None
-        study = Study(self.workspace.root / "studies" / member.study) if member else None
-        return study if study and (study.folder / "study.json").exists() else job
+        """Return what finishes a job: the study that made it, or else the job itself."""
+        if job.owner_id is None:
+            return job
+        study = Study(self.workspace.root / Study.shelf / job.owner_id)
+        return study if study.manifest_path.exists() else job
 
     def _next(self) -> Job | None:
-        queued = {
+        """Return the job that has been queued for longest, and that no process is on."""
+        queued_at = {
             key: record["since"]
             for key, record in self._board.items()
-            if record.get("state") == "queued"
+            if record.get("state") == State.QUEUED
         }
-        waiting = [
-            job
-            for job in self.workspace.everything()
-            if job.id in queued and not self._board.held(job.id)
-        ]
-        return min(waiting, key=lambda job: queued[job.id], default=None)
+        if not queued_at:
+            return None
+        queued = [job for job in self.workspace.everything() if job.id in queued_at]
+        waiting = [job for job in queued if not self._board.held(job.id)]
+        return min(waiting, key=lambda job: queued_at[job.id], default=None)
 
-    def _wake_worker(self) -> None:
-        if not self._board.held("worker") and self._board.first_in(10, "waking"):
+    def _start_worker(self) -> None:
+        if not self._board.held(_WORKER) and self._board.first_in(_START_UP, _WAKING):
             launch(self.workspace)

@@ -11,8 +11,8 @@ from typing import Any
 
 from filelock import BaseFileLock
 
+from gpgm_core.creating.runs import create_recorded, recipe_of
 from gpgm_core.errors import describe
-from gpgm_core.jobs.create import create_recorded, recipe_of
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.settings import Alignment, Learning, keys, refuse_unknown
 from gpgm_core.trees.population import Population

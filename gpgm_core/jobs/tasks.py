@@ -10,9 +10,9 @@ from gpgm_core.analysis.generation import upper_bound
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.exports.checks import checked
 from gpgm_core.exports.content import export
-from gpgm_core.figures.view import View
 from gpgm_core.jobs.board import Board
 from gpgm_core.jobs.launch import launch
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored, Workspace
@@ -104,7 +104,7 @@ class Tasks:
         return self._workspace.root / "jobs" / f"{task.key}.export"
 
     def _certify(self, _task: Task, run: Run, generation: int, seconds: float) -> None:
-        run.save_bound(generation, upper_bound(run.population(generation), run.method, seconds))
+        run.save_bound(generation, upper_bound(run.population(generation), run.analyser, seconds))
 
     def _check(self, task: Task, run: Run, generation: int) -> None:
         checked(

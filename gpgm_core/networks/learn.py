@@ -11,8 +11,8 @@ import numpy as np
 from gpgm_core.errors import GpgmError
 from gpgm_core.networks import equivalence, paper_searches
 from gpgm_core.networks.candidates import Mapper, Scorer
+from gpgm_core.networks.limits import plan
 from gpgm_core.networks.network import Network
-from gpgm_core.networks.plan import plan
 from gpgm_core.networks.scores import network_score
 from gpgm_core.networks.search import EFFORTS, memetic_search
 from gpgm_core.networks.table import Table

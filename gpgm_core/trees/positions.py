@@ -8,7 +8,7 @@ import numpy as np
 from gpgm_core.settings import Alignment
 from gpgm_core.trees import walks
 from gpgm_core.trees.alphabet import Alphabet, fitted_alphabet
-from gpgm_core.trees.ancestry import Path
+from gpgm_core.trees.paths import Path
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.prototype import Prototype, child_table
 

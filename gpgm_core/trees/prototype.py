@@ -10,7 +10,8 @@ import numpy as np
 
 from gpgm_core.trees import walks
 from gpgm_core.trees.alphabet import Alphabet
-from gpgm_core.trees.ancestry import FITNESS, Path, edge_type
+from gpgm_core.trees.edge_types import edge_type
+from gpgm_core.trees.paths import FITNESS, Path
 from gpgm_core.trees.population import Population, Symbol
 
 NULL = "null"

@@ -14,13 +14,13 @@ from pathlib import Path
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.text import FileError, check_size
 from gpgm_core.settings import MAX_COLUMNS
-from gpgm_core.trees.ancestry import FITNESS
+from gpgm_core.trees.paths import FITNESS
 from gpgm_core.workspace.data import load_data
 from gpgm_core.workspace.files import move, reading, write_atomically
 from gpgm_core.workspace.manifest import CHECKS, FORMAT, ID, check_format
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored, Workspace, check_name
-from gpgm_core.workspace.study import Design, Study
+from gpgm_core.workspace.study import Study, StudyManifest
 
 _MEMBER = re.compile(
     rf"workspace\.json|studies/{ID}/(study|data)\.json|runs/{ID}/((run|outline|data)\.json"
@@ -79,9 +79,9 @@ def _add(
     """A study that is here already keeps the runs that it has, and takes new ones only with its other copy."""
     ours = {study.id: study for study in workspace.studies()}
     known = [(ours.pop(study.id), study) for study in studies if study.id in ours]
-    designs = [_merged(path, own.design, study.design) for own, study in known]
+    designs = [_merged(path, own.manifest, study.manifest) for own, study in known]
     filled = {run.manifest.member for own, _ in known for *_, run in own.slots() if run} - {None}
-    grouped = {run for study in studies for ids in study.design.groups.values() for run in ids}
+    grouped = {run for study in studies for ids in study.manifest.groups.values() for run in ids}
     found = []
     for run in runs:
         if (member := run.manifest.member) and member.study in ours:
@@ -143,14 +143,14 @@ def _check(run: Run) -> None:
 
 def _check_study(study: Study) -> None:
     with reading(study.folder / "study.json"):
-        sources = [recipe.source for recipe in study.design.treatments.values()]
+        sources = [recipe.source for recipe in study.manifest.treatments.values()]
         if not study.is_finished() or any(source.kind != "evolved" for source in sources):
             raise ValueError
     if any(source.task[1] for source in sources):
         load_data(study.folder)
 
 
-def _merged(path: Path, ours: Design, theirs: Design) -> Design:
+def _merged(path: Path, ours: StudyManifest, theirs: StudyManifest) -> StudyManifest:
     """Give a study that is here already what its other copy has gained, unless the two have parted ways."""
     treatments = ours.treatments | theirs.treatments
     groups = {

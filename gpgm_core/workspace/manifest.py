@@ -189,7 +189,7 @@ class Membership(_Record):
     seed: int
 
 
-class Description(_Record):
+class Manifest(_Record):
     """What the main file of a run, a study or a sampling starts with."""
 
     format: int = FORMAT
@@ -203,7 +203,7 @@ class Description(_Record):
             return cls.model_validate_json(check_format(path))
 
 
-class Manifest(Description):
+class RunManifest(Manifest):
     recipe: Recipe
     member: Membership | None = None
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from filelock import BaseFileLock, FileLock
 
-from gpgm_core.analysis.generation import Method, Result
+from gpgm_core.analysis.generation import Analyser, Result
 from gpgm_core.analysis.series import EDGE, SUMMARY, Series, series_of
 from gpgm_core.errors import GpgmError, describe, excerpt
 from gpgm_core.trees.population import Population
@@ -21,8 +21,8 @@ from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.data import load_data
 from gpgm_core.workspace.files import is_held, reading, write_atomically
 from gpgm_core.workspace.handle import Handle
-from gpgm_core.workspace.manifest import CHECKS, Description, Manifest, Outline
-from gpgm_core.workspace.packing import pack, unpack
+from gpgm_core.workspace.manifest import CHECKS, Outline, RunManifest
+from gpgm_core.workspace.population_files import pack, unpack
 
 
 @dataclass(frozen=True)
@@ -31,18 +31,26 @@ class Run(Handle):
     in a folder of their own. A handle never mixes the two: it keeps the stage at which it was made.
     """
 
+    kind = "run"
+    shelf = "runs"
+
     settled: bool = field(init=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "settled", (self.folder / "outline.json").exists())
 
     @cached_property
-    def manifest(self) -> Manifest:
+    def manifest(self) -> RunManifest:
         return _read_manifest(path := self.folder / "run.json", path.stat().st_mtime_ns)
 
     @property
-    def description(self) -> Description:
-        return self.manifest
+    def progress_unit(self) -> str:
+        return f"{self.outline.unit}s"
+
+    @property
+    def owner_id(self) -> str | None:
+        member = self.manifest.member
+        return member.study if member else None
 
     def describe(self) -> str:
         return self.manifest.recipe.describe()
@@ -56,9 +64,9 @@ class Run(Handle):
         return self.outline.prototype
 
     @property
-    def method(self) -> Method:
+    def analyser(self) -> Analyser:
         recipe = self.manifest.recipe
-        return Method(
+        return Analyser(
             self.prototype,
             recipe.learning,
             recipe.learning_seed,
@@ -258,9 +266,9 @@ def _read_series(run: Run) -> Series:
 
 
 @lru_cache(maxsize=8192)
-def _read_manifest(path: Path, _written: int) -> Manifest:
+def _read_manifest(path: Path, _written: int) -> RunManifest:
     """A run that is deleted and unpacked again has the same path, and perhaps another name."""
-    return Manifest.read(path)
+    return RunManifest.read(path)
 
 
 @lru_cache(maxsize=8192)

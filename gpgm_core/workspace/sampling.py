@@ -18,10 +18,10 @@ from gpgm_core.settings import Chains, ProblemChoice, TreePrior
 from gpgm_core.workspace.data import load_data
 from gpgm_core.workspace.files import reading, write_atomically
 from gpgm_core.workspace.handle import Handle
-from gpgm_core.workspace.manifest import Data, Description
+from gpgm_core.workspace.manifest import Data, Manifest
 
 
-class Model(BaseModel):
+class SamplingRecipe(BaseModel):
     """All that decides a sampling's results. With a ``problem`` it samples expressions, and otherwise classifiers."""
 
     model_config = ConfigDict(frozen=True)
@@ -43,29 +43,33 @@ class Model(BaseModel):
         return self.chains.proposal + ", plain" * (self.chains.plain and not self.problem)
 
 
-class Plan(Description):
+class SamplingManifest(Manifest):
     """``sampling.json``."""
 
-    model: Model
+    model: SamplingRecipe
     stretch: int  # iterations in each
+
+    @property
+    def recipe(self) -> SamplingRecipe:
+        return self.model
 
 
 @dataclass(frozen=True)
 class Sampling(Handle):
-    @property
-    def description(self) -> Description:
-        return self.plan
+    kind = "sampling"
+    shelf = "samplings"
+    progress_unit = "iterations"
 
     @cached_property
-    def plan(self) -> Plan:
-        return Plan.read(self.folder / "sampling.json")
+    def manifest(self) -> SamplingManifest:
+        return SamplingManifest.read(self.folder / "sampling.json")
 
     @cached_property
     def sampler(self) -> Sampler:
-        return self.plan.model.sampler(self.data())
+        return self.manifest.recipe.sampler(self.data())
 
     def describe(self) -> str:
-        model = self.plan.model
+        model = self.manifest.recipe
         subject = (
             f"{model.data.target} in {model.data.file}"
             if model.data
@@ -75,20 +79,20 @@ class Sampling(Handle):
         return f"{'expressions' if model.problem else 'trees'} for {subject}, {model.label}, {size}"
 
     def data(self) -> dict[str, np.ndarray] | None:
-        return load_data(self.folder) if self.plan.model.data else None
+        return load_data(self.folder) if self.manifest.recipe.data else None
 
     def spans(self) -> list[range]:
-        return self.plan.model.chains.spans(self.plan.stretch)
+        return self.manifest.recipe.chains.spans(self.manifest.stretch)
 
     def progress(self) -> tuple[int, int]:
         """Return how many iterations are stored over all chains, and their total."""
-        chains = self.plan.model.chains
+        chains = self.manifest.recipe.chains
         stored = (
             len(list((self.folder / "chains").glob(f"{chain}-*.npz")))
             for chain in range(chains.chains)
         )
         return sum(
-            min(count * self.plan.stretch, chains.iterations) for count in stored
+            min(count * self.manifest.stretch, chains.iterations) for count in stored
         ), chains.chains * chains.iterations
 
     def is_finished(self) -> bool:
@@ -112,7 +116,7 @@ class Sampling(Handle):
     def chains(self) -> Iterator[list[Stretch]]:
         return (
             [self.stretch(chain, span) for span in self.spans()]
-            for chain in range(self.plan.model.chains.chains)
+            for chain in range(self.manifest.recipe.chains.chains)
         )
 
     def summary(self) -> Summary:

@@ -18,7 +18,7 @@ from filelock import BaseFileLock, FileLock
 
 from gpgm_core.errors import GpgmError, describe, excerpt
 from gpgm_core.workspace.files import move, write_atomically
-from gpgm_core.workspace.manifest import FORMAT, Description, Manifest, check_format
+from gpgm_core.workspace.manifest import FORMAT, Manifest, RunManifest, check_format
 from gpgm_core.workspace.run import Run, runs_in
 from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.study import Study
@@ -97,7 +97,7 @@ class Workspace:
         (folder := self.root / kind / _folder_name(name)).mkdir(parents=True)
         return folder
 
-    def claim(self, path: Path, description: Description) -> None:
+    def claim(self, path: Path, description: Manifest) -> None:
         """Write a new folder's main file. If its name was taken meanwhile, remove the folder and refuse."""
         with self.naming():
             try:
@@ -136,7 +136,7 @@ class Workspace:
         """Return the lock under which a name is checked and taken."""
         return FileLock(self.root / "drafts" / "names.lock")
 
-    def publish(self, draft: Run, manifest: Manifest) -> Run:
+    def publish(self, draft: Run, manifest: RunManifest) -> Run:
         """Make a draft a run, in one step. If the name was taken meanwhile, return that run instead."""
         write_atomically(draft.folder / "run.json", manifest.model_dump_json().encode())
         with self.naming():

@@ -10,19 +10,24 @@ from pydantic import Field
 from gpgm_core.errors import counted
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.handle import Handle
-from gpgm_core.workspace.manifest import Description, Evolved, Recipe
+from gpgm_core.workspace.manifest import Evolved, Manifest, Recipe
 from gpgm_core.workspace.run import Run, runs_in
 
 # A complete study changes only with its design or the folder of runs, and each figure would list all its runs.
 _COMPLETE: dict[Path, tuple[tuple[int, ...], tuple[tuple[str, int, Run], ...]]] = {}
 
 
-class Design(Description):
+class StudyManifest(Manifest):
     """``study.json``. Each of ``treatments`` is bred once for each seed; each of ``groups`` lists runs by their ids."""
 
     treatments: dict[str, Recipe] = Field(default_factory=dict)
     seeds: tuple[int, ...] = ()
     groups: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+
+    @property
+    def grouped(self) -> list[str]:
+        """The ids of the runs in all its groups."""
+        return [run for runs in self.groups.values() for run in runs]
 
     def describe(self) -> str:
         bred = f"{counted(len(self.treatments), 'treatment')} by {counted(len(self.seeds), 'seed')}"
@@ -42,23 +47,22 @@ class Slot(NamedTuple):
 class Study(Handle):
     """A handle that keeps the design as it was when first read."""
 
-    @cached_property
-    def design(self) -> Design:
-        return Design.read(self.folder / "study.json")
+    kind = "study"
+    shelf = "studies"
 
-    @property
-    def description(self) -> Description:
-        return self.design
+    @cached_property
+    def manifest(self) -> StudyManifest:
+        return StudyManifest.read(self.folder / "study.json")
 
     def describe(self) -> str:
-        return f"a study: {self.design.describe()}"
+        return f"a study: {self.manifest.describe()}"
 
-    def save(self, design: Design) -> None:
+    def save(self, design: StudyManifest) -> None:
         write_atomically(self.folder / "study.json", design.model_dump_json().encode())
 
     def slots(self) -> list[Slot]:
         """Return the places by treatment, then seed. A grouped run that has been deleted has none."""
-        design, runs = self.design, {run.id: run for run in runs_in(self.folder.parents[1])[0]}
+        design, runs = self.manifest, {run.id: run for run in runs_in(self.folder.parents[1])[0]}
         own = {
             (m.treatment, m.seed): run
             for run in runs.values()
@@ -104,10 +108,15 @@ class Study(Handle):
             own = (
                 run.progress()
                 if run
-                else (0, self.design.treatments[treatment].source.settings.generations + 1)
+                else (0, self.manifest.treatments[treatment].source.settings.generations + 1)
             )  # type: ignore[union-attr]
             done, total = done + own[0], total + own[1]
         return done, total
+
+    def drop_damaged(self) -> None:
+        for slot in self.slots():
+            if slot.run:
+                slot.run.drop_damaged()
 
     def is_finished(self) -> bool:
         return all(run and run.is_finished() for *_, run in self.slots())

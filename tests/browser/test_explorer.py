@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from gpgm_core.jobs.create import create_evolved
+from gpgm_core.creating.runs import create_evolved
 from gpgm_core.jobs.queue import Queue
 
 from ..support import ENDLESS, awkward_run, finished_run, wait_for

@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from gpgm_core.jobs.create import create_evolved
+from gpgm_core.creating.runs import create_evolved
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.jobs.recorder import Recorder
 

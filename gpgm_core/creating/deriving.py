@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
+from gpgm_core.creating.outlines import fitted_outline, require_room
+from gpgm_core.creating.runs import create_run, recipe_of
+from gpgm_core.creating.windows import windows_of
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.jobs.create import create_run, recipe_of
-from gpgm_core.jobs.outlines import fitted_outline, require_room
-from gpgm_core.jobs.windows import windows_of
 from gpgm_core.settings import Focus, Pooling, Reading
 from gpgm_core.workspace.data import save_data
 from gpgm_core.workspace.manifest import Derived, Membership, Recipe
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.store import MAX_NAME, Stored, Workspace, check_name
-from gpgm_core.workspace.study import Design, Study
+from gpgm_core.workspace.study import Study, StudyManifest
 
 
 def derive(
@@ -67,7 +67,9 @@ def _derive_study(
             groups.setdefault(treatment, []).append(
                 _derive_run(workspace, None, runs, values, member).id
             )
-        design = Design(name=name, groups={label: tuple(ids) for label, ids in groups.items()})
+        design = StudyManifest(
+            name=name, groups={label: tuple(ids) for label, ids in groups.items()}
+        )
         workspace.claim(study.folder / "study.json", design)
     except BaseException:
         for made in [

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gpgm_core.creating.estimates import estimate, require_disk
+from gpgm_core.creating.outlines import planned_outline
+from gpgm_core.creating.runs import differences, evolved_recipe
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.jobs.create import differences, evolved_recipe
-from gpgm_core.jobs.estimates import estimate, require_disk
-from gpgm_core.jobs.outlines import planned_outline
-from gpgm_core.readers.requests import Request
+from gpgm_core.readers.study_requests import StudyRequest
 from gpgm_core.settings import (
     PAPER_TREATMENTS,
     Alignment,
@@ -28,22 +28,22 @@ from gpgm_core.workspace.data import save_data
 from gpgm_core.workspace.manifest import Derived, Evolved, Recipe
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import MAX_NAME, Workspace, check_name
-from gpgm_core.workspace.study import Design, Study
+from gpgm_core.workspace.study import Study, StudyManifest
 
 MAX_TREATMENTS, MAX_RUNS = 32, 5000
 _SETTINGS = set(keys(Evolution, Alignment, Focus, Learning))
 _SHARED = {"data", "target", "decimal", "seed"}  # one for the whole study
 
 
-class Proposal(NamedTuple):
+class CheckedStudy(NamedTuple):
     """A checked design, the study that it extends if any, and the table that its runs fit if any."""
 
-    design: Design
+    design: StudyManifest
     existing: Study | None
     columns: dict[str, np.ndarray] | None
 
 
-def propose(workspace: Workspace, request: Request) -> Proposal:
+def propose(workspace: Workspace, request: StudyRequest) -> CheckedStudy:
     """Check a request whole, and store nothing."""
     settings = _spelled(request.settings)
     refuse_unknown(settings, _SETTINGS | _SHARED)
@@ -60,14 +60,14 @@ def propose(workspace: Workspace, request: Request) -> Proposal:
     ):
         asked = {
             label: recipe.values() | settings
-            for label, recipe in existing.design.treatments.items()
+            for label, recipe in existing.manifest.treatments.items()
         }
     else:
         asked = _treatments(request, settings)
     recipes, columns = _recipes(asked, settings.get("data"))
     if name is None:
         existing = workspace.find_study(name := _free_name(workspace, recipes, groups))
-    before = existing.design if existing else Design(name=name)
+    before = existing.manifest if existing else StudyManifest(name=name)
     for label, recipe in recipes.items():
         stored, wanted = before.treatments.get(label, recipe).model_dump(), recipe.model_dump()
         wanted["source"]["data"] = wanted["source"]["data"] or stored["source"]["data"]
@@ -112,23 +112,23 @@ def propose(workspace: Workspace, request: Request) -> Proposal:
         > 1
     ):
         raise GpgmError("A study's treatments should all fit the same table.")
-    return Proposal(
+    return CheckedStudy(
         before.model_copy(update={"treatments": treatments, "seeds": seeds, "groups": groups}),
         existing,
         columns,
     )
 
 
-def create_study(workspace: Workspace, proposal: Proposal) -> Study:
+def create_study(workspace: Workspace, proposal: CheckedStudy) -> Study:
     """Store the design. Its runs are created as the study comes to them."""
-    require_disk(workspace, estimate(proposal.design, proposal.existing)[1])
-    study = proposal.existing or Study(workspace.new_folder("studies", proposal.design.name))
+    require_disk(workspace, estimate(proposal.manifest, proposal.existing)[1])
+    study = proposal.existing or Study(workspace.new_folder("studies", proposal.manifest.name))
     if proposal.columns:
         save_data(study.folder, proposal.columns)
     if proposal.existing:
-        study.save(proposal.design)
+        study.save(proposal.manifest)
     else:
-        workspace.claim(study.folder / "study.json", proposal.design)
+        workspace.claim(study.folder / "study.json", proposal.manifest)
     return study.now()
 
 
@@ -163,7 +163,7 @@ def _free_name(
         stem,
         lambda each: (
             isinstance(each, Study)
-            and (each.design.treatments, each.design.groups) == (recipes, groups)
+            and (each.manifest.treatments, each.manifest.groups) == (recipes, groups)
         ),
     )
 
@@ -172,7 +172,7 @@ def _spelled(values: dict[str, Any]) -> dict[str, Any]:
     return {key.replace("-", "_"): value for key, value in values.items() if value is not None}
 
 
-def _treatments(request: Request, settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
+def _treatments(request: StudyRequest, settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
     sweep, named = (
         _spelled(request.sweep),
         {label: _spelled(values) for label, values in request.treatments.items()},

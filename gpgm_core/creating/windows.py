@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from gpgm_core.creating.outlines import fitted_outline
+from gpgm_core.creating.runs import create_run, recipe_of
 from gpgm_core.errors import GpgmError
-from gpgm_core.jobs.create import create_run, recipe_of
-from gpgm_core.jobs.outlines import fitted_outline
 from gpgm_core.settings import Windows
 from gpgm_core.trees.population import Population
 from gpgm_core.workspace.manifest import Windowed

@@ -2,14 +2,14 @@
 
 import shutil
 
+from gpgm_core.creating.outlines import planned_outline
 from gpgm_core.errors import GpgmError, counted
-from gpgm_core.jobs.outlines import planned_outline
 from gpgm_core.workspace.manifest import Evolved
 from gpgm_core.workspace.store import Workspace
-from gpgm_core.workspace.study import Design, Study
+from gpgm_core.workspace.study import Study, StudyManifest
 
 
-def estimate(design: Design, existing: Study | None) -> tuple[float, float]:
+def estimate(design: StudyManifest, existing: Study | None) -> tuple[float, float]:
     """Return roughly the CPU seconds and the bytes that what is not finished will take, on a core of today."""
     seconds = size = 0.0
     slots = existing.slots() if existing else []
@@ -38,7 +38,7 @@ def estimate(design: Design, existing: Study | None) -> tuple[float, float]:
     return seconds, size
 
 
-def in_words(design: Design, existing: Study | None, cores: int) -> str:
+def in_words(design: StudyManifest, existing: Study | None, cores: int) -> str:
     seconds, size = estimate(design, existing)
     minutes = seconds / cores / 60
     time = (

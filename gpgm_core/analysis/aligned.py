@@ -12,7 +12,7 @@ from gpgm_core.trees.population import Population, to_lisp
 from gpgm_core.trees.prototype import Prototype
 
 
-class Sample:
+class AlignedPopulation:
     """A population aligned to the prototype tree: ``rows[program, position]`` is a state."""
 
     def __init__(

@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpgm_core.analysis.generation import Method, Result, analyse
+from gpgm_core.analysis.generation import Analyser, Result, analyse
+from gpgm_core.computing.executors import place
+from gpgm_core.computing.processes import LostProcess
+from gpgm_core.computing.settling import settle
+from gpgm_core.creating.runs import create_member
 from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import problem_of
-from gpgm_core.jobs.create import create_member
-from gpgm_core.jobs.executors import place
-from gpgm_core.jobs.outlines import settle
-from gpgm_core.jobs.processes import LostProcess
-from gpgm_core.networks.plan import room_for
+from gpgm_core.networks.limits import room_for
 from gpgm_core.settings import Evolution
 from gpgm_core.workspace.manifest import Evolved
-from gpgm_core.workspace.packing import pack, unpack
+from gpgm_core.workspace.population_files import pack, unpack
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.study import Study
 
@@ -63,7 +63,7 @@ def _attempt(
         _tasks(run) for run in runs if not run.is_finished() and not run.is_recording()
     )
     recipes = [
-        run.manifest.recipe if run else study.design.treatments[treatment]
+        run.manifest.recipe if run else study.manifest.treatments[treatment]
         for treatment, _, run in slots
     ]
     needs = [room_for(recipe.learning, recipe.alignment.positions) for recipe in recipes]
@@ -111,7 +111,7 @@ def _tasks(run: Run, stored: list[int] | None = None) -> Iterator[_Task]:
         for number in stored or sorted({*run.generations} - {*unbred}):
             if number not in finished:
                 yield _Task(
-                    partial(_learn, number, run.packed(number), run.method),
+                    partial(_learn, number, run.packed(number), run.analyser),
                     partial(_store_result, run),
                 )
 
@@ -129,7 +129,7 @@ def _breed(
     return list(map(pack, islice(bred, count)))
 
 
-def _learn(generation: int, packed: bytes, method: Method) -> Result:
+def _learn(generation: int, packed: bytes, method: Analyser) -> Result:
     return analyse(generation, unpack(packed), method)
 
 

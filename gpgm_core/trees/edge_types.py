@@ -4,11 +4,7 @@ from collections import Counter
 from functools import lru_cache
 from itertools import combinations
 
-Path = tuple[int, ...]
-"""A position, as the argument taken at each step down from the root. The root is ``()``."""
-
-FITNESS: Path = (2**31,)
-"""Stands for the fitness node, which is not in the tree and comes after every position."""
+from gpgm_core.trees.paths import FITNESS, Path
 
 EDGE_TYPES = (
     "parent",

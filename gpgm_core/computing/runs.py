@@ -7,12 +7,12 @@ from contextlib import closing, suppress
 from functools import partial
 
 from gpgm_core.analysis.generation import Result, analyse
+from gpgm_core.computing.processes import process_pool
+from gpgm_core.computing.settling import settle
 from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import problem_of
-from gpgm_core.jobs.outlines import settle
-from gpgm_core.jobs.processes import process_pool
 from gpgm_core.networks.learn import learn_network
-from gpgm_core.networks.plan import room_for
+from gpgm_core.networks.limits import room_for
 from gpgm_core.trees.population import Population
 from gpgm_core.workspace.manifest import Evolved
 from gpgm_core.workspace.run import Run
@@ -20,7 +20,7 @@ from gpgm_core.workspace.run import Run
 _BACKLOG = 4  # generations handed to each helper, so that it has work while this process is busy
 
 
-def compute(run: Run, workers: int) -> Generator[tuple[int, int], None, None]:
+def compute_run(run: Run, workers: int) -> Generator[tuple[int, int], None, None]:
     """Store what is missing, and after each step yield how many generations are finished, and their total.
 
     Closing the generator stops the work. A run whose prototype tree depends on its programs is bred whole first.
@@ -50,14 +50,14 @@ def _learn(run: Run, missing: Sequence[int], workers: int) -> Generator[None, No
     This process breeds, and hands each generation to a helper or, when they all have enough, learns it itself.
     A network depends on the run's recipe and one population alone, so it does not matter which.
     """
-    helpers = min(workers, room_for(run.method.learning, len(run.prototype)), len(missing)) - 1
+    helpers = min(workers, room_for(run.analyser.learning, len(run.prototype)), len(missing)) - 1
     pending: deque[Future[Result]] = deque()
     try:
         with process_pool(helpers) as pool:
             for _ in range(helpers):  # they load the kernels meanwhile
                 pool.submit(learn_network, {0: [0], 1: [0]}, threads=1)
             for index, population in enumerate(_populations(run, missing)):
-                task = partial(analyse, missing[index], population, run.method)
+                task = partial(analyse, missing[index], population, run.analyser)
                 backlog = helpers * min(_BACKLOG, len(missing) - index) if index else 0
                 if sum(not future.done() for future in pending) < backlog:
                     pending.append(pool.submit(task))

@@ -6,7 +6,7 @@ from gpgm_core.networks.learn import learn
 from gpgm_core.networks.model import Model
 from gpgm_core.networks.table import Table
 from gpgm_core.settings import Alignment, Learning
-from gpgm_core.trees.ancestry import FITNESS, Path
+from gpgm_core.trees.paths import FITNESS, Path
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.positions import fitted_prototype
 from gpgm_core.trees.prototype import Prototype

@@ -10,7 +10,7 @@ from gpgm_core.readers.text import FileError, read_lines
 _TABLES = ("settings", "sweep", "treatments", "groups")
 
 
-class Request(NamedTuple):
+class StudyRequest(NamedTuple):
     """What a TOML file, the flags or the form ask for. Each treatment is crossed with every value in the sweep."""
 
     name: str | None = None
@@ -21,16 +21,16 @@ class Request(NamedTuple):
     groups: dict[str, list[str]] = {}  # noqa: RUF012
 
 
-def read_request(path: Path) -> Request:
+def read_request(path: Path) -> StudyRequest:
     try:
         content = tomllib.loads("".join(read_lines(path)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise FileError(path, None, f"this is not TOML: {error}") from None
-    loose = {key: content.pop(key) for key in list(content) if key not in Request._fields}
+    loose = {key: content.pop(key) for key in list(content) if key not in StudyRequest._fields}
     for key in _TABLES:
         if not isinstance(content.get(key, {}), dict):
             raise FileError(path, None, f"{key} should be a table, under the heading [{key}]")
-    request = Request(**content | {"settings": loose | content.get("settings", {})})
+    request = StudyRequest(**content | {"settings": loose | content.get("settings", {})})
     if not all(isinstance(values, dict) for values in request.treatments.values()):
         raise FileError(
             path,

@@ -9,8 +9,8 @@ from functools import partial
 from importlib import metadata
 from typing import Any, NamedTuple
 
+from gpgm_core.computing.processes import process_pool
 from gpgm_core.errors import GpgmError
-from gpgm_core.jobs.processes import process_pool
 
 
 class Place(NamedTuple):

@@ -2,13 +2,13 @@
 
 from functools import lru_cache
 
+from gpgm_core.analysis.aligned import AlignedPopulation
 from gpgm_core.analysis.generation import Result
-from gpgm_core.analysis.sample import Sample
 from gpgm_core.errors import GpgmError
-from gpgm_core.figures.view import View
 from gpgm_core.networks.model import Model
 from gpgm_core.networks.table import Table
 from gpgm_core.trees.prototype import Prototype
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
@@ -39,18 +39,22 @@ def history(run: Run, view: View) -> list[Result]:
 
 
 @lru_cache(maxsize=4)
-def sample(run: Run, generation: int) -> Sample:
-    return Sample(
-        run.method.focused(run.population(generation)), run.prototype, run.outline.higher_is_better
+def aligned(run: Run, generation: int) -> AlignedPopulation:
+    return AlignedPopulation(
+        run.analyser.focused(run.population(generation)),
+        run.prototype,
+        run.outline.higher_is_better,
     )
 
 
 @lru_cache(maxsize=4)
 def model(run: Run, generation: int) -> Model:
-    found = sample(run, generation)
+    found = aligned(run, generation)
     table = Table.of(found.rows, list(map(len, run.prototype.states)), found.population.copies)
     return Model(
-        table, [edge[:2] for edge in run.result(generation).edges], run.method.learning.sample_size
+        table,
+        [edge[:2] for edge in run.result(generation).edges],
+        run.analyser.learning.sample_size,
     )
 
 
@@ -80,7 +84,7 @@ def pair_of(run: Run, view: View) -> tuple[int, int]:
 def program_of(run: Run, view: View) -> list[int]:
     """Return the state that the view's program has at each position."""
     generation, number = view.program
-    rows = sample(run, run.result(generation).generation).rows
+    rows = aligned(run, run.result(generation).generation).rows
     if not 1 <= number <= len(rows):
         raise GpgmError(
             f"Generation {generation} has programs 1 to {len(rows)}, and no program {number}."

@@ -1,19 +1,16 @@
 """Deciding a run's prototype tree, and refusing one that is too much to learn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from gpgm_core.analysis.focus import fitness_bands
-from gpgm_core.errors import GpgmError
 from gpgm_core.evolution.problems import RANDOM, problem_of
-from gpgm_core.networks.plan import plan, require_memory
+from gpgm_core.networks.limits import plan, require_memory
 from gpgm_core.trees.alphabet import Alphabet
-from gpgm_core.trees.population import Population
 from gpgm_core.trees.positions import fitted_prototype, full_prototype
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.trees.signatures import with_signatures
-from gpgm_core.workspace.manifest import Derived, Evolved, Outline, Recipe
+from gpgm_core.workspace.manifest import Evolved, Outline, Recipe
 from gpgm_core.workspace.run import Run
 
 _BYTES_PER_NODE = 40
@@ -58,40 +55,6 @@ def fitted_outline(
     return Outline(
         generations=tuple(generations), prototype=prototype, higher_is_better=higher_is_better
     )
-
-
-def settle(run: Run) -> Run:
-    """Give a run whose programs are all known its final outline. Fitness bands are pooled first."""
-    recipe, before, generations = run.manifest.recipe, run.outline, run.generations
-    steps: dict[int, str] = {}
-    if isinstance(source := recipe.source, Derived):
-
-        def populations(ids: Sequence[str]) -> Iterator[Population]:
-            for origin in (Run(run.folder.with_name(each)) for each in ids):
-                if not origin.folder.exists():
-                    raise GpgmError("A run that these bands are pooled from has been deleted.")
-                yield from map(origin.population, origin.generations)
-
-        pooled = populations(source.origins), populations(source.cut_by or source.origins)
-        for number, band in fitness_bands(
-            *pooled, source.bands, before.higher_is_better, recipe.learning_seed
-        ):
-            run.save_population(number, band)
-            steps[number] = (
-                f"fitness {band.fitness.min():.3g} to {band.fitness.max():.3g}, {len(band):,} individuals"
-            )
-        generations = tuple(steps)
-    fitted = fitted_outline(run, generations, recipe, before.higher_is_better)
-    run.save_outline(
-        before.model_copy(
-            update={
-                "generations": generations,
-                "prototype": fitted.prototype,
-                "steps": tuple(steps.values()),
-            }
-        )
-    )
-    return run.now()
 
 
 def require_room(prototype: Prototype, rows: int, recipe: Recipe) -> None:

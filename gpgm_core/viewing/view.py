@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator
 
 from gpgm_core.settings import Settings, setting
-from gpgm_core.trees.ancestry import EDGE_TYPES
+from gpgm_core.trees.edge_types import EDGE_TYPES
 
 MEASURES = {  # of a study, each with its title and its unit
     "edges": ("Edge quantity", "Edges"),

@@ -1,20 +1,16 @@
-"""Creating and computing a sampling."""
+"""Creating a sampling."""
 
-from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from gpgm_core.creating.runs import differences, evolved_recipe
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.jobs.create import differences, evolved_recipe
-from gpgm_core.jobs.processes import process_pool
-from gpgm_core.mcmc.summary import summarise
 from gpgm_core.readers.tables import read_cases
 from gpgm_core.settings import Chains, ProblemChoice, Reading, TreePrior
 from gpgm_core.workspace.data import described, save_data
-from gpgm_core.workspace.sampling import Model, Plan, Sampling
+from gpgm_core.workspace.sampling import Sampling, SamplingManifest, SamplingRecipe
 from gpgm_core.workspace.store import Workspace, check_name
 
 
@@ -47,7 +43,7 @@ def create_sampling(
     return _create(
         workspace,
         name,
-        Model(
+        SamplingRecipe(
             data=data, problem=problem, prior=TreePrior.among(values), chains=Chains.among(values)
         ),
         columns,
@@ -56,7 +52,7 @@ def create_sampling(
 
 def other_sampler(sampling: Sampling) -> Sampling:
     """Return the same sampling with the other proposal."""
-    model = sampling.plan.model
+    model = sampling.manifest.recipe
     chains = model.chains.model_copy(
         update={"proposal": "sequential" if model.chains.proposal == "branch" else "branch"}
     )
@@ -65,38 +61,11 @@ def other_sampler(sampling: Sampling) -> Sampling:
     )
 
 
-def compute_sampling(sampling: Sampling, workers: int) -> Generator[tuple[int, int], None, None]:
-    """Advance all chains one stretch at a time. The compiled sampler needs only threads."""
-    sampler, spans, chains = (
-        sampling.sampler,
-        sampling.spans(),
-        range(sampling.plan.model.chains.chains),
-    )
-    workers = min(workers, len(chains))
-    with (
-        process_pool(workers)
-        if sampling.plan.model.problem and workers > 1
-        else ThreadPoolExecutor(workers) as pool
-    ):
-        for before, span in zip([None, *spans], spans, strict=False):
-            states = {
-                chain: before and sampling.stretch(chain, before).state
-                for chain in chains
-                if not sampling.has_stretch(chain, span)
-            }
-            for chain, stretch in zip(
-                states,
-                pool.map(sampler.advance, states, [span] * len(states), states.values()),
-                strict=True,
-            ):
-                sampling.save_stretch(chain, span, stretch)
-                yield sampling.progress()
-    if not sampling.is_finished():
-        sampling.save_summary(summarise(sampler, list(sampling.chains())))
-
-
 def _create(
-    workspace: Workspace, name: str | None, model: Model, columns: dict[str, np.ndarray] | None
+    workspace: Workspace,
+    name: str | None,
+    model: SamplingRecipe,
+    columns: dict[str, np.ndarray] | None,
 ) -> Sampling:
     sampler = model.sampler(columns)
     sampler.symbols  # noqa: B018  # refuses a problem that does not suit
@@ -108,11 +77,11 @@ def _create(
         )
         stem = f"{subject}-{model.label.replace(', ', '-')}"
         name = workspace.free_name(
-            stem, lambda each: isinstance(each, Sampling) and each.plan.model == model
+            stem, lambda each: isinstance(each, Sampling) and each.manifest.recipe == model
         )
     if isinstance(existing := workspace.find_any(name := check_name(name)), Sampling):
         if difference := next(
-            differences(existing.plan.model.model_dump(), model.model_dump()), None
+            differences(existing.manifest.recipe.model_dump(), model.model_dump()), None
         ):
             raise GpgmError(
                 f"A sampling called {excerpt(name)} exists, with {difference}. Choose another name."
@@ -124,7 +93,8 @@ def _create(
     if columns:
         save_data(sampling.folder, columns)
     workspace.claim(
-        sampling.folder / "sampling.json", Plan(name=name, model=model, stretch=sampler.stretch)
+        sampling.folder / "sampling.json",
+        SamplingManifest(name=name, model=model, stretch=sampler.stretch),
     )
     return sampling
 

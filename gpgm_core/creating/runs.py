@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from filelock import BaseFileLock
 
+from gpgm_core.creating.outlines import fitted_outline, planned_outline, require_room
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.jobs.outlines import fitted_outline, planned_outline, require_room
 from gpgm_core.readers.folders import digest_of
 from gpgm_core.readers.programs import open_dump
 from gpgm_core.readers.tables import read_numbers
@@ -22,10 +22,10 @@ from gpgm_core.workspace.data import described, load_data, save_data
 from gpgm_core.workspace.manifest import (
     Evolved,
     Imported,
-    Manifest,
     Membership,
     Outline,
     Recipe,
+    RunManifest,
     Source,
 )
 from gpgm_core.workspace.run import Run
@@ -46,7 +46,7 @@ def create_evolved(
 
 def create_member(study: Study, treatment: str, seed: int) -> Run:
     """Create one of the runs that a study breeds."""
-    shared = study.design.treatments[treatment]
+    shared = study.manifest.treatments[treatment]
     assert isinstance(shared.source, Evolved)
     source = shared.source.model_copy(
         update={"settings": shared.source.settings.model_copy(update={"seed": seed})}
@@ -185,7 +185,7 @@ def create_run(
         workspace.require_free(name, but=Run)
         with workspace.draft() as draft:
             fill(draft)
-            run = workspace.publish(draft, Manifest(name=name, recipe=recipe, member=member))
+            run = workspace.publish(draft, RunManifest(name=name, recipe=recipe, member=member))
     if difference := next(differences(run.manifest.recipe.model_dump(), recipe.model_dump()), None):
         if unnamed:  # another process took the name meanwhile
             return create_run(workspace, None, default, recipe, fill, member)

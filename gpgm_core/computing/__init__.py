@@ -1,0 +1,1 @@
+"""Computing whatever a stored run, study or sampling still lacks."""

@@ -1,0 +1,1 @@
+"""Creating runs, studies and samplings from what a user asks for. Nothing is learned here."""
