@@ -72,9 +72,9 @@ def register(app: Dash, queue: Queue) -> None:
         if not treatments and not grouped:
             raise GpgmError("Choose a treatment, or group some runs.")
         if not treatments:
-            return studies.propose(queue.workspace, StudyRequest(name, groups=grouped))
+            return studies.check_study(queue.workspace, StudyRequest(name, groups=grouped))
         chosen = {"treatment": [each for each in TREATMENTS if each in treatments]}
-        return studies.propose(
+        return studies.check_study(
             queue.workspace,
             StudyRequest(name, values.pop("runs"), values, chosen | swept, groups=grouped),
         )

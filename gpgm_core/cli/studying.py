@@ -61,7 +61,7 @@ def study(
     from gpgm_core.workspace.store import Workspace
 
     store, asked = Workspace(workspace), read_request(file) if file else StudyRequest()
-    proposal = studies.propose(
+    proposal = studies.check_study(
         store,
         asked._replace(
             name=asked.name if name is None else name,

@@ -145,7 +145,8 @@ def _recipe(runs: Sequence[Run], values: dict[str, Any]) -> Recipe:
         raise GpgmError(
             "Higher fitness is better in some of these runs, and lower in others. Choose with --better."
         )
-    problems = {run.manifest.recipe.source.task for run in runs}
+    sources = [run.manifest.recipe.source for run in runs]
+    problems = {(source.fitness_problem, source.fitness_data) for source in sources}
     problem, data = problems.pop() if len(problems) == 1 else (None, None)
     source = Derived(
         run=runs[0].name,

@@ -47,7 +47,7 @@ def fitted_outline(
 ) -> Outline:
     """Fit a prototype tree to a run's stored populations."""
     prototype = fitted_prototype(lambda: map(run.population, generations), recipe.alignment)
-    if recipe.source.task[0] is None:  # gpgm's own problems have no types
+    if recipe.source.fitness_problem is None:  # gpgm's own problems have no types
         prototype = with_signatures(prototype, map(run.population, generations))
     prototype = prototype.with_fitness(recipe.alignment.fitness_classes, higher_is_better)
     some = map(run.population, generations[:: max(1, len(generations) // 5)])

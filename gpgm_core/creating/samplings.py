@@ -24,7 +24,7 @@ def create_sampling(
         recipe, columns = evolved_recipe(
             chosen | {"target": target, "decimal": values.get("decimal")}, table
         )
-        problem, data = ProblemChoice.of(**chosen), recipe.source.task[1]
+        problem, data = ProblemChoice.of(**chosen), recipe.source.fitness_data
     elif values.get("functions") or values.get("constants"):
         raise GpgmError(
             "Functions and constants are for expressions. Give --regression or --problem too."

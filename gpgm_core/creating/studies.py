@@ -43,7 +43,7 @@ class CheckedStudy(NamedTuple):
     columns: dict[str, np.ndarray] | None
 
 
-def propose(workspace: Workspace, request: StudyRequest) -> CheckedStudy:
+def check_study(workspace: Workspace, request: StudyRequest) -> CheckedStudy:
     """Check a request whole, and store nothing."""
     settings = _spelled(request.settings)
     refuse_unknown(settings, _SETTINGS | _SHARED)

@@ -102,7 +102,7 @@ def drawn(run: Run, generation: int) -> tuple[Population, float]:
     )
     rows = selection.model(run, generation).draw(min(max(len(real), 1000), MOST_DRAWN), rng)
     programs, mended = programs_from(rows, run.prototype, real, rng)
-    if settings := run.manifest.recipe.source.task[0]:
+    if settings := run.manifest.recipe.source.fitness_problem:
         programs.fitness[:] = problem_of(settings, run.data()).evaluate(programs)
     return programs, mended
 

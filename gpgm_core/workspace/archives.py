@@ -146,7 +146,7 @@ def _check_study(study: Study) -> None:
         sources = [recipe.source for recipe in study.manifest.treatments.values()]
         if not study.is_finished() or any(source.kind != "evolved" for source in sources):
             raise ValueError
-    if any(source.task[1] for source in sources):
+    if any(source.fitness_data for source in sources):
         load_data(study.folder)
 
 
@@ -157,7 +157,7 @@ def _merged(path: Path, ours: StudyManifest, theirs: StudyManifest) -> StudyMani
         label: tuple(dict.fromkeys(ours.groups.get(label, ()) + theirs.groups.get(label, ())))
         for label in ours.groups | theirs.groups
     }
-    tables = {recipe.source.task[1] for recipe in treatments.values()} - {None}
+    tables = {recipe.source.fitness_data for recipe in treatments.values()} - {None}
     for label, recipe in treatments.items():
         if label in groups or ours.treatments.get(label, recipe) != recipe or len(tables) > 1:
             cause = f"the study {excerpt(ours.name)} is here already, with other settings or data for {excerpt(label)}"

@@ -51,9 +51,14 @@ class Data(_Record):
 
 class _Source(_Record):
     @property
-    def task(self) -> tuple[ProblemChoice | None, Data | None]:
-        """What it takes to give a new program its fitness, if gpgm can: the problem's settings, and any table."""
-        return None, None
+    def fitness_problem(self) -> ProblemChoice | None:
+        """The problem that gives a new program its fitness, or None if gpgm cannot do that."""
+        return None
+
+    @property
+    def fitness_data(self) -> Data | None:
+        """The user's table on which that fitness is measured, if there is one."""
+        return None
 
 
 class Evolved(_Source):
@@ -64,8 +69,12 @@ class Evolved(_Source):
     data: Data | None = None
 
     @property
-    def task(self) -> tuple[ProblemChoice | None, Data | None]:
-        return ProblemChoice(problem=self.settings.problem), self.data
+    def fitness_problem(self) -> ProblemChoice | None:
+        return ProblemChoice(problem=self.settings.problem)
+
+    @property
+    def fitness_data(self) -> Data | None:
+        return self.data
 
     def describe(self) -> str:
         settings = self.settings
@@ -121,8 +130,12 @@ class Derived(_Source):
     data: Data | None = None
 
     @property
-    def task(self) -> tuple[ProblemChoice | None, Data | None]:
-        return self.problem, self.data
+    def fitness_problem(self) -> ProblemChoice | None:
+        return self.problem
+
+    @property
+    def fitness_data(self) -> Data | None:
+        return self.data
 
     def describe(self) -> str:
         others = f" and {len(self.origins) - 1} more" * (len(self.origins) > 1)
@@ -158,7 +171,7 @@ class Recipe(_Record):
         source = self.source
         breeding = dict(source.settings or {}) if isinstance(source, Evolved | Recorded) else {}
         found = breeding | dict(self.alignment) | dict(self.focus) | dict(self.learning)
-        unused = ("seed", "problem") if source.task[1] else ("seed",)
+        unused = ("seed", "problem") if source.fitness_data else ("seed",)
         return {
             key: value for key, value in found.items() if key not in unused and value is not None
         }

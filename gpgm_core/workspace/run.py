@@ -209,7 +209,7 @@ class Run(Handle):
 
     def data(self) -> dict[str, np.ndarray] | None:
         """Return the user's table that this run fits, if it has one."""
-        return load_data(self.folder) if self.manifest.recipe.source.task[1] else None
+        return load_data(self.folder) if self.manifest.recipe.source.fitness_data else None
 
     def _stage(self, final: bool) -> Path:
         return self.folder if final else self.folder / "provisional"
