@@ -11,7 +11,7 @@ import numpy as np
 import psutil
 
 from gpgm_core.creating.runs import create_evolved, create_imported
-from gpgm_core.creating.studies import create_study, propose
+from gpgm_core.creating.studies import check_study, create_study
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.readers.lisp import parse_lisp
 from gpgm_core.readers.study_requests import StudyRequest
@@ -48,7 +48,7 @@ def finished_run(workspace, name="small", **settings):
 
 def new_study(workspace, name="study", runs=2, **settings):
     request = StudyRequest(name, runs, SMALL | settings, {"treatment": ["crossover", "mutation"]})
-    return create_study(workspace, propose(workspace, request))
+    return create_study(workspace, check_study(workspace, request))
 
 
 def finished_study(workspace, *arguments, **settings):

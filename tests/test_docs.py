@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from app import gpgm
-from gpgm_core.creating.studies import propose
+from gpgm_core.creating.studies import check_study
 from gpgm_core.readers.study_requests import read_request
 
 from .support import ROOT, finished_run
@@ -50,7 +50,7 @@ def test_the_python_examples_run(workspace, tmp_path, name):
 
 def test_the_study_file_is_accepted(workspace, file):
     ((_, text),) = blocks(ROOT / "docs/studies.md", "toml")
-    assert len(propose(workspace, read_request(file(text))).manifest.treatments) == len(
+    assert len(check_study(workspace, read_request(file(text))).manifest.treatments) == len(
         tomllib.loads(text)["sweep"]["elites"]
     )
 

@@ -13,7 +13,7 @@ import pytest
 from gpgm_core import GpgmError, open_run
 from gpgm_core.creating.runs import create_evolved
 from gpgm_core.creating.samplings import create_sampling
-from gpgm_core.creating.studies import create_study, propose
+from gpgm_core.creating.studies import check_study, create_study
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.readers.study_requests import StudyRequest
 
@@ -127,7 +127,7 @@ def test_deleting_a_study_spares_the_runs_that_another_groups(cli, workspace):
 
 
 def test_two_studies_that_start_together_cannot_share_a_name(workspace):
-    first, second = (propose(workspace, StudyRequest("twin", 1, SMALL)) for _ in range(2))
+    first, second = (check_study(workspace, StudyRequest("twin", 1, SMALL)) for _ in range(2))
     study = create_study(workspace, first)
     with pytest.raises(GpgmError, match="A study is called 'twin'"):
         create_study(workspace, second)
