@@ -1,11 +1,14 @@
-"""Builds and serves the dashboard. The ``gpgm`` command starts here, and ``python app.py`` is ``gpgm serve``."""
+"""Builds and serves the dashboard.
+
+The ``gpgm`` command starts here, and ``python app.py`` is ``gpgm serve``. The libraries that only
+the dashboard needs are imported inside functions, so that the other commands start quickly.
+"""
 
 import atexit
 import errno
 import gc
 import logging
 import os
-import re
 import socket
 import sqlite3
 import sys
@@ -15,7 +18,8 @@ import webbrowser
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import click
@@ -25,23 +29,54 @@ from gpgm_core.errors import GpgmError
 
 if TYPE_CHECKING:
     from dash import Dash
+    from flask import Flask
 
     from gpgm_core.jobs.queue import Queue
+    from gpgm_core.workspace.store import Workspace
 
 HOST = "127.0.0.1"
+_SERVER_THREADS = 8
+_WORKER_CHECK_SECONDS = 1
 
 
 def create_app(queue: "Queue") -> "Dash":
     """Return the dashboard for a workspace's queue."""
-    import flask
     from dash import Dash
+
+    shell = _import_callbacks("shell")
+    plotly_script = _import_callbacks("plotly_script")
+    app = Dash(
+        __name__,
+        server=_create_server(),  # type: ignore[arg-type]
+        assets_folder=str(Path(__file__).with_name("assets")),
+        meta_tags=[plotly_script.META_TAG],
+        title="gpgm",
+        update_title="",
+        suppress_callback_exceptions=True,
+        on_error=shell.show_error,
+    )
+    plotly_script.register(app)
+    shell.install(app, queue)
+    return app
+
+
+def _import_callbacks(module: str) -> ModuleType:
+    """Import a module of callbacks/, which is inside a package only once gpgm is installed."""
+    if __package__:
+        return import_module(f"{__package__}.callbacks.{module}")
+    return import_module(f"callbacks.{module}")
+
+
+def _create_server() -> "Flask":
+    """Return a Flask server that answers only its own pages, and lets no other site frame them."""
+    import flask
 
     server = flask.Flask(__name__)
     server.config["TRUSTED_HOSTS"] = [HOST, "localhost"]
 
     @server.before_request
     def refuse_other_sites() -> None:
-        host = flask.request.host  # raises for a foreign one
+        host = flask.request.host  # Flask raises an error here if the host is not trusted.
         origin = flask.request.headers.get("Origin")
         if origin is not None and urlsplit(origin).netloc != host:
             flask.abort(403, "gpgm answers only its own pages.")
@@ -51,29 +86,7 @@ def create_app(queue: "Queue") -> "Dash":
         response.headers["X-Frame-Options"] = "DENY"
         return response
 
-    # Installed, this file and callbacks are inside a package. In a checkout they are at the top.
-    shell = import_module(f"{__package__}.callbacks.shell" if __package__ else "callbacks.shell")
-
-    class Dashboard(Dash):
-        def interpolate_index(self, *arguments: Any, **parts: Any) -> str:
-            """Leave out Dash's polyfills, whose slower string functions cost Plotly a tenth of each frame, and its
-            table component, which no page uses."""
-            parts["scripts"] = re.sub(
-                r'<script src="[^"]*/(polyfill@|dash_table/)[^"]*"></script>', "", parts["scripts"]
-            )
-            return super().interpolate_index(*arguments, **parts)
-
-    app = Dashboard(
-        __name__,
-        server=server,  # type: ignore[arg-type]
-        assets_folder=str(Path(__file__).with_name("assets")),
-        title="gpgm",
-        update_title="",
-        suppress_callback_exceptions=True,
-        on_error=shell.show_error,
-    )
-    shell.install(app, queue)
-    return app
+    return server
 
 
 @gpgm.command()
@@ -92,49 +105,66 @@ def serve(port: int, no_browser: bool, workspace: Path | None) -> None:
     """
     import waitress
 
-    from gpgm_core.creating.runs import create_evolved
     from gpgm_core.jobs.queue import Queue
     from gpgm_core.workspace.store import Workspace
 
     queue = Queue(Workspace(workspace))
-    try:
-        listening = socket.create_server(
-            (HOST, port)
-        )  # on Windows, waitress's own would share a port that is in use
-    except OSError as error:
-        cause = (
-            "is already in use"
-            if error.errno == errno.EADDRINUSE
-            else f"cannot be used ({error.strerror})"
-        )
-        raise GpgmError(f"Port {port} {cause}. Choose another with --port.") from None
-    server = waitress.create_server(create_app(queue).server, sockets=[listening], threads=8)
+    listener = _listen(port)
+    app = create_app(queue)
+    server = waitress.create_server(app.server, sockets=[listener], threads=_SERVER_THREADS)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    if queue.workspace.scan() == ([], []) and not queue.workspace.everything():
-        queue.submit(create_evolved(queue.workspace, None, {}))
-    if os.access(queue.workspace.root, os.W_OK):
-        queue.resume_interrupted()
-        threading.Thread(target=_keep_worker_alive, args=[queue], daemon=True).start()
+    _start_jobs(queue)
+
     address = f"http://{HOST}:{server.effective_port}/"
     click.echo(f"gpgm is at {address} with the workspace {queue.workspace.root}")
     click.echo("Ctrl-C stops the server. Jobs go on in the background until they finish.")
     if not no_browser:
-        threading.Thread(
-            target=webbrowser.open, args=[address], daemon=True
-        ).start()  # some browsers block
+        # With some browsers, the call blocks.
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     server.run()
 
 
+def _listen(port: int) -> socket.socket:
+    """Open the server's socket. On Windows, waitress's own would share a port that is in use."""
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            cause = "is already in use"
+        else:
+            cause = f"cannot be used ({error.strerror})"
+        raise GpgmError(f"Port {port} {cause}. Choose another with --port.") from None
+
+
+def _start_jobs(queue: "Queue") -> None:
+    """Start a first run in an empty workspace, and resume the jobs that were interrupted."""
+    from gpgm_core.creating.runs import create_evolved
+
+    if _is_empty(queue.workspace):
+        first_run = create_evolved(queue.workspace, None, {})
+        queue.submit(first_run)
+    if os.access(queue.workspace.root, os.W_OK):
+        queue.resume_interrupted()
+        threading.Thread(target=_keep_worker_alive, args=[queue], daemon=True).start()
+
+
+def _is_empty(workspace: "Workspace") -> bool:
+    """Say whether a workspace holds nothing, not even something that cannot be read."""
+    _runs, problems = workspace.scan()
+    return not problems and not workspace.everything()
+
+
 def _keep_worker_alive(queue: "Queue") -> None:
-    """While the server runs, queued jobs go on even if their worker is killed."""
+    """Replace the worker whenever it is killed, so that queued jobs go on while the server runs."""
     while True:
-        with suppress(GpgmError, OSError, sqlite3.Error):  # the pages report such faults
+        with suppress(GpgmError, OSError, sqlite3.Error):  # The pages report such faults.
             queue.revive_worker()
-        time.sleep(1)
+        time.sleep(_WORKER_CHECK_SECONDS)
 
 
 def main() -> None:
-    atexit.register(gc.freeze)  # spares half a second of collecting Numba's objects on the way out
+    # Freezing spares half a second of collecting Numba's objects on the way out.
+    atexit.register(gc.freeze)
     gpgm(prog_name="gpgm")
 
 

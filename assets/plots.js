@@ -7,7 +7,7 @@ const plots = (() => {
   let library, cursorAt, turn = Promise.resolve();
 
   const plotly = () =>
-    (library ??= new Promise((onload) => document.head.append(element("script", { src: "/plotly.js", onload }))));
+    (library ??= new Promise((onload) => document.head.append(element("script", { src: document.querySelector("meta[name=plotly-script]").content, onload }))));
 
   function element(tag, properties, ...children) {
     const made = Object.assign(document.createElement(tag), properties);

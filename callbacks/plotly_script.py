@@ -1,34 +1,22 @@
-"""Plotly's script, made quicker to start."""
+"""Serves Plotly's script as its Python package ships it, for assets/plots.js to load."""
 
-import re
-from functools import cache
+from pathlib import Path
 
 import flask
+import plotly
 from dash import Dash
-from plotly.offline import get_plotlyjs
 
-# The bundle ends by starting its 48 kinds of trace, maps and 3D included. This stops once it has ours.
-_ALL_KINDS = re.compile(r"\.register\(\[((?:[\w$]+\(\),){20,}[\w$]+\(\))\]\)")
-_OUR_KINDS = (
-    ".register((lacking=>[%s].flatMap(start=>lacking.size?[start()].filter(kind=>lacking.delete(kind.name)):[]))"
-    '(new Set(["bar","heatmap"])))'
-)
+_FILE = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
+_YEAR_IN_SECONDS = 365 * 24 * 60 * 60
 
+# The address changes with the version, so a browser can keep the script without asking again.
+ADDRESS = f"/plotly-{plotly.__version__}.js"
 
-@cache
-def script() -> bytes:
-    """A bundle that is built some other way is left as it is."""
-    return _ALL_KINDS.sub(
-        lambda found: _OUR_KINDS % found[1].replace("()", ""), get_plotlyjs()
-    ).encode()
+# This tag in the head of every page tells assets/plots.js the address.
+META_TAG = {"name": "plotly-script", "content": ADDRESS}
 
 
 def register(app: Dash) -> None:
-    script()
-
-    @app.server.get("/plotly.js")
-    def plotly() -> flask.Response:
-        response = flask.Response(script(), mimetype="text/javascript")
-        response.set_etag(str(len(script())))
-        response.make_conditional(flask.request)
-        return response
+    @app.server.get(ADDRESS)
+    def plotly_script() -> flask.Response:
+        return flask.send_file(_FILE, mimetype="text/javascript", max_age=_YEAR_IN_SECONDS)

@@ -9,7 +9,7 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html, set_props
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.jobs.queue import Queue
 
-from . import compare, controls, downloads, explorer, figures, plotly_script, runs, trees, views
+from . import compare, controls, downloads, explorer, figures, runs, trees, views
 from .components import notice
 
 PAGES = {
@@ -52,7 +52,6 @@ def install(app: Dash, queue: Queue) -> None:
         except (GpgmError, OSError) as error:
             return notice(describe(error)), tabs
 
-    plotly_script.register(app)
     controls.register(app)
     views.register(app, queue)
     figures.register(app, queue.workspace)

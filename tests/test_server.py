@@ -1,10 +1,13 @@
+import re
 import socket
 import subprocess
 import urllib.request
 from urllib.parse import urlsplit
 
+import plotly
 import psutil
 import pytest
+from plotly.offline import get_plotlyjs
 
 from app import create_app
 from gpgm_core.jobs.queue import Queue
@@ -29,6 +32,23 @@ def test_foreign_hosts_and_origins_are_refused(workspace, headers, status):
     assert [client.get(path, headers=headers).status_code for path in ("/", "/_dash-layout")] == [
         status
     ] * 2
+
+
+def test_plotly_is_served_as_it_ships_and_can_be_cached(workspace):
+    client = create_app(Queue(workspace)).server.test_client()
+    page = client.get("/").text
+    address = re.search(r'<meta name="plotly-script" content="([^"]+)"', page)[1]
+    assert plotly.__version__ in address
+
+    with client.get(address) as response:
+        assert response.data == get_plotlyjs().encode()
+    assert response.mimetype == "text/javascript"
+    assert response.cache_control.public
+    assert response.cache_control.max_age == 365 * 24 * 60 * 60
+    assert not response.cache_control.no_cache
+
+    with client.get(address, headers={"If-None-Match": response.headers["ETag"]}) as again:
+        assert again.status_code == 304
 
 
 def test_the_server_listens_on_loopback_alone(workspace):
