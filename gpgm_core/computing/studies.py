@@ -20,7 +20,7 @@ from gpgm_core.evolution.problems import problem_of
 from gpgm_core.networks.limits import room_for
 from gpgm_core.settings import Evolution
 from gpgm_core.workspace.manifest import Evolved
-from gpgm_core.workspace.population_files import pack, unpack
+from gpgm_core.workspace.population_files import from_bytes, to_bytes
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.study import Study
 
@@ -124,13 +124,13 @@ def _breed(
     previous: bytes | None,
 ) -> list[bytes]:
     bred = evolve(
-        problem_of(settings, data), settings, first, unpack(previous) if previous else None
+        problem_of(settings, data), settings, first, from_bytes(previous) if previous else None
     )
-    return list(map(pack, islice(bred, count)))
+    return list(map(to_bytes, islice(bred, count)))
 
 
 def _learn(generation: int, packed: bytes, method: Analyser) -> Result:
-    return analyse(generation, unpack(packed), method)
+    return analyse(generation, from_bytes(packed), method)
 
 
 def _store_bred(run: Run, first: int, populations: list[bytes]) -> Iterator[_Task]:

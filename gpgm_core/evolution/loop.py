@@ -1,8 +1,7 @@
 """The generational loop."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
 from itertools import cycle
 from operator import attrgetter
 from random import Random
@@ -10,101 +9,151 @@ from random import Random
 import numpy as np
 from deap import base, gp
 from deap.gp import PrimitiveTree as Tree
+from numpy.typing import ArrayLike
 
 from gpgm_core.evolution import operators
 from gpgm_core.evolution.drawing import offspring_of
-from gpgm_core.evolution.problems import Problem
+from gpgm_core.evolution.problems import Problem, constant_node
 from gpgm_core.settings import Evolution
-from gpgm_core.trees.population import Population, Symbol
+from gpgm_core.trees.population import FITNESS_COLUMN, Population, Symbol
+
+ColumnFunction = Callable[[Population], ArrayLike]
+"""A function that computes one value for each individual of a population."""
+
+_SEED_BITS = 32
+_name_of = attrgetter("name")
 
 
 def ecj_toolbox(primitives: gp.PrimitiveSet, rng: Random, settings: Evolution) -> base.Toolbox:
+    """Return a toolbox of ECJ's operators, all of which draw from ``rng``."""
     toolbox = base.Toolbox()
     toolbox.register("population", operators.ramped_half_and_half, primitives, rng, settings)
     toolbox.register("select", operators.tournaments, rng=rng, settings=settings)
     toolbox.register("mate", operators.crossover, rng=rng, settings=settings)
     toolbox.register(
-        "mutate", operators.mutation, primitives=primitives, rng=rng, settings=settings
+        "mutate",
+        operators.mutation,
+        primitives=primitives,
+        rng=rng,
+        settings=settings,
     )
     return toolbox
 
 
 def evolve(
-    problem: Problem, settings: Evolution, start: int = 0, previous: Population | None = None
+    problem: Problem,
+    settings: Evolution,
+    start: int = 0,
+    previous: Population | None = None,
+    columns: Mapping[str, ColumnFunction] | None = None,
 ) -> Iterator[Population]:
-    """Yield generations ``start`` to the last. After 0, ``previous`` is the generation before ``start``.
+    """Yield the generations from ``start`` to the last.
 
     Each generation has a random stream of its own, so a resumed run equals an uninterrupted one.
+
+    Args:
+        problem: The symbols of the programs, and what gives them their fitness.
+        settings: How to breed.
+        start: The first generation to yield.
+        previous: The generation before ``start``, unless that is 0.
+        columns: The further columns to give each generation, by name. Each function is called
+            with the population, which by then has its fitness and the earlier columns.
     """
+    column_functions = {FITNESS_COLUMN: problem.evaluate, **(columns or {})}
     rng = Random()
     primitives = problem.primitive_set(rng)
     toolbox = ecj_toolbox(primitives, rng, settings)
-    trees = _unpacked(previous, primitives) if previous else []
+    trees = _trees_of(previous, primitives) if previous else []
     for generation in range(start, settings.generations + 1):
-        rng.seed(generation << 32 | settings.seed)
-        if previous and settings.sampling:
-            toolbox.register("sample", next, _drawn(previous, primitives, toolbox, rng))
-        trees = (
-            breed(trees, previous.fitness, toolbox, rng, settings)
-            if previous
-            else toolbox.population()
-        )
-        population = _packed(trees, problem)
-        previous = replace(population, fitness=problem.evaluate(population))
-        yield previous
+        rng.seed((generation << _SEED_BITS) | settings.seed)
+        if previous:
+            if settings.sampling:
+                drawn_trees = _drawn_trees(previous, primitives, toolbox, rng)
+                toolbox.register("draw", next, iter(drawn_trees))
+            trees = breed(trees, previous.fitness, toolbox, rng, settings)
+        else:
+            trees = toolbox.population()
+        population = _population_of(trees, problem)
+        for name, compute in column_functions.items():
+            population = population.with_columns({name: compute(population)})
+        yield population
+        previous = population
 
 
 def breed(
-    trees: list[Tree], errors: np.ndarray, toolbox: base.Toolbox, rng: Random, settings: Evolution
+    trees: list[Tree],
+    errors: np.ndarray,
+    toolbox: base.Toolbox,
+    rng: Random,
+    settings: Evolution,
 ) -> list[Tree]:
-    """Fill a generation as ECJ does: after the elites, draw an operator, and keep all of its offspring that fit."""
-    selected = (trees[winner] for winner in cycle(toolbox.select(errors, len(trees) + 1)))
-    offspring = [trees[elite] for elite in np.argsort(errors, kind="stable")[: settings.elites]]
-    while len(offspring) < len(trees):
-        draw = rng.random()
-        if draw < settings.crossover:
+    """Fill a generation as ECJ does.
+
+    The elites come first. Then an operator is chosen by lot, again and again, and all of its
+    offspring that fit are kept.
+    """
+    size = len(trees)
+    winners = toolbox.select(errors, size + 1)  # A crossover for the last place needs two.
+    selected = (trees[winner] for winner in cycle(winners))
+    elites = np.argsort(errors, kind="stable")[: settings.elites]
+    offspring = [trees[elite] for elite in elites]
+
+    crossover_limit = settings.crossover
+    mutation_limit = crossover_limit + settings.mutation
+    drawing_limit = mutation_limit + settings.sampling
+    while len(offspring) < size:
+        lot = rng.random()
+        if lot < crossover_limit:
             offspring += toolbox.mate(next(selected), next(selected))
-        elif draw < settings.crossover + settings.mutation:
+        elif lot < mutation_limit:
             offspring += toolbox.mutate(next(selected))
-        elif draw < settings.crossover + settings.mutation + settings.sampling:
-            offspring.append(toolbox.sample())
+        elif lot < drawing_limit:
+            offspring.append(toolbox.draw())
         else:
             offspring.append(next(selected))
-    return offspring[: len(trees)]
+    return offspring[:size]
 
 
-def _drawn(
-    population: Population, primitives: gp.PrimitiveSet, toolbox: base.Toolbox, rng: Random
-) -> Iterator[Tree]:
-    """Select a whole population, and draw as many from its network."""
-    selected = population.take(np.array(toolbox.select(population.fitness, len(population))))
-    return iter(
-        _unpacked(
-            offspring_of(selected, len(population), np.random.default_rng(rng.getrandbits(64))),
-            primitives,
-        )
-    )
+def _drawn_trees(
+    population: Population,
+    primitives: gp.PrimitiveSet,
+    toolbox: base.Toolbox,
+    rng: Random,
+) -> list[Tree]:
+    """Select as many individuals as the population has, and draw as many from their network."""
+    winners = toolbox.select(population.fitness, len(population))
+    selected = population.take(np.array(winners))
+    drawn = offspring_of(selected, len(population), operators.numpy_generator(rng))
+    return _trees_of(drawn, primitives)
 
 
-def _packed(trees: list[Tree], problem: Problem) -> Population:
-    """Random constants follow the problem's own symbols."""
+def _population_of(trees: list[Tree], problem: Problem) -> Population:
+    """Return DEAP's trees as a population without fitness.
+
+    Its symbols are those of the problem, followed by the random constants as they are met.
+    """
     codes: dict[str, int] = defaultdict(lambda: len(codes))
-    codes |= {symbol.name: index for index, symbol in enumerate(problem.symbols)}
-    code, name = codes.__getitem__, attrgetter("name")
-    programs = [tuple(map(code, map(name, tree))) for tree in trees]
-    return Population.of(
-        [*problem.symbols, *(Symbol(text, 0) for text in list(codes)[len(problem.symbols) :])],
-        programs,
-    )
+    for code, symbol in enumerate(problem.symbols):
+        codes[symbol.name] = code
+    code_of = codes.__getitem__
+    programs = []
+    for tree in trees:
+        names = map(_name_of, tree)
+        programs.append(tuple(map(code_of, names)))
+    constant_names = list(codes)[len(problem.symbols) :]
+    constants = [Symbol(name, 0) for name in constant_names]
+    return Population.of([*problem.symbols, *constants], programs)
 
 
-def _unpacked(population: Population, primitives: gp.PrimitiveSet) -> list[Tree]:
-    nodes = [
-        primitives.mapping.get(name) or gp.Terminal(float(name), False, object)
-        for name, _ in population.symbols
-    ]
-    distinct = [
-        Tree(map(nodes.__getitem__, codes.tolist()))
-        for codes in np.split(population.nodes, population.starts[1:-1])
-    ]
-    return [distinct[member] for member in population.members]
+def _trees_of(population: Population, primitives: gp.PrimitiveSet) -> list[Tree]:
+    """Return a DEAP tree for each individual. The copies of a program share one tree."""
+    deap_nodes = []
+    for symbol in population.symbols:
+        if symbol.name in primitives.mapping:
+            deap_nodes.append(primitives.mapping[symbol.name])
+        else:
+            deap_nodes.append(constant_node(float(symbol.name)))
+    distinct_trees = []
+    for codes in np.split(population.nodes, population.starts[1:-1]):
+        distinct_trees.append(Tree([deap_nodes[code] for code in codes.tolist()]))
+    return [distinct_trees[member] for member in population.members]

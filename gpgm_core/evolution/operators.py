@@ -85,6 +85,11 @@ def ramped_half_and_half(
     return trees
 
 
+def numpy_generator(rng: Random) -> np.random.Generator:
+    """Return a NumPy generator whose seed is drawn from ``rng``."""
+    return np.random.default_rng(rng.getrandbits(64))
+
+
 def tournaments(errors: np.ndarray, count: int, rng: Random, settings: Evolution) -> list[int]:
     """Return the winners of ``count`` tournaments with replacement. A tie goes to the first one drawn."""
     draw = np.random.default_rng(rng.getrandbits(64))

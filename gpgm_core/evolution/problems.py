@@ -81,6 +81,11 @@ class Problem:
         return errors[population.members] / (1 if self.logical else len(self.target))
 
 
+def constant_node(value: float) -> gp.Terminal:
+    """Return a random constant as a node of a DEAP tree."""
+    return gp.Terminal(value, symbolic=False, ret=object)
+
+
 def problem_of(settings: ProblemChoice, data: dict[str, np.ndarray] | None = None) -> Problem:
     """Return the chosen problem with the chosen symbols. ``data`` is a user's table, with the target last."""
     problem = _regression(data) if data else PROBLEMS[settings.problem]()

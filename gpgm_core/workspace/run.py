@@ -22,7 +22,7 @@ from gpgm_core.workspace.data import load_data
 from gpgm_core.workspace.files import is_held, reading, write_atomically
 from gpgm_core.workspace.handle import Handle
 from gpgm_core.workspace.manifest import CHECKS, Outline, RunManifest
-from gpgm_core.workspace.population_files import pack, unpack
+from gpgm_core.workspace.population_files import from_bytes, to_bytes
 
 
 @dataclass(frozen=True)
@@ -185,10 +185,10 @@ class Run(Handle):
 
     def population(self, generation: int) -> Population:
         with reading(self._population(generation)):
-            return unpack(self.packed(generation))
+            return from_bytes(self.packed(generation))
 
     def save_population(self, generation: int, population: Population) -> None:
-        self.save_packed(generation, pack(population))
+        self.save_packed(generation, to_bytes(population))
 
     def packed(self, generation: int) -> bytes:
         return self._population(generation).read_bytes()
