@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import psutil
@@ -58,7 +59,7 @@ def finished_study(workspace, *arguments, **settings):
 
 
 def random_table(seed, width, rows, most_states=4):
-    """Columns that are noisy functions of earlier ones, with some declared states that never occur."""
+    """Columns that are noisy functions of earlier ones, with declared states that never occur."""
     rng = np.random.default_rng(seed)
     columns, states = {}, {}
     for index in range(width):
@@ -76,6 +77,11 @@ def random_table(seed, width, rows, most_states=4):
 def read_csv(path):
     with Path(path).open(newline="", encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
+
+
+def texts(path):
+    """The pieces of text in an SVG file."""
+    return ["".join(text.itertext()) for text in ElementTree.parse(path).findall(".//{*}text")]
 
 
 def stored_files(run):

@@ -1,7 +1,8 @@
 """What users' programs and stored work rely on. All of it may be added to, and never changed.
 
-format-1/ is a workspace with every kind of file, format-1.zip a packed study, and public.json the facts that hold of
-them and of the public names. ``python -m tests.test_compatibility`` adds the facts that are new.
+format-1/ is a workspace with every kind of file, format-1.zip a packed study, and public.json the
+facts that hold of them and of the public names. ``python -m tests.test_compatibility`` adds the
+facts that are new.
 """
 
 import inspect
@@ -27,11 +28,13 @@ from gpgm_core.workspace.manifest import CHECKS
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
+from . import naive
 from .support import SMALL, finished_run
+from .test_recording import PRIMITIVES, Individual
 
 HERE = Path(__file__).parent
 PINNED = json.loads((HERE / "public.json").read_bytes())
-# A fact may change only in the direction that breaks nothing. What is not listed here must stay equal.
+# A fact may change only in the direction that breaks nothing. Any not listed must stay equal.
 KEPT = {
     "choices": lambda now, then: set(now) >= set(then),
     "required": lambda now, then: set(now) <= set(then),
@@ -130,9 +133,10 @@ def public():
 
 
 def held(workspace, name):
-    """Some of the numbers that each stored file decides and, for three of the things, every export's columns.
+    """Some numbers that each stored file decides and, for three things, every export's columns.
 
-    What an unfinished one goes on to draw may change with NumPy's generators, so only its length counts.
+    What an unfinished one goes on to draw may change with NumPy's generators, so only its length
+    counts.
     """
     stored = workspace.named(name)
     Queue(workspace).execute(stored, 1, lambda _: None)
@@ -191,12 +195,34 @@ def test_what_signatures_do_not_show_is_there(workspace):
     run = gpgm_core.open_run("small").analyse("b", **changes)
     assert run.settings.items() >= (changes | {"bands": 0}).items()
     assert gpgm_core.open_run("small").settings.items() >= SMALL.items()
-    with gpgm_core.record_deap("r", positions=3, score="bic", seed=1) as recording:
-        assert recording.fields == []
     fitted = gpgm_core.BayesianTreeClassifier(iterations=20).fit([[0], [1]], [0, 1])
     assert {"r_hat_", "effective_size_", "root_agreement_", "warnings_", "classes_"} <= set(
         vars(fitted)
     )
+
+
+def test_a_recording_takes_the_settings_that_its_signature_does_not_show(workspace):
+    texts = ["add(x, x)"] * 20 + ["add(1, 1)"] * 20 + ["add(add(x, 1), 1)"] * 5
+    population = [Individual.from_string(text, PRIMITIVES) for text in texts]
+    with gpgm_core.record_deap("r", positions=3, score="bic", seed=1) as recording:
+        assert recording.fields == []
+        recording.compile(population)
+    run = gpgm_core.open_run("r").wait()
+    assert run.settings.items() >= {"positions": 3, "score": "bic", "seed": 1}.items()
+    assert workspace.run("r").manifest.recipe.learning_seed == 1
+
+    # The programs occupy five positions, of which these three are the most occupied.
+    columns = {
+        1: ["add"] * 45,
+        2: ["x"] * 20 + ["1"] * 20 + ["add"] * 5,
+        3: ["x"] * 20 + ["1"] * 25,
+    }
+    assert {position: sorted(labels) for position, labels in run.aligned().items()} == {
+        position: sorted(labels) for position, labels in columns.items()
+    }
+    best_bic = naive.best_score(columns, run.states, score="bic")
+    assert run.network().score == pytest.approx(best_bic)
+    assert best_bic != pytest.approx(naive.best_score(columns, run.states))
 
 
 def pin():

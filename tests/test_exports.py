@@ -3,7 +3,6 @@ import re
 import sys
 from collections import Counter
 from pathlib import Path
-from xml.etree import ElementTree
 
 import imageio_ffmpeg
 import networkx as nx
@@ -16,16 +15,12 @@ from PIL import Image
 from gpgm_core import open_run
 from gpgm_core.exports import CATALOGUE
 
-from .support import AWKWARD, awkward_run, finished_run, read_csv
+from .support import AWKWARD, awkward_run, finished_run, read_csv, texts
 
 
 @pytest.fixture
 def awkward(workspace, tmp_path):
     return open_run(awkward_run(workspace, tmp_path).name)
-
-
-def texts(path):
-    return ["".join(text.itertext()) for text in ElementTree.parse(path).findall(".//{*}text")]
 
 
 @pytest.mark.parametrize(
@@ -146,15 +141,34 @@ def test_a_single_generation_fills_its_plot(cli, workspace, what):
         assert picture.convert("L").getpixel((400, 333)) < 220
 
 
-def test_the_scale_of_fitness_and_the_title_can_be_chosen(workspace, tmp_path):
+@pytest.mark.parametrize(
+    ("best", "median", "by_default", "if_log_is_chosen"),
+    [
+        (1, 19, "linear", "log"),
+        (1, 20, "log", "log"),
+        (0.001, 0.5, "log", "log"),
+        (1000, 2000, "linear", "log"),
+        (0, 50, "linear", "linear"),
+        (-1, 50, "linear", "linear"),
+    ],
+)
+def test_fitness_is_on_a_log_scale_if_it_is_positive_and_spans_a_factor_of_20(
+    cli, file, best, median, by_default, if_log_is_chosen
+):
+    # The worst program is on neither curve, so its fitness must not count.
+    cli("import", file(f"loss\tprogram\n{best}\t(f x)\n{median}\t(f y)\n1e9\tx"), "--name=r")
+
+    def axis(**view):
+        return open_run("r").figure("fitness", **view).layout.yaxis.type
+
+    assert axis() == axis(scale="auto") == by_default
+    assert axis(scale="linear") == "linear"
+    assert axis(scale="log") == if_log_is_chosen
+
+
+def test_the_title_can_be_chosen(workspace, tmp_path):
     finished_run(workspace)
     run = open_run("small")
-    values = [value for name in ("best_fitness", "median_fitness") for value in run.table()[name]]
-    usual = "log" if max(values) >= 20 * min(values) else "linear"
-    scales = [
-        run.figure("fitness", scale=scale).layout.yaxis.type for scale in ("auto", "linear", "log")
-    ]
-    assert scales == [usual, "linear", "log"]
     run.export("fitness", tmp_path / "f.svg", title="Mine $a$")
     drawn = (tmp_path / "f.svg").read_text(encoding="utf-8")
     assert "Mine $a$" in drawn

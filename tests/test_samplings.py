@@ -13,8 +13,7 @@ from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.exports import SAMPLING_CATALOGUE
 from gpgm_core.jobs.queue import Queue
 
-from .support import read_csv
-from .test_exports import texts
+from .support import read_csv, texts
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(

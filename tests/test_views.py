@@ -1,15 +1,17 @@
 """Other views of a run's programs."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
+import pyagrum
 import pytest
 
 from gpgm_core import learn_network, open_run, open_study
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.trees.population import to_lisp
 
-from .support import finished_run, finished_study
+from .support import finished_run, finished_study, read_csv, texts
 
 
 def individuals(population):
@@ -80,13 +82,36 @@ def test_the_fitness_node_finds_the_position_that_decides_fitness(cli, file):
         )[3, "x"]
         > 0.85
     )
-    for what, end in (
-        ("network", "svg"),
-        ("network", "bif"),
-        ("node-degrees", "svg"),
-        ("samples", "csv"),
-    ):
-        run.export(what, f"f.{end}")
+
+    run.export("network", "network.svg")
+    assert {"f", "fit", "fitness (1)"} <= set(texts("network.svg"))
+
+    # A program counts with its best accuracy, and all its copies share a class.
+    run.export("network", "network.bif")
+    model = pyagrum.loadBN("network.bif")  # pyAgrum frees its tables with it
+    fitness = model.cpt("n5")
+    assert set(fitness.names) == {"n3", "n5"}
+    copies = [row.split("\t") for row in rows]
+    top = {program: accuracy for accuracy, program in sorted((float(a), p) for a, p in copies)}
+    ranked = sorted((top[program] for _, program in copies), reverse=True)
+    for symbol in "xy":
+        is_best = [top[program] >= ranked[449] for _, program in copies if symbol in program]
+        share = np.mean(is_best)
+        assert fitness[{"n3": symbol, "n5": "best"}] == pytest.approx(share, abs=0.001)
+
+    run.export("node-degrees", "degrees.svg")
+    labels = texts("degrees.svg")
+    assert labels[: labels.index("Position, depth-first")] == ["1", "2", "3", "4", "5"]
+    assert run.table("node-degrees", beyond_shape=True)["mean"] == [0, 0, 1, 0, 1]
+
+    # The fitness node is no part of a program. Smoothing lets a few others through.
+    run.export("samples", "drawn.csv")
+    drawn = [row["program"] for row in read_csv("drawn.csv")]
+    usual = [program for program in drawn if re.fullmatch(r"\(f [0-8] [xy] [0-8]\)", program)]
+    assert len(drawn) == 1000
+    assert len(usual) > 980
+    assert sum(" x " in program for program in usual) == pytest.approx(500, abs=70)
+    assert not re.search("best|worst", " ".join(drawn))
 
 
 def test_a_view_that_needs_fitness_is_refused_without(cli, file):
