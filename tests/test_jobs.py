@@ -1,4 +1,5 @@
 import subprocess
+import time
 
 import diskcache
 import pytest
@@ -7,8 +8,19 @@ from gpgm_core.creating.runs import create_evolved
 from gpgm_core.errors import GpgmError
 from gpgm_core.jobs.board import Board
 from gpgm_core.jobs.queue import Queue
+from gpgm_core.jobs.status import State
 
-from .support import ENDLESS, GPGM, SMALL, finished_run, flags, stored_files, wait_for, workers_of
+from .support import (
+    ENDLESS,
+    GPGM,
+    SMALL,
+    finished_run,
+    flags,
+    serving,
+    stored_files,
+    wait_for,
+    workers_of,
+)
 
 
 @pytest.fixture
@@ -55,6 +67,34 @@ def test_a_killed_worker_loses_nothing(workspace, queue):
     Queue(workspace).resume_interrupted()
     wait_for(lambda: queue.status(run).state == "finished")
     assert stored_files(run) == stored_files(finished_run(workspace, generations=80))
+
+
+def queued_without_a_worker(workspace):
+    """A run as it is left when the worker dies before the run's turn."""
+    run = create_evolved(workspace, "left", SMALL)
+    Board(workspace.root / "jobs").set(run.id, state=State.QUEUED, since=time.time(), workers=1)
+    return run
+
+
+def test_reading_a_status_starts_no_process_but_reviving_the_worker_does(workspace, queue, cli):
+    run = queued_without_a_worker(workspace)
+    log = workspace.root / "jobs" / "worker.log"  # opened before any worker is started
+    assert queue.status(run).state == "queued"
+    assert cli("list").split("\t")[:3] == ["left", "run", "queued"]
+    assert not workers_of(workspace)
+    assert not log.exists()
+
+    queue.revive_worker()
+    assert log.exists()
+    wait_for(run.is_finished)
+
+
+def test_a_running_server_revives_the_worker_without_being_asked_for_a_page(workspace):
+    finished_run(workspace)  # an empty workspace would start the paper's run, and so a worker
+    with serving(workspace):
+        assert not workers_of(workspace)
+        run = queued_without_a_worker(workspace)
+        wait_for(run.is_finished)
 
 
 def test_a_failed_job_shows_its_cause_and_the_next_one_runs(workspace, queue):
