@@ -42,7 +42,14 @@ def test_finished_generations_can_be_explored_during_a_job(page, address, worksp
     page.goto(address + "?run=live")
     expect(page.locator("#network-title")).to_contain_text("edges")
     expect(page.locator("#slider [role=slider]")).not_to_have_attribute("aria-valuemax", "0")
-    page.locator("#slider [role=slider]").press("Home")
+
+    def went_back():
+        """A key is lost if it meets the update that moves the slider to a new generation."""
+        page.locator("#slider [role=slider]").press("Home")
+        page.wait_for_timeout(500)
+        return "generation=0" in page.url
+
+    wait_for(went_back, 60)
     expect_generation(page, run, 0)
     reach = page.locator("#slider [role=slider]").get_attribute("aria-valuemax")
     expect(page.locator("#slider [role=slider]")).not_to_have_attribute("aria-valuemax", reach)
