@@ -1,4 +1,4 @@
-"""Kill gpgm at random moments, and check that it ends with the uninterrupted result and no process left.
+"""Kill gpgm at random moments, and check that the result is the same and no process is left.
 
 ``python -m tests.soak`` does so 50 times. The test suite does it a few times.
 """
@@ -97,9 +97,8 @@ def main(rounds, folder):
         found, early = interrupted(kind, victim, folder / str(number), rng)
         assert found == expected[kind], f"round {number}: killing the {victim} changed the {kind}"
         hits += early
-    print(
-        f"All {rounds} ended with the uninterrupted result. {hits} of the kills came before the job's end."
-    )
+    print(f"All {rounds} ended with the uninterrupted result.")
+    print(f"{hits} of the kills came before the job's end.")
 
 
 if __name__ == "__main__":

@@ -241,7 +241,8 @@ def test_constant_columns_give_one_picture_whatever_the_seed():
 def test_the_hash_seed_does_not_matter():
     script = (
         "from gpgm_core import learn_network; from tests.support import random_table;"
-        "print(learn_network({k: [f's{x}' for x in v] for k, v in random_table(5, 32, 60)[0].items()}))"
+        "columns, _ = random_table(5, 32, 60);"
+        "print(learn_network({k: [f's{x}' for x in v] for k, v in columns.items()}))"
     )
     outputs = {
         subprocess.check_output(

@@ -35,7 +35,7 @@ def distance(found, expected):
 
 
 def described(columns, shares):
-    """From trees and their shares, by plain recursion: the leaves, the root's rule, and each row's prediction."""
+    """The leaves, the root's rule and each row's prediction, by plain recursion over the trees."""
     labels = np.unique(columns["y"], return_inverse=True)[1]
     leaves, roots, predictive = Counter(), Counter(), np.zeros((len(labels), labels.max() + 1))
 

@@ -27,7 +27,7 @@ from .support import finished_run, random_table
 
 
 def small_model(seed):
-    """A model, with every row that it could give and that row's probability, by plain multiplication."""
+    """A model, with every possible row and its probability, by plain multiplication."""
     table = Table.from_labels(*random_table(seed, 6, 60, most_states=3))
     model = Model(table, learn(table, Learning(sample_size=5), 0).edges, 5)
     rows = np.array(list(itertools.product(*map(range, model.declared))), np.uint8)
@@ -155,7 +155,7 @@ def test_drawn_programs_resemble_the_real_ones_and_have_their_own_fitness(worksp
 
 @pytest.fixture
 def copied(cli, file):
-    """Position 3 copies position 2 and the root is a coin, so the entropy is 3 bits, or 5 without the copy."""
+    """Position 3 copies 2 and the root is a coin: the entropy is 3 bits, or 5 without the copy."""
     rng = np.random.default_rng(0)
     cli(
         "import",

@@ -80,7 +80,9 @@ SAVED = {
     "extra columns": lines(
         '{0},"({1},)","{2}",,7,mutation', "gen,fitness,program,parent1,parent2,operator\n"
     ),
-    "headings": "My run\n-- Generation 0 --\n1.5\tadd(é, 1.0)\ninf\ty\n\n# generation: 1\n0.0025\tsin(y)\n",
+    "headings": (
+        "My run\n-- Generation 0 --\n1.5\tadd(é, 1.0)\ninf\ty\n\n# generation: 1\n0.0025\tsin(y)\n"
+    ),
     "json lines": "\n".join(
         json.dumps({"gen": g, "fitness": [f], "program": p, "x": {}}) for g, f, p in ROWS
     ),
@@ -186,8 +188,9 @@ def test_a_message_names_the_flag_that_settles_it(file, content, message, flags)
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("1,234.5", 1234.5), ("1.234,5", 1234.5), ("1 234,5", 1234.5), ("1,234,567", 1234567), ("NA", None),
-     ("(4.2,)", 4.2), ("()", None), ("(np.float64(4.2), 7)", 4.2), ("[4.2]", 4.2), ("−1", -1)],
+    [("1,234.5", 1234.5), ("1.234,5", 1234.5), ("1 234,5", 1234.5), ("1,234,567", 1234567),
+     ("NA", None), ("(4.2,)", 4.2), ("()", None), ("(np.float64(4.2), 7)", 4.2), ("[4.2]", 4.2),
+     ("−1", -1)],
 )  # fmt: skip
 def test_fitness_as_it_is_printed(file, text, value):
     assert individuals(file(f"generation;fitness;program\n0;{text};x\n")) == [(0, "x", value)]
@@ -275,7 +278,8 @@ def test_inspect_lists_individuals_in_file_order_and_counts_the_skipped(file, cl
     "content",
     [
         "Complexity,Loss,Equation\n1,1.6,0.04\n3,1.3,x1 * x1\n",
-        "Generation: 0\nBest Individual:\nSubpopulation 0:\nEvaluated: true\nFitness: 1.0\nTree 0:\n x\n",
+        "Generation: 0\nBest Individual:\nSubpopulation 0:\n"
+        "Evaluated: true\nFitness: 1.0\nTree 0:\n x\n",
     ],
 )
 def test_a_file_of_the_best_programs_is_explained(file, cli, content):
@@ -285,8 +289,8 @@ def test_a_file_of_the_best_programs_is_explained(file, cli, content):
 
 @pytest.mark.parametrize(
     ("column", "step", "flags", "best"),
-    [("fitness", -9, [], 1), ("fitness", 0, [], 1), ("fitness", 9, [], 12), ("accuracy", 0, [], 12), ("loss", 9, [], 1),
-     ("loss", 0, ["--better=higher"], 12)],
+    [("fitness", -9, [], 1), ("fitness", 0, [], 1), ("fitness", 9, [], 12),
+     ("accuracy", 0, [], 12), ("loss", 9, [], 1), ("loss", 0, ["--better=higher"], 12)],
 )  # fmt: skip
 def test_the_best_fitness_follows_the_direction_and_ignores_nan(
     file, cli, column, step, flags, best
@@ -309,7 +313,8 @@ def test_the_best_fitness_follows_the_direction_and_ignores_nan(
     ("content", "expected"),
     [
         (
-            "-- Generation 0 --\nf(x)\n  Evaluated 2 individuals\n  Min 0.5\nx\n-- End of (successful) evolution --",
+            "-- Generation 0 --\nf(x)\n  Evaluated 2 individuals\n  Min 0.5\nx\n"
+            "-- End of (successful) evolution --",
             ["0 (f x)", "0 x"],
         ),
         ("0: f(x, y)\n1: x", ["0 (f x y)", "0 x"]),

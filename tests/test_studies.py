@@ -67,7 +67,10 @@ def test_a_study_is_its_runs_and_takes_more_seeds_without_redoing_any(cli, works
 
 def test_a_sweep_from_toml_is_repeated_by_its_report(cli, workspace, file):
     file("a,y\n1,2\n2,5\n3,10\n", "in/table.csv")
-    toml = 'name = "<i>"\nruns = 2\ndata = "table.csv"\npopulation = 60\ngenerations = 2\npositions = 9\n'
+    toml = (
+        'name = "<i>"\nruns = 2\ndata = "table.csv"\n'
+        "population = 60\ngenerations = 2\npositions = 9\n"
+    )
     cli(
         "study",
         file(

@@ -1,4 +1,4 @@
-"""The parsers, against printers that are written the plain, recursive way and against Python's own parser."""
+"""The parsers, against plain recursive printers and against Python's own parser."""
 
 import ast
 from contextlib import suppress

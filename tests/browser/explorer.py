@@ -29,16 +29,16 @@ def choose(page, dropdown, option):
 def click_at(page, graph, x, y):
     """Point at a place in a plot's own coordinates, then click."""
     page.locator(f"#{graph}").evaluate("box => box.scrollIntoView({block: 'center'})")
-    page.wait_for_timeout(
-        400
-    )  # a figure that follows the resting slider is redrawn, and then forgets the pointer
+    # A figure that follows the resting slider is redrawn, and then forgets the pointer.
+    page.wait_for_timeout(400)
     page.wait_for_function(
         "id => (({ shown, busy }) => shown && !busy)(document.getElementById(id))", arg=graph
     )
     left, top = page.locator(f"#{graph}").evaluate(
         """(plot, [x, y]) => {
             const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect();
-            return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)];
+            const left = box.left + xaxis._offset, top = box.top + yaxis._offset;
+            return [left + xaxis.d2p(x), top + yaxis.d2p(y)];
         }""",
         [x, y],
     )
