@@ -1,4 +1,4 @@
-"""A run's networks, or a treatment's consensus networks, as a film, or as a page that plays them offline."""
+"""A run's networks, or a treatment's consensus networks, as a film or an offline player."""
 
 import html
 import io
@@ -13,14 +13,16 @@ from plotly.offline import get_plotlyjs
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.exports.sheets import NETWORK, size_of
-from gpgm_core.figures import comparison, on_screen, study
+from gpgm_core.figures import comparison, on_paper, on_screen
+from gpgm_core.figures import study as study_figures
 from gpgm_core.figures.marks import Figure, Size
-from gpgm_core.figures.on_paper import Panel, drawing_area, to_file
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.study import Study
 
 MAX_FRAMES = 1001
+
+_PAD_TO_EVEN_SIZE = "pad=ceil(iw/2)*2:ceil(ih/2)*2"  # MP4's usual pixel format needs even sides.
 
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>
@@ -46,66 +48,96 @@ draw();
 
 
 def animate(
-    run: Run | Study, view: View, extension: str, report: Callable[[float], object]
+    subject: Run | Study,
+    view: View,
+    extension: str,
+    report: Callable[[float], object],
 ) -> bytes:
-    def frame(generation: int, area: Size) -> Figure:
-        dated = view.model_copy(update={"generation": generation})
-        return (
-            study.consensus(run, dated, area)
-            if isinstance(run, Study)
-            else comparison.frames(run, view, area, [generation])[0]
-        )
+    """Return a GIF, an MP4 or an HTML page. A film tells ``report`` the share that is done."""
+    generations = _generations(subject, view)
+    size = size_of(view, NETWORK)
+    if extension == "html":
+        return _player_page(subject, view, generations, size)
 
-    steps = (
-        study.ensemble(run, view).steps
-        if isinstance(run, Study)
-        else run.finished() or [run.result().generation]
-    )
-    generations, size = list(view.generations) or steps, size_of(view, NETWORK)
+    def pictures(dots: int) -> Iterator[bytes]:
+        area = on_paper.drawing_area(size)
+        for done, generation in enumerate(generations):
+            report(done / len(generations))
+            figure = _frame(subject, view, generation, area)
+            panel = on_paper.Panel(figure, 0, 0, size)
+            yield on_paper.to_file([panel], "png", dots)
+
+    if extension == "gif":
+        return _gif(pictures(dots=1), view.speed)
+    return _mp4(pictures(dots=2), view.speed)
+
+
+def _generations(subject: Run | Study, view: View) -> list[int]:
+    """Return the generations that the view asks for, or else all of them."""
+    # Both branches refuse a subject that has nothing to show yet.
+    if isinstance(subject, Study):
+        available = study_figures.ensemble(subject, view).steps
+    else:
+        available = subject.finished() or [subject.result().generation]
+    generations = list(view.generations or available)
     if len(generations) > MAX_FRAMES:
         raise GpgmError(
             f"An animation has at most {MAX_FRAMES:,} frames. Choose some with --generations."
         )
-    if extension == "html":
-        figures = [frame(generation, on_screen.drawing_area(size)) for generation in generations]
-        data = [
-            list(map(on_screen.standalone, figures)),
-            on_screen.CONFIG | {"responsive": True},
-            1000 / view.speed,
-        ]
-        return _PAGE.format(
-            **{
-                "title": html.escape(run.name),
-                "font": on_screen.FONT,
-                "width": size[0],
-                "height": size[1],
-            },
-            **{"last": len(figures) - 1, "plotly": get_plotlyjs()},
-            data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
-        ).encode()
+    return generations
 
-    def pictures() -> Iterator[bytes]:
-        for done, generation in enumerate(generations):
-            report(done / len(generations))
-            yield to_file(
-                [Panel(frame(generation, drawing_area(size)), 0, 0, size)],
-                "png",
-                dots=1 if extension == "gif" else 2,
-            )
 
-    return (_gif if extension == "gif" else _mp4)(pictures(), view.speed)
+def _frame(subject: Run | Study, view: View, generation: int, area: Size) -> Figure:
+    if isinstance(subject, Study):
+        frame_view = view.model_copy(update={"generation": generation})
+        return study_figures.consensus(subject, frame_view, area)
+    return comparison.frames(subject, view, area, [generation])[0]
+
+
+def _player_page(subject: Run | Study, view: View, generations: list[int], size: Size) -> bytes:
+    """Return a page that holds Plotly and every frame, so that it plays offline."""
+    area = on_screen.drawing_area(size)
+    frames = [_frame(subject, view, generation, area) for generation in generations]
+    figures = [on_screen.standalone(frame) for frame in frames]
+    config = on_screen.CONFIG | {"responsive": True}
+    pause = _frame_milliseconds(view.speed)
+    data = json.dumps([figures, config, pause], separators=(",", ":"))
+    width, height = size
+    page = _PAGE.format(
+        title=html.escape(subject.name),
+        font=on_screen.FONT,
+        width=width,
+        height=height,
+        last=len(figures) - 1,
+        plotly=get_plotlyjs(),
+        data=data.replace("<", "\\u003c"),  # No text may close the script element.
+    )
+    return page.encode()
+
+
+def _frame_milliseconds(speed: float) -> float:
+    return 1000 / speed
 
 
 def _gif(pictures: Iterator[bytes], speed: float) -> bytes:
-    frames = (
-        Image.open(io.BytesIO(picture)).convert("RGB").quantize(dither=Image.Dither.NONE)
-        for picture in pictures
-    )
+    frames = map(_with_palette, pictures)
+    first = next(frames)
     content = io.BytesIO()
-    next(frames).save(
-        content, "GIF", save_all=True, append_images=frames, duration=1000 / speed, loop=0
+    first.save(
+        content,
+        "GIF",
+        save_all=True,
+        append_images=frames,
+        duration=_frame_milliseconds(speed),
+        loop=0,
     )
     return content.getvalue()
+
+
+def _with_palette(picture: bytes) -> Image.Image:
+    """Reduce a PNG to the 256 colours that a GIF can have."""
+    image = Image.open(io.BytesIO(picture)).convert("RGB")
+    return image.quantize(dither=Image.Dither.NONE)
 
 
 def _mp4(pictures: Iterator[bytes], speed: float) -> bytes:
@@ -115,18 +147,16 @@ def _mp4(pictures: Iterator[bytes], speed: float) -> bytes:
         raise GpgmError(
             "MP4 needs one more package: pip install imageio-ffmpeg. GIF and HTML need none."
         ) from None
+
+    options = (
+        f"-v error -framerate {speed} -i %d.png -vf {_PAD_TO_EVEN_SIZE} -pix_fmt yuv420p film.mp4"
+    )
     with tempfile.TemporaryDirectory() as folder:
         for number, picture in enumerate(pictures):
             Path(folder, f"{number}.png").write_bytes(picture)
-        options = f"-v error -framerate {speed} -i %d.png -vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -pix_fmt yuv420p film.mp4"
-        done = subprocess.run(
-            [get_ffmpeg_exe(), *options.split()],
-            cwd=folder,
-            capture_output=True,
-            stdin=subprocess.DEVNULL,
-        )
-        if done.returncode:
-            raise GpgmError(
-                f"ffmpeg could not write the film: {done.stderr.decode(errors='replace').strip()}"
-            )
+        command = [get_ffmpeg_exe(), *options.split()]
+        ffmpeg = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
+        if ffmpeg.returncode != 0:
+            complaint = ffmpeg.stderr.decode(errors="replace").strip()
+            raise GpgmError(f"ffmpeg could not write the film: {complaint}")
         return Path(folder, "film.mp4").read_bytes()

@@ -1,9 +1,13 @@
-"""A generation's network for other tools. A model is always whole: a view's filters would falsify it."""
+"""A generation's network, in the formats of other tools.
+
+It is always exported whole, because a view's filters would falsify its probability tables.
+"""
 
 import io
 import json
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -15,8 +19,11 @@ from gpgm_core.trees.paths import FITNESS
 from gpgm_core.viewing import selection
 from gpgm_core.workspace.run import Run
 
-_WORDS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "pdiv", "^": "pow"}
-_RESERVED = {
+_LAYOUT_SIZE = (1600, 700)
+_POINTS_PER_INCH = 72  # DOT gives places in inches.
+
+_OPERATOR_WORDS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "pdiv", "^": "pow"}
+_BIF_KEYWORDS = {
     "network",
     "variable",
     "probability",
@@ -26,110 +33,177 @@ _RESERVED = {
     "default",
     "table",
 }
+# BIF readers find comments with patterns that quotes, slashes and stars would upset. This matches
+# a quote, a slash, a backslash, a star that is not last, and all that is not printable ASCII.
+_UNSAFE_IN_COMMENT = re.compile(r'["/\\]|\*(?=.)|[^ -~]')
+
+
+class _Conditional(NamedTuple):
+    """A position's probability table. It has an axis per network parent, then the position's."""
+
+    position: int
+    network_parents: list[int]
+    probabilities: np.ndarray
 
 
 def write(run: Run, result: Result, extension: str) -> bytes:
-    if extension == "graphml":
-        content = io.BytesIO()
-        nx.write_graphml(nx.relabel_nodes(graph(run, result), lambda number: f"n{number}"), content)
-        return content.getvalue()
-    return "".join({"bif": _bif, "dot": _dot, "json": _json}[extension](run, result)).encode()
+    """Return the content of a BIF, DOT, GraphML or JSON file."""
+    writers = {"bif": _bif, "dot": _dot, "graphml": _graphml, "json": _json}
+    return writers[extension](run, result)
 
 
 def graph(run: Run, result: Result) -> nx.DiGraph:
     """Return the network over position numbers, with the layout in ``x`` and ``y``."""
     prototype = run.prototype
-    found = nx.DiGraph(run=run.name, generation=result.generation, score=result.score)
-    for number, (x, y) in enumerate(
-        geometry(prototype.paths, (1600, 700)).points.round(1).tolist(), 1
-    ):
-        found.add_node(number, position=number, depth=len(prototype.paths[number - 1]), x=x, y=y)
+    network = nx.DiGraph(run=run.name, generation=result.generation, score=result.score)
+    points = geometry(prototype.paths, _LAYOUT_SIZE).points.round(1).tolist()
+    for position, (x, y) in enumerate(points):
+        number = position + 1
+        depth = len(prototype.paths[position])
+        network.add_node(number, position=number, depth=depth, x=x, y=y)
     for edge in result.edges:
-        kind = prototype.edge_type(*edge.pair)
-        flags = {
-            "compelled": edge.compelled,
-            "beyond_shape": edge.beyond_shape,
-            "constant": result.touches_constant(edge),
-        }
-        found.add_edge(edge.source + 1, edge.target + 1, type=kind, strength=edge.strength, **flags)
-    return found
+        network.add_edge(
+            edge.source + 1,
+            edge.target + 1,
+            type=prototype.edge_type(*edge.pair),
+            strength=edge.strength,
+            compelled=edge.compelled,
+            beyond_shape=edge.beyond_shape,
+            constant=result.touches_constant(edge),
+        )
+    return network
 
 
-def _tables(run: Run, result: Result) -> Iterator[tuple[int, list[int], np.ndarray]]:
+def _conditionals(run: Run, result: Result) -> Iterator[_Conditional]:
     model = selection.model(run, result.generation)
-    return (
-        (position, parents, model.probabilities(position))
-        for position, parents in enumerate(model.parents)
-    )
+    for position, network_parents in enumerate(model.parents):
+        yield _Conditional(position, network_parents, model.probabilities(position))
 
 
-def _json(run: Run, result: Result) -> Iterator[str]:
+def _graphml(run: Run, result: Result) -> bytes:
+    network = nx.relabel_nodes(graph(run, result), lambda number: f"n{number}")
+    content = io.BytesIO()
+    nx.write_graphml(network, content)
+    return content.getvalue()
+
+
+def _json(run: Run, result: Result) -> bytes:
     network = graph(run, result)
-    positions = [
-        {
+    positions = []
+    for position, network_parents, probabilities in _conditionals(run, result):
+        path = run.prototype.paths[position]
+        entry = {
             "position": position + 1,
-            "path": "fitness"
-            if run.prototype.paths[position] == FITNESS
-            else run.prototype.paths[position],
+            "path": "fitness" if path == FITNESS else path,
             "states": run.prototype.labels[position],
-            "parents": [parent + 1 for parent in parents],
-            "probabilities": table.tolist(),
+            "parents": [parent + 1 for parent in network_parents],
+            "probabilities": probabilities.tolist(),
         }
-        for position, parents, table in _tables(run, result)
-    ]
+        positions.append(entry)
     edges = [
-        {"source": source, "target": target, **about}
-        for source, target, about in network.edges(data=True)
+        {"source": source, "target": target, **attributes}
+        for source, target, attributes in network.edges(data=True)
     ]
-    yield json.dumps(network.graph | {"positions": positions, "edges": edges})
+    content = network.graph | {"positions": positions, "edges": edges}
+    return json.dumps(content).encode()
 
 
-def _dot(run: Run, result: Result) -> Iterator[str]:
+def _dot(run: Run, result: Result) -> bytes:
     network = graph(run, result)
-    yield "digraph network {\n  layout=neato; splines=true; node [shape=circle, width=0.45, fixedsize=true];\n"
-    for number, about in network.nodes(data=True):
-        yield f'  n{number} [label="{number}", pos="{about["x"] / 72:.2f},{about["y"] / 72:.2f}!"];\n'
-    for source, target, about in network.edges(data=True):
-        look = f'color="{STROKES[about["type"]].colour}", dir={"forward" if about["compelled"] else "none"}'
-        yield f'  n{source} -> n{target} [type="{about["type"]}", strength="{about["strength"]}", {look}];\n'
-    yield "}\n"
+    lines = [
+        "digraph network {",
+        "  layout=neato; splines=true; node [shape=circle, width=0.45, fixedsize=true];",
+    ]
+    for number, node in network.nodes(data=True):
+        x = node["x"] / _POINTS_PER_INCH
+        y = node["y"] / _POINTS_PER_INCH
+        lines.append(f'  n{number} [label="{number}", pos="{x:.2f},{y:.2f}!"];')
+    for source, target, edge in network.edges(data=True):
+        kind = edge["type"]
+        strength = edge["strength"]
+        colour = STROKES[kind].colour
+        direction = "forward" if edge["compelled"] else "none"
+        attributes = f'type="{kind}", strength="{strength}", color="{colour}", dir={direction}'
+        lines.append(f"  n{source} -> n{target} [{attributes}];")
+    lines.append("}")
+    return _text_file(lines)
 
 
-def _bif(run: Run, result: Result) -> Iterator[str]:
-    """States become plain identifiers, which are all that every reader accepts. Comments give the mapping."""
+def _bif(run: Run, result: Result) -> bytes:
+    """Return the model as BIF.
+
+    States become plain identifiers, because those are all that every reader accepts. Comments say
+    which symbol each stands for.
+    """
     labels = run.prototype.labels
-    name = _identifiers([label for states in labels for label in states])
-    for label, identifier in name.items():
-        # Readers find comments with patterns that quotes, slashes and stars would upset.
-        spelled = re.sub(r'["/\\]|\*(?=.)|[^ -~]', lambda match: f"<U+{ord(match[0]):04X}>", label)
-        yield f"// {identifier} stands for {spelled} .\n"
-    yield f"network generation_{result.generation} {{\n}}\n"
-    for number, states in enumerate(labels, 1):
-        listed = ", ".join(map(name.__getitem__, states))
-        yield f"variable n{number} {{\n  type discrete [ {len(states)} ] {{ {listed} }};\n}}\n"
-    for position, parents, table in _tables(run, result):
-        given = " | " * bool(parents) + ", ".join(f"n{parent + 1}" for parent in parents)
-        yield f"probability ( n{position + 1}{given} ) {{\n"
-        for cell in np.ndindex(table.shape[:-1]):
-            states = tuple(
-                name[labels[parent][state]] for parent, state in zip(parents, cell, strict=True)
-            )
-            chances = ", ".join(f"{chance:.9g}" for chance in table[cell].tolist())
-            yield f"  ({', '.join(states)}) {chances};\n" if parents else f"  table {chances};\n"
-        yield "}\n"
+    identifiers = _identifiers([label for states in labels for label in states])
+    state_names = []
+    for states in labels:
+        state_names.append([identifiers[label] for label in states])
+
+    lines = []
+    for label, identifier in identifiers.items():
+        spelled = _UNSAFE_IN_COMMENT.sub(_code_point, label)
+        lines.append(f"// {identifier} stands for {spelled} .")
+    lines += [f"network generation_{result.generation} {{", "}"]
+    for position, names in enumerate(state_names):
+        lines += _bif_variable(position, names)
+    for conditional in _conditionals(run, result):
+        lines += _bif_probability(conditional, state_names)
+    return _text_file(lines)
+
+
+def _code_point(match: re.Match[str]) -> str:
+    return f"<U+{ord(match[0]):04X}>"
+
+
+def _bif_variable(position: int, names: list[str]) -> list[str]:
+    listed = ", ".join(names)
+    return [
+        f"variable n{position + 1} {{",
+        f"  type discrete [ {len(names)} ] {{ {listed} }};",
+        "}",
+    ]
+
+
+def _bif_probability(conditional: _Conditional, state_names: list[list[str]]) -> list[str]:
+    """Return a position's table, with a line for each combination of its parents' states."""
+    position, network_parents, probabilities = conditional
+    if not network_parents:
+        return [f"probability ( n{position + 1} ) {{", f"  table {_listed(probabilities)};", "}"]
+
+    given = ", ".join(f"n{parent + 1}" for parent in network_parents)
+    lines = [f"probability ( n{position + 1} | {given} ) {{"]
+    for combination in np.ndindex(probabilities.shape[:-1]):
+        parent_states = zip(network_parents, combination, strict=True)
+        condition = ", ".join(state_names[parent][state] for parent, state in parent_states)
+        lines.append(f"  ({condition}) {_listed(probabilities[combination])};")
+    lines.append("}")
+    return lines
+
+
+def _listed(probabilities: np.ndarray) -> str:
+    return ", ".join(f"{probability:.9g}" for probability in probabilities.tolist())
 
 
 def _identifiers(labels: list[str]) -> dict[str, str]:
-    names: dict[str, str] = {}
+    """Give each distinct label an identifier of its own that every BIF reader accepts."""
+    identifiers: dict[str, str] = {}
     for label in dict.fromkeys(labels):
-        name = _WORDS.get(label) or re.sub(r"[^A-Za-z0-9]", "_", label.replace("-", "m"))
-        if any(
-            word in name.lower() for word in _RESERVED
-        ):  # some readers find keywords inside names
-            name = f"s{len(names)}"
+        if label in _OPERATOR_WORDS:
+            name = _OPERATOR_WORDS[label]
+        else:
+            name = re.sub(r"[^A-Za-z0-9]", "_", label.replace("-", "m"))
+        # Some readers find keywords even inside names.
+        if any(keyword in name.lower() for keyword in _BIF_KEYWORDS):
+            name = f"s{len(identifiers)}"
         if not name[0].isalpha():
             name = f"c{name}"
-        while name in names.values():
+        while name in identifiers.values():
             name += "_"
-        names[label] = name
-    return names
+        identifiers[label] = name
+    return identifiers
+
+
+def _text_file(lines: list[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()

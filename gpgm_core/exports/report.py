@@ -1,118 +1,174 @@
 """A study as one HTML page that needs nothing else."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from html import escape
 
+from gpgm_core.analysis.ensemble import Ensemble
 from gpgm_core.analysis.tables import Columns, columns_of
 from gpgm_core.exports import studies
 from gpgm_core.figures import study as figures
+from gpgm_core.figures.marks import INK
 from gpgm_core.figures.on_screen import FONT
 from gpgm_core.viewing.view import MEASURES, View
 from gpgm_core.workspace.manifest import Evolved
-from gpgm_core.workspace.study import Study, StudyManifest
+from gpgm_core.workspace.study import Slot, Study, StudyManifest
 
-_STYLE = f"""body {{ max-width: 1200px; margin: 24px auto; padding: 0 16px; color: #1f2933; font: 15px/1.5 {FONT} }}
-svg {{ max-width: 100%; height: auto }} .half svg {{ width: min(100%, 590px) }}
-pre {{ padding: 12px; background: #f4f6f8; overflow: auto }}
-table {{ border-collapse: collapse }}
-th, td {{ padding: 2px 12px; border-bottom: 1px solid #dde2e8; text-align: left }}"""
+_STYLE = (
+    "body { max-width: 1200px; margin: 24px auto; padding: 0 16px; "
+    f"color: {INK}; font: 15px/1.5 {FONT} }}\n"
+    "svg { max-width: 100%; height: auto } .half svg { width: min(100%, 590px) }\n"
+    "pre { padding: 12px; background: #f4f6f8; overflow: auto }\n"
+    "table { border-collapse: collapse }\n"
+    "th, td { padding: 2px 12px; border-bottom: 1px solid #dde2e8; text-align: left }"
+)
 _CAUTION = (
-    "An edge is a statistical dependency between two positions. Tree shape and clones make edges too, and a "
-    "population of clones has the most of all, though none carries information. Bands are 95% confidence intervals "
-    "across runs, for each step by itself."
+    "An edge is a statistical dependency between two positions. Tree shape and clones make edges "
+    "too, and a population of clones has the most of all, though none carries information. Bands "
+    "are 95% confidence intervals across runs, for each step by itself."
 )
-_TESTS = (
-    "A12 is the chance that a run of the first treatment exceeds a run of the second, so 0.5 is no difference. "
-    "The test is Mann and Whitney's, and p_holm corrects it for the pairs in its table."
+_ABOUT_TESTS = (
+    "A12 is the chance that a run of the first treatment exceeds a run of the second, so 0.5 is no "
+    "difference. The test is Mann and Whitney's, and p_holm corrects it for the pairs in its table."
 )
+# A report shows every treatment and edge type, under the usual titles and at the usual sizes.
+_RESET_OPTIONS = {"width": None, "height": None, "title": None, "treatment": None, "combine": ()}
+_FULL_WIDTH_FIGURES = ("edge-types", "network")
 
 
 def report(study: Study, view: View, progress: Callable[[float], object]) -> bytes:
-    view = view.model_copy(
-        update={"width": None, "height": None, "title": None, "treatment": None, "combine": ()}
-    )
-    runs, design, slots = figures.ensemble(study, view), study.manifest, study.slots()
-    names, pictures = [*figures.CURVES, "network"], {}
-    for done, what in enumerate(names):
+    """Return a page with a study's figures, tests and settings."""
+    view = view.model_copy(update=_RESET_OPTIONS)
+    ensemble = figures.ensemble(study, view)
+    slots = study.slots()
+    pictures = _pictures(study, view, progress)
+    introduction = _introduction(study, view, finished=len(ensemble.members), total=len(slots))
+    lines = [
+        introduction + _figure_sections(pictures),
+        *_differences_section(study, view, ensemble),
+        *_repeating_section(study.manifest),
+        *_runs_section(slots),
+    ]
+    return "\n".join(lines).encode()
+
+
+def _pictures(study: Study, view: View, progress: Callable[[float], object]) -> dict[str, str]:
+    """Return each figure as an SVG element, without the XML header that a file has."""
+    names = [*figures.CURVES, "network"]
+    pictures = {}
+    for done, name in enumerate(names):
         progress(done / len(names))
-        svg = studies.picture(study, what, view, "svg").decode()
-        pictures[what] = svg[svg.index("<svg") :]
-    options = ", ".join(
-        f"{key} {value}" for key, value in view.model_dump(exclude_defaults=True).items()
-    )
-    listed = [
-        (
-            label,
-            seed,
-            run.name,
-            run.manifest.recipe.describe(),
-            ", ".join(map(" ".join, run.manifest.versions.items())),
-        )
-        for label, seed, run in slots
-        if run
-    ]
-    parts = [
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{escape(study.name)}</title>',
+        svg = studies.picture(study, name, view, "svg").decode()
+        start = svg.index("<svg")
+        pictures[name] = svg[start:]
+    return pictures
+
+
+def _introduction(study: Study, view: View, finished: int, total: int) -> str:
+    name = escape(study.name)
+    changed = view.model_dump(exclude_defaults=True)
+    options = ", ".join(f"{key} {value}" for key, value in changed.items())
+    about_options = f"Options: {escape(options)}." if options else ""
+    lines = [
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{name}</title>',
         f"<style>{_STYLE}</style>",
-        f"<h1>{escape(study.name)}</h1><p>{design.describe()}.",
-        f"{len(runs.members)} of {len(slots)} runs are finished, and shown.",
-        f"Options: {escape(options)}." * bool(options)
-        + f"</p><p>{_CAUTION}</p><h2>Measures</h2><div class=half>",
-        *(svg for what, svg in pictures.items() if what not in ("edge-types", "network")),
-        f"</div><h2>Edge types</h2>{pictures['edge-types']}<h2>Consensus networks</h2>{pictures['network']}",
-        f"<h2>Differences at {figures.step_name(runs, view)}</h2><p>{_TESTS}</p>",
+        f"<h1>{name}</h1><p>{study.manifest.describe()}.",
+        f"{finished} of {total} runs are finished, and shown.",
+        f"{about_options}</p><p>{_CAUTION}</p>",
     ]
-    alike = len({member.higher_is_better for member in runs.members}) == 1
-    for measure in dict.fromkeys(
-        [view.measure, "edges", "beyond_shape", *["best_fitness"] * alike]
-    ):
-        table = figures.differences(study, view.model_copy(update={"measure": measure}))
-        parts += [f"<h3>{MEASURES.get(measure, (measure,))[0]}</h3>", _table(table)]
-    if design.treatments:
-        parts += [
-            "<h2>To repeat it</h2><p>Save this as study.toml, and run <code>gpgm study study.toml</code>.</p>"
-        ]
-        parts += [f"<pre>{escape(_as_toml(design), quote=False)}</pre>"]
-    parts += [
-        "<h2>Runs and versions</h2>",
-        _table(columns_of(("treatment", "seed", "run", "settings", "versions"), listed)),
+    return "\n".join(lines)
+
+
+def _figure_sections(pictures: dict[str, str]) -> str:
+    curves = [svg for name, svg in pictures.items() if name not in _FULL_WIDTH_FIGURES]
+    edge_types = f"<h2>Edge types</h2>{pictures['edge-types']}"
+    networks = f"<h2>Consensus networks</h2>{pictures['network']}"
+    measures = "\n".join(["<h2>Measures</h2><div class=half>", *curves, "</div>"])
+    return measures + edge_types + networks
+
+
+def _differences_section(study: Study, view: View, ensemble: Ensemble) -> list[str]:
+    measures = [view.measure, "edges", "beyond_shape"]
+    # Fitness can be compared only if all the runs agree on which direction is better.
+    directions = {member.higher_is_better for member in ensemble.members}
+    if len(directions) == 1:
+        measures.append("best_fitness")
+
+    lines = [f"<h2>Differences at {figures.step_name(ensemble, view)}</h2><p>{_ABOUT_TESTS}</p>"]
+    for measure in dict.fromkeys(measures):
+        title = MEASURES[measure][0] if measure in MEASURES else measure
+        measure_view = view.model_copy(update={"measure": measure})
+        differences = figures.differences(study, measure_view)
+        lines += [f"<h3>{title}</h3>", _table(differences)]
+    return lines
+
+
+def _repeating_section(manifest: StudyManifest) -> list[str]:
+    """Say how to repeat the study. One that only groups existing runs has no such section."""
+    if not manifest.treatments:
+        return []
+    return [
+        "<h2>To repeat it</h2>"
+        "<p>Save this as study.toml, and run <code>gpgm study study.toml</code>.</p>",
+        f"<pre>{escape(_as_toml(manifest), quote=False)}</pre>",
     ]
-    return "\n".join(parts).encode()
+
+
+def _runs_section(slots: list[Slot]) -> list[str]:
+    rows = []
+    for treatment, seed, run in slots:
+        if not run:
+            continue
+        settings = run.manifest.recipe.describe()
+        versions = [f"{package} {version}" for package, version in run.manifest.versions.items()]
+        rows.append((treatment, seed, run.name, settings, ", ".join(versions)))
+    table = columns_of(("treatment", "seed", "run", "settings", "versions"), rows)
+    return ["<h2>Runs and versions</h2>", _table(table)]
 
 
 def _table(columns: Columns) -> str:
-    def row(tag: str, cells: object) -> str:
-        texts = (f"{cell:.4g}" if isinstance(cell, float) else escape(str(cell)) for cell in cells)  # type: ignore[attr-defined]
-        return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts)
-
-    return "\n".join(
-        [
-            "<table>",
-            row("th", columns),
-            *(row("td", cells) for cells in zip(*columns.values(), strict=True)),
-            "</table>",
-        ]
-    )
+    lines = ["<table>", _row("th", columns.keys())]
+    for cells in zip(*columns.values(), strict=True):
+        lines.append(_row("td", cells))
+    lines.append("</table>")
+    return "\n".join(lines)
 
 
-def _as_toml(design: StudyManifest) -> str:
+def _row(tag: str, cells: Iterable[object]) -> str:
+    row = "<tr>"
+    for cell in cells:
+        text = f"{cell:.4g}" if isinstance(cell, float) else escape(str(cell))
+        row += f"<{tag}>{text}</{tag}>"
+    return row
+
+
+def _as_toml(manifest: StudyManifest) -> str:
     """Return a file that repeats the treatments, with every setting spelled out."""
+    seeds = manifest.seeds
     lines = [
-        f"name = {json.dumps(design.name, ensure_ascii=False)}",
-        f"runs = {len(design.seeds)}",
-        f"seed = {min(design.seeds)}",
+        f"name = {_quoted(manifest.name)}",
+        f"runs = {len(seeds)}",
+        f"seed = {min(seeds)}",
     ]
-    if design.seeds[-1] - design.seeds[0] >= len(design.seeds):
-        lines.append(f"# The seeds were {', '.join(map(str, design.seeds))}.")
-    for index, (label, recipe) in enumerate(design.treatments.items()):
-        assert isinstance(recipe.source, Evolved)
-        values = recipe.values()
-        if data := recipe.source.data:
-            lines += [
-                f"data = {json.dumps(data.file, ensure_ascii=False)}",
-                f"target = {json.dumps(data.target, ensure_ascii=False)}",
-            ] * (not index)
-        lines += ["", f"[treatments.{json.dumps(label, ensure_ascii=False)}]"]
-        lines += [f"{key} = {json.dumps(value)}" for key, value in values.items()]
+    has_gaps = seeds[-1] - seeds[0] >= len(seeds)
+    if has_gaps:
+        listed = ", ".join(str(seed) for seed in seeds)
+        lines.append(f"# The seeds were {listed}.")
+
+    # The file names one table for all the treatments, so the first treatment speaks for them.
+    source = next(iter(manifest.treatments.values())).source
+    assert isinstance(source, Evolved)
+    if source.data:
+        lines.append(f"data = {_quoted(source.data.file)}")
+        lines.append(f"target = {_quoted(source.data.target)}")
+
+    for treatment, recipe in manifest.treatments.items():
+        lines += ["", f"[treatments.{_quoted(treatment)}]"]
+        for key, value in recipe.values().items():
+            lines.append(f"{key} = {json.dumps(value)}")
     return "\n".join(lines) + "\n"
+
+
+def _quoted(text: str) -> str:
+    """Return text as a TOML string, whose escapes are those of JSON."""
+    return json.dumps(text, ensure_ascii=False)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,36 +13,40 @@ from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError, counted, excerpt
 from gpgm_core.figures import chains
 from gpgm_core.mcmc.cases import Cases
+from gpgm_core.mcmc.summary import Summary
 from gpgm_core.readers.tables import is_missing, read_features
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.sampling import Sampling
 
+_ANY_SIZE = (1200, 600)  # The numbers behind a figure do not depend on its size.
+
+# These are in pixels.
+_SIDE_MARGINS = 16
+_TITLE_AND_LEGEND_HEIGHT = 60
+
 
 def numbers(sampling: Sampling, what: str, view: View) -> Columns:
+    """Return a table, or the numbers behind a figure."""
     if what == "predictions":
         return predictions(sampling)
-    return (
-        chains.diagnostics(sampling, view)
-        if what == "diagnostics"
-        else chains.figure_of(sampling, what, view, (1200, 600)).table
-    )
+    if what == "diagnostics":
+        return chains.diagnostics(sampling, view)
+    return chains.figure_of(sampling, what, view, _ANY_SIZE).table
 
 
 def picture(sampling: Sampling, what: str, view: View, extension: str) -> bytes:
-    from gpgm_core.exports.sheets import (  # matplotlib loads only when it is needed
-        CURVE,
-        NETWORK,
-        size_of,
-    )
+    """Return a figure as the content of a file, with the sampling's name in its title."""
+    # These are imported here so that matplotlib loads only when it is needed.
+    from gpgm_core.exports.sheets import CURVE, NETWORK, size_of
     from gpgm_core.figures.on_paper import Panel, to_file
 
-    size = size_of(view, NETWORK if what == "best-tree" else CURVE)
-    figure = chains.figure_of(sampling, what, view, (size[0] - 16, size[1] - 60))
-    return to_file(
-        [Panel(replace(figure, title=f"{sampling.name}. {figure.title}"), 0, 0, size)],
-        extension,
-        title=view.title,
-    )
+    usual_size = NETWORK if what == "best-tree" else CURVE
+    width, height = size_of(view, usual_size)
+    area = width - _SIDE_MARGINS, height - _TITLE_AND_LEGEND_HEIGHT
+    figure = chains.figure_of(sampling, what, view, area)
+    figure = replace(figure, title=f"{sampling.name}. {figure.title}")
+    panel = Panel(figure, 0, 0, (width, height))
+    return to_file([panel], extension, title=view.title)
 
 
 def predictions(
@@ -50,46 +55,84 @@ def predictions(
     decimal: str = "auto",
     warn: Callable[[str], object] = lambda _: None,
 ) -> Columns:
-    """Average the trees' class probabilities for a table's rows, by default those that they were sampled for."""
-    summary, cases = sampling.summary(), sampling.sampler.subject
+    """Return each row's likeliest class, and its class probabilities averaged over the trees.
+
+    Without a table, the rows are those that the trees were sampled for.
+    """
+    classes = sampling.summary().classes
+    probabilities = _class_probabilities(sampling, table, decimal, warn)
+    columns: Columns = {
+        "row": list(range(1, len(probabilities) + 1)),
+        "prediction": [classes[likeliest] for likeliest in probabilities.argmax(axis=1)],
+    }
+    for name, column in zip(classes, probabilities.T.tolist(), strict=True):
+        columns[f"P({name})"] = column
+    return columns
+
+
+def _class_probabilities(
+    sampling: Sampling,
+    table: Path | None = None,
+    decimal: str = "auto",
+    warn: Callable[[str], object] = lambda _: None,
+) -> np.ndarray:
+    """Return the trees' mean probabilities, by row and class."""
+    sampler = sampling.sampler
+    cases = sampler.subject
     if not isinstance(cases, Cases):
         raise GpgmError(
             "Only classification trees give probabilities, and this sampling is of expressions."
         )
-    kinds = {feature.name: feature.is_categorical for feature in cases.features}
-    literal = [feature.name for feature in cases.features if any(map(is_missing, feature.values))]
-    new = read_features(table, kinds, decimal, literal) if table else cases.columns
-    for name, unseen in zip(kinds, (codes := cases.encode(new)) < 0, strict=True):
-        if unseen.any():
-            rows = counted(int(unseen.sum()), "row")
-            warn(
-                f"In {rows}, {excerpt(name)} has an unseen category, such as {excerpt(new[name][unseen][0])}."
-            )
-    found = sampling.sampler.probabilities(map(sampling.sampler.distinct, sampling.chains()), codes)
-    columns: Columns = {
-        "row": list(range(1, len(found) + 1)),
-        "prediction": [summary.classes[at] for at in found.argmax(axis=1)],
-    }
-    return columns | {
-        f"P({name})": column for name, column in zip(summary.classes, found.T.tolist(), strict=True)
-    }
+    values = _read_rows(table, cases, decimal) if table else cases.columns
+    codes = cases.encode(values)
+    for feature, feature_codes in zip(cases.features, codes, strict=True):
+        is_unseen = feature_codes < 0
+        if is_unseen.any():
+            warn(_about_unseen(feature.name, values[feature.name][is_unseen]))
+    trees = map(sampler.distinct, sampling.chains())
+    return sampler.probabilities(trees, codes)
+
+
+def _read_rows(table: Path, cases: Cases, decimal: str) -> dict[str, np.ndarray]:
+    """Read the features that the trees were sampled for from another table."""
+    is_categorical = {feature.name: feature.is_categorical for feature in cases.features}
+    # If a feature has a category such as "NA", that text must not be read as a missing value.
+    literal = []
+    for feature in cases.features:
+        if any(is_missing(value) for value in feature.values):
+            literal.append(feature.name)
+    return read_features(table, is_categorical, decimal, literal)
+
+
+def _about_unseen(feature: str, unseen: np.ndarray) -> str:
+    rows = counted(len(unseen), "row")
+    return f"In {rows}, {excerpt(feature)} has an unseen category, such as {excerpt(unseen[0])}."
 
 
 def posterior(sampling: Sampling) -> bytes:
     """Return the JSON of ``gpgm mcmc --out``."""
-    summary, model = sampling.summary(), sampling.manifest.recipe
-    leaves = sum(map(Counter, summary.n_leaves), Counter[int]())
-    content = {key: values[0] for key, values in chains.diagnostics(sampling, View()).items()} | {
-        "n_leaves": {size: leaves[size] / len(summary.n_leaves) for size in sorted(leaves)},
-        "root": dict(zip(summary.symbols, np.mean(summary.roots, axis=0).tolist(), strict=True)),
-        "best_tree": [node.model_dump(exclude_defaults=True) for node in summary.best_tree],
-        "settings": model.prior.model_dump() | model.chains.model_dump(),
-    }
+    summary = sampling.summary()
+    recipe = sampling.manifest.recipe
+    diagnostics = chains.diagnostics(sampling, View())
+    root_shares = np.mean(summary.roots, axis=0).tolist()
+
+    content: dict[str, Any] = {name: column[0] for name, column in diagnostics.items()}
+    content["n_leaves"] = _shares_by_leaves(summary)
+    content["root"] = dict(zip(summary.symbols, root_shares, strict=True))
+    content["best_tree"] = [node.model_dump(exclude_defaults=True) for node in summary.best_tree]
+    content["settings"] = recipe.prior.model_dump() | recipe.chains.model_dump()
     if summary.equation:
         content["equation"] = summary.equation
     if summary.classes:
-        content |= {
-            "classes": summary.classes,
-            "predictive": list(zip(*list(predictions(sampling).values())[2:], strict=True)),
-        }
+        content["classes"] = summary.classes
+        content["predictive"] = _class_probabilities(sampling).tolist()
     return json.dumps(content, ensure_ascii=False).encode() + b"\n"
+
+
+def _shares_by_leaves(summary: Summary) -> dict[int, float]:
+    """Return the share of trees with each number of leaves, averaged over the chains."""
+    totals: Counter[int] = Counter()
+    for chain_shares in summary.n_leaves:
+        totals.update(chain_shares)
+    chain_count = len(summary.n_leaves)
+    return {leaves: totals[leaves] / chain_count for leaves in sorted(totals)}

@@ -1,4 +1,4 @@
-"""Laying figures out on a sheet of the size that a view asks for."""
+"""Laying a run's figures out on a sheet of the size that a view asks for."""
 
 from dataclasses import replace
 
@@ -6,54 +6,102 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.figures import comparison
 from gpgm_core.figures.catalogue import figure_of
 from gpgm_core.figures.curves import CURVES
-from gpgm_core.figures.marks import Size
+from gpgm_core.figures.marks import Figure, Size
 from gpgm_core.figures.network import network_figure
 from gpgm_core.figures.on_paper import Panel, drawing_area, to_file
 from gpgm_core.viewing import selection
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
+# These are the usual sizes of sheets, in pixels.
 NETWORK = (1200, 640)
-CURVE, _COMPARISON, _STRIP_ROW, _LEAST_ROW = (640, 400), (1600, 1100), 480, 150
+CURVE = (640, 400)
+_COMPARISON = (1600, 1100)
+_STRIP_ROW = (1200, 480)
+
+_LEAST_ROW_HEIGHT = 150
+_UPPER_ROW_PERCENT = 45  # The two networks of a comparison take this much of its height.
 
 
 def size_of(view: View, default: Size) -> Size:
-    """Return the size asked for. Without a height, a narrow figure is taller for its width, as its legend wraps."""
-    width = view.width or default[0]
-    scale = width / default[0]
-    return width, view.height or round(default[1] * (scale if scale > 1 else scale**0.5))
+    """Return the size that a view asks for.
+
+    If it gives only a width, the height follows. A narrow figure is then taller for its width,
+    because its legend wraps.
+    """
+    default_width, default_height = default
+    width = view.width or default_width
+    if view.height:
+        return width, view.height
+    scale = width / default_width
+    if scale < 1:
+        scale = scale**0.5
+    return width, round(default_height * scale)
 
 
 def picture(run: Run, what: str, view: View, extension: str) -> bytes:
+    """Return a curve, a network, a strip or a comparison as the content of a file."""
     return to_file(_panels(run, what, view), extension, title=view.title)
 
 
 def _panels(run: Run, what: str, view: View) -> list[Panel]:
     if what in CURVES:
-        size = size_of(view, CURVE)
-        return [Panel(comparison.named(run, figure_of(run, what, view, size)), 0, 0, size)]
-    current = run.result(view.generation).generation
+        return [_curve_panel(run, what, view)]
+    # This also refuses a generation that is not there, and a run that has nothing to show yet.
+    generation = run.result(view.generation).generation
     if what == "comparison":
-        width, height = size_of(view, _COMPARISON)
-        half, whole = (width // 2, height * 9 // 20), (width, height - height * 9 // 20)
-        return [
-            Panel(comparison.named(run, network_figure(run, view, drawing_area(half))), 0, 0, half),
-            Panel(comparison.rival_figure(run, view, drawing_area(half)), half[0], 0, half),
-            Panel(comparison.difference(run, view, drawing_area(whole)), 0, half[1], whole),
-        ]
-    generations = selection.strip_of(run, view) if what == "strip" else [current]
-    width, height = size_of(
-        view, (NETWORK[0], _STRIP_ROW * len(generations)) if what == "strip" else NETWORK
-    )
-    size = width, height // len(generations)
-    if size[1] < _LEAST_ROW:
-        raise GpgmError(
-            f"A strip of {len(generations)} needs a height of {_LEAST_ROW * len(generations)} or more."
-        )
+        return _comparison_panels(run, view)
+    if what == "strip":
+        return _strip_panels(run, view)
+    return [_network_panel(run, view, generation)]
+
+
+def _curve_panel(run: Run, what: str, view: View) -> Panel:
+    size = size_of(view, CURVE)
+    figure = figure_of(run, what, view, size)
+    return Panel(comparison.named(run, figure), 0, 0, size)
+
+
+def _network_panel(run: Run, view: View, generation: int) -> Panel:
+    size = size_of(view, NETWORK)
+    figure = comparison.frames(run, view, drawing_area(size), [generation])[0]
+    return Panel(_without_absent_types(figure), 0, 0, size)
+
+
+def _without_absent_types(figure: Figure) -> Figure:
+    """Drop the keys of types with no edges. A lone network need not match another's legend."""
+    present = [(label, look) for label, look in figure.type_keys if not label.endswith("(0)")]
+    return replace(figure, type_keys=present)
+
+
+def _comparison_panels(run: Run, view: View) -> list[Panel]:
+    """Put the two networks side by side, and their difference below them."""
+    width, height = size_of(view, _COMPARISON)
+    half_width = width // 2
+    upper_height = height * _UPPER_ROW_PERCENT // 100
+    upper_size = half_width, upper_height
+    lower_size = width, height - upper_height
+
+    left = comparison.named(run, network_figure(run, view, drawing_area(upper_size)))
+    right = comparison.rival_figure(run, view, drawing_area(upper_size))
+    difference = comparison.difference(run, view, drawing_area(lower_size))
+    return [
+        Panel(left, 0, 0, upper_size),
+        Panel(right, half_width, 0, upper_size),
+        Panel(difference, 0, upper_height, lower_size),
+    ]
+
+
+def _strip_panels(run: Run, view: View) -> list[Panel]:
+    """Put several generations' networks one below another."""
+    generations = selection.strip_of(run, view)
+    rows = len(generations)
+    usual_width, usual_row_height = _STRIP_ROW
+    width, height = size_of(view, (usual_width, usual_row_height * rows))
+    row_height = height // rows
+    if row_height < _LEAST_ROW_HEIGHT:
+        raise GpgmError(f"A strip of {rows} needs a height of {_LEAST_ROW_HEIGHT * rows} or more.")
+
+    size = width, row_height
     figures = comparison.frames(run, view, drawing_area(size), generations)
-    if what == "network":  # alone, it need not match another's legend
-        figures = [
-            replace(each, type_keys=[k for k in each.type_keys if not k[0].endswith("(0)")])
-            for each in figures
-        ]
-    return [Panel(figure, 0, row * size[1], size) for row, figure in enumerate(figures)]
+    return [Panel(figure, 0, row * row_height, size) for row, figure in enumerate(figures)]

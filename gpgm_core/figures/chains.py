@@ -1,7 +1,12 @@
-"""A sampling's figures. With a second one to compare, each sampler has a colour; alone, each chain has."""
+"""A sampling's figures and diagnostics.
+
+When a sampling is shown alone, each chain has its own colour. When it is compared with a second
+one, each of the two samplers has.
+"""
 
 from collections.abc import Callable, Iterator
 from itertools import cycle
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +21,9 @@ from gpgm_core.figures.marks import (
     RED,
     Axis,
     Figure,
+    Key,
     Line,
+    Numbers,
     Size,
     Stroke,
 )
@@ -25,186 +32,259 @@ from gpgm_core.viewing.view import View
 from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.store import Workspace
 
+_CHAIN_WIDTH = 1.1
+_CHAIN_KEY_WIDTH = 2
+_MOST_KEYS = 16
+_SAMPLER_STROKES = (
+    Stroke(BLUE, _CHAIN_WIDTH, "solid", opacity=0.8),
+    Stroke(RED, _CHAIN_WIDTH, "dash", opacity=0.8),
+)
+_CLIMB_DIVISOR = 50  # The first fiftieth of a trajectory counts as its first climb.
+_TRAJECTORY_MARGIN = 0.05  # This is a share of the range of the log-likelihood.
+
 _MOST_FEATURES = 20
+_LONGEST_FEATURE_NAME = 22
+_NAME_PADDING = 20
+_NAME_LETTER = 1.15 * LETTER
+_THICKEST_BAR = 14
+_ALL_BARS_THICKNESS = 130
+_BAR_KEY_WIDTH = 6
+_BAR_SPACING = 0.36  # Two samplers' bars are this share of a feature's row apart.
+_ANYWHERE_OPACITY = 0.35
+
+_DIAGNOSTICS = (
+    "r_hat",
+    "effective_size",
+    "root_agreement",
+    "accepted",
+    "changed",
+    "longest_stay",
+    "best_log_likelihood",
+    "mean_log_likelihood",
+)
+
+
+class _Chain(NamedTuple):
+    """A chain of a sampling, with the name and the stroke that it has in the legend."""
+
+    sampler: str
+    summary: Summary
+    number: int  # from 1
+    name: str
+    stroke: Stroke
+
+
+class _FeatureUse(NamedTuple):
+    """The shares of a sampler's trees that use a feature. The fields are the table's columns."""
+
+    sampler: str
+    feature: str
+    anywhere: float
+    root: float
 
 
 def sides(sampling: Sampling, view: View) -> dict[str, Summary]:
-    """Return the summaries to show, by their samplers' names if those differ."""
-    both = [sampling, *([Workspace.of(sampling).sampling(view.versus)] if view.versus else [])]
-    distinct = len({each.manifest.recipe.label for each in both}) == len(both)
-    distinct &= (
-        len(
-            {
-                (
-                    each.manifest.recipe.data,
-                    each.manifest.recipe.problem,
-                    each.manifest.recipe.prior,
-                )
-                for each in both
-            }
-        )
-        == 1
-    )
-    return {each.manifest.recipe.label if distinct else each.name: each.summary() for each in both}
+    """Return the summaries to show, by label.
 
-
-def _chains(sampling: Sampling, view: View) -> Iterator[tuple[str, int, Summary, str, Stroke]]:
-    """Yield each chain's sampler, index and summary, with its key in the legend."""
-    found = sides(sampling, view)
-    for (label, summary), colour, dash in zip(found.items(), (BLUE, RED), DASHES, strict=False):
-        for chain, own, own_dash in zip(range(len(summary.roots)), cycle(PALETTE), cycle(DASHES)):
-            key = (
-                (label, Stroke(colour, 1.1, dash, 0.8))
-                if len(found) > 1
-                else (f"chain {chain + 1}", Stroke(own, 1.1, own_dash))
-            )
-            yield label, chain, summary, *key
-
-
-def _by_chain(
-    sampling: Sampling,
-    view: View,
-    title: str,
-    x: Axis,
-    y: Axis,
-    columns: tuple[str, str],
-    points: Callable[[Summary, int], tuple[list, list]],
-) -> Figure:
-    lines, legend, rows = [], {}, []
-    for label, chain, summary, key, stroke in _chains(sampling, view):
-        xs, ys = points(summary, chain)
-        lines.append(Line(xs, ys, stroke, key))
-        legend[key] = stroke._replace(width=2)
-        rows += [(label, chain + 1, *point) for point in zip(xs, ys, strict=True)]
-    return Figure(
-        title,
-        x,
-        y,
-        lines,
-        list(legend.items())[:16],
-        columns_of(("sampler", "chain", *columns), rows),
-    )
+    The labels are the samplers' names if those differ and the posterior is the same. Otherwise
+    they are the samplings' names.
+    """
+    shown = [sampling]
+    if view.versus:
+        shown.append(Workspace.of(sampling).sampling(view.versus))
+    recipes = [side.manifest.recipe for side in shown]
+    samplers = {recipe.label for recipe in recipes}
+    posteriors = {(recipe.data, recipe.problem, recipe.prior) for recipe in recipes}
+    if len(samplers) == len(shown) and len(posteriors) == 1:
+        return {side.manifest.recipe.label: side.summary() for side in shown}
+    return {side.name: side.summary() for side in shown}
 
 
 def trajectory(sampling: Sampling, view: View, _size: Size) -> Figure:
-    """The axis leaves out the first climb, which would flatten the rest."""
-    later = np.concatenate(
-        [
-            np.array(each.trajectories)[:, len(each.steps) // 50 :].ravel()
-            for each in sides(sampling, view).values()
-        ]
+    """Draw each chain's log-likelihood.
+
+    The axis leaves out the first climb, which would flatten the rest.
+    """
+
+    def points(summary: Summary, chain: int) -> tuple[Numbers, Numbers]:
+        return summary.steps, summary.trajectories[chain]
+
+    summaries = sides(sampling, view)
+    settled = np.concatenate([_after_first_climb(summary) for summary in summaries.values()])
+    margin = _TRAJECTORY_MARGIN * np.ptp(settled)
+    if margin == 0:
+        margin = 1
+    return _line_per_chain(
+        summaries,
+        points,
+        title="Likelihood trajectory",
+        x=Axis("Iteration"),
+        y=Axis("Log-likelihood", (settled.min() - margin, settled.max() + margin)),
+        columns=("iteration", "log_likelihood"),
     )
-    margin = 0.05 * np.ptp(later) or 1
-    y = Axis("Log-likelihood", (later.min() - margin, later.max() + margin))
-    return _by_chain(
-        sampling,
-        view,
-        "Likelihood trajectory",
-        Axis("Iteration"),
-        y,
-        ("iteration", "log_likelihood"),
-        lambda s, c: (s.steps, s.trajectories[c]),
-    )
+
+
+def _after_first_climb(summary: Summary) -> np.ndarray:
+    """Return the log-likelihoods of all the chains after their first climb, in one array."""
+    climb = len(summary.steps) // _CLIMB_DIVISOR
+    return np.array(summary.trajectories)[:, climb:].ravel()
 
 
 def stays(sampling: Sampling, view: View, _size: Size) -> Figure:
-    y = Axis("Longest stay, iterations", log=True)
-    return _by_chain(
-        sampling,
-        view,
-        "Stays in one tree",
-        Axis("Iteration"),
-        y,
-        ("iteration", "longest_stay"),
-        lambda s, c: (s.stay_steps, s.stays[c]),
+    """Draw how long each chain stayed in one tree."""
+
+    def points(summary: Summary, chain: int) -> tuple[Numbers, Numbers]:
+        return summary.stay_steps, summary.stays[chain]
+
+    return _line_per_chain(
+        sides(sampling, view),
+        points,
+        title="Stays in one tree",
+        x=Axis("Iteration"),
+        y=Axis("Longest stay, iterations", log=True),
+        columns=("iteration", "longest_stay"),
     )
 
 
 def tree_size(sampling: Sampling, view: View, _size: Size) -> Figure:
-    def points(summary: Summary, chain: int) -> tuple[list, list]:
-        sizes = list(range(min(map(min, summary.n_leaves)), max(map(max, summary.n_leaves)) + 1))
+    """Draw the share of each chain's trees that have each number of leaves."""
+
+    def points(summary: Summary, chain: int) -> tuple[Numbers, Numbers]:
+        smallest = min(min(shares) for shares in summary.n_leaves)
+        largest = max(max(shares) for shares in summary.n_leaves)
+        sizes = list(range(smallest, largest + 1))
         return sizes, [summary.n_leaves[chain].get(size, 0) for size in sizes]
 
-    return _by_chain(
-        sampling,
-        view,
-        "Tree size",
-        Axis("Leaves", whole=True),
-        Axis("Share of trees"),
-        ("leaves", "share"),
+    return _line_per_chain(
+        sides(sampling, view),
         points,
+        title="Tree size",
+        x=Axis("Leaves", whole=True),
+        y=Axis("Share of trees"),
+        columns=("leaves", "share"),
     )
+
+
+def _line_per_chain(
+    summaries: dict[str, Summary],
+    points: Callable[[Summary, int], tuple[Numbers, Numbers]],
+    title: str,
+    x: Axis,
+    y: Axis,
+    columns: tuple[str, str],
+) -> Figure:
+    """Draw a line for each chain.
+
+    ``points`` gives a chain's x and y values from its summary and its index, and ``columns`` names
+    the two in the figure's table.
+    """
+    lines = []
+    keys = {}
+    rows = []
+    for chain in _chains(summaries):
+        xs, ys = points(chain.summary, chain.number - 1)
+        lines.append(Line(xs, ys, chain.stroke, chain.name))
+        keys[chain.name] = chain.stroke._replace(width=_CHAIN_KEY_WIDTH)
+        for point in zip(xs, ys, strict=True):
+            rows.append((chain.sampler, chain.number, *point))
+    legend = list(keys.items())[:_MOST_KEYS]
+    table = columns_of(("sampler", "chain", *columns), rows)
+    return Figure(title, x, y, lines, legend, table)
+
+
+def _chains(summaries: dict[str, Summary]) -> Iterator[_Chain]:
+    for side, (sampler, summary) in enumerate(summaries.items()):
+        colours = cycle(PALETTE)
+        dashes = cycle(DASHES)
+        for number in range(1, len(summary.roots) + 1):
+            if len(summaries) > 1:
+                name = sampler
+                stroke = _SAMPLER_STROKES[side]
+            else:
+                name = f"chain {number}"
+                stroke = Stroke(next(colours), _CHAIN_WIDTH, next(dashes))
+            yield _Chain(sampler, summary, number, name, stroke)
 
 
 def feature_use(sampling: Sampling, view: View, _size: Size) -> Figure:
-    rows = [
-        (label, name, use, root)
-        for label, summary in sides(sampling, view).items()
-        for name, use, root in zip(
-            summary.symbols[: -1 if summary.classes else None],
-            summary.uses,
-            np.mean(summary.roots, axis=0).tolist(),
-            strict=False,
-        )
-    ]
-    labels, names = (
-        list(dict.fromkeys(row[0] for row in rows)),
-        list(dict.fromkeys(row[1] for row in sorted(rows, key=lambda row: -row[2])))[
-            :_MOST_FEATURES
-        ],
-    )
-    marks, legend = [], []
-    for side, (label, colour) in enumerate(zip(labels, (BLUE, RED), strict=False)):
-        own = [
-            (names.index(row[1]) + 0.36 * (side - (len(labels) - 1) / 2), *row[2:])
-            for row in rows
-            if row[0] == label and row[1] in names
-        ]
-        for column, (part, opacity) in enumerate((("anywhere", 0.35), ("at the root", 1)), 1):
-            stroke = Stroke(colour, min(14, 130 / len(names)) / len(labels), opacity=opacity)
-            marks.append(
-                Line(
-                    [x for row in own for x in (0, row[column], None)],
-                    [y for row in own for y in (row[0], row[0], None)],
-                    stroke,
-                )
-            )
-            legend.append(
-                (f"{label}, {part}" if len(labels) > 1 else part, stroke._replace(width=6))
-            )
-    ticks = [(at, shortened(name, 22)) for at, name in enumerate(names)]
-    y = Axis(
-        "",
-        (len(names) - 0.4, -0.6),
-        ticks=ticks,
-        room=round(20 + 1.15 * LETTER * max(len(text) for _, text in ticks)),
-    )
+    """Draw bars for the share of trees that use each feature, anywhere and at the root."""
+    uses = _feature_uses(sides(sampling, view))
+    samplers = list(dict.fromkeys(use.sampler for use in uses))
+    features = _most_used(uses)
+    thickness = min(_THICKEST_BAR, _ALL_BARS_THICKNESS / len(features)) / len(samplers)
+
+    bars = []
+    legend: list[Key] = []
+    for side, sampler in enumerate(samplers):
+        shown = [use for use in uses if use.sampler == sampler and use.feature in features]
+        offset = _BAR_SPACING * (side - (len(samplers) - 1) / 2)
+        places = [features.index(use.feature) + offset for use in shown]
+        solid = Stroke(_SAMPLER_STROKES[side].colour, thickness)
+        pale = solid._replace(opacity=_ANYWHERE_OPACITY)
+        bars.append(_bars([use.anywhere for use in shown], places, pale))
+        bars.append(_bars([use.root for use in shown], places, solid))
+
+        prefix = f"{sampler}, " if len(samplers) > 1 else ""
+        legend.append((f"{prefix}anywhere", pale._replace(width=_BAR_KEY_WIDTH)))
+        legend.append((f"{prefix}at the root", solid._replace(width=_BAR_KEY_WIDTH)))
+
     return Figure(
-        "Feature use",
-        Axis("Share of trees", (0, 1.02)),
-        y,
-        marks,
-        legend,
-        columns_of(("sampler", "feature", "anywhere", "root"), rows),
+        title="Feature use",
+        x=Axis("Share of trees", (0, 1.02)),
+        y=_feature_axis(features),
+        marks=bars,
+        legend=legend,
+        table=columns_of(_FeatureUse._fields, uses),
+    )
+
+
+def _feature_uses(summaries: dict[str, Summary]) -> list[_FeatureUse]:
+    uses = []
+    for sampler, summary in summaries.items():
+        # The last symbol of classification trees is the leaf, which is no feature.
+        features = summary.symbols[:-1] if summary.classes else summary.symbols
+        root_shares = np.mean(summary.roots, axis=0).tolist()
+        for index, feature in enumerate(features):
+            uses.append(_FeatureUse(sampler, feature, summary.uses[index], root_shares[index]))
+    return uses
+
+
+def _most_used(uses: list[_FeatureUse]) -> list[str]:
+    """Return the features to draw, in order of the highest use that either sampler makes."""
+    ranked = sorted(uses, key=lambda use: use.anywhere, reverse=True)
+    features = list(dict.fromkeys(use.feature for use in ranked))
+    return features[:_MOST_FEATURES]
+
+
+def _bars(lengths: list[float], places: list[float], stroke: Stroke) -> Line:
+    """Return horizontal bars as one thick line, with a break after each."""
+    xs: list[float | None] = []
+    ys: list[float | None] = []
+    for length, place in zip(lengths, places, strict=True):
+        xs += [0, length, None]
+        ys += [place, place, None]
+    return Line(xs, ys, stroke)
+
+
+def _feature_axis(features: list[str]) -> Axis:
+    """Return a vertical axis that names the features from the top down."""
+    names = [shortened(feature, _LONGEST_FEATURE_NAME) for feature in features]
+    longest = max(len(name) for name in names)
+    return Axis(
+        limits=(len(features) - 0.4, -0.6),
+        ticks=list(enumerate(names)),
+        room=round(_NAME_PADDING + _NAME_LETTER * longest),
     )
 
 
 def diagnostics(sampling: Sampling, view: View) -> Columns:
-    names = (
-        "r_hat",
-        "effective_size",
-        "root_agreement",
-        "accepted",
-        "changed",
-        "longest_stay",
-        "best_log_likelihood",
-        "mean_log_likelihood",
-    )
-    rows = (
-        (label, *(getattr(summary, name) for name in names), " ".join(summary.warnings))
-        for label, summary in sides(sampling, view).items()
-    )
-    return columns_of(("sampler", *names, "warning"), rows)
+    """Return a row for each sampler, which says how well its chains mixed."""
+    rows = []
+    for sampler, summary in sides(sampling, view).items():
+        values = [getattr(summary, name) for name in _DIAGNOSTICS]
+        warning = " ".join(summary.warnings)
+        rows.append((sampler, *values, warning))
+    return columns_of(("sampler", *_DIAGNOSTICS, "warning"), rows)
 
 
 FIGURES = {
@@ -218,7 +298,6 @@ FIGURES = {
 
 def figure_of(sampling: Sampling, what: str, view: View, size: Size) -> Figure:
     if what not in FIGURES:
-        raise GpgmError(
-            f"A sampling has no figure called {excerpt(what)}. Choose from {', '.join(FIGURES)}."
-        )
+        choices = ", ".join(FIGURES)
+        raise GpgmError(f"A sampling has no figure called {excerpt(what)}. Choose from {choices}.")
     return FIGURES[what](sampling, view, size)

@@ -6,24 +6,36 @@ from typing import Any
 
 from gpgm_core.figures.marks import BLUE, WINE
 
-_PAGE_LIGHTNESS = 0.135
-_CHOSEN = {BLUE: "#3d9fe0", WINE: "#d9679f", "#F0E442": "#4f4a10", "#d9c2f0": "#5d3f85"}
+_PAGE_LIGHTNESS = 0.135  # White turns into this.
+_INK_LIGHTNESS = 0.97  # Black turns into this.
+_VIVID_CHROMA = 0.2  # A colour with more chroma is vivid, and any other counts as a grey.
+_REPLACEMENTS = {
+    BLUE: "#3d9fe0",
+    WINE: "#d9679f",
+    "#F0E442": "#4f4a10",  # the highlight behind a new edge
+    "#d9c2f0": "#5d3f85",  # a program laid over the tree
+}
 
 
 @lru_cache(maxsize=1024)
 def darkened(colour: str) -> str:
-    """Turn greys round, so that white becomes the page. Vivid colours stay, unless they would be hard to see."""
-    channels = [value / 255 for value in bytes.fromhex(colour[1:])]
+    """Return the colour to use on a dark page.
+
+    Greys have their lightness inverted, so that white becomes the colour of the page. Vivid colours
+    stay as they are, apart from a few that would be hard to see.
+    """
+    if colour in _REPLACEMENTS:
+        return _REPLACEMENTS[colour]
+    channels = [byte / 255 for byte in bytes.fromhex(colour[1:])]
     chroma = max(channels) - min(channels)
-    if colour in _CHOSEN or chroma > 0.2:
-        return _CHOSEN.get(colour, colour)
+    if chroma > _VIVID_CHROMA:
+        return colour
+
     hue, lightness, saturation = colorsys.rgb_to_hls(*channels)
-    turned = colorsys.hls_to_rgb(
-        hue,
-        _PAGE_LIGHTNESS + (0.97 - _PAGE_LIGHTNESS) * (1 - lightness),
-        min(saturation, 2 * chroma),
-    )
-    return "#" + bytes(round(255 * value) for value in turned).hex()
+    lightness = _PAGE_LIGHTNESS + (_INK_LIGHTNESS - _PAGE_LIGHTNESS) * (1 - lightness)
+    saturation = min(saturation, 2 * chroma)
+    inverted = colorsys.hls_to_rgb(hue, lightness, saturation)
+    return "#" + bytes(round(255 * channel) for channel in inverted).hex()
 
 
 def darken_plotly(part: dict[str, Any]) -> None:
@@ -35,4 +47,7 @@ def darken_plotly(part: dict[str, Any]) -> None:
             for annotation in value:
                 darken_plotly(annotation)
         elif key.endswith("color"):
-            part[key] = darkened(value) if isinstance(value, str) else list(map(darkened, value))
+            if isinstance(value, str):
+                part[key] = darkened(value)
+            else:
+                part[key] = [darkened(colour) for colour in value]

@@ -1,4 +1,7 @@
-"""A figure as plain data. Sizes are CSS pixels, and all text is literal: the renderers escape it."""
+"""A figure as plain data, which on_screen.py and on_paper.py both draw.
+
+Sizes are CSS pixels. All text is literal, because the renderers escape it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,16 +10,29 @@ from typing import Literal, NamedTuple
 from gpgm_core.analysis.tables import Columns
 
 Numbers = Sequence[float | None]
-"""None breaks a line."""
+"""Coordinates along one axis. None makes a break in a line."""
 
 Dash = Literal["solid", "dash", "dot", "long", "dash-dot", "dash-dot-dot", "sparse"]
 Size = tuple[int, int]
+"""A width and a height."""
 
-INK, MUTED, GRID = "#1f2933", "#5f6b7a", "#e6e9ed"
-# These stay apart for colour-blind readers.
-BLUE, RED, GREEN, ORANGE, SKY, WINE, PINK, GREY = PALETTE = (
-    "#0072B2", "#D55E00", "#009E73", "#E69F00", "#56B4E9", "#882255", "#CC79A7", "#B0B0B0"
-)  # fmt: skip
+INK = "#1f2933"
+MUTED = "#5f6b7a"
+GRID = "#e6e9ed"
+WHITE = "#ffffff"
+
+# Colour-blind readers can tell these apart.
+BLUE = "#0072B2"
+RED = "#D55E00"
+GREEN = "#009E73"
+ORANGE = "#E69F00"
+SKY = "#56B4E9"
+WINE = "#882255"
+PINK = "#CC79A7"
+GREY = "#B0B0B0"
+PALETTE = (BLUE, RED, GREEN, ORANGE, SKY, WINE, PINK, GREY)
+
+# A pattern gives the lengths of its dashes and gaps in turn.
 DASHES: dict[Dash, tuple[float, ...]] = {
     "solid": (),
     "dash": (6, 3),
@@ -27,11 +43,16 @@ DASHES: dict[Dash, tuple[float, ...]] = {
     "sparse": (2, 6),
 }
 
+LETTER = 6.4  # A letter is about this wide.
 
-LETTER = 6.4  # about how wide one is
+# These are shares of a disc's diameter.
+_LARGEST_DISC_FONT = 0.56
+_DISC_FONT_TIMES_LETTERS = 1.35
 
 
 class Stroke(NamedTuple):
+    """How a line looks."""
+
     colour: str
     width: float = 2
     dash: Dash = "solid"
@@ -43,7 +64,7 @@ Key = tuple[str, Stroke | str]
 
 
 class Line(NamedTuple):
-    """A curve. One with a name reports its values on hover."""
+    """A curve. If it has a name, it shows its values under the pointer."""
 
     x: Numbers
     y: Numbers
@@ -57,7 +78,7 @@ class Line(NamedTuple):
 
 
 class Stack(NamedTuple):
-    """Areas piled on one another, each a name, a colour and its thickness."""
+    """Areas piled on one another. A layer is a name, a colour and its thickness at each x."""
 
     x: Sequence[float]
     layers: Sequence[tuple[str, str, Sequence[float]]]
@@ -74,7 +95,7 @@ class Bars(NamedTuple):
 
 
 class Heat(NamedTuple):
-    """``values[y][x]``, coloured from 0 upwards."""
+    """A heat map of ``values[y][x]``, whose colour scale starts at 0."""
 
     x: Sequence[float]
     y: Sequence[float]
@@ -83,11 +104,13 @@ class Heat(NamedTuple):
 
     @property
     def top(self) -> float:
-        return max(1, *map(max, self.values))
+        """The value at which the colour scale ends."""
+        highest = max(max(row) for row in self.values)
+        return max(1, highest)
 
 
 class Shapes(NamedTuple):
-    """Filled polygons."""
+    """Filled polygons, with None between one and the next."""
 
     x: Numbers
     y: Numbers
@@ -96,7 +119,7 @@ class Shapes(NamedTuple):
 
 
 class Spot(NamedTuple):
-    """A place that answers the pointer on screen. A click reports ``target``."""
+    """A place that shows ``hover`` under the pointer, and reports ``target`` when clicked."""
 
     x: float
     y: float
@@ -105,10 +128,14 @@ class Spot(NamedTuple):
 
 
 class Spots(NamedTuple):
+    """Invisible spots, which matter only on screen."""
+
     spots: Sequence[Spot]
 
 
 class Disc(NamedTuple):
+    """A circle with a label in the colour ``ink``."""
+
     spot: Spot
     label: str
     fill: str
@@ -117,15 +144,21 @@ class Disc(NamedTuple):
 
 
 class Discs(NamedTuple):
+    """Discs that all have the diameter ``size``."""
+
     discs: Sequence[Disc]
     size: float
 
     def font_size(self, disc: Disc) -> float:
         """Return the size at which a label fits its disc."""
-        return round(self.size * min(0.56, 1.35 / max(len(disc.label), 1)), 1)
+        letters = max(len(disc.label), 1)
+        share = min(_LARGEST_DISC_FONT, _DISC_FONT_TIMES_LETTERS / letters)
+        return round(self.size * share, 1)
 
 
 class Label(NamedTuple):
+    """Text in a box, centred on a point."""
+
     x: float
     y: float
     text: str
@@ -134,19 +167,25 @@ class Label(NamedTuple):
 
 
 class Labels(NamedTuple):
-    """Text in boxes."""
-
     labels: Sequence[Label]
 
 
 class Axis(NamedTuple):
+    """One of a figure's two axes.
+
+    Attributes:
+        whole: Whether ticks go at whole numbers only.
+        ticks: Places and their labels, to use instead of the usual ticks.
+        room: The width kept for the labels of a vertical axis.
+    """
+
     title: str = ""
     limits: tuple[float, float] | None = None
     log: bool = False
     hidden: bool = False
-    whole: bool = False  # ticks at whole numbers only
-    ticks: Sequence[tuple[float, str]] = ()  # places and labels, instead of the usual ones
-    room: int = 68  # for the labels of a vertical axis
+    whole: bool = False
+    ticks: Sequence[tuple[float, str]] = ()
+    room: int = 68
 
 
 Mark = Line | Stack | Bars | Heat | Shapes | Spots | Discs | Labels
@@ -154,15 +193,28 @@ Mark = Line | Stack | Bars | Heat | Shapes | Spots | Discs | Labels
 
 @dataclass(frozen=True)
 class Figure:
+    """All that a renderer needs. The marks are drawn in order.
+
+    Attributes:
+        table: The numbers behind the figure.
+        type_keys: The keys of a network's edge types, which come before the rest of the legend.
+        note: Text for the middle of a figure that has nothing to draw.
+    """
+
     title: str
     x: Axis
     y: Axis
     marks: Sequence[Mark]
     legend: Sequence[Key] = ()
-    table: Columns = field(default_factory=dict)  # the numbers behind it
-    type_keys: Sequence[Key] = ()  # a network's edge types, which come before the legend
-    note: str = ""  # stands in the middle, when there is nothing to draw
+    table: Columns = field(default_factory=dict)
+    type_keys: Sequence[Key] = ()
+    note: str = ""
 
     @property
     def keys(self) -> list[Key]:
+        """All the entries of the legend."""
         return [*self.type_keys, *self.legend]
+
+    def has(self, kind: type[Mark]) -> bool:
+        """Say whether any mark is of this kind."""
+        return any(isinstance(mark, kind) for mark in self.marks)

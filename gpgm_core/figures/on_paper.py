@@ -6,36 +6,58 @@ import threading
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import matplotlib
-import numpy as np
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.figure import Figure as Canvas
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
-from gpgm_core.figures import marks
-from gpgm_core.figures.marks import DASHES, GRID, INK, MUTED, Figure, Key, Mark, Size, Stroke
+from gpgm_core.figures.marks import GRID, INK, MUTED, Axis, Figure, Heat, Key, Size, Stroke
+from gpgm_core.figures.paper_marks import draw_mark, line_style
 
-_POINTS = 0.75  # per CSS pixel
-_WIDE_FONTS = (
+_PIXELS_PER_INCH = 96
+
+# These are in pixels.
+_PADDING = 8
+_TITLE_HEIGHT = 30
+_KEY_HEIGHT = 17
+_KEY_WIDTH = 135  # A key of a legend is about this wide.
+_LEGEND_GAP = 4
+_X_LABELS_HEIGHT = 44
+_Y_LABELS_GAP = 4
+_RIGHT_MARGIN = 16
+_COLOUR_BAR_ROOM = 56
+_TREE_BOTTOM_MARGIN = 2
+_SMALLEST_AXES = 20
+_LOWEST_DRAWING_AREA = 60
+_NARROW_PANEL = 600
+
+# These are in points.
+_TITLE_FONT = 11
+_KEY_FONT = 8
+_NARROW_KEY_FONT = 6.5
+
+_NETWORK_KEYS = 14  # A network's legend has about this many keys.
+
+# Those of these fonts that are installed supply the characters that DejaVu Sans lacks.
+_FALLBACK_FONTS = (
     "Noto Sans CJK JP",
     "Microsoft YaHei",
     "Arial Unicode MS",
     "WenQuanYi Zen Hei",
-)  # for what DejaVu lacks
+)
+_INSTALLED_FALLBACKS = [name for name in _FALLBACK_FONTS if name in font_manager.get_font_names()]
 _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "gpgm",
     "pdf.fonttype": 42,
     "text.parse_math": False,
     "text.usetex": False,
-    "font.family": [
-        "DejaVu Sans",
-        *(name for name in _WIDE_FONTS if name in font_manager.get_font_names()),
-    ],
+    "font.family": ["DejaVu Sans", *_INSTALLED_FALLBACKS],
     "text.color": INK,
     "font.size": 9,
     "lines.scale_dashes": False,
@@ -45,8 +67,7 @@ _STYLE: Any = {
     "axes.axisbelow": True,
     "grid.color": GRID,
 }
-_STYLE_LOCK = threading.Lock()  # matplotlib's settings are global
-_TITLE, _KEY_HEIGHT, _PADDING = 30, 17, 8
+_STYLE_LOCK = threading.Lock()  # matplotlib's settings are global, so threads must take turns.
 
 
 class Panel(NamedTuple):
@@ -58,184 +79,208 @@ class Panel(NamedTuple):
     size: Size
 
 
+class _Sheet(NamedTuple):
+    """A canvas and its size in pixels."""
+
+    canvas: Canvas
+    width: float
+    height: float
+
+    def shares(self, x: float, y: float) -> tuple[float, float]:
+        """Convert pixels to shares of the sheet, in which matplotlib places things."""
+        return x / self.width, y / self.height
+
+
+class _Margins(NamedTuple):
+    """The pixels that a panel keeps free around its axes, apart from its title and legend."""
+
+    left: int
+    right: int
+    bottom: int
+
+
 def drawing_area(size: Size) -> Size:
     """Return about how much of a panel a network gets, beside its title and legend."""
-    return size[0] - 2 * _PADDING, max(
-        60, size[1] - _TITLE - _KEY_HEIGHT * math.ceil(14 * 135 / size[0]) - _PADDING
-    )
+    width, height = size
+    legend_rows = math.ceil(_NETWORK_KEYS * _KEY_WIDTH / width)
+    free_height = height - _TITLE_HEIGHT - _KEY_HEIGHT * legend_rows - _PADDING
+    return width - 2 * _PADDING, max(_LOWEST_DRAWING_AREA, free_height)
 
 
 def to_file(
-    panels: Sequence[Panel], extension: str, dots: int = 2, title: str | None = None
+    panels: Sequence[Panel],
+    extension: str,
+    dots: int = 2,
+    title: str | None = None,
 ) -> bytes:
-    """Return the content of a file with these panels. A PNG has ``dots`` to the pixel."""
+    """Return the content of a file with these panels.
+
+    A PNG has ``dots`` dots to the pixel. If there is only one panel, ``title`` replaces its title.
+    """
     if title is not None and len(panels) == 1:
-        panels = [panels[0]._replace(figure=replace(panels[0].figure, title=title))]
+        retitled = replace(panels[0].figure, title=title)
+        panels = [panels[0]._replace(figure=retitled)]
     width = max(panel.left + panel.size[0] for panel in panels)
     height = max(panel.top + panel.size[1] for panel in panels)
+    inches = width / _PIXELS_PER_INCH, height / _PIXELS_PER_INCH
+    # An SVG is shown in its reader's fonts, which may well have a character that ours lack.
+    on_missing_glyph: Any = "ignore" if extension == "svg" else "default"
+
+    content = io.BytesIO()
     with _STYLE_LOCK, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore" if extension == "svg" else "default", "Glyph .* missing")
-        canvas = Canvas((width / 96, height / 96), dpi=96)
+        warnings.filterwarnings(on_missing_glyph, "Glyph .* missing")
+        canvas = Canvas(inches, dpi=_PIXELS_PER_INCH)
+        sheet = _Sheet(canvas, width, height)
         for panel in panels:
-            _draw_panel(canvas, panel, np.array([width, height]))
-        content = io.BytesIO()
-        canvas.savefig(content, format=extension, dpi=96 * dots)
+            _draw_panel(sheet, panel)
+        canvas.savefig(content, format=extension, dpi=_PIXELS_PER_INCH * dots)
     return content.getvalue()
 
 
-def _draw_panel(canvas: Canvas, panel: Panel, sheet: np.ndarray) -> None:
-    figure, (width, height) = panel.figure, panel.size
-    corner = np.array([panel.left, sheet[1] - panel.top - height])
-    font = min(11, 1.25 * width / max(len(figure.title), 1))
-    x, y = (corner + np.array([width / 2, height - _PADDING])) / sheet
-    canvas.text(x, y, figure.title, size=font, ha="center", va="top")
-    below = _draw_legend(canvas, figure.keys, (corner + np.array([width / 2, 0])) / sheet, width)
-    left, bottom, right = (
-        (_PADDING, 2, _PADDING) if figure.x.hidden else (figure.y.room + 4, 44, 16)
-    )
-    right += 56 * any(isinstance(mark, marks.Heat) for mark in figure.marks)
-    size = np.maximum([width - left - right, height - _TITLE - below - bottom], 20)
-    axes = canvas.add_axes((*(corner + np.array([left, below + bottom])) / sheet, *size / sheet))
-    for name, axis, drawn in (("x", figure.x, axes.xaxis), ("y", figure.y, axes.yaxis)):
-        axes.set(**{f"{name}label": axis.title, f"{name}scale": "log" if axis.log else "linear"})
-        if axis.limits:
-            axes.set(**{f"{name}lim": axis.limits})
-        if axis.whole:
-            drawn.set_major_locator(
-                ticker.MaxNLocator(8, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
-            )
-        if axis.ticks:
-            drawn.set_ticks(*zip(*axis.ticks, strict=True))
-        if axis.log:  # the stock labels are mathematics, which is switched off
-            drawn.set_major_formatter(_PlainLog())
-            drawn.set_minor_formatter(_PlainLog(minor_thresholds=(1.5, 0.5)))
+def _draw_panel(sheet: _Sheet, panel: Panel) -> None:
+    """Draw the title at the top, the legend at the bottom, and the axes in the room between."""
+    figure = panel.figure
+    width, height = panel.size
+    centre = panel.left + width / 2
+    bottom = sheet.height - panel.top - height  # matplotlib measures from the bottom up.
+
+    title_x, title_y = sheet.shares(centre, bottom + height - _PADDING)
+    font = _title_font(figure.title, width)
+    sheet.canvas.text(title_x, title_y, figure.title, size=font, ha="center", va="top")
+    legend_height = _draw_legend(sheet.canvas, figure.keys, sheet.shares(centre, bottom), width)
+
+    margins = _margins(figure)
+    axes_left = panel.left + margins.left
+    axes_bottom = bottom + (legend_height + margins.bottom)
+    axes_width = max(width - margins.left - margins.right, _SMALLEST_AXES)
+    axes_height = max(height - _TITLE_HEIGHT - legend_height - margins.bottom, _SMALLEST_AXES)
+    corner = sheet.shares(axes_left, axes_bottom)
+    extent = sheet.shares(axes_width, axes_height)
+    axes = sheet.canvas.add_axes((*corner, *extent))
+    _draw_figure(axes, figure)
+
+
+def _title_font(title: str, width: int) -> float:
+    """Return the usual font size, or a smaller one at which a long title fits."""
+    letters = max(len(title), 1)
+    return min(_TITLE_FONT, 1.25 * width / letters)
+
+
+def _margins(figure: Figure) -> _Margins:
+    if figure.x.hidden:
+        margins = _Margins(_PADDING, _PADDING, _TREE_BOTTOM_MARGIN)
+    else:
+        margins = _Margins(figure.y.room + _Y_LABELS_GAP, _RIGHT_MARGIN, _X_LABELS_HEIGHT)
+    if figure.has(Heat):
+        return margins._replace(right=margins.right + _COLOUR_BAR_ROOM)
+    return margins
+
+
+def _draw_figure(axes: Axes, figure: Figure) -> None:
+    axes.set(xlabel=figure.x.title, xscale=_scale(figure.x))
+    if figure.x.limits:
+        axes.set_xlim(figure.x.limits)
+    _set_ticks(axes.xaxis, figure.x)
+
+    axes.set(ylabel=figure.y.title, yscale=_scale(figure.y))
+    if figure.y.limits:
+        axes.set_ylim(figure.y.limits)
+    _set_ticks(axes.yaxis, figure.y)
+
     axes.grid()
     for mark in figure.marks:
-        _draw(axes, mark)
+        draw_mark(axes, mark)
     axes.text(0.5, 0.5, figure.note, transform=axes.transAxes, ha="center")
     if figure.x.hidden:
         axes.set_axis_off()
 
 
-class _PlainLog(ticker.LogFormatter):
+def _scale(axis: Axis) -> str:
+    return "log" if axis.log else "linear"
+
+
+def _set_ticks(drawn: DrawnAxis, axis: Axis) -> None:
+    if axis.whole:
+        locator = ticker.MaxNLocator(nbins=8, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+        drawn.set_major_locator(locator)
+    if axis.ticks:
+        places = [place for place, _ in axis.ticks]
+        labels = [label for _, label in axis.ticks]
+        drawn.set_ticks(places, labels)
+    if axis.log:
+        drawn.set_major_formatter(_PlainLogFormatter())
+        drawn.set_minor_formatter(_PlainLogFormatter(minor_thresholds=(1.5, 0.5)))
+
+
+class _PlainLogFormatter(ticker.LogFormatter):
+    """Labels a logarithmic axis with plain numbers.
+
+    matplotlib's usual labels are written as mathematics, which our style switches off.
+    """
+
     def __call__(self, x: float, pos: int | None = None) -> str:
-        return super().__call__(x, pos) and f"{x:g}"
+        is_labelled = bool(super().__call__(x, pos))
+        return f"{x:g}" if is_labelled else ""
 
 
-def _draw_legend(canvas: Canvas, keys: Sequence[Key], anchor: np.ndarray, width: int) -> float:
-    """Set the keys in rows, as many across as fit, and return the height that takes."""
-    dot: dict[str, Any] = {
-        "marker": "o",
-        "linestyle": "",
-        "markeredgecolor": MUTED,
-        "markeredgewidth": 0.5,
-    }
-    handles = [
-        Line2D([], [], **(_style(key) if isinstance(key, Stroke) else {"color": key, **dot}))
-        for _, key in keys
-    ]
+def _draw_legend(
+    canvas: Canvas,
+    keys: Sequence[Key],
+    anchor: tuple[float, float],
+    width: int,
+) -> float:
+    """Set the keys in as few rows as fit the width, and return the height that they take."""
+    handles = [_legend_handle(look) for _, look in keys]
+    labels = [label for label, _ in keys]
+    font = _KEY_FONT if width >= _NARROW_PANEL else _NARROW_KEY_FONT
     for rows in range(1, len(keys) + 1):
-        across = math.ceil(len(keys) / rows)
-        order = [
-            at for column in range(across) for at in range(column, len(keys), across)
-        ]  # it fills by column
-        legend = canvas.legend(
-            [handles[at] for at in order], [keys[at][0] for at in order],
-            loc="lower center", bbox_to_anchor=tuple(anchor), frameon=False, ncols=across,
-            fontsize=8 if width >= 600 else 6.5, columnspacing=1.1, handlelength=2.2, labelspacing=0.3,
-        )  # fmt: skip
+        columns = math.ceil(len(keys) / rows)
+        legend = _add_legend(canvas, handles, labels, anchor, columns, font)
         box = legend.get_window_extent()
-        if box.width <= width - _PADDING or across == 1:
-            return box.height + 4
+        if box.width <= width - _PADDING or columns == 1:
+            return box.height + _LEGEND_GAP
         legend.remove()
     return 0
 
 
-def _cell_edges(centres: Sequence[float]) -> list[float]:
-    return [centres[0] - 0.5, *((a + b) / 2 for a, b in pairwise(centres)), centres[-1] + 0.5]
+def _legend_handle(look: Stroke | str) -> Line2D:
+    """Return a piece of line for a stroke, or a dot for a colour."""
+    if isinstance(look, Stroke):
+        return Line2D([], [], **line_style(look))
+    return Line2D(
+        [],
+        [],
+        color=look,
+        marker="o",
+        linestyle="",
+        markeredgecolor=MUTED,
+        markeredgewidth=0.5,
+    )
 
 
-def _draw(axes: Axes, mark: Mark) -> None:
-    match mark:
-        case marks.Line(x, y, stroke, name):
-            marker = "o" if name and mark.is_broken else ""
-            axes.plot(
-                np.array(x, float),
-                np.array(y, float),
-                marker=marker,
-                markersize=3,
-                **_style(stroke),
-            )
-        case marks.Stack(x, layers):
-            axes.stackplot(
-                x, [y for *_, y in layers], colors=[colour for _, colour, _ in layers], linewidth=0
-            )
-        case marks.Bars(x, y, colours, errors, dots):
-            axes.bar(
-                x, y, color=colours, yerr=errors, error_kw={"ecolor": MUTED, "elinewidth": _POINTS}
-            )
-            axes.plot(x, dots, "o", color=INK, markersize=2.5, clip_on=False, zorder=3)
-        case marks.Heat(x, y, values, unit):
-            mesh = axes.pcolormesh(
-                _cell_edges(x),
-                _cell_edges(y),
-                values,
-                vmin=0,
-                vmax=mark.top,
-                linewidth=0.2,
-                edgecolors="face",
-            )
-            across = axes.get_window_extent().width
-            axes.figure.colorbar(
-                mesh, axes.inset_axes((1 + 10 / across, 0, 12 / across, 1)), label=unit
-            )
-        case marks.Shapes(x, y, colour, opacity):
-            axes.fill(
-                np.array(x, float),
-                np.array(y, float),
-                color=colour,
-                alpha=opacity,
-                linewidth=0,
-                zorder=3 if opacity == 1 else 1,
-            )
-        case marks.Labels(labels):
-            for across, up, text, fill, _ in labels:
-                box = {"facecolor": fill, "edgecolor": MUTED, "linewidth": _POINTS, "pad": 2.5}
-                axes.text(
-                    across,
-                    up,
-                    text,
-                    size=11 * _POINTS,
-                    ha="center",
-                    va="center",
-                    bbox=box,
-                    zorder=5,
-                )
-        case marks.Discs(discs, size):
-            axes.scatter(
-                [disc.spot.x for disc in discs], [disc.spot.y for disc in discs], (size * _POINTS) ** 2,
-                [disc.fill for disc in discs], edgecolors=[disc.ring.colour for disc in discs],
-                linewidths=[disc.ring.width * _POINTS * min(1, size / 20) for disc in discs], zorder=4,
-            )  # fmt: skip
-            for disc in discs:
-                look = {
-                    "size": mark.font_size(disc) * _POINTS,
-                    "color": disc.ink,
-                    "zorder": 5,
-                    "clip_on": True,
-                }
-                axes.text(
-                    disc.spot.x, disc.spot.y, disc.label, look, ha="center", va="center_baseline"
-                )
-
-
-def _style(stroke: Stroke) -> dict[str, Any]:
-    dashes = [length * _POINTS for length in DASHES[stroke.dash]]
-    linestyle = (0, dashes) if dashes else "-"
-    return {
-        "color": stroke.colour,
-        "linewidth": stroke.width * _POINTS,
-        "linestyle": linestyle,
-        "solid_capstyle": "butt",
-        "alpha": stroke.opacity,
-    }
+def _add_legend(
+    canvas: Canvas,
+    handles: list[Line2D],
+    labels: list[str],
+    anchor: tuple[float, float],
+    columns: int,
+    font: float,
+) -> Legend:
+    """Add a legend that reads row by row. matplotlib fills it column by column, so reorder it."""
+    ordered_handles = []
+    ordered_labels = []
+    for column in range(columns):
+        ordered_handles += handles[column::columns]
+        ordered_labels += labels[column::columns]
+    return canvas.legend(
+        ordered_handles,
+        ordered_labels,
+        loc="lower center",
+        bbox_to_anchor=anchor,
+        frameon=False,
+        ncols=columns,
+        fontsize=font,
+        columnspacing=1.1,
+        handlelength=2.2,
+        labelspacing=0.3,
+    )

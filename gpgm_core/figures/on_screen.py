@@ -1,14 +1,30 @@
-"""Drawing a figure with Plotly. The result is a plain dictionary, which is far quicker than graph objects."""
+"""Drawing a figure with Plotly.
+
+The result is a plain dictionary, which is far quicker to build than Plotly's graph objects.
+"""
 
 import html
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from gpgm_core.figures import marks
-from gpgm_core.figures.marks import DASHES, GRID, INK, MUTED, Axis, Figure, Mark, Size, Spot, Stroke
+from gpgm_core.figures.marks import (
+    DASHES,
+    GRID,
+    INK,
+    MUTED,
+    WHITE,
+    Axis,
+    Figure,
+    Key,
+    Label,
+    Mark,
+    Size,
+    Spot,
+    Stroke,
+)
 
 Json = dict[str, Any]
 
@@ -19,96 +35,76 @@ CONFIG = {
     "showTips": False,
     "modeBarButtonsToRemove": ["toImage", "select2d", "lasso2d", "autoScale2d"],
 }
-_LEAST_LEGIBLE = 10  # pixels across a disc
+
+# These are in pixels.
+_TITLE_HEIGHT = 44
+_LEGEND_WIDTH = 190
+_TOP_MARGIN = 8
+_BOTTOM_MARGIN = 42
+_RIGHT_MARGIN = 12
+_COLOUR_BAR_MARGIN = 64
+_SMALLEST_LABELLED_DISC = 10
+
+_SHORT_AXIS = 8  # On an axis that spans less, Plotly might put ticks between whole numbers.
 
 
 def to_plotly(figure: Figure) -> Json:
     """Draw the axes and marks. The page sets the title and the legend around them."""
-    heat = any(isinstance(mark, marks.Heat) for mark in figure.marks)
-    # Fixed margins line the curves up, and spare Plotly a second pass.
-    margin = (
-        dict.fromkeys("lrtb", 0)
-        if figure.x.hidden
-        else {"l": figure.y.room, "r": 64 if heat else 12, "t": 8, "b": 42}
-    )
-    note = {
-        "text": literal(figure.note),
-        "xref": "paper",
-        "yref": "paper",
-        "x": 0.5,
-        "y": 0.5,
-        "showarrow": False,
-    }
-    boxes = [
-        {
-            "x": x,
-            "y": y,
-            "text": literal(text),
-            "hovertext": literal(hover),
-            "bgcolor": fill,
-            "bordercolor": MUTED,
-            "borderpad": 3,
-        }
-        | {"showarrow": False, "font": {"color": INK, "size": 11}}
-        for mark in figure.marks
-        if isinstance(mark, marks.Labels)
-        for x, y, text, fill, hover in mark.labels
-    ]
-    by_column = not heat and not any(isinstance(mark, marks.Spots) for mark in figure.marks)
-    # Plotly reuses a trace's elements for the next with the same uid, and leaves old lines in one of another kind.
-    serial: defaultdict[str, Iterator[int]] = defaultdict(count)
-    kinds = [(type(mark).__name__, trace) for mark in figure.marks for trace in _traces(mark)]
-    return {
-        "data": [
-            trace | {"showlegend": False, "uid": f"{kind}{next(serial[kind])}"}
-            for kind, trace in kinds
-        ],
-        "layout": {
-            "xaxis": _axis(figure.x),
-            "yaxis": _axis(figure.y),
-            "paper_bgcolor": "#ffffff",
-            "plot_bgcolor": "#ffffff",
-            "margin": margin | {"autoexpand": False},
-            "font": {"family": FONT, "size": 12, "color": MUTED},
-            "hovermode": "x unified" if by_column else "closest",
-            "hoverlabel": {"bgcolor": "#ffffff", "bordercolor": MUTED, "font": {"color": INK}},
-            "annotations": [note] * bool(figure.note) + boxes,
-            "uirevision": "keep",
-        },
-    }
-
-
-def drawing_area(size: Size) -> Size:
-    """Return about how much of a standalone figure a network gets, beside its title and legend."""
-    return size[0] - 190, size[1] - 44
+    return {"data": _data(figure.marks), "layout": _layout(figure)}
 
 
 def standalone(figure: Figure) -> Json:
     """Draw a figure with its own title and legend, for a notebook or a file."""
     drawn = to_plotly(figure)
-    for label, key in figure.keys:
-        dot = {
-            "mode": "markers",
-            "marker": {"color": key, "size": 11, "line": {"color": MUTED, "width": 0.5}},
-        }
-        look = {"mode": "lines", **_stroke(key)} if isinstance(key, Stroke) else dot
-        drawn["data"].append({"x": [None], "y": [None], "name": literal(label), **look})
-    drawn["layout"] |= {
-        "title": {"text": literal(figure.title), "font": {"color": INK, "size": 15}},
-        "margin": drawn["layout"]["margin"] | {"t": 44, "autoexpand": True},
-        "legend": {"itemclick": False, "itemdoubleclick": False},
-    }
+    drawn["data"] += [_legend_trace(key) for key in figure.keys]
+    layout = drawn["layout"]
+    layout["title"] = {"text": literal(figure.title), "font": {"color": INK, "size": 15}}
+    layout["margin"] |= {"t": _TITLE_HEIGHT, "autoexpand": True}
+    layout["legend"] = {"itemclick": False, "itemdoubleclick": False}
     return drawn
+
+
+def drawing_area(size: Size) -> Size:
+    """Return about how much of a standalone figure a network gets, beside its title and legend."""
+    width, height = size
+    return width - _LEGEND_WIDTH, height - _TITLE_HEIGHT
 
 
 def literal(text: str) -> str:
     """Stop Plotly from reading text as markup, mathematics or a template."""
-    return (
-        html.escape(text, quote=False)
-        .replace("%{", "%&#123;")
-        .replace("$", "&#36;")
-        .replace("\n", "<br>")
-    )
+    text = html.escape(text, quote=False)
+    text = text.replace("%{", "%&#123;")
+    text = text.replace("$", "&#36;")
+    return text.replace("\n", "<br>")
+
+
+def _layout(figure: Figure) -> Json:
+    hovers_over_points = figure.has(marks.Heat) or figure.has(marks.Spots)
+    return {
+        "xaxis": _axis(figure.x),
+        "yaxis": _axis(figure.y),
+        "paper_bgcolor": WHITE,
+        "plot_bgcolor": WHITE,
+        "margin": _margin(figure),
+        "font": {"family": FONT, "size": 12, "color": MUTED},
+        "hovermode": "closest" if hovers_over_points else "x unified",
+        "hoverlabel": {"bgcolor": WHITE, "bordercolor": MUTED, "font": {"color": INK}},
+        "annotations": _annotations(figure),
+        "uirevision": "keep",
+    }
+
+
+def _margin(figure: Figure) -> Json:
+    """Return fixed margins, which line the curves up and spare Plotly a second pass."""
+    if figure.x.hidden:
+        return {"l": 0, "r": 0, "t": 0, "b": 0, "autoexpand": False}
+    return {
+        "l": figure.y.room,
+        "r": _COLOUR_BAR_MARGIN if figure.has(marks.Heat) else _RIGHT_MARGIN,
+        "t": _TOP_MARGIN,
+        "b": _BOTTOM_MARGIN,
+        "autoexpand": False,
+    }
 
 
 def _axis(axis: Axis) -> Json:
@@ -123,19 +119,205 @@ def _axis(axis: Axis) -> Json:
         "nticks": 4 if axis.log else 0,
     }
     if axis.ticks:
-        drawn["tickvals"], drawn["ticktext"] = (
-            [at for at, _ in axis.ticks],
-            [literal(text) for _, text in axis.ticks],
-        )
+        drawn["tickvals"] = [place for place, _ in axis.ticks]
+        drawn["ticktext"] = [literal(text) for _, text in axis.ticks]
     if axis.limits:
-        drawn["range"] = [math.log10(limit) if axis.log else limit for limit in axis.limits]
-        if axis.whole and not axis.ticks and abs(axis.limits[1] - axis.limits[0]) < 8:
+        start, end = axis.limits
+        if axis.log:
+            drawn["range"] = [math.log10(start), math.log10(end)]
+        else:
+            drawn["range"] = [start, end]
+        if axis.whole and not axis.ticks and abs(end - start) < _SHORT_AXIS:
             drawn["dtick"] = 1
     return drawn
 
 
+def _annotations(figure: Figure) -> list[Json]:
+    annotations = []
+    if figure.note:
+        annotations.append(_note_annotation(figure.note))
+    for mark in figure.marks:
+        if isinstance(mark, marks.Labels):
+            annotations += [_label_annotation(label) for label in mark.labels]
+    return annotations
+
+
+def _note_annotation(note: str) -> Json:
+    return {
+        "text": literal(note),
+        "xref": "paper",
+        "yref": "paper",
+        "x": 0.5,
+        "y": 0.5,
+        "showarrow": False,
+    }
+
+
+def _label_annotation(label: Label) -> Json:
+    return {
+        "x": label.x,
+        "y": label.y,
+        "text": literal(label.text),
+        "hovertext": literal(label.hover),
+        "bgcolor": label.fill,
+        "bordercolor": MUTED,
+        "borderpad": 3,
+        "showarrow": False,
+        "font": {"color": INK, "size": 11},
+    }
+
+
+def _data(figure_marks: Sequence[Mark]) -> list[Json]:
+    """Return the traces of all the marks.
+
+    Plotly reuses a trace's elements for the next trace with the same uid, and leaves old lines
+    behind if that is of another kind. So each uid begins with the kind of its mark.
+    """
+    traces = []
+    counts: Counter[str] = Counter()
+    for mark in figure_marks:
+        kind = type(mark).__name__
+        for trace in _traces(mark):
+            trace["showlegend"] = False
+            trace["uid"] = f"{kind}{counts[kind]}"
+            counts[kind] += 1
+            traces.append(trace)
+    return traces
+
+
+def _traces(mark: Mark) -> list[Json]:
+    match mark:
+        case marks.Line():
+            return [_line_trace(mark)]
+        case marks.Stack():
+            return _stack_traces(mark)
+        case marks.Bars():
+            return _bar_traces(mark)
+        case marks.Heat():
+            return [_heat_trace(mark)]
+        case marks.Shapes():
+            return [_shapes_trace(mark)]
+        case marks.Spots():
+            return [{"mode": "none", **_spots(mark.spots)}]
+        case marks.Discs():
+            return [_discs_trace(mark)]
+        case marks.Labels():
+            return []  # Labels are annotations, which belong to the layout.
+
+
+def _line_trace(line: marks.Line) -> Json:
+    trace: Json = {"x": line.x, "y": line.y}
+    if line.name:
+        trace["name"] = literal(line.name)
+        trace["hovertemplate"] = "%{y:,.5~g}"
+        if line.is_broken:
+            trace["mode"] = "lines+markers"
+            trace["marker"] = {"size": 5}
+        else:
+            trace["mode"] = "lines"
+    else:
+        trace["mode"] = "lines"
+        trace["hoverinfo"] = "skip"
+    return trace | _stroke(line.stroke)
+
+
+def _stack_traces(stack: marks.Stack) -> list[Json]:
+    return [
+        {
+            "x": stack.x,
+            "y": thickness,
+            "name": literal(name),
+            "hovertemplate": "%{y:.1%}",
+            "stackgroup": "all",
+            "mode": "lines",
+            "fillcolor": colour,
+            "line": {"width": 0, "color": colour},
+        }
+        for name, colour, thickness in stack.layers
+    ]
+
+
+def _bar_traces(bars: marks.Bars) -> list[Json]:
+    means = {
+        "x": bars.x,
+        "y": bars.y,
+        "hovertemplate": "%{y:.2f}",
+        "customdata": [str(x) for x in bars.x],
+        "type": "bar",
+        "marker": {"color": bars.colours},
+        "error_y": {"array": bars.errors, "color": MUTED, "thickness": 1, "width": 0},
+        "name": "mean",
+    }
+    dots = {
+        "x": bars.x,
+        "y": bars.dots,
+        "mode": "markers",
+        "marker": {"color": INK, "size": 4},
+        "name": "this generation",
+        "cliponaxis": False,
+    }
+    return [means, dots]
+
+
+def _heat_trace(heat: marks.Heat) -> Json:
+    return {
+        "type": "heatmap",
+        "x": heat.x,
+        "y": heat.y,
+        "z": heat.values,
+        "colorscale": "Viridis",
+        "zmin": 0,
+        "zmax": heat.top,
+        "colorbar": {"title": {"text": heat.unit}, "thickness": 10, "outlinewidth": 0},
+        "hovertemplate": "%{z:.2f} " + heat.unit + " at %{y}, generation %{x}<extra></extra>",
+    }
+
+
+def _shapes_trace(shapes: marks.Shapes) -> Json:
+    return {
+        "x": shapes.x,
+        "y": shapes.y,
+        "mode": "none",
+        "opacity": shapes.opacity,
+        "fill": "toself",
+        "fillcolor": shapes.colour,
+        "hoverinfo": "skip",
+    }
+
+
+def _discs_trace(mark: marks.Discs) -> Json:
+    discs = mark.discs
+    font = {
+        "size": _one_if_all_equal([mark.font_size(disc) for disc in discs]),
+        "color": _one_if_all_equal([disc.ink for disc in discs]),
+    }
+    rings = {
+        "color": _one_if_all_equal([disc.ring.colour for disc in discs]),
+        "width": _one_if_all_equal([disc.ring.width for disc in discs]),
+    }
+    fills = _one_if_all_equal([disc.fill for disc in discs])
+    return {
+        **_spots([disc.spot for disc in discs]),
+        "mode": "markers+text" if mark.size >= _SMALLEST_LABELLED_DISC else "markers",
+        "text": [literal(disc.label) for disc in discs],
+        "textfont": font,
+        "marker": {"size": mark.size, "color": fills, "line": rings, "opacity": 1},
+    }
+
+
+def _legend_trace(key: Key) -> Json:
+    """Return a trace without points, which shows only in the legend."""
+    label, look = key
+    trace = {"x": [None], "y": [None], "name": literal(label)}
+    if isinstance(look, Stroke):
+        return {**trace, "mode": "lines", **_stroke(look)}
+    dot = {"color": look, "size": 11, "line": {"color": MUTED, "width": 0.5}}
+    return {**trace, "mode": "markers", "marker": dot}
+
+
 def _stroke(stroke: Stroke) -> Json:
-    dash = ",".join(f"{length}px" for length in DASHES[stroke.dash]) or "solid"
+    lengths = [f"{length}px" for length in DASHES[stroke.dash]]
+    dash = ",".join(lengths) if lengths else "solid"
     return {
         "line": {"color": stroke.colour, "width": stroke.width, "dash": dash},
         "opacity": stroke.opacity,
@@ -152,97 +334,6 @@ def _spots(spots: Sequence[Spot]) -> Json:
     }
 
 
-def _traces(mark: Mark) -> Iterator[Json]:
-    match mark:
-        case marks.Line(x, y, stroke, ""):
-            yield {"x": x, "y": y, "mode": "lines", "hoverinfo": "skip", **_stroke(stroke)}
-        case marks.Line(x, y, stroke, name):
-            dotted = (
-                {"mode": "lines+markers", "marker": {"size": 5}}
-                if mark.is_broken
-                else {"mode": "lines"}
-            )
-            yield {
-                "x": x,
-                "y": y,
-                "name": literal(name),
-                "hovertemplate": "%{y:,.5~g}",
-                **dotted,
-                **_stroke(stroke),
-            }
-        case marks.Stack(x, layers):
-            for name, colour, y in layers:
-                area = {
-                    "stackgroup": "all",
-                    "mode": "lines",
-                    "fillcolor": colour,
-                    "line": {"width": 0, "color": colour},
-                }
-                yield {"x": x, "y": y, "name": literal(name), "hovertemplate": "%{y:.1%}", **area}
-        case marks.Bars(x, y, colours, errors, dots):
-            spread = {"array": errors, "color": MUTED, "thickness": 1, "width": 0}
-            bars = {"type": "bar", "marker": {"color": colours}, "error_y": spread, "name": "mean"}
-            yield {
-                "x": x,
-                "y": y,
-                "hovertemplate": "%{y:.2f}",
-                "customdata": list(map(str, x)),
-                **bars,
-            }
-            marker = {"color": INK, "size": 4}
-            yield {
-                "x": x,
-                "y": dots,
-                "mode": "markers",
-                "marker": marker,
-                "name": "this generation",
-                "cliponaxis": False,
-            }
-        case marks.Heat(x, y, values, unit):
-            yield {
-                **{"type": "heatmap", "x": x, "y": y, "z": values, "colorscale": "Viridis"},
-                **{
-                    "zmin": 0,
-                    "zmax": mark.top,
-                    "colorbar": {"title": {"text": unit}, "thickness": 10, "outlinewidth": 0},
-                },
-                "hovertemplate": f"%{{z:.2f}} {unit} at %{{y}}, generation %{{x}}<extra></extra>",
-            }
-        case marks.Shapes(x, y, colour, opacity):
-            yield {
-                "x": x,
-                "y": y,
-                "mode": "none",
-                "opacity": opacity,
-                "fill": "toself",
-                "fillcolor": colour,
-                "hoverinfo": "skip",
-            }
-        case marks.Spots(spots):
-            yield {"mode": "none", **_spots(spots)}
-        case marks.Discs(discs, size):
-            rings = {
-                "color": _each(disc.ring.colour for disc in discs),
-                "width": _each(disc.ring.width for disc in discs),
-            }
-            yield {
-                **_spots([disc.spot for disc in discs]),
-                "mode": "markers+text" if size >= _LEAST_LEGIBLE else "markers",
-                "text": [literal(disc.label) for disc in discs],
-                "textfont": {
-                    "size": _each(map(mark.font_size, discs)),
-                    "color": _each(disc.ink for disc in discs),
-                },
-                "marker": {
-                    "size": size,
-                    "color": _each(disc.fill for disc in discs),
-                    "line": rings,
-                    "opacity": 1,
-                },
-            }
-
-
-def _each(values: Iterable[Any]) -> Any:
-    """Give one value if all are equal, which Plotly draws more quickly than a list."""
-    listed = list(values)
-    return listed[0] if len(set(listed)) == 1 else listed
+def _one_if_all_equal(values: list[Any]) -> Any:
+    """Return one value if all are equal, which Plotly draws more quickly than a list."""
+    return values[0] if len(set(values)) == 1 else values

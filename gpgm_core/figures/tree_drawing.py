@@ -1,4 +1,4 @@
-"""Edges and positions on a tree's layout, as marks. What they stand for is the caller's business."""
+"""Turning links and nodes on a tree's layout into marks. The caller decides what they stand for."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,28 +9,48 @@ import numpy as np
 
 from gpgm_core.errors import shortened
 from gpgm_core.figures.geometry import Geometry
-from gpgm_core.figures.marks import Axis, Disc, Discs, Line, Mark, Shapes, Spot, Spots, Stroke
+from gpgm_core.figures.marks import (
+    Axis,
+    Disc,
+    Discs,
+    Line,
+    Mark,
+    Numbers,
+    Shapes,
+    Spot,
+    Spots,
+    Stroke,
+)
 
 Point = Sequence[float | None]
 
-_LARGEST, _FULL_STROKES = (
-    34,
-    13,
-)  # diameters: zooming stops at the first, and lines get thinner below the second
-_SPOT_SPACING = 26
+_BREAK = (None, None)  # This point ends a curve or a polygon.
 _BRANCH = Stroke("#eef1f4", 7)
-_BREAK = (None, None)
+_NO_ZOOM = (0, 1, 0, 1)
+_LONGEST_LABEL = 5
+_MOST_SPOTS = 32  # along one link
+
+# These are in pixels.
+_LARGEST_ZOOMED_DIAMETER = 34
+_FULL_STROKE_DIAMETER = 13  # Between smaller discs, links get thinner in proportion.
+_SPOT_SPACING = 26
+_SHORT_ARROWHEAD = 5.5
+_STRAIGHT_TOLERANCE = 0.5
 
 
 class Link(NamedTuple):
+    """A curve between two positions. Without ``hover``, it ignores the pointer."""
+
     source: int
     target: int
     stroke: Stroke
     arrow: bool = False
-    hover: str = ""  # without it, the link ignores the pointer
+    hover: str = ""
 
 
 class Node(NamedTuple):
+    """How a position looks. ``ink`` is the colour of its label."""
+
     label: str
     hover: str
     fill: str
@@ -38,85 +58,163 @@ class Node(NamedTuple):
     ink: str
 
 
+class _Outline(NamedTuple):
+    """The points of one link. The curve and the arrowhead each end with a break."""
+
+    curve: list[Point]
+    arrowhead: list[Point]
+    spots: list[list[float]]
+
+
 def draw_tree(
-    layout: Geometry, links: Sequence[Link], nodes: Sequence[Node], zoom: Sequence[float]
+    layout: Geometry,
+    links: Sequence[Link],
+    nodes: Sequence[Node],
+    zoom: Sequence[float],
 ) -> tuple[Axis, Axis, list[Mark]]:
-    """Draw links in the order of their strokes' first use, then nodes. Zooming in enlarges small nodes."""
-    left, right, bottom, top = zoom or (0, 1, 0, 1)
-    scale = 1 / (right - left), 1 / (top - bottom)
-    diameter = min(layout.diameter * max(scale[0], 1), max(_LARGEST, layout.diameter))
-    lines: dict[Stroke, list[Point]] = defaultdict(list)
-    heads: dict[tuple[str, float], list[Point]] = defaultdict(list)
-    spots = []
-    for ends in (
-        layout.branches * layout.is_ragged
-    ):  # its shape cannot be told from the positions alone
-        lines[_BRANCH] += [*layout.points[list(ends)].round(1).tolist(), _BREAK]
-    for source, target, stroke, arrow, hover in links:
-        curve, head, stops = _trace(layout, source, target, scale, diameter)
-        lines[stroke._replace(width=stroke.width * min(1, layout.diameter / _FULL_STROKES))] += (
-            curve
-        )
-        if arrow:
-            heads[stroke.colour, stroke.opacity] += head
-        if hover:
-            spots += [Spot(x, y, hover, f"{source + 1},{target + 1}") for x, y in stops]
-    discs = [
-        Disc(
-            Spot(x, y, node.hover, str(number)),
-            shortened(node.label, 5),
-            node.fill,
-            node.ring,
-            node.ink,
-        )
-        for number, (node, (x, y)) in enumerate(
-            zip(nodes, layout.points.round(1).tolist(), strict=True), 1
-        )
-    ]
+    """Return the x axis, the y axis and the marks of a tree's figure.
+
+    Links are drawn in the order in which their strokes are first used, and the nodes over them.
+    Zooming in enlarges small nodes.
+    """
+    left, right, bottom, top = zoom or _NO_ZOOM
+    x_scale = 1 / (right - left)
+    y_scale = 1 / (top - bottom)
+    enlarged = layout.diameter * max(x_scale, 1)
+    diameter = min(enlarged, max(_LARGEST_ZOOMED_DIAMETER, layout.diameter))
+
+    marks: list[Mark] = []
+    if layout.is_ragged:  # The shape of such a tree cannot be told from its positions alone.
+        marks.append(_branch_line(layout))
+    marks += _link_marks(layout, links, (x_scale, y_scale), diameter)
+    marks.append(_discs(layout, nodes, diameter))
+
     width, height = layout.size
-    return (
-        Axis(limits=(left * width, right * width), hidden=True),
-        Axis(limits=(bottom * height, top * height), hidden=True),
-        [
-            *(
-                Line([x for x, _ in found], [y for _, y in found], stroke)
-                for stroke, found in lines.items()
-            ),
-            *(
-                Shapes([x for x, _ in found], [y for _, y in found], *look)
-                for look, found in heads.items()
-            ),
-            Spots(spots),
-            Discs(discs, diameter),
-        ],
-    )
+    x_axis = Axis(limits=(left * width, right * width), hidden=True)
+    y_axis = Axis(limits=(bottom * height, top * height), hidden=True)
+    return x_axis, y_axis, marks
+
+
+def _branch_line(layout: Geometry) -> Line:
+    centres = layout.points.round(1).tolist()
+    points: list[Point] = []
+    for tree_parent, child in layout.branches:
+        points += [centres[tree_parent], centres[child], _BREAK]
+    xs, ys = _coordinates(points)
+    return Line(xs, ys, _BRANCH)
+
+
+def _link_marks(
+    layout: Geometry,
+    links: Sequence[Link],
+    scale: tuple[float, float],
+    diameter: float,
+) -> list[Mark]:
+    """Return the links' curves, arrowheads and spots. Those that look alike share one mark."""
+    thinning = min(1, layout.diameter / _FULL_STROKE_DIAMETER)
+    curves: dict[Stroke, list[Point]] = defaultdict(list)
+    arrowheads: dict[tuple[str, float], list[Point]] = defaultdict(list)
+    spots = []
+    for source, target, stroke, arrow, hover in links:
+        outline = _outline(layout, source, target, scale, diameter)
+        thinned = stroke._replace(width=stroke.width * thinning)
+        curves[thinned] += outline.curve
+        if arrow:
+            arrowheads[stroke.colour, stroke.opacity] += outline.arrowhead
+        if hover:
+            numbers = f"{source + 1},{target + 1}"
+            spots += [Spot(x, y, hover, numbers) for x, y in outline.spots]
+
+    marks: list[Mark] = []
+    for stroke, points in curves.items():
+        xs, ys = _coordinates(points)
+        marks.append(Line(xs, ys, stroke))
+    for (colour, opacity), points in arrowheads.items():
+        xs, ys = _coordinates(points)
+        marks.append(Shapes(xs, ys, colour, opacity))
+    marks.append(Spots(spots))
+    return marks
+
+
+def _coordinates(points: list[Point]) -> tuple[Numbers, Numbers]:
+    xs = [x for x, _ in points]
+    ys = [y for _, y in points]
+    return xs, ys
+
+
+def _discs(layout: Geometry, nodes: Sequence[Node], diameter: float) -> Discs:
+    centres = layout.points.round(1).tolist()
+    discs = []
+    for position, (node, centre) in enumerate(zip(nodes, centres, strict=True)):
+        x, y = centre
+        spot = Spot(x, y, node.hover, str(position + 1))
+        label = shortened(node.label, _LONGEST_LABEL)
+        discs.append(Disc(spot, label, node.fill, node.ring, node.ink))
+    return Discs(discs, diameter)
 
 
 @lru_cache(maxsize=4096)
-def _trace(
-    layout: Geometry, source: int, target: int, scale: tuple[float, float], diameter: float
-) -> tuple[list[Point], list[Point], list[list[float]]]:
-    """Return an edge's curve, its arrowhead, and places along it for the pointer. ``scale`` is the zoom's."""
+def _outline(
+    layout: Geometry,
+    source: int,
+    target: int,
+    scale: tuple[float, float],
+    diameter: float,
+) -> _Outline:
+    """Return a link's points. ``scale`` is how much the zoom magnifies x and y.
+
+    The arrowhead and the spots are placed on the magnified route, so that zooming does not stretch
+    them, and are then scaled back.
+    """
     route = layout.route(source, target)
-    back = route[::-1] * scale
-    travelled = np.concatenate([[0], np.hypot(*np.diff(back, axis=0).T).cumsum()])
+    curve = route[[0, -1]] if _is_straight(route) else route
+    from_target = _Ruler(route[::-1] * scale)
+    arrowhead = _arrowhead(from_target, diameter) / scale
+    spots = _spot_places(from_target, diameter) / scale
+    return _Outline(
+        curve=[*curve.tolist(), _BREAK],
+        arrowhead=[*arrowhead.round(2).tolist(), _BREAK],
+        spots=spots.round(1).tolist(),
+    )
 
-    def from_the_end(distances: np.ndarray) -> np.ndarray:
-        return np.column_stack([np.interp(distances, travelled, axis) for axis in back.T])
 
-    tip, base = from_the_end(
-        diameter / 2 + np.array([0, max(min(5.5, diameter / 2), 0.34 * diameter)])
-    )
-    across = (tip - base)[::-1] * [-0.4, 0.4]
-    margin = min(0.9 * diameter, travelled[-1] / 2)
-    stops = from_the_end(
-        np.linspace(margin, travelled[-1] - margin, 2 + min(int(travelled[-1] / _SPOT_SPACING), 30))
-    )
-    straight = np.abs(route[0] + route[-1] - 2 * route[len(route) // 2]).max() < 0.5
-    head = np.array([tip, base + across, base - across]) / scale
-    curve = route[[0, -1]] if straight else route
-    return (
-        [*curve.tolist(), _BREAK],
-        [*head.round(2).tolist(), _BREAK],
-        (stops / scale).round(1).tolist(),
-    )
+class _Ruler:
+    """Finds points on a curve by their distance from its start."""
+
+    def __init__(self, curve: np.ndarray) -> None:
+        self._xs, self._ys = curve.T
+        steps = np.diff(curve, axis=0)
+        step_lengths = np.hypot(steps[:, 0], steps[:, 1])
+        self._travelled = np.concatenate([[0], step_lengths.cumsum()])
+        self.length = self._travelled[-1]
+
+    def points_at(self, distances: np.ndarray) -> np.ndarray:
+        xs = np.interp(distances, self._travelled, self._xs)
+        ys = np.interp(distances, self._travelled, self._ys)
+        return np.column_stack([xs, ys])
+
+
+def _is_straight(route: np.ndarray) -> bool:
+    """Say whether a route's middle point lies halfway between its ends."""
+    middle = route[len(route) // 2]
+    bulge = route[0] + route[-1] - 2 * middle
+    return np.abs(bulge).max() < _STRAIGHT_TOLERANCE
+
+
+def _arrowhead(from_target: _Ruler, diameter: float) -> np.ndarray:
+    """Return the corners of a triangle whose tip touches the rim of the target's disc."""
+    radius = diameter / 2
+    shortest = min(_SHORT_ARROWHEAD, radius)
+    length = max(shortest, 0.34 * diameter)
+    tip, base = from_target.points_at(np.array([radius, radius + length]))
+    along_x, along_y = tip - base
+    half_base = 0.4 * np.array([-along_y, along_x])
+    return np.array([tip, base + half_base, base - half_base])
+
+
+def _spot_places(from_target: _Ruler, diameter: float) -> np.ndarray:
+    """Return evenly spaced points for the pointer, which keep clear of the discs at both ends."""
+    length = from_target.length
+    margin = min(0.9 * diameter, length / 2)
+    count = min(2 + int(length / _SPOT_SPACING), _MOST_SPOTS)
+    return from_target.points_at(np.linspace(margin, length - margin, count))
