@@ -13,47 +13,55 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+INTERRUPTED = 130  # the exit status that shells give a command stopped by Ctrl-C
+
+
+def stamp_path(extras: str) -> Path:
+    """Return the file that marks an installation of this checkout, with its present needs."""
+    digest = hashlib.sha256()
+    for name in ("requirements.txt", "pyproject.toml"):
+        digest.update((ROOT / name).read_bytes())
+    digest.update(f"{extras}{ROOT}".encode())
+    return ENVIRONMENT / f"gpgm-{digest.hexdigest()[:16]}"
 
 
 def install(extras: str) -> None:
     """Install the checkout, unless that was done since its requirements last changed."""
-    needs = b"".join((ROOT / name).read_bytes() for name in ("requirements.txt", "pyproject.toml"))
-    stamp = (
-        ENVIRONMENT / f"gpgm-{hashlib.sha256(needs + f'{extras}{ROOT}'.encode()).hexdigest()[:16]}"
-    )
+    stamp = stamp_path(extras)
     if stamp.exists() and PYTHON.exists():
         return
     print(
         f"Installing gpgm and its libraries into {ENVIRONMENT}. This takes a minute, once.",
         flush=True,
     )
-    if not (PYTHON.exists() and any(PYTHON.parent.glob("pip*"))):
+    has_pip = PYTHON.exists() and any(PYTHON.parent.glob("pip*"))
+    if not has_pip:
         venv.create(ENVIRONMENT, with_pip=True)
+
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]
-    if (
-        not sys.dont_write_bytecode
-    ):  # compiling each module on first use gets the dashboard up sooner
+    if not sys.dont_write_bytecode:
+        # Compiling each module on first use instead gets the dashboard up sooner.
         pip.append("--no-compile")
-    if subprocess.call(pip, cwd=ROOT):
+    if subprocess.call(pip, cwd=ROOT) != 0:
         sys.exit("The installation failed. Pip's message above says why.")
     stamp.touch()
 
 
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"gpgm needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+        version = sys.version.split()[0]
+        sys.exit(f"gpgm needs Python 3.11 or later, and this is {version}.")
     if arguments[:1] == ["test"]:
         install("[test]")
-        return subprocess.call(
-            [str(PYTHON), "-m", "pytest", "--numprocesses=2", "--dist=worksteal", *arguments[1:]],
-            cwd=ROOT,
-        )
+        pytest = [str(PYTHON), "-m", "pytest", "--numprocesses=2", "--dist=worksteal"]
+        return subprocess.call(pytest + arguments[1:], cwd=ROOT)
     install("")
-    return subprocess.call([str(PYTHON), str(ROOT / "app.py"), *arguments])
+    dashboard = [str(PYTHON), str(ROOT / "app.py")]
+    return subprocess.call(dashboard + arguments)
 
 
 if __name__ == "__main__":
     try:
         sys.exit(main(sys.argv[1:]))
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(INTERRUPTED)

@@ -1,4 +1,7 @@
-"""Where crossover's early peak in edges lies, under each plausible cause: ``early_peak.py WORKSPACE``."""
+"""Where crossover's early peak in edges lies, under each plausible cause.
+
+Run it as ``early_peak.py WORKSPACE``.
+"""
 
 import statistics
 import subprocess
@@ -39,6 +42,7 @@ if __name__ == "__main__":
             map(statistics.mean, zip(*edges, strict=True)),
         )
         print(
-            f"{treatment:24} peaks at {peaks}, of {min(map(max, edges))} to {max(map(max, edges))} edges"
+            f"{treatment:24} peaks at {peaks}, "
+            f"of {min(map(max, edges))} to {max(map(max, edges))} edges"
         )
         print(" " * 24, "mean by generation:", " ".join(f"{mean:.0f}" for mean in means))

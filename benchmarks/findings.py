@@ -1,6 +1,7 @@
 """The numbers and pictures of docs/findings.md and docs/reading.md: ``findings.py WORKSPACE``.
 
-It needs the finished study "paper", from study.py, with ``gpgm study --name paper --treatment eda`` added.
+It needs the finished study "paper", from study.py, with
+``gpgm study --name paper --treatment eda`` added.
 """
 
 import sys

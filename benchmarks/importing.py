@@ -1,7 +1,8 @@
-"""Importing ten times the programs, beside Python's csv module and DEAP's parser on the smaller file.
+"""Importing ten times the programs, beside Python's csv and DEAP's parser on the smaller file.
 
-The programs are random and nearly all distinct, with real constants, which is the costliest kind to read. Only
-reading and storing is timed, in a process of its own. With the argument ``whole``, learning the networks is too.
+The programs are random and nearly all distinct, with real constants, which is the costliest kind
+to read. Only reading and storing is timed, in a process of its own. With the argument ``whole``,
+learning the networks is too.
 """
 
 import csv
@@ -56,7 +57,8 @@ def main(folder: Path) -> None:
             )
         )
         print(
-            f"{generations * POPULATION:,} programs, {path.stat().st_size / 2**20:.0f} MB of text: {costs[-1]}"
+            f"{generations * POPULATION:,} programs, "
+            f"{path.stat().st_size / 2**20:.0f} MB of text: {costs[-1]}"
         )
     print(f"Ten times the programs take {costs[2].cpu / costs[1].cpu:.1f} times as long")
     start = time.process_time()
@@ -66,7 +68,8 @@ def main(folder: Path) -> None:
                 row["program"], PRIMITIVES
             )  # evaluates text, but this text is our own
     print(
-        f"400,000 take {costs[1].cpu / (time.process_time() - start):.2f} of the time of csv and DEAP's parser"
+        f"400,000 take {costs[1].cpu / (time.process_time() - start):.2f} "
+        "of the time of csv and DEAP's parser"
     )
 
 

@@ -56,7 +56,11 @@ def timed(call: Callable, *arguments: object, **options: object) -> tuple[float,
 
 
 def ours(frame: pd.DataFrame, seeds: range, **settings: object) -> tuple[float, list[float], float]:
-    """Return the mean CPU time, each network's independent score, and the mean share of edges that two have."""
+    """Learn a network with each seed.
+
+    Return the mean CPU time, each network's independent score, and the mean share of edges that
+    two have.
+    """
     runs = [timed(learn_network, frame, seed=seed, threads=1, **settings) for seed in seeds]
     skeletons = [set(map(frozenset, network.edges)) for _, network in runs]
     shared = [len(a & b) / len(a | b) for a, b in combinations(skeletons, 2)] or [1]
@@ -82,7 +86,8 @@ def against_peers() -> None:
         took, scores, shared = ours(frame, range(5))
         totals["gpgm"] += took
         agreement.append(shared)
-        line = f"{name:12} gpgm {took:.2f} s, worst of 5 seeds {below(min(scores), best)}, shared {shared:.0%}"
+        line = f"{name:12} gpgm {took:.2f} s, "
+        line += f"worst of 5 seeds {below(min(scores), best)}, shared {shared:.0%}"
         for library, prepare in libraries.items():
             runs = [timed(prepare(frame)) for _ in range(1 if library == "pgmpy" else 3)]
             totals[library] += (took := mean(seconds for seconds, _ in runs))
@@ -104,10 +109,12 @@ def others() -> None:
             gaps += [score / best - 1 for score in scores]
             agreement.append(shared)
             print(
-                f"{treatment} {generation}: worst of 3 seeds {below(min(scores), best)}, shared {shared:.0%}"
+                f"{treatment} {generation}: "
+                f"worst of 3 seeds {below(min(scores), best)}, shared {shared:.0%}"
             )
     print(
-        f"{sum(gap <= 2e-4 for gap in gaps)} of {len(gaps)} within 0.02%; shared {mean(agreement):.0%}"
+        f"{sum(gap <= 2e-4 for gap in gaps)} of {len(gaps)} within 0.02%; "
+        f"shared {mean(agreement):.0%}"
     )
 
 
@@ -135,7 +142,8 @@ def scaling() -> None:
         timed(learn_network, as_frame(population), threads=1)[0] for _, population in populations
     ]
     print(
-        f"noops-1: generation {np.argmax(times)} is the slowest, at {max(times) / unit:.2f} times xo-1-g25"
+        f"noops-1: generation {np.argmax(times)} is the slowest, "
+        f"at {max(times) / unit:.2f} times xo-1-g25"
     )
     for generation in (0, 5):
         runs = (evolve(pagie_2d(), Evolution.of(population=size)) for size in (10_000, 100_000))
@@ -143,7 +151,8 @@ def scaling() -> None:
             ours(as_frame(next(islice(run, generation, None))), range(2))[0] for run in runs
         )
         print(
-            f"Generation {generation}: 10,000 programs {few:.2f} s, 100,000 {many:.2f} s, {many / few:.1f} times"
+            f"Generation {generation}: 10,000 programs {few:.2f} s, "
+            f"100,000 {many:.2f} s, {many / few:.1f} times"
         )
 
 

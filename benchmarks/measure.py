@@ -25,11 +25,17 @@ class Cost(NamedTuple):
     megabytes: float
 
     def __str__(self) -> str:
-        return f"{self.cpu:.1f} CPU s, {self.wall:.1f} s, {self.cpu / self.wall:.2f} cores, {self.megabytes:.0f} MB"
+        return (
+            f"{self.cpu:.1f} CPU s, {self.wall:.1f} s, "
+            f"{self.cpu / self.wall:.2f} cores, {self.megabytes:.0f} MB"
+        )
 
 
 def cost_of(*command: object) -> Cost:
-    """Run a command, start-up included. Its memory is the peak of the sum over all its processes. Needs Unix."""
+    """Run a command, start-up included. Needs Unix.
+
+    Its memory is the peak of the sum over all its processes.
+    """
     start, peak, ended = time.perf_counter(), 0, 0
     process = psutil.Popen(
         list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL

@@ -1,6 +1,7 @@
-"""Other libraries' hill climbing, on one thread, with BDeu (sample size 1) and at most three parents.
+"""Other libraries' hill climbing, with BDeu (sample size 1) and at most three parents.
 
-Each takes a DataFrame of categories, prepares its input untimed, and returns the call that learns the edges.
+Each takes a DataFrame of categories, prepares its input untimed, and returns the call that learns
+the edges on one thread.
 """
 
 import logging

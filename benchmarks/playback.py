@@ -19,13 +19,15 @@ from gpgm_core import open_run
 
 DRAWN = """below => document.querySelector("#network path.js-line")
     && [...document.querySelectorAll(".curves:not(.model) .plot")]
-    .every((plot) => plot.querySelector(".xtick") || (!below && plot.getBoundingClientRect().top > innerHeight))
+    .every((plot) => plot.querySelector(".xtick")
+        || (!below && plot.getBoundingClientRect().top > innerHeight))
     && (window[below] ??= performance.now())"""
 RECORD = """() => {
     const plot = document.querySelector("#network");
     window.drawn = new Map();
     plot.on("plotly_afterplot", () => {
-        if (!drawn.has(plot.layout.meta.generation)) drawn.set(plot.layout.meta.generation, performance.now());
+        if (!drawn.has(plot.layout.meta.generation))
+            drawn.set(plot.layout.meta.generation, performance.now());
     });
 }"""
 PLOTLY_ALONE = """async () => {
@@ -33,13 +35,14 @@ PLOTLY_ALONE = """async () => {
     for (slider.value = 0; ; slider.value++) {
         await draw();
         await new Promise(requestAnimationFrame);
-        if (slider.value == slider.max) return (1000 * figures.length) / (performance.now() - start);
+        if (slider.value == slider.max)
+            return (1000 * figures.length) / (performance.now() - start);
     }
 }"""
 
 
 def opened(page: Page, address: str) -> str:
-    """Time a run's opening until the first screen is drawn, and until the curves below it are too."""
+    """Time a run's opening until the first screen is drawn, and until the curves below are."""
     page.goto(address, wait_until="commit")
     times = [
         page.wait_for_function(DRAWN, arg=below, polling=20).json_value() for below in (False, True)

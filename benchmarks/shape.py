@@ -1,4 +1,7 @@
-"""The shuffle rule on random programs at full size: its false alarms, its power, and its share of a run's time."""
+"""The shuffle rule on random programs at full size.
+
+This measures its false alarms, its power, and its share of a run's time.
+"""
 
 import time
 from dataclasses import replace
@@ -44,7 +47,8 @@ def main() -> None:
             )
             found += any(edge.beyond_shape and edge.pair == PLANTED for edge in result.edges)
         print(
-            f"{size:,} programs, 20 seeds: {flagged} of {edges:,} edges flagged; the planted one found in {found}"
+            f"{size:,} programs, 20 seeds: {flagged} of {edges:,} edges flagged; "
+            f"the planted one found in {found}"
         )
     for treatment in ("crossover", "no-selection"):
         start, again = time.process_time(), 0.0
@@ -57,7 +61,8 @@ def main() -> None:
             shape.beyond_shape(rows, METHOD.prototype, [edge[:2] for edge in result.edges], 0)
             again += time.process_time() - before
         print(
-            f"{treatment}: the rule adds {again / (time.process_time() - start - 2 * again):.0%} to the run"
+            f"{treatment}: the rule adds "
+            f"{again / (time.process_time() - start - 2 * again):.0%} to the run"
         )
 
 

@@ -1,7 +1,7 @@
 """The paper's whole study, and its pages in Chromium: ``study.py WORKSPACE``.
 
-Three seeds come first and then the rest, which shows whether memory grows with the number of runs. A study that is
-already there is only resumed. The pages are timed beside those of a tiny study.
+Three seeds come first and then the rest, which shows whether memory grows with the number of runs.
+A study that is already there is only resumed. The pages are timed beside those of a tiny study.
 """
 
 import shutil
@@ -18,7 +18,8 @@ from playwright.sync_api import Browser, sync_playwright
 SHOWN = {
     "runs": "document.querySelector('.run .badge')",
     "compare": """document.querySelector(".plot") && [...document.querySelectorAll(".plot")]
-        .every((plot) => plot.querySelector(".js-line") || plot.getBoundingClientRect().top > innerHeight)""",
+        .every((plot) => plot.querySelector(".js-line")
+            || plot.getBoundingClientRect().top > innerHeight)""",
 }
 
 

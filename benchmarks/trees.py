@@ -1,4 +1,7 @@
-"""Bayesian classification trees. Name the parts to run: speed, wine, proposals, predictions. The last needs bayesml."""
+"""Bayesian classification trees.
+
+Name the parts to run: speed, wine, proposals, predictions. The last needs bayesml.
+"""
 
 import statistics
 import sys

@@ -1,6 +1,7 @@
-"""The paper's crossover run at full size, beside plain DEAP plus pybnesian's hill climbing per generation.
+"""The paper's crossover run at full size, beside a baseline.
 
-The baseline is timed on evolving and on hill climbing only. Its imports and its alignment are free.
+The baseline is plain DEAP plus pybnesian's hill climbing per generation. It is timed on evolving
+and on hill climbing only. Its imports and its alignment are free.
 With the argument ``workers``, only one worker against two is measured.
 """
 
@@ -26,7 +27,7 @@ PROBLEM = pagie_2d()
 
 
 def plain_deap() -> Iterator[list]:
-    """DEAP as its own symbolic regression example uses it, with NumPy over all the cases at once."""
+    """DEAP as its own symbolic regression example uses it, with NumPy over all cases at once."""
     primitives = gp.PrimitiveSet("main", 2)
     for function in (np.add, np.subtract, np.multiply, protected_divide):
         primitives.addPrimitive(function, 2)

@@ -1,6 +1,7 @@
 """gpgm: Bayesian networks of genetic programming populations.
 
-Only the names in ``__all__`` are public. They load on first use, which keeps the command line quick.
+Only the names in ``__all__`` are public. They load on first use, which keeps the command line
+quick.
 """
 
 from importlib import import_module
@@ -41,7 +42,7 @@ __all__ = [
     "tree_prior",
 ]
 
-_NAMES = {
+_NAMES_BY_MODULE = {
     "api": ["StoredRun", "StoredStudy", "list_runs", "open_run", "open_study"],
     "classifier": ["BayesianTreeClassifier"],
     "mcmc.draws": ["Draws"],
@@ -52,10 +53,12 @@ _NAMES = {
     "networks.network": ["Network"],
     "recording": ["Recording", "record_deap", "record_gplearn", "run_deap"],
 }
-_HOMES = {name: home for home, names in _NAMES.items() for name in names}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    """Import a public name from the module that defines it."""
+    for module_name, names in _NAMES_BY_MODULE.items():
+        if name in names:
+            module = import_module(f"{__name__}.{module_name}")
+            return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

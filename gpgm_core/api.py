@@ -21,6 +21,7 @@ from gpgm_core.settings import Alignment, Focus, Learning, Pooling, keys, refuse
 from gpgm_core.viewing import selection
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.files import write_atomically
+from gpgm_core.workspace.manifest import Derived
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 from gpgm_core.workspace.study import Study
@@ -28,9 +29,17 @@ from gpgm_core.workspace.study import Study
 PathLike = str | os.PathLike[str]
 T = TypeVar("T", Run, Study)
 
+_FIGURE_WIDTH = 1100
+_FIGURE_HEIGHT = 520
+_SECONDS_BETWEEN_LOOKS = 0.1  # at a job's status, while waiting for it
+_ANALYSIS_SETTINGS = [*keys(Alignment, Focus, Pooling, Learning), "seed", "better"]
+
 
 def list_runs(workspace: PathLike | None = None) -> list[str]:
-    """Return the names of a workspace's runs, newest first. The default workspace is the command line's."""
+    """Return the names of a workspace's runs, newest first.
+
+    The default workspace is the command line's.
+    """
     return [run.name for run in Workspace(workspace).runs()]
 
 
@@ -57,21 +66,28 @@ class _Stored(Generic[T]):
     def wait(self) -> Self:
         """Have the background worker finish it, and return it once that is done."""
         job = self._handle.now()
-        queue, title = Queue(Workspace.of(job)), f"{type(job).__name__} {job.name!r}"
+        queue = Queue(Workspace.of(job))
+        title = job.title
         if job.is_recording():
             raise GpgmError(f"{title} is still being recorded. Close the recording first.")
+
         queue.submit(job)
         while (status := queue.status(job)).active:
             queue.revive_worker()
-            time.sleep(0.1)
-        if status.state != "finished":
-            raise GpgmError(f"{title} is {status.state}. {status.error or ''}".strip())
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        if not status.finished:
+            cause = status.error or ""
+            raise GpgmError(f"{title} is {status.state}. {cause}".strip())
         return self
 
     def analyse(self, name: str | None = None, **settings: Any) -> Self:
-        """Return a new, finished one with the same programs and other settings, as ``gpgm analyse`` does."""
-        refuse_unknown(settings, [*keys(Alignment, Focus, Pooling, Learning), "seed", "better"])
-        derived: Any = derive(Workspace.of(self._handle), name, [self._handle.now()], settings)
+        """Analyse the same programs with other settings, as ``gpgm analyse`` does.
+
+        Return the new run or study once it is finished.
+        """
+        refuse_unknown(settings, _ANALYSIS_SETTINGS)
+        workspace = Workspace.of(self._handle)
+        derived: Any = derive(workspace, name, [self._handle.now()], settings)
         return type(self)(derived).wait()
 
     def table(self, what: str = "summary", **view: Any) -> dict[str, list[Any]]:
@@ -80,30 +96,32 @@ class _Stored(Generic[T]):
         return content.numbers(self._handle.now(), what, View.of(**view))
 
     def figure(self, what: str = "network", **view: Any) -> go.Figure:
-        """Return an interactive figure: a network, a comparison's rival or difference, or any curve."""
-        subject, chosen = self._handle.now(), View.of(**view)
-        width, height = chosen.width or 1100, chosen.height or 520
+        """Return an interactive figure: a network, a comparison's rival or difference, a curve."""
+        subject = self._handle.now()
+        chosen = View.of(**view)
+        width = chosen.width or _FIGURE_WIDTH
+        height = chosen.height or _FIGURE_HEIGHT
         figure = figure_of(subject, what, chosen, drawing_area((width, height)))
         if isinstance(subject, Run) and what != "rival":
             figure = comparison.named(subject, figure)
         if chosen.title is not None:
             figure = replace(figure, title=chosen.title)
-        return go.Figure(standalone(figure)).update_layout(width=width, height=height)
+        interactive = go.Figure(standalone(figure))
+        return interactive.update_layout(width=width, height=height)
 
     def export(self, what: str, path: PathLike, **view: Any) -> None:
         """Write a file, in the format that its extension names."""
         extension = Path(path).suffix.lower().lstrip(".")
-        write_atomically(
-            Path(path).expanduser(),
-            content.export(self._handle.now(), what, extension, View.of(**view)),
-        )
+        target = Path(path).expanduser()
+        exported = content.export(self._handle.now(), what, extension, View.of(**view))
+        write_atomically(target, exported)
 
 
 class StoredRun(_Stored[Run]):
     """A run's networks, tables and figures. Get one from ``open_run``.
 
-    Positions are numbered from 1, and a generation of None means the last. ``what`` and the keywords in ``view``
-    are those of ``gpgm export``, such as ``hide=["unclassified"]``.
+    Positions are numbered from 1, and a generation of None means the last. ``what`` and the
+    keywords in ``view`` are those of ``gpgm export``, such as ``hide=["unclassified"]``.
     """
 
     @property
@@ -121,45 +139,56 @@ class StoredRun(_Stored[Run]):
     @property
     def states(self) -> dict[int, list[str]]:
         """Each position's declared states."""
-        return {number: list(labels) for number, labels in enumerate(self._run.prototype.labels, 1)}
+        labels_by_position = enumerate(self._run.prototype.labels, start=1)
+        return {position: list(labels) for position, labels in labels_by_position}
 
     @property
     def settings(self) -> dict[str, Any]:
         """The settings of its breeding and analysis, by name, and its ``source`` in words."""
-        recipe, better = (
-            self._run.manifest.recipe,
-            "higher" if self._run.outline.higher_is_better else "lower",
-        )
-        others = {
-            "bands": getattr(recipe.source, "bands", 0),
-            "better": better,
-            "seed": recipe.learning_seed,
-        }
-        return recipe.values() | others | {"source": recipe.source.describe()}
+        run = self._run
+        recipe = run.manifest.recipe
+        source = recipe.source
+        settings = recipe.values()
+        settings["bands"] = source.bands if isinstance(source, Derived) else 0
+        settings["better"] = run.outline.better
+        settings["seed"] = recipe.learning_seed
+        settings["source"] = source.describe()
+        return settings
 
     def network(self, generation: int | None = None) -> Network:
-        result = self._run.result(generation)
-        edges = [(edge.source + 1, edge.target + 1) for edge in result.edges]
-        compelled = [edge.compelled for edge in result.edges]
+        """Return a generation's network, with any bound on its score that has been proved."""
+        run = self._run
+        result = run.result(generation)
         return Network(
-            result.score, edges, compelled, result.screened, self._run.bound(result.generation)
+            score=result.score,
+            edges=[(edge.source + 1, edge.target + 1) for edge in result.edges],
+            compelled=[edge.compelled for edge in result.edges],
+            screened=result.screened,
+            bound=run.bound(result.generation),
         )
 
     def graph(self, generation: int | None = None) -> nx.DiGraph:
         """Return a network for NetworkX. Edges have the columns of the ``edges`` export."""
-        return models.graph(self._run, self._run.result(generation))
+        run = self._run
+        return models.graph(run, run.result(generation))
 
     def aligned(self, generation: int | None = None) -> dict[int, list[str]]:
         """Return what a network was learned from: each position's label for every individual."""
-        sample = selection.aligned(self._run, self._run.result(generation).generation)
-        columns = zip(
-            self.states.items(), sample.rows[sample.population.members].T.tolist(), strict=True
-        )
-        return {number: [labels[state] for state in column] for (number, labels), column in columns}
+        run = self._run
+        aligned = selection.aligned(run, run.result(generation).generation)
+        individual_rows = aligned.rows[aligned.population.members]
+        table = {}
+        for index, labels in enumerate(run.prototype.labels):
+            states = individual_rows[:, index].tolist()
+            table[index + 1] = [labels[state] for state in states]
+        return table
 
 
 class StoredStudy(_Stored[Study]):
-    """A study's runs, tables and figures. Get one from ``open_study``. Its methods are like a ``StoredRun``'s."""
+    """A study's runs, tables and figures. Get one from ``open_study``.
+
+    Its methods are like those of a ``StoredRun``.
+    """
 
     def __repr__(self) -> str:
         return f"<StoredStudy {self.name!r}, {self._handle.manifest.describe()}>"
@@ -171,8 +200,9 @@ class StoredStudy(_Stored[Study]):
     @property
     def runs(self) -> dict[str, list[StoredRun]]:
         """Each treatment's runs so far."""
-        slots = self._handle.now().slots()
-        return {
-            label: [StoredRun(run) for each, _, run in slots if run and each == label]
-            for label, *_ in slots
-        }
+        runs_by_treatment: dict[str, list[StoredRun]] = {}
+        for slot in self._handle.now().slots():
+            runs = runs_by_treatment.setdefault(slot.treatment, [])
+            if slot.run:
+                runs.append(StoredRun(slot.run))
+        return runs_by_treatment

@@ -10,7 +10,9 @@ def describe(error: BaseException) -> str:
     if isinstance(error, GpgmError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+        if error.filename:
+            return f"{error.strerror}: {error.filename}"
+        return error.strerror
     if "disk is full" in str(error):  # SQLite's wording, from the job records
         return "The disk is full. Finished generations are kept."
     if isinstance(error, MemoryError):
@@ -19,7 +21,10 @@ def describe(error: BaseException) -> str:
 
 
 def shortened(text: str, letters: int) -> str:
-    return text if len(text) <= letters else text[: letters - 1] + "…"
+    """Cut a text to this many letters, of which the last is then an ellipsis."""
+    if len(text) <= letters:
+        return text
+    return text[: letters - 1] + "…"
 
 
 def excerpt(text: object, width: int = 60) -> str:
@@ -28,4 +33,6 @@ def excerpt(text: object, width: int = 60) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    """Return a number with its noun, as in "1 run" or "1,200 runs"."""
+    ending = "" if number == 1 else "s"
+    return f"{number:,} {noun}{ending}"

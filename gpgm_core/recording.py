@@ -1,7 +1,8 @@
 """Runs from DEAP and gplearn, straight into the workspace.
 
-Every function takes the run's ``name``, a ``workspace``, and the settings of ``gpgm import`` that are not about
-files, such as ``positions=127``. If the name is taken, the run gets a number after it.
+Every function takes the run's ``name``, a ``workspace``, and the settings of ``gpgm import`` that
+are not about files, such as ``positions=127``. If the name is taken, the run gets a number after
+it.
 """
 
 import logging
@@ -17,12 +18,19 @@ from gpgm_core.readers.libraries import from_deap, from_gplearn
 from gpgm_core.settings import Evolution, ProblemChoice, Reading
 from gpgm_core.workspace.store import Workspace
 
+_LOG = logging.getLogger("gpgm")
+
 
 class Recording:
-    """A run that is being recorded. It ends on ``close``, after a ``with`` block, or when it is no longer in use."""
+    """A run that is being recorded.
+
+    The recording ends on ``close``, after a ``with`` block, or when it is no longer in use.
+    """
 
     def __init__(self, recorder: Recorder, stats: Any = None, tree: int = 0) -> None:
-        self._recorder, self._stats, self._tree = recorder, stats, tree
+        self._recorder = recorder
+        self._stats = stats
+        self._tree = tree
 
     def __enter__(self) -> Self:
         return self
@@ -33,15 +41,23 @@ class Recording:
     @property
     def fields(self) -> list[str]:
         """The columns that DEAP's logbook gets: those of the statistics that were passed in."""
-        return list(self._stats.fields) if self._stats is not None else []
+        if self._stats is None:
+            return []
+        return list(self._stats.fields)
 
     def compile(self, population: Sequence[Any]) -> dict[str, Any]:
-        """Record a generation of DEAP individuals, and return its statistics. DEAP's algorithms call this."""
-        self._recorder.add(*from_deap(population, self._tree))
-        return self._stats.compile(population) if self._stats is not None else {}
+        """Record a generation of DEAP individuals, and return its statistics.
+
+        DEAP's algorithms call this.
+        """
+        programs, higher_is_better = from_deap(population, self._tree)
+        self._recorder.add(programs, higher_is_better)
+        if self._stats is None:
+            return {}
+        return self._stats.compile(population)
 
     def close(self) -> StoredRun:
-        """End the recording, and return the run. Its ``wait`` returns once every network is learned."""
+        """End the recording, and return the run, whose ``wait`` waits for all its networks."""
         self._recorder.close()
         if self._recorder.run is None:
             raise GpgmError("No generation has been recorded.")
@@ -66,39 +82,46 @@ def record_deap(
         raise GpgmError(
             f"stats should be DEAP's Statistics or MultiStatistics, not a {type(stats).__name__}."
         )
-    return Recording(Recorder(Workspace(workspace), name, "DEAP", settings), stats, tree)
+    recorder = Recorder(Workspace(workspace), name, "DEAP", settings)
+    return Recording(recorder, stats, tree)
 
 
 @contextmanager
 def record_gplearn(
     name: str, estimator: Any, *, workspace: PathLike | None = None, **settings: Any
 ) -> Iterator[Recording]:
-    """Record the generations that a gplearn estimator breeds inside a ``with`` block. Its results do not change."""
+    """Record the generations that a gplearn estimator breeds inside a ``with`` block.
+
+    The estimator's results do not change.
+    """
     if not hasattr(estimator, "_verbose_reporter"):
         raise GpgmError(
-            "The estimator should be gplearn's SymbolicRegressor, SymbolicClassifier or SymbolicTransformer."
+            "The estimator should be gplearn's SymbolicRegressor, SymbolicClassifier "
+            "or SymbolicTransformer."
         )
-    recorder, verbose, report = (
-        Recorder(Workspace(workspace), name, "gplearn", settings),
-        estimator.verbose,
-        estimator._verbose_reporter,
-    )
-
-    seen: list[int] = []
+    recorder = Recorder(Workspace(workspace), name, "gplearn", settings)
+    verbose = estimator.verbose
+    usual_reporter = estimator._verbose_reporter
+    last_generation = -1
 
     def reporter(details: Any = None) -> None:
-        """Gplearn has no hook, but reports each generation while it is still whole."""
+        """Record a generation. Gplearn calls this without details to print its heading."""
+        nonlocal last_generation
         if details is not None:
-            if seen and details["generation"][-1] <= seen[-1]:
+            generation = details["generation"][-1]
+            if generation <= last_generation:
                 raise GpgmError(
                     "This fit starts a new run. Give each fit a record_gplearn block of its own."
                 )
-            seen.append(details["generation"][-1])
-            recorder.add(*from_gplearn(estimator._programs[-1]))
+            last_generation = generation
+            programs, higher_is_better = from_gplearn(estimator._programs[-1])
+            recorder.add(programs, higher_is_better)
         if verbose:
-            report(details)
+            usual_reporter(details)
 
-    estimator.verbose, estimator._verbose_reporter = verbose or 1, reporter
+    # Gplearn has no hook, but a verbose estimator reports each generation while it is still whole.
+    estimator.verbose = verbose or 1
+    estimator._verbose_reporter = reporter
     try:
         with closing(recorder):
             yield Recording(recorder)
@@ -116,26 +139,30 @@ def run_deap(
     workspace: PathLike | None = None,
     **settings: Any,
 ) -> StoredRun:
-    """Run GP here on your own DEAP primitive set, with the settings of ``gpgm run``, and wait for its networks.
+    """Run GP here on your own DEAP primitive set, and wait for its networks.
+
+    It takes the settings of ``gpgm run``.
 
     Args:
-        toolbox: Has ``evaluate``. Its ``population``, ``select``, ``mate`` and ``mutate`` are used if it has them.
+        toolbox: Has ``evaluate``. Its ``population``, ``select``, ``mate`` and ``mutate`` are used
+            if it has them.
         better: "lower" or "higher", unless the toolbox's own individuals have weights.
     """
-    if unused := set(ProblemChoice.model_fields) & set(settings):
-        raise GpgmError(f"The setting {min(unused)!r} does not apply to your own primitives.")
-    evolution, higher = Evolution.among(settings), Reading.of(better=better).better == "higher"
-    others = {key: value for key, value in settings.items() if key not in Evolution.model_fields}
-    if (
-        hasattr(toolbox, "mutate")
-        and not evolution.mutation
-        and not {"mutation", "treatment"} & set(settings)
-    ):
-        logging.getLogger("gpgm").warning(
-            "gpgm: the toolbox's mutate is not used unless you give a mutation rate."
-        )
-    values, in_force = others | {"seed": evolution.seed}, settings_in_force(toolbox, evolution)
-    with Recording(Recorder(Workspace(workspace), name, "DEAP", values, in_force)) as recording:
-        for individuals in evolve_own(primitives, toolbox, evolution, higher):
+    inapplicable = set(ProblemChoice.model_fields) & set(settings)
+    if inapplicable:
+        raise GpgmError(f"The setting {min(inapplicable)!r} does not apply to your own primitives.")
+    evolution = Evolution.among(settings)
+    higher_is_better = Reading.of(better=better).better == "higher"
+    rate_was_chosen = "mutation" in settings or "treatment" in settings
+    if hasattr(toolbox, "mutate") and not evolution.mutation and not rate_was_chosen:
+        _LOG.warning("gpgm: the toolbox's mutate is not used unless you give a mutation rate.")
+
+    analysis = {key: value for key, value in settings.items() if key not in Evolution.model_fields}
+    analysis["seed"] = evolution.seed
+    breeding = settings_in_force(toolbox, evolution)
+    recorder = Recorder(Workspace(workspace), name, "DEAP", analysis, breeding)
+    with Recording(recorder) as recording:
+        for individuals in evolve_own(primitives, toolbox, evolution, higher_is_better):
             recording.compile(individuals)
-    return recording.close().wait()
+    run = recording.close()
+    return run.wait()

@@ -1,4 +1,7 @@
-"""Every adjustable setting, once. Command-line flags and form fields are generated from these models."""
+"""Every adjustable setting, declared once.
+
+The command line's flags and the dashboard's form fields are generated from these groups.
+"""
 
 import os
 from collections.abc import Iterable
@@ -9,7 +12,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from gpgm_core.errors import GpgmError
 
 MAX_COLUMNS = 255  # column numbers are bytes, and one value marks "no column"
-MAX_POPULATION, MAX_GENERATIONS = 1_000_000, 100_000
+MAX_POPULATION = 1_000_000
+MAX_GENERATIONS = 100_000
+MAX_RUNS = 5000  # that one study breeds
+MAX_ITERATIONS = 20_000_000  # of all a sampling's chains together
+SEED_COUNT = 2**32  # seeds go from 0 to just below this
+_RATE_TOLERANCE = 1e-9  # rates that add up to 1 may exceed it by a rounding error
 
 ProblemName = Literal[
     "pagie-2d",
@@ -22,6 +30,8 @@ ProblemName = Literal[
     "even-parity-4",
     "even-parity-5",
 ]
+DEFAULT_PROBLEM = "pagie-2d"
+
 TREATMENTS: dict[str, dict[str, float]] = {
     "crossover": {"tournament": 7, "crossover": 0.9, "mutation": 0.0, "sampling": 0.0},
     "mutation": {"tournament": 7, "crossover": 0.0, "mutation": 1.0, "sampling": 0.0},
@@ -29,10 +39,11 @@ TREATMENTS: dict[str, dict[str, float]] = {
     "no-selection": {"tournament": 1, "crossover": 0.9, "mutation": 0.0, "sampling": 0.0},
     "eda": {"tournament": 7, "crossover": 0.0, "mutation": 0.0, "sampling": 1.0},
 }
-PAPER_TREATMENTS = tuple(TREATMENTS)[:4]
+PAPER_TREATMENTS = ("crossover", "mutation", "no-operators", "no-selection")
 
 
 def setting(default: Any, title: str, description: str, **limits: Any) -> Any:
+    """Declare a setting. ``limits`` are pydantic's, such as ``ge=1``."""
     return Field(default, title=title, description=description, **limits)
 
 
@@ -43,29 +54,37 @@ class Settings(BaseModel):
 
     @classmethod
     def of(cls, **values: Any) -> Self:
-        """Build from a user's values, where None means the default, or raise one readable error."""
+        """Build from a user's values, where None means the default, or raise a readable error."""
+        given = {key: value for key, value in values.items() if value is not None}
         try:
-            return cls(**{key: value for key, value in values.items() if value is not None})
+            return cls(**given)
         except ValidationError as error:
-            first = error.errors()[0]
-            if not first["loc"]:
-                raise GpgmError(str(first["ctx"]["error"])) from None
-            key = str(first["loc"][0])
-            if key not in cls.model_fields:
-                raise GpgmError(f"There is no setting called {key!r}.") from None
-            rule = first["msg"].removeprefix("Input ").removeprefix("Value error, ")
-            raise GpgmError(
-                f"{cls.model_fields[key].title} {rule} (got {first['input']!r})."
-            ) from None
+            raise GpgmError(cls._first_fault(error)) from None
 
     @classmethod
     def among(cls, values: dict[str, Any]) -> Self:
         """Build from the entries of ``values`` that belong to this group."""
-        return cls.of(**{key: values.get(key) for key in cls.model_fields})
+        belonging = {key: values.get(key) for key in cls.model_fields}
+        return cls.of(**belonging)
+
+    @classmethod
+    def _first_fault(cls, error: ValidationError) -> str:
+        """Put the first fault that pydantic found into a sentence."""
+        fault = error.errors()[0]
+        if not fault["loc"]:  # it is in several settings together, and has its own sentence
+            return str(fault["ctx"]["error"])
+        key = str(fault["loc"][0])
+        if key not in cls.model_fields:
+            return f"There is no setting called {key!r}."
+        title = cls.model_fields[key].title
+        rule = fault["msg"].removeprefix("Input ").removeprefix("Value error, ")
+        return f"{title} {rule} (got {fault['input']!r})."
 
 
 class ProblemChoice(Settings):
-    problem: ProblemName = setting("pagie-2d", "Problem", "What the programs should solve.")
+    """What programs should solve, and the symbols that they are made of."""
+
+    problem: ProblemName = setting(DEFAULT_PROBLEM, "Problem", "What the programs should solve.")
     functions: str | None = setting(
         None, "Functions", "As in +,-,*,%,sin. By default the problem's own."
     )
@@ -77,12 +96,12 @@ class ProblemChoice(Settings):
 
 
 class Evolution(ProblemChoice):
-    """A GP run. The defaults are the paper's; the treatment supplies the selection and the rates."""
+    """A GP run. The defaults are the paper's, and the treatment presets selection and rates."""
 
     treatment: Literal["crossover", "mutation", "no-operators", "no-selection", "eda"] = setting(
         "crossover", "Treatment", "Preset for the tournament size and the operator rates."
     )
-    seed: int = setting(0, "Seed", "The same seed gives the same run.", ge=0, lt=2**32)
+    seed: int = setting(0, "Seed", "The same seed gives the same run.", ge=0, lt=SEED_COUNT)
     population: int = setting(
         10_000, "Population", "Programs in each generation.", ge=1, le=MAX_POPULATION
     )
@@ -133,14 +152,17 @@ class Evolution(ProblemChoice):
     @model_validator(mode="before")
     @classmethod
     def _apply_treatment(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return TREATMENTS.get(str(values.get("treatment", "crossover")), {}) | values
+        """Take from the treatment whichever of its settings are not given."""
+        treatment = str(values.get("treatment", "crossover"))
+        preset = TREATMENTS.get(treatment, {})  # an unknown treatment is refused afterwards
+        return preset | values
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        if self.crossover + self.mutation + self.sampling > 1 + 1e-9:
+        if self.crossover + self.mutation + self.sampling > 1 + _RATE_TOLERANCE:
             raise ValueError(
-                f"The rates of crossover ({self.crossover:g}), mutation ({self.mutation:g}) and sampling "
-                f"({self.sampling:g}) add up to more than 1."
+                f"The rates of crossover ({self.crossover:g}), mutation ({self.mutation:g}) "
+                f"and sampling ({self.sampling:g}) add up to more than 1."
             )
         if self.elites > self.population:
             raise ValueError(
@@ -154,8 +176,10 @@ class Evolution(ProblemChoice):
 
 
 class Repeats(Settings):
+    """How often a study runs each treatment."""
+
     runs: int = setting(
-        30, "Runs", "Runs of each treatment, each with a seed of its own.", ge=1, le=5000
+        30, "Runs", "Runs of each treatment, each with a seed of its own.", ge=1, le=MAX_RUNS
     )
 
 
@@ -219,7 +243,8 @@ class Alignment(Settings):
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        if self.fitness_classes == 1 or (self.fitness_classes and self.positions == MAX_COLUMNS):
+        no_column_left = self.fitness_classes > 0 and self.positions == MAX_COLUMNS
+        if self.fitness_classes == 1 or no_column_left:
             raise ValueError(
                 f"A fitness node needs 2 classes or more, and {MAX_COLUMNS - 1} positions or fewer."
             )
@@ -241,12 +266,14 @@ class Focus(Settings):
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        if max(self.best, self.worst) < 1:
+        if self.best < 1 and self.worst < 1:
             raise ValueError("Choose the best share or the worst, not both.")
         return self
 
 
 class Pooling(Settings):
+    """Whether fitness bands take the place of generations."""
+
     bands: int = setting(
         0, "Fitness bands", "Above 0, pool all generations and cut them into bands.", ge=0, le=100
     )
@@ -275,7 +302,10 @@ class Learning(Settings):
 
 
 class TreePrior(Settings):
-    """A node at depth d splits with chance alpha * (1 + d) ** -beta. The defaults of these two are the paper's."""
+    """The prior on trees: a node at depth d splits with chance alpha * (1 + d) ** -beta.
+
+    The defaults of alpha and beta are the paper's.
+    """
 
     alpha: float = setting(0.95, "Alpha", "Chance that the root splits.", gt=0, lt=1)
     beta: float = setting(0.8, "Beta", "How quickly that chance falls with depth.", ge=0, le=20)
@@ -283,13 +313,15 @@ class TreePrior(Settings):
 
 
 class Chains(Settings):
+    """How a sampling's chains move, how long they are, and what is kept of them."""
+
     proposal: Literal["branch", "sequential"] = setting(
         "branch", "Proposal", "Regrow one branch, or all that was grown after a point."
     )
     plain: bool = setting(
         False, "Plain", "Only the paper's move, without local moves and tempering."
     )
-    iterations: int = setting(250_000, "Iterations", "Of each chain.", ge=20, le=20_000_000)
+    iterations: int = setting(250_000, "Iterations", "Of each chain.", ge=20, le=MAX_ITERATIONS)
     chains: int = setting(
         4, "Chains", "Independent chains, which show whether they have mixed.", ge=1, le=64
     )
@@ -302,26 +334,28 @@ class Chains(Settings):
     burn_in: float = setting(
         0.2, "Burn-in", "Share of each chain to leave out at its start.", ge=0, le=0.5
     )
-    seed: int = setting(0, "Seed", "The same seed gives the same chains.", ge=0, lt=2**32)
+    seed: int = setting(0, "Seed", "The same seed gives the same chains.", ge=0, lt=SEED_COUNT)
 
     @property
     def burnt(self) -> int:
+        """The number of iterations that are left out at the start of each chain."""
         return int(self.burn_in * self.iterations)
 
     def spans(self, length: int) -> list[range]:
-        return [
-            range(first, min(first + length, self.iterations))
-            for first in range(0, self.iterations, length)
-        ]
+        """Cut a chain's iterations into ranges of this length. The last may be shorter."""
+        starts = range(0, self.iterations, length)
+        return [range(start, min(start + length, self.iterations)) for start in starts]
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        if self.iterations * self.chains > 20_000_000:
-            raise ValueError("The chains may have 20,000,000 iterations between them.")
+        if self.iterations * self.chains > MAX_ITERATIONS:
+            raise ValueError(f"The chains may have {MAX_ITERATIONS:,} iterations between them.")
         return self
 
 
 class Windows(Settings):
+    """How one chain of a sampling becomes a run."""
+
     chain: int = setting(1, "Chain", "Of a sampling: the chain to cut into windows.", ge=1)
     windows: int = setting(
         20,
@@ -333,22 +367,27 @@ class Windows(Settings):
 
 
 def keys(*groups: type[Settings]) -> list[str]:
+    """Return the names of the settings in these groups."""
     return [key for group in groups for key in group.model_fields]
 
 
 def refuse_unknown(values: Iterable[str], known: Iterable[str]) -> None:
-    if unknown := set(values) - set(known):
+    """Refuse any name among ``values`` that is not a known one."""
+    unknown = set(values) - set(known)
+    if unknown:
         raise GpgmError(f"There is no setting called {min(unknown)!r}.")
 
 
 def worker_count(requested: int | None) -> int:
-    """Return how many threads to use: as requested, or one for each core that this process may use."""
+    """Return how many threads to use: as requested, or else one for each usable core."""
     if requested is None:
-        return (
-            len(os.sched_getaffinity(0))
-            if hasattr(os, "sched_getaffinity")
-            else os.cpu_count() or 1
-        )
+        return _usable_cores()
     if requested < 1:
         raise GpgmError(f"The number of workers should be at least 1 (got {requested}).")
     return requested
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):  # Linux can confine a process to some of the cores
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

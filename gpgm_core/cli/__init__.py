@@ -1,17 +1,21 @@
-"""The ``gpgm`` command. Each command imports what it needs when it runs, so that help is instant."""
+"""The ``gpgm`` command.
+
+Each command imports what it needs when it runs, so that help is instant.
+"""
 
 from typing import Any
 
 import click
 
 from gpgm_core.cli import (
+    deleting,
     exporting,
     inspecting,
-    keeping,
     learning,
+    listing,
+    packing,
     running,
     sampling,
-    sharing,
     studying,
 )
 from gpgm_core.errors import GpgmError, describe
@@ -19,12 +23,15 @@ from gpgm_core.errors import GpgmError, describe
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        """Turn what a user can mend into one message. Anything else is a bug, and keeps its traceback."""
+        """Turn a failure that a user can mend into one message.
+
+        Any other failure is a bug, and keeps its traceback.
+        """
         import sqlite3
 
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
+        except BrokenPipeError:  # Click ends quietly when the reader of the output has gone
             raise
         except (GpgmError, OSError, MemoryError, sqlite3.Error) as error:
             raise click.ClickException(describe(error)) from None
@@ -47,10 +54,10 @@ for command in (
     studying.study,
     sampling.mcmc,
     sampling.predict,
-    keeping.list_,
-    keeping.delete,
-    sharing.pack,
-    sharing.unpack,
+    listing.list_,
+    deleting.delete,
+    packing.pack,
+    packing.unpack,
     inspecting.inspect,
     learning.learn,
     exporting.export,

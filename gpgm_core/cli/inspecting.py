@@ -7,18 +7,20 @@ from typing import Any
 import click
 
 from gpgm_core.cli import options
+from gpgm_core.cli.reporting import show_warnings
 from gpgm_core.settings import Reading
 
 
 @click.command()
 @options.files
 @click.option(
-    "--json", "as_json", is_flag=True, help="Print JSON, which also lists every individual."
+    "--json",
+    "as_json",
+    is_flag=True,
+    help="Print JSON, which also lists every individual.",
 )
 @options.settings(Reading)
-@click.option(
-    "--workspace", hidden=True, expose_value=False
-)  # accepted like everywhere else, but not needed
+@options.unused_workspace
 def inspect(files: tuple[Path, ...], as_json: bool, **values: Any) -> None:
     """Show what gpgm import would read from these files. Nothing is stored."""
     from gpgm_core.readers import inspection
@@ -28,8 +30,13 @@ def inspect(files: tuple[Path, ...], as_json: bool, **values: Any) -> None:
         click.echo(json.dumps(account))
     else:
         for label, text in inspection.in_words(account).items():
-            click.echo(
-                f"{label:12} {''.join(c if c.isprintable() else ascii(c)[1:-1] for c in text)}"
-            )
-    for warning in account["warnings"]:
-        click.echo(f"Warning: {warning}", err=True)
+            printable = "".join(map(_escaped, text))
+            click.echo(f"{label:12} {printable}")
+    show_warnings(account["warnings"])
+
+
+def _escaped(character: str) -> str:
+    """Write a control character as its escape, so that a file cannot command the terminal."""
+    if character.isprintable():
+        return character
+    return ascii(character).strip("'")

@@ -3,12 +3,15 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from gpgm_core.cli import options
 from gpgm_core.settings import Learning
+
+if TYPE_CHECKING:
+    from gpgm_core.networks.network import Network
 
 
 @click.command()
@@ -22,12 +25,13 @@ from gpgm_core.settings import Learning
 @options.learning_seed
 @options.settings(Learning)
 @click.option(
-    "--certify", type=float, metavar="SECONDS", help="Time to spend on a proof or an upper bound."
+    "--certify",
+    type=float,
+    metavar="SECONDS",
+    help="Time to spend on a proof or an upper bound.",
 )
 @options.workers
-@click.option(
-    "--workspace", hidden=True, expose_value=False
-)  # accepted like everywhere else, but not needed
+@options.unused_workspace
 def learn(
     table: Path, out: Path, states: Path | None, seed: int, workers: int | None, **values: Any
 ) -> None:
@@ -41,19 +45,23 @@ def learn(
     from gpgm_core.workspace.files import write_atomically
 
     options.check_out(out, ".json", table, states)
-    columns, declared = read_table(table)
-    shape = f"{len(next(iter(columns.values()))):,} rows of {len(columns)} columns"
-    network = learn_network(
-        columns, read_states(states) if states else declared, seed, workers, **values
-    )
-    fields = {key: value for key, value in asdict(network).items() if value is not None}
-    fields |= {
-        "columns": list(columns),
-        "settings": {"seed": seed, **Learning.among(values).model_dump()},
-    }
-    write_atomically(out, json.dumps(fields, ensure_ascii=False).encode() + b"\n")
+    columns, declared_states = read_table(table)
+    if states:
+        declared_states = read_states(states)
+    network = learn_network(columns, declared_states, seed, workers, **values)
+    write_atomically(out, _as_json(network, list(columns), seed, Learning.among(values)))
+
+    first_column = next(iter(columns.values()))
+    shape = f"{len(first_column):,} rows of {len(columns)} columns"
     click.echo(f"Wrote {out}: {len(network.edges)} edges, score {network.score:.3f}, from {shape}.")
     if network.bound is not None:
         click.echo(f"It is {verdict(network.score, network.bound)}.")
     elif network.screened:
         click.echo("Only the promising parent sets were scored.")
+
+
+def _as_json(network: "Network", column_names: list[str], seed: int, settings: Learning) -> bytes:
+    fields = {key: value for key, value in asdict(network).items() if value is not None}
+    fields["columns"] = column_names
+    fields["settings"] = {"seed": seed} | settings.model_dump()
+    return json.dumps(fields, ensure_ascii=False).encode() + b"\n"

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 import click
+from pydantic.fields import FieldInfo
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.settings import TREATMENTS, Reading, Settings
@@ -23,18 +24,37 @@ workspace = click.option(
     type=click.Path(path_type=Path),
     help="Folder of runs.  [default: GPGM_WORKSPACE, else a folder in your user data]",
 )
+# A command that needs no workspace still accepts the flag, as all the others do.
+unused_workspace = click.option("--workspace", hidden=True, expose_value=False)
 name = click.option(
-    "--name", help="The run's name. Repeating a command with the same name and settings resumes it."
+    "--name",
+    help="The run's name. Repeating a command with the same name and settings resumes it.",
 )
 workers = click.option(
-    "--workers", type=click.IntRange(1), help="Cores to use.  [default: one for each core]"
+    "--workers",
+    type=click.IntRange(1),
+    help="Cores to use.  [default: one for each core]",
 )
 learning_seed = click.option(
-    "--seed", type=click.IntRange(0), default=0, help="Seeds the search.  [default: 0]"
+    "--seed",
+    type=click.IntRange(0),
+    default=0,
+    help="Seeds the search.  [default: 0]",
 )
 
 
-def _in_a_folder(
+def out(description: str, required: bool = True) -> Callable:
+    """Add ``--out``, the path of a file to write in a folder that exists."""
+    return click.option(
+        "--out",
+        type=click.Path(dir_okay=False, path_type=Path),
+        required=required,
+        callback=_require_folder,
+        help=description,
+    )
+
+
+def _require_folder(
     _context: click.Context, _parameter: click.Parameter, path: Path | None
 ) -> Path | None:
     if path and not path.resolve().parent.is_dir():
@@ -42,64 +62,83 @@ def _in_a_folder(
     return path
 
 
-def out(description: str, required: bool = True) -> Callable:
-    kind = click.Path(dir_okay=False, path_type=Path)
-    return click.option(
-        "--out", type=kind, required=required, callback=_in_a_folder, help=description
-    )
-
-
 def check_out(path: Path | None, suffix: str, *inputs: Path | None) -> None:
-    if path and path.suffix.lower() not in (suffix, ""):
+    """Refuse an ``--out`` that has another format's suffix, or that would overwrite an input."""
+    if path is None:
+        return
+    if path.suffix.lower() not in (suffix, ""):
+        format_name = suffix.removeprefix(".").upper()
         raise GpgmError(
-            f"The result is written as {suffix[1:].upper()}, so {path} should end in {suffix}."
+            f"The result is written as {format_name}, so {path} should end in {suffix}."
         )
-    if (
-        path
-        and path.exists()
-        and any(each and each.exists() and path.samefile(each) for each in inputs)
-    ):
-        raise GpgmError(f"{path} is an input. Choose another file for --out.")
+    if not path.exists():
+        return
+    for input_path in inputs:
+        if input_path and input_path.exists() and path.samefile(input_path):
+            raise GpgmError(f"{path} is an input. Choose another file for --out.")
 
 
 def settings(
     *groups: type[Settings], only: Container[str] | None = None, defaults: bool = True
 ) -> Callable:
-    """Add a flag for every setting in these groups. One that is not given arrives as None."""
+    """Add a flag for every setting in these groups. One that is not given arrives as None.
+
+    Args:
+        only: The names of the settings to add, if not all.
+        defaults: Whether the help states each setting's default.
+    """
+    flags = []
+    for group in groups:
+        for key, field in group.model_fields.items():
+            if only is None or key in only:
+                flags.append(_flag(key, field, defaults))
+    return _together(flags)
+
+
+def data(command: Any) -> Any:
+    """Add the flags that give GP a table of the user's to fit."""
+    flags = [
+        click.option(
+            "--data",
+            type=INPUT,
+            help="A table of your own to fit, instead of a problem.",
+        ),
+        click.option("--target", help="The column of --data to predict.  [default: the last]"),
+        settings(Reading, only=["decimal"]),
+    ]
+    return _together(flags)(command)
+
+
+def _together(flags: list[Callable]) -> Callable:
+    """Return one decorator that adds all these flags, so that the help lists them in this order."""
 
     def decorate(command: Any) -> Any:
-        for key, field in reversed(
-            [item for group in groups for item in group.model_fields.items()]
-        ):
-            if only is not None and key not in only:
-                continue
-            kind: Any = field.annotation if field.annotation in (int, float, bool) else str
-            if get_origin(field.annotation) is Literal:
-                kind = click.Choice(get_args(field.annotation))
-            default = "by treatment" if key in TREATMENTS["crossover"] else field.default
-            shown = (
-                ""
-                if default in (None, ()) or kind is bool or not defaults
-                else f"  [default: {default}]"
-            )
-            flag = f"--{key.replace('_', '-')}"
-            command = click.option(
-                flag,
-                type=kind,
-                is_flag=kind is bool or None,
-                default=None,
-                help=f"{field.description}{shown}",
-            )(command)
+        for flag in reversed(flags):
+            command = flag(command)
         return command
 
     return decorate
 
 
-def data(command: Any) -> Any:
-    command = settings(Reading, only=["decimal"])(command)
-    command = click.option(
-        "--target", help="The column of --data to predict.  [default: the last]"
-    )(command)
+def _flag(key: str, field: FieldInfo, state_default: bool) -> Callable:
+    is_switch = field.annotation is bool
+    default = "by treatment" if key in TREATMENTS["crossover"] else field.default
+    help_text = str(field.description)
+    if state_default and not is_switch and default not in (None, ()):
+        help_text += f"  [default: {default}]"
     return click.option(
-        "--data", type=INPUT, help="A table of your own to fit, instead of a problem."
-    )(command)
+        f"--{key.replace('_', '-')}",
+        type=_click_type(field.annotation),
+        is_flag=True if is_switch else None,  # to Click, False can mean an optional value
+        default=None,
+        help=help_text,
+    )
+
+
+def _click_type(annotation: Any) -> Any:
+    """Return how Click should parse a setting. What it passes on as text, the setting parses."""
+    if get_origin(annotation) is Literal:
+        return click.Choice(get_args(annotation))
+    if annotation in (int, float, bool):
+        return annotation
+    return str

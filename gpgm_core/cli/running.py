@@ -7,8 +7,11 @@ import click
 
 from gpgm_core.cli import options
 from gpgm_core.cli.finishing import finish
+from gpgm_core.cli.reporting import show_warnings
 from gpgm_core.errors import GpgmError
 from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Pooling, Reading, Windows
+
+_SECONDS_BEFORE_BAR = 2  # reading that takes less shows no progress bar
 
 
 @click.command()
@@ -25,7 +28,8 @@ def run(
     from gpgm_core.workspace.store import Workspace
 
     store = Workspace(workspace)
-    finish(store, create_evolved(store, name, values, data), workers)
+    evolved = create_evolved(store, name, values, data)
+    finish(store, evolved, workers)
 
 
 @click.command("import")
@@ -52,16 +56,17 @@ def import_(
     from gpgm_core.workspace.store import Workspace
 
     store = Workspace(workspace)
-    with tqdm(desc="reading", unit="gen", leave=False, delay=2, disable=None) as bar:
+    with tqdm(
+        desc="reading", unit="gen", leave=False, delay=_SECONDS_BEFORE_BAR, disable=None
+    ) as bar:
 
         def report(done: int, total: int) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
-        run = create_imported(store, name, files, values, report)
-    for warning in run.outline.warnings:
-        click.echo(f"Warning: {warning}", err=True)
-    finish(store, run, workers)
+        imported = create_imported(store, name, files, values, report)
+    show_warnings(imported.outline.warnings)
+    finish(store, imported, workers)
 
 
 @click.command()
@@ -88,7 +93,9 @@ def analyse(
     from gpgm_core.workspace.store import Workspace
 
     store = Workspace(workspace)
-    finish(store, derive(store, name, list(map(store.named, sources)), values), workers)
+    origins = [store.named(source) for source in sources]
+    derived = derive(store, name, origins, values)
+    finish(store, derived, workers)
 
 
 @click.command()
@@ -100,14 +107,11 @@ def resume(name: str, workers: int | None, workspace: Path | None) -> None:
 
     A run's damaged files are made again, where they can be.
     """
-    from gpgm_core.workspace.run import Run
     from gpgm_core.workspace.store import Workspace
-    from gpgm_core.workspace.study import Study
 
     store = Workspace(workspace)
-    if (run := store.named(name)).is_recording():
-        raise GpgmError(f"Run {name!r} is still being recorded.")
-    for each in [each for *_, each in run.slots()] if isinstance(run, Study) else [run]:
-        if isinstance(each, Run):
-            each.drop_damaged()
-    finish(store, run, workers)
+    job = store.named(name)
+    if job.is_recording():
+        raise GpgmError(f"{job.title} is still being recorded.")
+    job.drop_damaged()
+    finish(store, job, workers)

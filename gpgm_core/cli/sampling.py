@@ -7,18 +7,28 @@ import click
 
 from gpgm_core.cli import options
 from gpgm_core.cli.finishing import finish
+from gpgm_core.cli.reporting import show_warnings
 from gpgm_core.errors import GpgmError
 from gpgm_core.settings import Chains, Evolution, ProblemName, Reading, TreePrior
+
+_BOOLEAN_PROBLEMS = ("even-parity", "multiplexer")  # how their names start
+_NUMERIC_PROBLEMS = [
+    name for name in get_args(ProblemName) if not name.startswith(_BOOLEAN_PROBLEMS)
+]
 
 
 @click.command()
 @click.argument("data", required=False)
 @click.option("--target", help="The column to predict.  [default: the last]")
 @click.option(
-    "--categorical", metavar="COLUMNS", help="Columns whose numbers are mere labels, with commas."
+    "--categorical",
+    metavar="COLUMNS",
+    help="Columns whose numbers are mere labels, with commas.",
 )
 @click.option(
-    "--ignore", metavar="COLUMNS", help="Columns to leave out, such as an identifier, with commas."
+    "--ignore",
+    metavar="COLUMNS",
+    help="Columns to leave out, such as an identifier, with commas.",
 )
 @options.out("A JSON file for the posterior.", required=False)
 @click.option("--name", help="The sampling's name. Repeating the command resumes it.")
@@ -35,9 +45,7 @@ from gpgm_core.settings import Chains, Evolution, ProblemName, Reading, TreePrio
 )
 @click.option(
     "--problem",
-    type=click.Choice(
-        [name for name in get_args(ProblemName) if "parity" not in name and "plexer" not in name]
-    ),
+    type=click.Choice(_NUMERIC_PROBLEMS),
     help="Sample expressions for this, without DATA.",
 )
 @options.settings(Evolution, Reading, only=["functions", "constants", "decimal"])
@@ -62,24 +70,37 @@ def mcmc(
     from gpgm_core.workspace.files import write_atomically
     from gpgm_core.workspace.store import Workspace
 
-    table = Path(data) if data and (data != "wine" or Path(data).is_file()) else None
-    if not data and not values["problem"]:
-        raise GpgmError("Give a table, or the word wine for the example, or a --problem.")
-    if data and not table and (values["regression"] or values["problem"]):
-        raise GpgmError(
-            "Wine is for classification trees. For expressions, give a table of numbers or only a --problem."
-        )
+    table = _chosen_table(data, values["problem"], values["regression"])
     options.check_out(out, ".json", table)
     store = Workspace(workspace)
     sampling = create_sampling(store, name, table, values)
-    if isinstance(cases := sampling.sampler.subject, Cases):
-        click.echo(cases.describe())
+    subject = sampling.sampler.subject
+    if isinstance(subject, Cases):
+        click.echo(subject.describe())
+
     finish(store, sampling, workers)
     if out:
         write_atomically(out, posterior(sampling))
     if both:
-        finish(store, other := other_sampler(sampling), workers)
+        other = other_sampler(sampling)
+        finish(store, other, workers)
         click.echo(f"To draw both, export from {sampling.name!r} with --versus {other.name!r}.")
+
+
+def _chosen_table(data: str | None, problem: str | None, regression: bool | None) -> Path | None:
+    """Return the file that DATA names, or None for the wine example or a built-in problem."""
+    if not data:
+        if not problem:
+            raise GpgmError("Give a table, or the word wine for the example, or a --problem.")
+        return None
+    if data != "wine" or Path(data).is_file():
+        return Path(data)
+    if regression or problem:
+        raise GpgmError(
+            "Wine is for classification trees. "
+            "For expressions, give a table of numbers or only a --problem."
+        )
+    return None
 
 
 @click.command()
@@ -101,7 +122,7 @@ def predict(name: str, table: Path, out: Path, workspace: Path | None, decimal: 
     options.check_out(out, ".csv", table)
     sampling = Workspace(workspace).sampling(name)
     warnings = sampling.summary().warnings
-    write_atomically(out, as_csv(predictions(sampling, table, decimal or "auto", warnings.append)))
+    probabilities = predictions(sampling, table, decimal or "auto", warnings.append)
+    write_atomically(out, as_csv(probabilities))
     click.echo(f"Wrote {out}.")
-    for warning in warnings:
-        click.echo(f"Warning: {warning}", err=True)
+    show_warnings(warnings)

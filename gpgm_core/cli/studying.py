@@ -60,22 +60,21 @@ def study(
     from gpgm_core.readers.study_requests import StudyRequest, lists_in, read_request
     from gpgm_core.workspace.store import Workspace
 
-    store, asked = Workspace(workspace), read_request(file) if file else StudyRequest()
-    proposal = studies.check_study(
-        store,
-        asked._replace(
-            name=asked.name if name is None else name,
-            runs=asked.runs if runs is None else runs,
-            settings=asked.settings
-            | {key: value for key, value in values.items() if value is not None},
-            sweep=asked.sweep | lists_in(sweep, "sweep"),
-            groups=asked.groups | lists_in(group, "group"),
-        ),
+    store = Workspace(workspace)
+    from_file = read_request(file) if file else StudyRequest()
+    given = {key: value for key, value in values.items() if value is not None}
+    request = StudyRequest(
+        name=from_file.name if name is None else name,
+        runs=from_file.runs if runs is None else runs,
+        settings=from_file.settings | given,
+        sweep=from_file.sweep | lists_in(sweep, "sweep"),
+        treatments=from_file.treatments,
+        groups=from_file.groups | lists_in(group, "group"),
     )
-    click.echo(
-        estimates.in_words(
-            proposal.manifest, proposal.existing, 1 if scheduler else worker_count(workers)
-        )
-    )
+    checked = studies.check_study(store, request)
+
+    cores = 1 if scheduler else worker_count(workers)  # a cluster's size is not known yet
+    click.echo(estimates.in_words(checked.manifest, checked.existing, cores))
     if not estimate:
-        finish(store, studies.create_study(store, proposal), workers, scheduler)
+        created = studies.create_study(store, checked)
+        finish(store, created, workers, scheduler)

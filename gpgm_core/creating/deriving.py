@@ -1,13 +1,16 @@
 """Analysing stored programs again: with other settings, in part, or pooled into fitness bands."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from gpgm_core.creating.outlines import fitted_outline, require_room
-from gpgm_core.creating.runs import create_run, recipe_of
+from gpgm_core.creating.recipes import recipe_of
+from gpgm_core.creating.runs import create_run
 from gpgm_core.creating.windows import windows_of
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.settings import Focus, Pooling, Reading
+from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.data import save_data
 from gpgm_core.workspace.manifest import Derived, Membership, Recipe
 from gpgm_core.workspace.run import Run
@@ -15,174 +18,235 @@ from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.store import MAX_NAME, Stored, Workspace, check_name
 from gpgm_core.workspace.study import Study, StudyManifest
 
+_ORIGIN_LETTERS = MAX_NAME - 40  # of the old name in a new one, which leaves room for a suffix
+
+
+class _Member(NamedTuple):
+    """One run of a derived study, before it is created."""
+
+    treatment: str
+    seed: int
+    origin: Run  # the run that it takes its programs from, or the first of those that it pools
+    recipe: Recipe
+
 
 def derive(
     workspace: Workspace, name: str | None, sources: Sequence[Stored], values: dict[str, Any]
 ) -> Run | Study:
-    """Return a new run or study with these programs. A setting that is not given stays as it was."""
+    """Return a new run or study with these programs. A setting not given stays as it was."""
     runs = [source for source in sources if isinstance(source, Run)]
-    if len(sources) > 1 and (len(runs) < len(sources) or not Pooling.among(values).bands):
-        raise GpgmError(
-            "Several runs can only be pooled into --bands. To compare them, group them in a study."
-        )
-    if isinstance(sources[0], Sampling):
-        return windows_of(workspace, name, sources[0], values)
-    if isinstance(sources[0], Study):
-        return _derive_study(workspace, name, sources[0], values)
-    return _derive_run(workspace, name, runs, values)
+    if len(sources) > 1:
+        can_pool = len(runs) == len(sources) and Pooling.among(values).bands > 0
+        if not can_pool:
+            raise GpgmError(
+                "Several runs can only be pooled into --bands. "
+                "To compare them, group them in a study."
+            )
+
+    first = sources[0]
+    if isinstance(first, Sampling):
+        return windows_of(workspace, name, first, values)
+    if isinstance(first, Study):
+        return _derive_study(workspace, name, first, values)
+    recipe = _derived_recipe(runs, values)
+    fill = partial(_fill, first, recipe)
+    return create_run(workspace, name, _default_name(first, values), recipe, fill)
 
 
 def _derive_study(
     workspace: Workspace, name: str | None, source: Study, values: dict[str, Any]
 ) -> Study:
-    """Each run is analysed again or, for bands, each treatment's runs are pooled into one."""
+    """Analyse each run again or, for bands, pool each treatment's runs into one."""
     if not source.is_finished():
         raise GpgmError(f"Study {excerpt(source.name)} is not finished. Let it finish first.")
-    slots = [(treatment, seed, run) for treatment, seed, run in source.slots() if run]
-    parts = [(treatment, seed, [run]) for treatment, seed, run in slots]
-    if Pooling.among(values).bands:  # all are cut alike, so that a band means the same in each
-        parts = [
-            (label, 0, [run for each, _, run in slots if each == label])
-            for label in dict.fromkeys(slot[0] for slot in slots)
-        ]
-        values = values | {"cut_by": tuple(run.id for *_, run in slots)}
-    recipes = [_recipe(runs, values) for *_, runs in parts]
+    if Pooling.among(values).bands:
+        members = _member_for_each_treatment(source, values)
+    else:
+        members = _member_for_each_run(source, values)
 
-    def is_same(other: Stored | None) -> bool:
-        return (
-            isinstance(other, Study)
-            and [run and run.manifest.recipe for *_, run in other.slots()] == recipes
-        )
+    def is_same(stored: Stored | None) -> bool:
+        if not isinstance(stored, Study):
+            return False
+        recipes = [slot.run.manifest.recipe if slot.run else None for slot in stored.slots()]
+        return recipes == [member.recipe for member in members]
 
-    stem = f"{source.name[: MAX_NAME - 40]}-{_suffix(values)}"
-    name = workspace.free_name(stem, is_same) if name is None else check_name(name)
+    default_name = _default_name(source, values)
+    name = workspace.free_name(default_name, is_same) if name is None else check_name(name)
     if is_same(workspace.find_any(name)):
         return workspace.study(name)
     workspace.require_free(name)
-    study = Study(workspace.new_folder("studies", name))
-    groups: dict[str, list[str]] = {}
+    return _create_study(workspace, name, members, values)
+
+
+def _member_for_each_run(study: Study, values: dict[str, Any]) -> list[_Member]:
+    members = []
+    for slot in study.slots():
+        if slot.run:
+            recipe = _derived_recipe([slot.run], values)
+            members.append(_Member(slot.treatment, slot.seed, slot.run, recipe))
+    return members
+
+
+def _member_for_each_treatment(study: Study, values: dict[str, Any]) -> list[_Member]:
+    """All the study's runs set the bands together, so a band means the same in each treatment."""
+    runs_by_treatment: dict[str, list[Run]] = {}
+    run_ids = []
+    for slot in study.slots():
+        if slot.run:
+            runs_by_treatment.setdefault(slot.treatment, []).append(slot.run)
+            run_ids.append(slot.run.id)
+
+    members = []
+    for treatment, runs in runs_by_treatment.items():
+        recipe = _derived_recipe(runs, values, cut_by=tuple(run_ids))
+        members.append(_Member(treatment, seed=0, origin=runs[0], recipe=recipe))
+    return members
+
+
+def _create_study(
+    workspace: Workspace, name: str, members: list[_Member], values: dict[str, Any]
+) -> Study:
+    """Create the runs and the study that groups them. If anything fails, none of it stays."""
+    study = workspace.new(Study, name)
+    created: list[Stored] = [study]
+    groups: dict[str, tuple[str, ...]] = {}
     try:
-        for treatment, seed, runs in parts:
-            member = Membership(study=study.id, treatment=treatment, seed=seed)
-            groups.setdefault(treatment, []).append(
-                _derive_run(workspace, None, runs, values, member).id
+        for member in members:
+            run = create_run(
+                workspace,
+                name=None,
+                default_name=_default_name(member.origin, values),
+                recipe=member.recipe,
+                fill=partial(_fill, member.origin, member.recipe),
+                member=Membership(study=study.id, treatment=member.treatment, seed=member.seed),
             )
-        design = StudyManifest(
-            name=name, groups={label: tuple(ids) for label, ids in groups.items()}
-        )
-        workspace.claim(study.folder / "study.json", design)
+            created.append(run)
+            earlier_ids = groups.get(member.treatment, ())
+            groups[member.treatment] = (*earlier_ids, run.id)
+        workspace.claim(study, StudyManifest(name=name, groups=groups))
     except BaseException:
-        for made in [
-            study.folder,
-            *(workspace.root / "runs" / run for ids in groups.values() for run in ids),
-        ]:
-            if made.exists():
-                workspace.delete(Run(made))
+        for stored in created:
+            if stored.folder.exists():
+                workspace.delete(stored)
         raise
     return study
 
 
-def _derive_run(
-    workspace: Workspace,
-    name: str | None,
-    runs: Sequence[Run],
-    values: dict[str, Any],
-    member: Membership | None = None,
-) -> Run:
-    run, recipe = runs[0], _recipe(runs, values)
-    source, before, outline = recipe.source, run.manifest.recipe, run.outline
+def _fill(origin: Run, recipe: Recipe, draft: Run) -> None:
+    """Give a draft its origin's table, an outline and, unless it is in bands, the populations."""
+    source = recipe.source
     assert isinstance(source, Derived)
+    columns = origin.data() if source.problem else None
+    if columns:
+        save_data(draft.folder, columns)
 
-    def fill(draft: Run) -> None:
-        if source.problem and (columns := run.data()):
-            save_data(draft.folder, columns)
-        if source.bands:  # the worker pools them
-            changes = {
-                "generations": tuple(range(1, source.bands + 1)),
-                "higher_is_better": source.higher_is_better,
-            }
-            draft.save_outline(
-                outline.model_copy(update=changes | {"unit": "band", "steps": ()}), final=False
-            )
-            return
-        for generation in run.generations:
-            draft.share_population(generation, run)
-        same = (
-            recipe.alignment.model_copy(
-                update={"fitness_classes": before.alignment.fitness_classes}
-            )
-            == before.alignment
-        )
-        prototype = outline.prototype.with_fitness(
-            recipe.alignment.fitness_classes, source.higher_is_better
-        )
-        if run.settled and same:
-            require_room(prototype, len(run.population(run.generations[0])), recipe)
-        else:
-            prototype = fitted_outline(
-                draft, run.generations, recipe, source.higher_is_better
-            ).prototype
-        changes = {
-            "generations": run.generations,
-            "prototype": prototype,
-            "higher_is_better": source.higher_is_better,
-        }
-        draft.save_outline(outline.model_copy(update=changes))
+    changes: dict[str, Any] = {"higher_is_better": source.higher_is_better}
+    if source.bands:  # the worker pools the populations, and then settles the outline
+        changes["generations"] = tuple(range(1, source.bands + 1))
+        changes["unit"] = "band"
+        changes["steps"] = ()
+    else:
+        for generation in origin.generations:
+            draft.share_population(generation, origin)
+        changes["generations"] = origin.generations
+        changes["prototype"] = _prototype(origin, draft, recipe, source.higher_is_better)
+    draft.save_outline(origin.outline.model_copy(update=changes), final=not source.bands)
 
-    return create_run(
-        workspace, name, f"{run.name[: MAX_NAME - 40]}-{_suffix(values)}", recipe, fill, member
+
+def _prototype(origin: Run, draft: Run, recipe: Recipe, higher_is_better: bool) -> Prototype:
+    """Keep the origin's prototype tree if at most its fitness node changes, or else fit one."""
+    classes = recipe.alignment.fitness_classes
+    aligned_before = origin.manifest.recipe.alignment.model_copy(
+        update={"fitness_classes": classes}
     )
+    if not origin.settled or aligned_before != recipe.alignment:
+        return fitted_outline(draft, origin.generations, recipe, higher_is_better).prototype
+
+    prototype = origin.prototype.with_fitness(classes, higher_is_better)
+    first_population = origin.population(origin.generations[0])
+    require_room(prototype, len(first_population), recipe)
+    return prototype
 
 
-def _recipe(runs: Sequence[Run], values: dict[str, Any]) -> Recipe:
+def _derived_recipe(
+    runs: Sequence[Run], values: dict[str, Any], cut_by: tuple[str, ...] = ()
+) -> Recipe:
+    """Return the first run's recipe, with the settings given and these runs as its source."""
     for run in runs:
-        if run.is_recording() or not all(map(run.has_population, run.generations)):
-            raise GpgmError(
-                f"Run {excerpt(run.name)} does not have all its programs yet. Let it finish first."
-            )
-    before, better = runs[0].manifest.recipe, Reading.among(values).better
-    if better == "auto" and len({run.outline.higher_is_better for run in runs}) > 1:
-        raise GpgmError(
-            "Higher fitness is better in some of these runs, and lower in others. Choose with --better."
-        )
-    sources = [run.manifest.recipe.source for run in runs]
-    problems = {(source.fitness_problem, source.fitness_data) for source in sources}
-    problem, data = problems.pop() if len(problems) == 1 else (None, None)
-    source = Derived(
-        run=runs[0].name,
-        origins=tuple(run.id for run in runs),
-        higher_is_better=runs[0].outline.higher_is_better
-        if better == "auto"
-        else better == "higher",
-        bands=Pooling.among(values).bands,
-        cut_by=values.get("cut_by", ()),
-        problem=problem,
-        data=data,
-    )
+        _require_all_programs(run)
+    source = _derived_source(runs, values, cut_by)
+
+    before = runs[0].manifest.recipe
+    inherited = before.values() | {"seed": before.learning_seed}
     given = {key: value for key, value in values.items() if value is not None}
-    stored = before.values() | {"seed": before.learning_seed}
-    recipe = recipe_of(
-        source, stored | ({"best": 1, "worst": 1} if {"best", "worst"} & set(given) else {}) | given
-    )
-    by_fitness = (
-        source.bands
-        or recipe.alignment.fitness_classes
-        or min(recipe.focus.best, recipe.focus.worst) < 1
-    )
-    if by_fitness and not runs[0].population(runs[0].generations[-1]).has_fitness:
-        raise GpgmError(f"Run {excerpt(runs[0].name)} has no fitness, which this view needs.")
+    if "best" in given or "worst" in given:  # a new share replaces the old one, of either end
+        inherited |= {"best": 1, "worst": 1}
+    recipe = recipe_of(source, inherited | given)
+
+    takes_a_share = recipe.focus.best < 1 or recipe.focus.worst < 1
+    if source.bands or recipe.alignment.fitness_classes or takes_a_share:
+        _require_fitness(runs[0])
     return recipe
 
 
-def _suffix(values: dict[str, Any]) -> str:
+def _derived_source(
+    runs: Sequence[Run], values: dict[str, Any], cut_by: tuple[str, ...]
+) -> Derived:
+    """New programs can be given their fitness only if all the runs had one problem and table."""
+    higher_is_better = _higher_is_better(runs, Reading.among(values).better)
+    sources = [run.manifest.recipe.source for run in runs]
+    problems = {source.fitness_problem for source in sources}
+    tables = {source.fitness_data for source in sources}
+    all_alike = len(problems) == 1 and len(tables) == 1
+    return Derived(
+        run=runs[0].name,
+        origins=tuple(run.id for run in runs),
+        higher_is_better=higher_is_better,
+        bands=Pooling.among(values).bands,
+        cut_by=cut_by,
+        problem=sources[0].fitness_problem if all_alike else None,
+        data=sources[0].fitness_data if all_alike else None,
+    )
+
+
+def _higher_is_better(runs: Sequence[Run], better: str) -> bool:
+    if better != "auto":
+        return better == "higher"
+    directions = {run.outline.higher_is_better for run in runs}
+    if len(directions) > 1:
+        raise GpgmError(
+            "Higher fitness is better in some of these runs, and lower in others. "
+            "Choose with --better."
+        )
+    return directions.pop()
+
+
+def _require_all_programs(run: Run) -> None:
+    if run.is_recording() or not all(map(run.has_population, run.generations)):
+        raise GpgmError(
+            f"Run {excerpt(run.name)} does not have all its programs yet. Let it finish first."
+        )
+
+
+def _require_fitness(run: Run) -> None:
+    last_population = run.population(run.generations[-1])
+    if not last_population.has_fitness:
+        raise GpgmError(f"Run {excerpt(run.name)} has no fitness, which this view needs.")
+
+
+def _default_name(origin: Run | Study, values: dict[str, Any]) -> str:
+    """Return the origin's name with a suffix that says what is new, such as ``first-best10``."""
     focus = Focus.among(values)
-    parts = {
-        "distinct": focus.distinct,
-        f"best{100 * focus.best:.3g}": focus.best < 1,
-        f"worst{100 * focus.worst:.3g}": focus.worst < 1,
-    }
-    parts |= {
-        "bands": bool(Pooling.among(values).bands),
-        "fitness": bool(int(values.get("fitness_classes") or 0)),
-    }
-    return "-".join(name for name, chosen in parts.items() if chosen) or "again"
+    parts = []
+    if focus.distinct:
+        parts.append("distinct")
+    if focus.best < 1:
+        parts.append(f"best{100 * focus.best:.3g}")
+    if focus.worst < 1:
+        parts.append(f"worst{100 * focus.worst:.3g}")
+    if Pooling.among(values).bands:
+        parts.append("bands")
+    if int(values.get("fitness_classes") or 0):
+        parts.append("fitness")
+    suffix = "-".join(parts) or "again"
+    return f"{origin.name[:_ORIGIN_LETTERS]}-{suffix}"

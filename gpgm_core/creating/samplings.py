@@ -1,110 +1,122 @@
-"""Creating a sampling."""
+"""Creating a sampling. Asking again with the same name and settings returns the one that exists."""
 
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from gpgm_core.creating.runs import differences, evolved_recipe
+from gpgm_core.creating.mismatches import mismatches
+from gpgm_core.creating.recipes import evolved_recipe
+from gpgm_core.creating.runs import TABLE_LETTERS
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.tables import read_cases
 from gpgm_core.settings import Chains, ProblemChoice, Reading, TreePrior
-from gpgm_core.workspace.data import described, save_data
+from gpgm_core.workspace.data import DataColumns, identify_data, save_data
 from gpgm_core.workspace.sampling import Sampling, SamplingManifest, SamplingRecipe
-from gpgm_core.workspace.store import Workspace, check_name
+from gpgm_core.workspace.store import Stored, Workspace, check_name
 
 
 def create_sampling(
     workspace: Workspace, name: str | None, table: Path | None, values: dict[str, Any]
 ) -> Sampling:
-    """Sample classifiers for a table, or else for wine. With ``regression`` or a ``problem``, sample expressions."""
-    problem, target = None, values.get("target")
+    """Create a sampling of classifiers for a table, or else for the wine example.
+
+    If ``values`` has ``regression`` or a ``problem``, it samples expressions instead.
+    """
     if values.get("regression") or values.get("problem"):
-        chosen = {key: values.get(key) for key in ProblemChoice.model_fields}
-        recipe, columns = evolved_recipe(
-            chosen | {"target": target, "decimal": values.get("decimal")}, table
-        )
-        problem, data = ProblemChoice.of(**chosen), recipe.source.fitness_data
+        # The table and the problem are read and checked as they are for a GP run.
+        relevant = [*ProblemChoice.model_fields, "target", "decimal"]
+        run_recipe, columns = evolved_recipe({key: values.get(key) for key in relevant}, table)
+        problem = ProblemChoice.among(values)
+        data = run_recipe.source.fitness_data
     elif values.get("functions") or values.get("constants"):
         raise GpgmError(
             "Functions and constants are for expressions. Give --regression or --problem too."
         )
     else:
-        categorical, ignored = (
-            [part.strip() for part in (values.get(key) or "").split(",") if part.strip()]
-            for key in ("categorical", "ignore")
-        )
-        columns = (
-            read_cases(table, target, categorical, ignored, Reading.among(values).decimal)
-            if table
-            else _wine(target)
-        )
-        data = described(table.name if table else "wine", columns)
-    return _create(
-        workspace,
-        name,
-        SamplingRecipe(
-            data=data, problem=problem, prior=TreePrior.among(values), chains=Chains.among(values)
-        ),
-        columns,
+        columns = _read_cases(table, values) if table else _wine(values.get("target"))
+        problem = None
+        data = identify_data(table.name if table else "wine", columns)
+
+    recipe = SamplingRecipe(
+        data=data,
+        problem=problem,
+        prior=TreePrior.among(values),
+        chains=Chains.among(values),
     )
+    return _create(workspace, name, recipe, columns)
 
 
 def other_sampler(sampling: Sampling) -> Sampling:
-    """Return the same sampling with the other proposal."""
-    model = sampling.manifest.recipe
-    chains = model.chains.model_copy(
-        update={"proposal": "sequential" if model.chains.proposal == "branch" else "branch"}
-    )
-    return _create(
-        Workspace.of(sampling), None, model.model_copy(update={"chains": chains}), sampling.data()
-    )
+    """Return the sampling that differs from this one only in having the other proposal."""
+    recipe = sampling.manifest.recipe
+    other_proposal = "sequential" if recipe.chains.proposal == "branch" else "branch"
+    other_chains = recipe.chains.model_copy(update={"proposal": other_proposal})
+    other_recipe = recipe.model_copy(update={"chains": other_chains})
+    return _create(Workspace.of(sampling), None, other_recipe, sampling.data())
 
 
 def _create(
-    workspace: Workspace,
-    name: str | None,
-    model: SamplingRecipe,
-    columns: dict[str, np.ndarray] | None,
+    workspace: Workspace, name: str | None, recipe: SamplingRecipe, columns: DataColumns | None
 ) -> Sampling:
-    sampler = model.sampler(columns)
-    sampler.symbols  # noqa: B018  # refuses a problem that does not suit
+    sampler = recipe.sampler(columns)
+    _ = sampler.symbols  # refuses a problem that cannot be sampled
     if name is None:
-        subject = (
-            Path(model.data.file).stem[:60]
-            if model.data
-            else model.problem and model.problem.problem
-        )
-        stem = f"{subject}-{model.label.replace(', ', '-')}"
-        name = workspace.free_name(
-            stem, lambda each: isinstance(each, Sampling) and each.manifest.recipe == model
-        )
-    if isinstance(existing := workspace.find_any(name := check_name(name)), Sampling):
-        if difference := next(
-            differences(existing.manifest.recipe.model_dump(), model.model_dump()), None
-        ):
-            raise GpgmError(
-                f"A sampling called {excerpt(name)} exists, with {difference}. Choose another name."
-            )
+        name = _default_name(workspace, recipe)
+    name = check_name(name)
+
+    existing = workspace.find_any(name)
+    if isinstance(existing, Sampling):
+        _require_same(existing, recipe)
         return existing
+
     workspace.require_free(name)
-    sampling = Sampling(workspace.new_folder("samplings", name))
-    (sampling.folder / "chains").mkdir()
+    sampling = workspace.new(Sampling, name)
+    sampling.chains_folder.mkdir()
     if columns:
         save_data(sampling.folder, columns)
-    workspace.claim(
-        sampling.folder / "sampling.json",
-        SamplingManifest(name=name, model=model, stretch=sampler.stretch),
-    )
+    workspace.claim(sampling, SamplingManifest(name=name, recipe=recipe, stretch=sampler.stretch))
     return sampling
 
 
-def _wine(target: str | None) -> dict[str, np.ndarray]:
+def _default_name(workspace: Workspace, recipe: SamplingRecipe) -> str:
+    """Return the name of the sampling that has this recipe, or else a new name."""
+
+    def is_same(stored: Stored) -> bool:
+        return isinstance(stored, Sampling) and stored.manifest.recipe == recipe
+
+    subject = Path(recipe.data.file).stem[:TABLE_LETTERS] if recipe.data else recipe.problem_name
+    moves = recipe.label.replace(", ", "-")
+    return workspace.free_name(f"{subject}-{moves}", is_same)
+
+
+def _require_same(existing: Sampling, recipe: SamplingRecipe) -> None:
+    mismatch = next(mismatches(existing.manifest.recipe.model_dump(), recipe.model_dump()), None)
+    if mismatch:
+        raise GpgmError(
+            f"A sampling called {excerpt(existing.name)} exists, with {mismatch}. "
+            "Choose another name."
+        )
+
+
+def _read_cases(table: Path, values: dict[str, Any]) -> DataColumns:
+    categorical = _names_in(values.get("categorical"))
+    ignored = _names_in(values.get("ignore"))
+    decimal = Reading.among(values).decimal
+    return read_cases(table, values.get("target"), categorical, ignored, decimal)
+
+
+def _names_in(text: str | None) -> list[str]:
+    """Split a list of column names at its commas."""
+    names = [part.strip() for part in (text or "").split(",")]
+    return [name for name in names if name]
+
+
+def _wine(target: str | None) -> DataColumns:
+    """Return scikit-learn's wine example, with each wine's class last."""
     from sklearn.datasets import load_wine
 
     if target not in (None, "target", "class"):
         raise GpgmError(f"The wine example's target is its class, not {excerpt(target)}.")
     wine = load_wine()
-    return dict(zip(wine.feature_names, wine.data.T, strict=True)) | {
-        "class": wine.target_names[wine.target]
-    }
+    columns = dict(zip(wine.feature_names, wine.data.T, strict=True))
+    columns["class"] = wine.target_names[wine.target]
+    return columns

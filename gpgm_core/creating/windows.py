@@ -1,56 +1,65 @@
-"""Turning a chain into a run."""
+"""Turning one chain of a sampling into a run, with windows of the chain as its generations."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gpgm_core.creating.outlines import fitted_outline
-from gpgm_core.creating.runs import create_run, recipe_of
+from gpgm_core.creating.recipes import recipe_of
+from gpgm_core.creating.runs import create_run
 from gpgm_core.errors import GpgmError
 from gpgm_core.settings import Windows
 from gpgm_core.trees.population import Population
-from gpgm_core.workspace.manifest import Windowed
+from gpgm_core.workspace.manifest import Recipe, Windowed
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.store import Workspace
 
-_CORRELATED = "Successive trees of a chain are alike, so an edge may show that the chain was stuck, not the posterior."
+_SAMPLING_LETTERS = 80  # of the sampling's name in the run's default name
+_CORRELATED = (
+    "Successive trees of a chain are alike, "
+    "so an edge may show that the chain was stuck, not the posterior."
+)
 
 
 def windows_of(
     workspace: Workspace, name: str | None, sampling: Sampling, values: dict[str, Any]
 ) -> Run:
-    """Create a run whose generations are windows of one chain, with the log-likelihood as their fitness."""
+    """Create a run from the windows of one chain. A tree's fitness is its log-likelihood."""
     sampling.summary()  # refuses one that is not finished
-    windows, sampler = Windows.among(values), sampling.sampler
-    if windows.chain > sampler.chains.chains:
-        raise GpgmError(f"Choose a chain from 1 to {sampler.chains.chains}.")
-    recipe = recipe_of(
-        Windowed(sampling=sampling.name, origin=sampling.id, windows=windows), values
-    )
+    windows = Windows.among(values)
+    chain_count = sampling.sampler.chains.chains
+    if windows.chain > chain_count:
+        raise GpgmError(f"Choose a chain from 1 to {chain_count}.")
 
-    def fill(draft: Run) -> None:
-        stretches = [sampling.stretch(windows.chain - 1, span) for span in sampling.spans()]
-        rules, starts, steps = sampler.kept(stretches, burnt=False)
-        trees = np.split((rules[:, 0] % len(sampler.symbols)).astype(np.int32), starts[1:-1])
-        fitness = np.concatenate([stretch.log_likelihood for stretch in stretches])[steps]
-        parts = dict(
-            enumerate(np.array_split(np.arange(len(steps)), min(windows.windows, len(steps))), 1)
-        )
-        for number, part in parts.items():
-            draft.save_population(
-                number,
-                Population.of(sampler.symbols, [trees[at].tobytes() for at in part], fitness[part]),
-            )
-        covers = tuple(
-            f"iterations {steps[part[0]] + 1:,} to {steps[part[-1]] + 1:,}"
-            for part in parts.values()
-        )
-        outline = fitted_outline(draft, list(parts), recipe, True)
-        draft.save_outline(
-            outline.model_copy(
-                update={"unit": "window", "steps": covers, "warnings": (_CORRELATED,)}
-            )
-        )
+    source = Windowed(sampling=sampling.name, origin=sampling.id, windows=windows)
+    recipe = recipe_of(source, values)
+    default_name = f"{sampling.name[:_SAMPLING_LETTERS]}-chain{windows.chain}"
+    fill = partial(_fill, sampling, windows, recipe)
+    return create_run(workspace, name, default_name, recipe, fill)
 
-    return create_run(workspace, name, f"{sampling.name[:80]}-chain{windows.chain}", recipe, fill)
+
+def _fill(sampling: Sampling, windows: Windows, recipe: Recipe, draft: Run) -> None:
+    """Cut the chain's kept trees, burn-in included, into equal windows, and store each."""
+    sampler = sampling.sampler
+    stretches = sampling.stretches(windows.chain - 1)
+    rules, starts, iterations = sampler.kept(stretches, burnt=False)
+    node_symbols = (rules[:, 0] % len(sampler.symbols)).astype(np.int32)
+    trees = np.split(node_symbols, starts[1:-1])
+    log_likelihoods = np.concatenate([stretch.log_likelihood for stretch in stretches])
+    fitness = log_likelihoods[iterations]
+
+    window_count = min(windows.windows, len(iterations))
+    numbers = range(1, window_count + 1)
+    indices_by_window = np.array_split(np.arange(len(iterations)), window_count)
+    steps = []
+    for number, indices in zip(numbers, indices_by_window, strict=True):
+        programs = [trees[index].tobytes() for index in indices]
+        draft.save_population(number, Population.of(sampler.symbols, programs, fitness[indices]))
+        covered = iterations[indices] + 1  # users count iterations from 1
+        steps.append(f"iterations {covered[0]:,} to {covered[-1]:,}")
+
+    outline = fitted_outline(draft, numbers, recipe, higher_is_better=True)
+    changes = {"unit": "window", "steps": tuple(steps), "warnings": (_CORRELATED,)}
+    draft.save_outline(outline.model_copy(update=changes))

@@ -1,4 +1,7 @@
-"""Storing another program's generations as it breeds them. The background worker learns their networks."""
+"""Storing another program's generations as it breeds them.
+
+The background worker learns their networks.
+"""
 
 import logging
 import os
@@ -11,7 +14,8 @@ from typing import Any
 
 from filelock import BaseFileLock
 
-from gpgm_core.creating.runs import create_recorded, recipe_of
+from gpgm_core.creating.recipes import recipe_of
+from gpgm_core.creating.runs import create_recorded
 from gpgm_core.errors import describe
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.settings import Alignment, Learning, keys, refuse_unknown
@@ -24,7 +28,16 @@ _LOG = logging.getLogger("gpgm")
 
 
 class Recorder:
-    """The recording ends on ``close``, when this object is dropped, or when its process ends in any way."""
+    """Adds generations to a new run, which is created with the first of them.
+
+    The recording ends on ``close``, when this object is dropped, or when its process ends in any
+    way.
+
+    Args:
+        library: The name of the GP library that breeds the programs.
+        values: The settings of the analysis, by name.
+        settings: The settings of the breeding, if gpgm runs the loop.
+    """
 
     def __init__(
         self,
@@ -36,52 +49,67 @@ class Recorder:
     ) -> None:
         refuse_unknown(values, [*keys(Alignment, Learning), "seed"])
         self.run: Run | None = None
-        self._queue, self._name = Queue(workspace), check_name(name)
-        self._recipe = recipe_of(
-            Recorded(library=library, token=secrets.token_hex(8), settings=settings), values
-        )
-        self._count, self._closed, self._warned = 0, False, False
-        self._end: Callable[[], object] = lambda: None
+        self._queue = Queue(workspace)
+        self._name = check_name(name)
+        source = Recorded(library=library, token=secrets.token_hex(8), settings=settings)
+        self._recipe = recipe_of(source, values)
+        self._next_generation = 0
+        self._closed = False
+        self._warned = False  # whether the user has been told that no more is being stored
+        self._finalizer: Callable[[], object] | None = None
 
     def add(self, population: Population, higher_is_better: bool) -> None:
-        """Store the next generation. A full disk or a deleted run ends the recording, but never the user's run."""
+        """Store the next generation.
+
+        A full disk or a deleted run ends the recording, but never the user's own program.
+        """
         if self._closed:
-            if not self._warned:
-                _LOG.warning(
-                    "gpgm: the recording %r is closed, so it takes no more generations.", self._name
-                )
-            self._warned = True
+            self._warn_closed()
             return
         try:
             if self.run is None:
-                self.run, lock = create_recorded(
-                    self._queue.workspace, self._name, self._recipe, population, higher_is_better
-                )
-                self._end = weakref.finalize(self, _end, self._queue, self.run, lock, os.getpid())
-                if self.run.name != self._name:
-                    _LOG.warning(
-                        "gpgm: a run called %r exists, so this one is called %r.",
-                        self._name,
-                        self.run.name,
-                    )
+                self.run = self._start(population, higher_is_better)
             else:
-                self.run.save_population(self._count, population)
-            self._count += 1
-            self._queue.requeue(self.run, workers=1)
+                self.run.save_population(self._next_generation, population)
+            self._next_generation += 1
+            self._queue.requeue(self.run, workers=1)  # the user's program needs the other cores
         except (OSError, sqlite3.Error) as error:
             _LOG.warning(
-                "gpgm: recording stopped at generation %d. %s", self._count, describe(error)
+                "gpgm: recording stopped at generation %d. %s",
+                self._next_generation,
+                describe(error),
             )
             self._warned = True
             self.close()
 
     def close(self) -> None:
         self._closed = True
-        self._end()
+        if self._finalizer is not None:
+            self._finalizer()
+
+    def _start(self, first: Population, higher_is_better: bool) -> Run:
+        """Create the run, and arrange for its recording to end when this object does."""
+        workspace = self._queue.workspace
+        run, lock = create_recorded(workspace, self._name, self._recipe, first, higher_is_better)
+        self._finalizer = weakref.finalize(self, _end, self._queue, run, lock, os.getpid())
+        if run.name != self._name:
+            _LOG.warning(
+                "gpgm: a run called %r exists, so this one is called %r.", self._name, run.name
+            )
+        return run
+
+    def _warn_closed(self) -> None:
+        if not self._warned:
+            _LOG.warning(
+                "gpgm: the recording %r is closed, so it takes no more generations.", self._name
+            )
+        self._warned = True
 
 
-def _end(queue: Queue, run: Run, lock: BaseFileLock, owner: int) -> None:
-    if os.getpid() == owner:  # not a copy in a process that the user's program forked
-        with suppress(OSError, sqlite3.Error):
-            lock.release()
-            queue.requeue(run, workers=None)
+def _end(queue: Queue, run: Run, lock: BaseFileLock, recording_pid: int) -> None:
+    """Mark a run as no longer being recorded, and have the worker finish it on all the cores."""
+    if os.getpid() != recording_pid:  # this is a copy, in a process that the user's program forked
+        return
+    with suppress(OSError, sqlite3.Error):
+        lock.release()
+        queue.requeue(run, workers=None)

@@ -1,4 +1,4 @@
-"""The copy of a user's table that a run, a study or a sampling keeps, with the target last."""
+"""The copy of a user's table that a run, a study or a sampling keeps."""
 
 import hashlib
 import json
@@ -9,21 +9,30 @@ import numpy as np
 from gpgm_core.workspace.files import reading, write_atomically
 from gpgm_core.workspace.manifest import Data
 
+DataColumns = dict[str, np.ndarray]
+"""The columns of a user's table by name, with the target last."""
 
-def described(file: str, columns: dict[str, np.ndarray]) -> Data:
-    return Data(
-        file=file, target=list(columns)[-1], digest=hashlib.sha256(_content(columns)).hexdigest()
-    )
-
-
-def save_data(folder: Path, columns: dict[str, np.ndarray]) -> None:
-    write_atomically(folder / "data.json", _content(columns))
+_FILE_NAME = "data.json"
 
 
-def load_data(folder: Path) -> dict[str, np.ndarray]:
-    with reading(path := folder / "data.json"):
-        return {name: np.array(values) for name, values in json.loads(path.read_bytes()).items()}
+def identify_data(file: str, columns: DataColumns) -> Data:
+    """Return what a recipe holds of the table that was read from the file with this name."""
+    target = list(columns)[-1]
+    digest = hashlib.sha256(_as_json(columns)).hexdigest()
+    return Data(file=file, target=target, digest=digest)
 
 
-def _content(columns: dict[str, np.ndarray]) -> bytes:
-    return json.dumps({name: values.tolist() for name, values in columns.items()}).encode()
+def save_data(folder: Path, columns: DataColumns) -> None:
+    write_atomically(folder / _FILE_NAME, _as_json(columns))
+
+
+def load_data(folder: Path) -> DataColumns:
+    path = folder / _FILE_NAME
+    with reading(path):
+        lists = json.loads(path.read_bytes())
+        return {name: np.array(values) for name, values in lists.items()}
+
+
+def _as_json(columns: DataColumns) -> bytes:
+    lists = {name: values.tolist() for name, values in columns.items()}
+    return json.dumps(lists).encode()

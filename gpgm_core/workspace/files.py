@@ -14,6 +14,16 @@ from pydantic import ValidationError
 
 from gpgm_core.errors import GpgmError
 
+_WINDOWS_RETRIES = 100
+_SECONDS_BETWEEN_RETRIES = 0.02
+
+# Another process that only looks at a lock holds it for less time than this.
+_SECONDS_TO_WAIT_FOR_LOCK = 0.01
+_SECONDS_BETWEEN_LOCK_TRIES = 0.005
+
+# These are pydantic's names for an unknown field, choice or kind, which a later gpgm may add.
+_SIGNS_OF_A_LATER_VERSION = {"extra_forbidden", "literal_error", "union_tag_invalid"}
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace ``path`` in one step. If anything fails, what was there before is untouched."""
@@ -28,7 +38,7 @@ def write_atomically(path: Path, content: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         move(partial, path)
-    except OSError as error:
+    except OSError as error:  # name the file that was asked for, not the partial one
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         if partial.exists():
@@ -36,17 +46,24 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def move(source: Path, target: Path) -> Path:
-    """Rename in one step. Windows refuses while another process is reading, so wait a little there."""
-    for _ in range(100 * (os.name == "nt")):
-        with suppress(PermissionError):
-            return source.replace(target)
-        time.sleep(0.02)
+    """Rename in one step, and return the new path.
+
+    Windows refuses while another process is reading, so there this tries again for a while.
+    """
+    if os.name == "nt":
+        for _ in range(_WINDOWS_RETRIES):
+            with suppress(PermissionError):
+                return source.replace(target)
+            time.sleep(_SECONDS_BETWEEN_RETRIES)
     return source.replace(target)
 
 
 def is_held(lock: BaseFileLock) -> bool:
+    """Say whether someone else holds a lock, by briefly trying to take it."""
     try:
-        with lock.acquire(timeout=0.01, poll_interval=0.005):  # outwaits another's mere look
+        with lock.acquire(
+            timeout=_SECONDS_TO_WAIT_FOR_LOCK, poll_interval=_SECONDS_BETWEEN_LOCK_TRIES
+        ):
             return False
     except Timeout:
         return True
@@ -62,13 +79,9 @@ def reading(path: Path) -> Iterator[None]:
     except GpgmError:
         raise
     except ValidationError as error:
-        later = {"extra_forbidden", "literal_error", "union_tag_invalid"} & {
-            each["type"] for each in error.errors()
-        }
-        raise GpgmError(
-            f"{path} has settings from a later gpgm. Upgrade gpgm."
-            if later
-            else f"{path} is damaged."
-        ) from None
+        fault_types = {fault["type"] for fault in error.errors()}
+        if fault_types & _SIGNS_OF_A_LATER_VERSION:
+            raise GpgmError(f"{path} has settings from a later gpgm. Upgrade gpgm.") from None
+        raise GpgmError(f"{path} is damaged.") from None
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
         raise GpgmError(f"{path} is damaged.") from None

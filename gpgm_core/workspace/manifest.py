@@ -1,4 +1,8 @@
-"""What a run is: ``run.json``, fixed when it is created, and ``outline.json``, once its programs are known."""
+"""The records that say what a run is.
+
+Its manifest, ``run.json``, holds its recipe and is fixed when the run is created. Its outline,
+``outline.json``, is fixed once its programs are known.
+"""
 
 import json
 import platform
@@ -21,20 +25,28 @@ from gpgm_core.settings import (
     Windows,
 )
 from gpgm_core.trees.prototype import Prototype
-from gpgm_core.workspace.files import reading
+from gpgm_core.workspace.files import reading, write_atomically
 
 FORMAT = 1
 ID = "[a-z0-9-]{1,60}"
 Id = Annotated[str, Field(pattern=f"^{ID}$")]
-"""The name of a folder, which nothing may lead out of."""
+"""The name of a stored folder. It has no dots or slashes, so it cannot lead to another one."""
+
+_LIBRARIES = ("gpgm", "deap", "networkx", "numba", "numpy")  # whose versions a manifest notes
 
 
-def _changed(settings: BaseModel, usual: BaseModel) -> str:
-    return "".join(
-        f", {key.replace('_', ' ')} {value}".removesuffix(" True")
-        for key, value in settings
-        if value != getattr(usual, key)
-    )
+def _unusual(settings: BaseModel, usual: BaseModel) -> list[str]:
+    """Return a phrase for each setting that is not the usual one, such as "max depth 7"."""
+    phrases = []
+    for key, value in settings:
+        if value != getattr(usual, key):
+            phrase = f"{key.replace('_', ' ')} {value}"
+            phrases.append(phrase.removesuffix(" True"))  # a switch is named without its value
+    return phrases
+
+
+def _first_and_more(first: str, count: int) -> str:
+    return f"{first} and {count - 1} more" if count > 1 else first
 
 
 class _Record(BaseModel):
@@ -50,6 +62,8 @@ class Data(_Record):
 
 
 class _Source(_Record):
+    """Where a run's populations come from."""
+
     @property
     def fitness_problem(self) -> ProblemChoice | None:
         """The problem that gives a new program its fitness, or None if gpgm cannot do that."""
@@ -78,14 +92,19 @@ class Evolved(_Source):
 
     def describe(self) -> str:
         settings = self.settings
-        unusual = _changed(
-            settings,
-            Evolution(
-                treatment=settings.treatment, seed=settings.seed, population=settings.population
-            ),
+        phrases = [
+            settings.treatment,
+            f"population {settings.population:,}",
+            f"seed {settings.seed}",
+        ]
+        if self.data:
+            phrases.append(f"fitting {self.data.target} in {self.data.file}")
+        usual = Evolution(
+            treatment=settings.treatment,
+            seed=settings.seed,
+            population=settings.population,
         )
-        fitted = f", fitting {self.data.target} in {self.data.file}" if self.data else ""
-        return f"{settings.treatment}, population {settings.population:,}, seed {settings.seed}{fitted}{unusual}"
+        return ", ".join(phrases + _unusual(settings, usual))
 
 
 class Imported(_Source):
@@ -97,20 +116,17 @@ class Imported(_Source):
     reading: Reading = Reading()
 
     def describe(self) -> str:
-        others = len(self.files) - 1
-        return (
-            f"imported from {self.files[0]}"
-            + f" and {others} more" * bool(others)
-            + _changed(self.reading, Reading())
-        )
+        files = _first_and_more(self.files[0], len(self.files))
+        phrases = [f"imported from {files}"]
+        return ", ".join(phrases + _unusual(self.reading, Reading()))
 
 
 class Recorded(_Source):
-    """Another program stores the populations as it breeds them. ``token`` tells one recording from the next."""
+    """Another program stores the populations as it breeds them."""
 
     kind: Literal["recorded"] = "recorded"
     library: str
-    token: str
+    token: str  # random, so that no two recordings have the same recipe
     settings: dict[str, int | float] | None = None  # those that applied, if gpgm ran the loop
 
     def describe(self) -> str:
@@ -118,11 +134,11 @@ class Recorded(_Source):
 
 
 class Derived(_Source):
-    """The populations come from the runs with the ids ``origins``, of which the first had the name ``run``."""
+    """The populations come from other runs."""
 
     kind: Literal["derived"] = "derived"
-    run: str
-    origins: tuple[Id, ...]
+    run: str  # the name that the first of those runs had
+    origins: tuple[Id, ...]  # the ids of them all
     higher_is_better: bool
     bands: int = 0
     cut_by: tuple[Id, ...] = ()  # the runs whose fitness sets the bands, if not just the origins
@@ -138,8 +154,10 @@ class Derived(_Source):
         return self.data
 
     def describe(self) -> str:
-        others = f" and {len(self.origins) - 1} more" * (len(self.origins) > 1)
-        return f"the programs of {self.run}{others}" + ", in fitness bands" * bool(self.bands)
+        runs = _first_and_more(self.run, len(self.origins))
+        if self.bands:
+            return f"the programs of {runs}, in fitness bands"
+        return f"the programs of {runs}"
 
 
 class Windowed(_Source):
@@ -167,37 +185,39 @@ class Recipe(_Record):
     learning_seed: int = 0
 
     def values(self) -> dict[str, Any]:
-        """Return the settings by name, without the seed."""
-        source = self.source
-        breeding = dict(source.settings or {}) if isinstance(source, Evolved | Recorded) else {}
-        found = breeding | dict(self.alignment) | dict(self.focus) | dict(self.learning)
-        unused = ("seed", "problem") if source.fitness_data else ("seed",)
-        return {
-            key: value for key, value in found.items() if key not in unused and value is not None
-        }
+        """Return the settings that apply by name, without the seed."""
+        values: dict[str, Any] = {}
+        if isinstance(self.source, Evolved | Recorded) and self.source.settings:
+            values.update(dict(self.source.settings))
+        for group in (self.alignment, self.focus, self.learning):
+            values.update(dict(group))
+
+        values.pop("seed", None)
+        if self.source.fitness_data:  # the user's table takes the place of the problem
+            values.pop("problem", None)
+        return {key: value for key, value in values.items() if value is not None}
 
     def describe(self) -> str:
         """Name the source, and every setting that is not the usual one."""
-        return (
-            self.source.describe()
-            + _changed(self.focus, Focus())
-            + _changed(self.alignment, Alignment())
-            + _changed(self.learning, Learning())
-        )
+        phrases = [self.source.describe()]
+        phrases += _unusual(self.focus, Focus())
+        phrases += _unusual(self.alignment, Alignment())
+        phrases += _unusual(self.learning, Learning())
+        return ", ".join(phrases)
 
 
 def library_versions() -> dict[str, str]:
     versions = {"python": platform.python_version()}
-    for name in ("gpgm", "deap", "networkx", "numba", "numpy"):
+    for name in _LIBRARIES:
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
     return versions
 
 
 class Membership(_Record):
-    """The place of a run that a study bred. ``study`` is its id."""
+    """The place of a run that a study bred."""
 
-    study: Id
+    study: Id  # the study's id
     treatment: str
     seed: int
 
@@ -215,32 +235,48 @@ class Manifest(_Record):
         with reading(path):
             return cls.model_validate_json(check_format(path))
 
+    def write(self, path: Path) -> None:
+        """Store it. A field that has an alias is stored under that."""
+        write_atomically(path, self.model_dump_json(by_alias=True).encode())
+
 
 class RunManifest(Manifest):
+    """The contents of ``run.json``."""
+
     recipe: Recipe
     member: Membership | None = None
 
 
 class Outline(_Record):
-    generations: tuple[int, ...]  # none while they are being recorded
+    """The contents of ``outline.json``: the generations, and the tree that they are aligned on."""
+
+    generations: tuple[int, ...]  # empty while they are being recorded
     prototype: Prototype
     higher_is_better: bool = False
     warnings: tuple[str, ...] = ()
-    unit: str = "generation"  # what stands in for one
-    steps: tuple[str, ...] = ()  # what each covers, if its number does not say
+    unit: str = "generation"  # or what stands in for a generation: "band" or "window"
+    steps: tuple[str, ...] = ()  # what each generation covers, if its number does not say
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        if list(self.generations) != sorted(set(self.generations)) or len(self.steps) not in (
-            0,
-            len(self.generations),
-        ):
+        ascending = list(self.generations) == sorted(set(self.generations))
+        steps_match = not self.steps or len(self.steps) == len(self.generations)
+        if not (ascending and steps_match):
             raise ValueError("the generations should ascend, each with its step or all without")
         return self
 
+    @property
+    def better(self) -> str:
+        """Which fitness is better, in a word."""
+        return "higher" if self.higher_is_better else "lower"
+
     def title(self, generation: int) -> str:
-        covers = f" ({self.steps[self.generations.index(generation)]})" if self.steps else ""
-        return f"{self.unit.capitalize()} {generation}{covers}"
+        """Name a generation for a heading, as in "Window 2 (iterations 501 to 1,000)"."""
+        title = f"{self.unit.capitalize()} {generation}"
+        if not self.steps:
+            return title
+        step = self.steps[self.generations.index(generation)]
+        return f"{title} ({step})"
 
 
 class _Bound(_Record):
@@ -270,11 +306,12 @@ CHECKS: dict[str, type[BaseModel]] = {
 
 
 def check_format(path: Path) -> bytes:
-    """Return a JSON file that states its format, unless a later version of gpgm wrote it."""
+    """Return the content of a JSON file, unless it states a format that this gpgm cannot read."""
     content = path.read_bytes()
     with reading(path):
-        if (found := json.loads(content)["format"]) > FORMAT:
+        stated = json.loads(content)["format"]
+        if stated > FORMAT:
             raise GpgmError(
-                f"{path} has format {found}, and this gpgm reads up to {FORMAT}. Upgrade gpgm."
+                f"{path} has format {stated}, and this gpgm reads up to {FORMAT}. Upgrade gpgm."
             )
     return content

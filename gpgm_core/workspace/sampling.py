@@ -1,4 +1,4 @@
-"""A sampling's folder: what was asked for, each chain's stretches, and at the end their summary."""
+"""A sampling's folder: its manifest, each chain's stretches, and at the end their summary."""
 
 import io
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from gpgm_core.errors import GpgmError, counted, excerpt
 from gpgm_core.evolution.problems import problem_of
@@ -15,14 +15,17 @@ from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.stretches import Sampler, Stretch
 from gpgm_core.mcmc.summary import Summary
 from gpgm_core.settings import Chains, ProblemChoice, TreePrior
-from gpgm_core.workspace.data import load_data
+from gpgm_core.workspace.data import DataColumns, load_data
 from gpgm_core.workspace.files import reading, write_atomically
 from gpgm_core.workspace.handle import Handle
 from gpgm_core.workspace.manifest import Data, Manifest
 
 
 class SamplingRecipe(BaseModel):
-    """All that decides a sampling's results. With a ``problem`` it samples expressions, and otherwise classifiers."""
+    """All that decides a sampling's results.
+
+    With a ``problem`` it samples expressions, and otherwise classification trees.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -31,104 +34,118 @@ class SamplingRecipe(BaseModel):
     prior: TreePrior
     chains: Chains
 
-    def sampler(self, columns: dict[str, np.ndarray] | None) -> Sampler:
-        return Sampler(
-            problem_of(self.problem, columns) if self.problem else Cases(columns or {}),
-            self.prior,
-            self.chains,
-        )
+    def sampler(self, columns: DataColumns | None) -> Sampler:
+        subject = problem_of(self.problem, columns) if self.problem else Cases(columns or {})
+        return Sampler(subject, self.prior, self.chains)
+
+    @property
+    def problem_name(self) -> str | None:
+        return self.problem.problem if self.problem else None
 
     @property
     def label(self) -> str:
-        return self.chains.proposal + ", plain" * (self.chains.plain and not self.problem)
+        """The moves that it makes, in a word or two."""
+        if self.chains.plain and not self.problem:
+            return f"{self.chains.proposal}, plain"
+        return self.chains.proposal
 
 
 class SamplingManifest(Manifest):
-    """``sampling.json``."""
+    """The contents of ``sampling.json``, in which the recipe has the key "model"."""
 
-    model: SamplingRecipe
-    stretch: int  # iterations in each
+    model_config = ConfigDict(populate_by_name=True)
 
-    @property
-    def recipe(self) -> SamplingRecipe:
-        return self.model
+    recipe: SamplingRecipe = Field(validation_alias="model", serialization_alias="model")
+    stretch: int  # the number of iterations in each stretch
 
 
 @dataclass(frozen=True)
 class Sampling(Handle):
+    """Each chain is stored in stretches of iterations, so that it can be stopped and resumed."""
+
     kind = "sampling"
     shelf = "samplings"
     progress_unit = "iterations"
 
     @cached_property
     def manifest(self) -> SamplingManifest:
-        return SamplingManifest.read(self.folder / "sampling.json")
+        return SamplingManifest.read(self.manifest_path)
 
     @cached_property
     def sampler(self) -> Sampler:
         return self.manifest.recipe.sampler(self.data())
 
-    def describe(self) -> str:
-        model = self.manifest.recipe
-        subject = (
-            f"{model.data.target} in {model.data.file}"
-            if model.data
-            else model.problem and model.problem.problem
-        )
-        size = f"{counted(model.chains.chains, 'chain')} of {model.chains.iterations:,}"
-        return f"{'expressions' if model.problem else 'trees'} for {subject}, {model.label}, {size}"
+    @property
+    def chains_folder(self) -> Path:
+        return self.folder / "chains"
 
-    def data(self) -> dict[str, np.ndarray] | None:
+    def describe(self) -> str:
+        recipe = self.manifest.recipe
+        data = recipe.data
+        sampled = "expressions" if recipe.problem else "trees"
+        subject = f"{data.target} in {data.file}" if data else recipe.problem_name
+        size = f"{counted(recipe.chains.chains, 'chain')} of {recipe.chains.iterations:,}"
+        return f"{sampled} for {subject}, {recipe.label}, {size}"
+
+    def data(self) -> DataColumns | None:
+        """Return the table that it fits, if it has one."""
         return load_data(self.folder) if self.manifest.recipe.data else None
 
     def spans(self) -> list[range]:
+        """Return the iterations that each of a chain's stretches covers."""
         return self.manifest.recipe.chains.spans(self.manifest.stretch)
 
     def progress(self) -> tuple[int, int]:
         """Return how many iterations are stored over all chains, and their total."""
-        chains = self.manifest.recipe.chains
-        stored = (
-            len(list((self.folder / "chains").glob(f"{chain}-*.npz")))
-            for chain in range(chains.chains)
-        )
-        return sum(
-            min(count * self.manifest.stretch, chains.iterations) for count in stored
-        ), chains.chains * chains.iterations
+        settings = self.manifest.recipe.chains
+        done = 0
+        for chain in range(settings.chains):
+            stored = list(self.chains_folder.glob(f"{chain}-*.npz"))
+            done += min(len(stored) * self.manifest.stretch, settings.iterations)
+        return done, settings.chains * settings.iterations
 
     def is_finished(self) -> bool:
-        return (self.folder / "summary.json").exists()
+        return self._summary_path.exists()
 
     def has_stretch(self, chain: int, span: range) -> bool:
-        return self._stretch(chain, span).exists()
+        return self._stretch_path(chain, span).exists()
 
     def stretch(self, chain: int, span: range) -> Stretch:
-        with (
-            reading(path := self._stretch(chain, span)),
-            np.load(io.BytesIO(path.read_bytes()), allow_pickle=False) as arrays,
-        ):
-            return Stretch(*(arrays[name] for name in Stretch._fields))
+        path = self._stretch_path(chain, span)
+        with reading(path):
+            content = io.BytesIO(path.read_bytes())
+            with np.load(content, allow_pickle=False) as arrays:
+                fields = {name: arrays[name] for name in Stretch._fields}
+        return Stretch(**fields)
 
     def save_stretch(self, chain: int, span: range, stretch: Stretch) -> None:
         content = io.BytesIO()
         np.savez_compressed(content, **stretch._asdict())
-        write_atomically(self._stretch(chain, span), content.getvalue())
+        write_atomically(self._stretch_path(chain, span), content.getvalue())
+
+    def stretches(self, chain: int) -> list[Stretch]:
+        """Return all the stretches of one chain. Chains are numbered from 0."""
+        return [self.stretch(chain, span) for span in self.spans()]
 
     def chains(self) -> Iterator[list[Stretch]]:
-        return (
-            [self.stretch(chain, span) for span in self.spans()]
-            for chain in range(self.manifest.recipe.chains.chains)
-        )
+        """Yield each chain's stretches, reading one chain at a time."""
+        for chain in range(self.manifest.recipe.chains.chains):
+            yield self.stretches(chain)
 
     def summary(self) -> Summary:
         if not self.is_finished():
             raise GpgmError(
                 f"Sampling {excerpt(self.name)} is not finished. Let it finish, or use gpgm resume."
             )
-        with reading(path := self.folder / "summary.json"):
-            return Summary.model_validate_json(path.read_bytes())
+        with reading(self._summary_path):
+            return Summary.model_validate_json(self._summary_path.read_bytes())
 
     def save_summary(self, summary: Summary) -> None:
-        write_atomically(self.folder / "summary.json", summary.model_dump_json().encode())
+        write_atomically(self._summary_path, summary.model_dump_json().encode())
 
-    def _stretch(self, chain: int, span: range) -> Path:
-        return self.folder / "chains" / f"{chain}-{span.start:08}.npz"
+    @property
+    def _summary_path(self) -> Path:
+        return self.folder / "summary.json"
+
+    def _stretch_path(self, chain: int, span: range) -> Path:
+        return self.chains_folder / f"{chain}-{span.start:08}.npz"

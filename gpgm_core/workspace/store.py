@@ -7,11 +7,10 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import count
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import platformdirs
 from filelock import BaseFileLock, FileLock
@@ -27,181 +26,249 @@ Stored = Run | Study | Sampling
 T = TypeVar("T", bound=Stored)
 
 MAX_NAME = 100
-_ABANDONED_AFTER = 24 * 3600
+_NUMBERED_STEM_LETTERS = MAX_NAME - 6  # leaves room for a dash and a number
+_FOLDER_STEM_LETTERS = 40
+_NAMES_SUGGESTED = 5
+_ABANDONED_AFTER = 24 * 3600  # seconds after which a draft is taken to be left from a crash
+
+
+class Scan(NamedTuple):
+    runs: list[Run]  # newest first
+    problems: list[str]  # a message for each run, study or sampling that cannot be read
 
 
 class Workspace:
-    """Opens ``root``, else ``GPGM_WORKSPACE``, else the user's default. Nothing is written until a run is."""
+    """The folder ``root``, or else the one in ``GPGM_WORKSPACE``, or else the user's default.
+
+    Opening it writes nothing. No two of the things in it have the same name.
+    """
 
     def __init__(self, root: str | os.PathLike[str] | None = None) -> None:
-        chosen = (
-            root or os.environ.get("GPGM_WORKSPACE") or platformdirs.user_data_path("gpgm", False)
-        )
-        self.root = Path(chosen).expanduser().resolve()
+        if not root:
+            root = os.environ.get("GPGM_WORKSPACE")
+        if not root:
+            root = platformdirs.user_data_path("gpgm", appauthor=False)
+        self.root = Path(root).expanduser().resolve()
         if self.root.is_file():
             raise GpgmError(f"The workspace should be a folder, but {self.root} is a file.")
-        if (self.root / "workspace.json").exists():
-            check_format(self.root / "workspace.json")
+        if self._format_path.exists():
+            check_format(self._format_path)
 
     @classmethod
-    def of(cls, run: Stored) -> "Workspace":
-        return cls(run.folder.parents[1])
+    def of(cls, stored: Stored) -> "Workspace":
+        """Return the workspace that holds a run, a study or a sampling."""
+        return cls(stored.root)
 
-    def scan(self) -> tuple[list[Run], list[str]]:
-        """Return the runs, newest first, and a message for anything that cannot be read."""
-        runs, problems = runs_in(self.root)
-        return runs, problems + self._scan(Study)[1] + self._scan(Sampling)[1]
-
-    def studies(self) -> list[Study]:
-        return self._scan(Study)[0]
-
-    def samplings(self) -> list[Sampling]:
-        return self._scan(Sampling)[0]
-
-    def everything(self) -> list[Stored]:
-        """Return the runs, studies and samplings, newest first. No two have the same name."""
-        found: list[Stored] = [*self.studies(), *self.samplings(), *self.runs()]
-        return sorted(found, key=lambda each: each.created, reverse=True)
-
-    def find_any(self, name: str) -> Stored | None:
-        return next((each for each in self.everything() if each.name == name), None)
-
-    def find_study(self, name: str) -> Study | None:
-        return next((study for study in self.studies() if study.name == name), None)
-
-    def named(self, name: str) -> Stored:
-        return self.find_any(name) or self.run(name)
-
-    def study(self, name: str) -> Study:
-        return self._one(self.studies(), "study", name)
-
-    def sampling(self, name: str) -> Sampling:
-        return self._one(self.samplings(), "sampling", name)
-
-    def require_free(self, name: str, but: type | None = None) -> None:
-        """Refuse a name that is in use, unless by something of this kind."""
-        if (found := self.find_any(name)) and type(found) is not but:
-            raise GpgmError(
-                f"A {type(found).__name__.lower()} is called {excerpt(name)}. Choose another name."
-            )
-
-    def free_name(self, stem: str, reusable: Callable[[Stored], bool] = lambda _: False) -> str:
-        """Return the stem, with a number after it if need be. The name of something ``reusable`` counts as free."""
-        found, stem = {each.name: each for each in self.everything()}, stem.strip()
-        names = (stem if number == 1 else f"{stem[: MAX_NAME - 6]}-{number}" for number in count(1))
-        return next(name for name in names if name not in found or reusable(found[name]))
-
-    def new_folder(self, kind: str, name: str) -> Path:
-        """Make a folder under studies or samplings. It counts once it is given to ``claim``."""
-        self._prepare()
-        (folder := self.root / kind / _folder_name(name)).mkdir(parents=True)
-        return folder
-
-    def claim(self, path: Path, description: Manifest) -> None:
-        """Write a new folder's main file. If its name was taken meanwhile, remove the folder and refuse."""
-        with self.naming():
-            try:
-                self.require_free(description.name)
-            except GpgmError:
-                shutil.rmtree(path.parent)
-                raise
-            write_atomically(path, description.model_dump_json().encode())
+    # Listing. Each list is newest first, and leaves out whatever cannot be read.
 
     def runs(self) -> list[Run]:
-        return runs_in(self.root)[0]
+        runs, _ = runs_in(self.root)
+        return runs
+
+    def studies(self) -> list[Study]:
+        studies, _ = self._read_shelf(Study)
+        return studies
+
+    def samplings(self) -> list[Sampling]:
+        samplings, _ = self._read_shelf(Sampling)
+        return samplings
+
+    def everything(self) -> list[Stored]:
+        """Return the runs, studies and samplings together."""
+        everything: list[Stored] = [*self.studies(), *self.samplings(), *self.runs()]
+        return sorted(everything, key=lambda stored: stored.created, reverse=True)
+
+    def scan(self) -> Scan:
+        """Return the runs, and a message for anything of any kind that cannot be read."""
+        runs, run_problems = runs_in(self.root)
+        _, study_problems = self._read_shelf(Study)
+        _, sampling_problems = self._read_shelf(Sampling)
+        return Scan(runs, run_problems + study_problems + sampling_problems)
+
+    # Looking up by name. For an unknown name, the ``find`` methods return None, and the others
+    # raise an error that lists the nearest names.
 
     def find(self, name: str) -> Run | None:
-        return next((run for run in self.runs() if run.name == name), None)
+        return _with_name(self.runs(), name)
+
+    def find_study(self, name: str) -> Study | None:
+        return _with_name(self.studies(), name)
+
+    def find_any(self, name: str) -> Stored | None:
+        return _with_name(self.everything(), name)
 
     def run(self, name: str) -> Run:
-        """Return the run with this name, or raise an error that lists the nearest names."""
-        return self._one(self.runs(), "run", name)
+        return self._require(self.runs(), Run.kind, name)
+
+    def study(self, name: str) -> Study:
+        return self._require(self.studies(), Study.kind, name)
+
+    def sampling(self, name: str) -> Sampling:
+        return self._require(self.samplings(), Sampling.kind, name)
+
+    def named(self, name: str) -> Stored:
+        """Return whatever has this name. An unknown name is reported as a missing run."""
+        return self.find_any(name) or self.run(name)
+
+    # Choosing names.
+
+    def require_free(self, name: str, but: type | None = None) -> None:
+        """Refuse a name that is in use, unless by something of the class ``but``."""
+        holder = self.find_any(name)
+        if holder and type(holder) is not but:
+            raise GpgmError(f"A {holder.kind} is called {excerpt(name)}. Choose another name.")
+
+    def free_name(self, stem: str, reusable: Callable[[Stored], bool] = lambda _: False) -> str:
+        """Return the stem, with a number after it if it is taken.
+
+        The name of something ``reusable`` counts as free.
+        """
+        holders = {stored.name: stored for stored in self.everything()}
+        stem = stem.strip()
+        name = stem
+        number = 1
+        while name in holders and not reusable(holders[name]):
+            number += 1
+            name = f"{stem[:_NUMBERED_STEM_LETTERS]}-{number}"
+        return name
+
+    def naming(self) -> BaseFileLock:
+        """Return the lock under which a name is checked and taken."""
+        return FileLock(self._drafts / "names.lock")
+
+    # Adding and removing.
+
+    def new(self, handle_class: type[T], name: str) -> T:
+        """Make an empty folder for a study or a sampling. It is not listed until ``claim``."""
+        self._prepare()
+        folder = self.root / handle_class.shelf / _folder_name(name)
+        folder.mkdir(parents=True)
+        return handle_class(folder)
+
+    def claim(self, stored: Stored, manifest: Manifest) -> None:
+        """Write a new folder's manifest. If the name has been taken, remove it all and refuse."""
+        with self.naming():
+            try:
+                self.require_free(manifest.name)
+            except GpgmError:
+                shutil.rmtree(stored.folder)
+                raise
+            manifest.write(stored.manifest_path)
 
     @contextmanager
     def draft(self) -> Iterator[Run]:
-        """Yield a folder to fill, out of sight. It is removed unless ``publish`` is called on it."""
+        """Yield a run to fill, out of sight. It is removed unless ``publish`` is called on it."""
         self._prepare()
-        for left in self.root.glob("drafts/gpgm-*"):
-            with suppress(OSError):
-                if time.time() - left.stat().st_mtime > _ABANDONED_AFTER:
-                    shutil.rmtree(left)
-        draft = Run(self._scratch())
+        self._remove_abandoned_drafts()
+        draft = Run(self._scratch_path())
         try:
             (draft.folder / "populations").mkdir(parents=True)
             yield draft
         finally:
             shutil.rmtree(draft.folder, ignore_errors=True)
 
-    def naming(self) -> BaseFileLock:
-        """Return the lock under which a name is checked and taken."""
-        return FileLock(self.root / "drafts" / "names.lock")
-
     def publish(self, draft: Run, manifest: RunManifest) -> Run:
-        """Make a draft a run, in one step. If the name was taken meanwhile, return that run instead."""
-        write_atomically(draft.folder / "run.json", manifest.model_dump_json().encode())
+        """Make a draft a run, in one step. If a run has taken the name, return that run instead."""
+        manifest.write(draft.manifest_path)
         with self.naming():
             self.require_free(manifest.name, but=Run)
-            folder = self.root / "runs" / _folder_name(manifest.name)
-            return self.find(manifest.name) or Run(move(draft.folder, folder))
+            existing = self.find(manifest.name)
+            if existing:
+                return existing
+            folder = self.root / Run.shelf / _folder_name(manifest.name)
+            move(draft.folder, folder)
+            return Run(folder)
 
-    def delete(self, run: Stored) -> None:
+    def delete(self, stored: Stored) -> None:
         """Remove a folder, all at once as far as any reader can tell."""
-        (self.root / "drafts").mkdir(exist_ok=True)
-        shutil.rmtree(move(run.folder, self._scratch()), ignore_errors=True)
+        self._drafts.mkdir(exist_ok=True)
+        out_of_sight = move(stored.folder, self._scratch_path())
+        shutil.rmtree(out_of_sight, ignore_errors=True)
 
-    def _one(self, found: list[T], kind: str, name: str) -> T:
-        if match := next((each for each in found if each.name == name), None):
+    @property
+    def _format_path(self) -> Path:
+        return self.root / "workspace.json"
+
+    @property
+    def _drafts(self) -> Path:
+        return self.root / "drafts"
+
+    def _require(self, candidates: list[T], kind: str, name: str) -> T:
+        """Return the candidate with this name, or raise an error that says what there is."""
+        if match := _with_name(candidates, name):
             return match
         if other := self.find_any(name):
-            raise GpgmError(f"{excerpt(name)} is a {type(other).__name__.lower()}, not a {kind}.")
-        nearest = difflib.get_close_matches(
-            name, [each.name for each in found or self.everything()], n=5, cutoff=0
-        )
-        hint = (
-            f"It has {', '.join(map(repr, nearest))}{' and more' * (len(found) > 5)}."
-            if nearest
-            else "It is empty."
-        )
-        raise GpgmError(
-            " ".join(
-                [
-                    f"There is no {kind} called {excerpt(name)} in {self.root}.",
-                    hint,
-                    *self.scan()[1][:1],
-                ]
-            )
-        )
+            raise GpgmError(f"{excerpt(name)} is a {other.kind}, not a {kind}.")
 
-    def _scan(self, kind: type[T]) -> tuple[list[T], list[str]]:
-        found, problems = [], []
-        for path in self.root.glob(
-            "studies/*/study.json" if kind is Study else "samplings/*/sampling.json"
-        ):
+        sentences = [
+            f"There is no {kind} called {excerpt(name)} in {self.root}.",
+            self._suggestion(candidates, name),
+        ]
+        problems = self.scan().problems
+        if problems:  # what was asked for may be there, but unreadable
+            sentences.append(problems[0])
+        raise GpgmError(" ".join(sentences))
+
+    def _suggestion(self, candidates: Sequence[Stored], name: str) -> str:
+        """List the nearest names among the candidates or, if there are none, among everything."""
+        names = [stored.name for stored in candidates or self.everything()]
+        nearest = difflib.get_close_matches(name, names, n=_NAMES_SUGGESTED, cutoff=0)
+        if not nearest:
+            return "It is empty."
+        listed = ", ".join(map(repr, nearest))
+        if len(candidates) > _NAMES_SUGGESTED:
+            return f"It has {listed} and more."
+        return f"It has {listed}."
+
+    def _read_shelf(self, handle_class: type[T]) -> tuple[list[T], list[str]]:
+        """Return the studies or the samplings, and a message for each that cannot be read."""
+        readable = []
+        problems = []
+        for path in self.root.glob(f"{handle_class.shelf}/*/{handle_class.kind}.json"):
+            stored = handle_class(path.parent)
             try:
-                found.append(((each := kind(path.parent)).created, each.id, each))
+                _ = stored.manifest
             except (GpgmError, OSError) as error:
                 problems.append(describe(error))
-        return [each for *_, each in sorted(found, reverse=True)], problems
+            else:
+                readable.append(stored)
+        readable.sort(key=lambda stored: (stored.created, stored.id), reverse=True)
+        return readable, problems
 
     def _prepare(self) -> None:
-        for folder in ("runs", "drafts"):
-            (self.root / folder).mkdir(parents=True, exist_ok=True)
-        if not (self.root / "workspace.json").exists():
-            write_atomically(self.root / "workspace.json", json.dumps({"format": FORMAT}).encode())
+        """Make the folders, and the file with the format, that anything stored needs."""
+        (self.root / Run.shelf).mkdir(parents=True, exist_ok=True)
+        self._drafts.mkdir(exist_ok=True)
+        if not self._format_path.exists():
+            write_atomically(self._format_path, json.dumps({"format": FORMAT}).encode())
 
-    def _scratch(self) -> Path:
-        return self.root / "drafts" / f"gpgm-{secrets.token_hex(8)}"
+    def _remove_abandoned_drafts(self) -> None:
+        for folder in self._drafts.glob("gpgm-*"):
+            with suppress(OSError):
+                age = time.time() - folder.stat().st_mtime
+                if age > _ABANDONED_AFTER:
+                    shutil.rmtree(folder)
 
-
-def _folder_name(name: str) -> str:
-    return f"{'-'.join(re.findall('[a-z0-9]+', name.lower()))[:40] or 'run'}-{secrets.token_hex(4)}"
+    def _scratch_path(self) -> Path:
+        return self._drafts / f"gpgm-{secrets.token_hex(8)}"
 
 
 def check_name(name: str) -> str:
-    """Return a run's name without surrounding space. Any printable text will do."""
+    """Return a name without surrounding space. Any printable text will do, if it is not long."""
     name = name.strip()
     if not 0 < len(name) <= MAX_NAME or not name.isprintable():
         raise GpgmError(
             f"A name should be 1 to {MAX_NAME} printable characters (got {excerpt(name)})."
         )
     return name
+
+
+def _with_name(candidates: list[T], name: str) -> T | None:
+    return next((stored for stored in candidates if stored.name == name), None)
+
+
+def _folder_name(name: str) -> str:
+    """Return a new id: the name's plain letters and digits, and then some random ones."""
+    words = re.findall("[a-z0-9]+", name.lower())
+    stem = "-".join(words)[:_FOLDER_STEM_LETTERS] or "run"
+    return f"{stem}-{secrets.token_hex(4)}"

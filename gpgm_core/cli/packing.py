@@ -18,7 +18,8 @@ def pack(name: str, out: Path, workspace: Path | None) -> None:
     from gpgm_core.workspace.store import Workspace
 
     options.check_out(out, ".zip")
-    write_atomically(out, archives.pack(Workspace(workspace).named(name)))
+    stored = Workspace(workspace).named(name)
+    write_atomically(out, archives.pack(stored))
     click.echo(f"Wrote {out}. gpgm unpack opens it.")
 
 
@@ -30,5 +31,6 @@ def unpack(file: Path, workspace: Path | None) -> None:
     from gpgm_core.workspace import archives
     from gpgm_core.workspace.store import Workspace
 
-    last = archives.unpack(Workspace(workspace), file)[-1]
-    click.echo(f"{type(last).__name__} {last.name!r} is in the workspace.")
+    added = archives.unpack(Workspace(workspace), file)
+    packed = added[-1]  # a study comes after its runs
+    click.echo(f"{packed.title} is in the workspace.")

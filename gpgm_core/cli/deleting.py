@@ -1,0 +1,29 @@
+"""``gpgm delete``."""
+
+from pathlib import Path
+
+import click
+
+from gpgm_core.cli import options
+
+
+@click.command()
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@options.workspace
+def delete(names: tuple[str, ...], yes: bool, workspace: Path | None) -> None:
+    """Delete runs, samplings, or studies with the runs that they made."""
+    from gpgm_core.jobs.queue import Queue
+    from gpgm_core.workspace.store import Workspace
+
+    store = Workspace(workspace)
+    chosen = [store.named(name) for name in names]
+    listed = ", ".join(f"the {stored.kind} {stored.name!r}" for stored in chosen)
+    if not yes:
+        click.confirm(f"Delete {listed}? This cannot be undone.", abort=True)
+
+    queue = Queue(store)
+    for stored in chosen:
+        if stored.folder.exists():  # a run may have been deleted with its study
+            queue.delete(stored)
+    click.echo(f"Deleted {listed}.")
