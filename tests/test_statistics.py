@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from gpgm_core.analysis.statistics import band, differences
+from gpgm_core.analysis.statistics import band, pairwise_tests
 
 
 @pytest.fixture
@@ -33,20 +33,20 @@ def test_a_medians_band_is_from_order_statistics(values):
         )
 
 
-def test_differences_count_pairs_and_are_corrected():
+def test_pairwise_tests_count_pairs_and_are_corrected():
     rng = np.random.default_rng(1)
     groups = {
         name: rng.integers(6, size=9) + shift
         for name, shift in zip("abcd", (0.0, 0, 2, 4), strict=True)
     }
-    table = differences(groups | {"unknown": np.array([np.nan])})
+    table = pairwise_tests(groups | {"unknown": np.array([np.nan])})
     assert len(table["p"]) == 6
     for first, second, effect in zip(table["first"], table["second"], table["a12"], strict=True):
         assert effect == pytest.approx(
             np.mean([(a > b) + (a == b) / 2 for a in groups[first] for b in groups[second]])
         )
     np.testing.assert_allclose(table["p_holm"], multipletests(table["p"], method="holm")[1])
-    assert differences({"a": np.arange(4.0), "b": np.arange(4.0, 8)})["p"] == [
+    assert pairwise_tests({"a": np.arange(4.0), "b": np.arange(4.0, 8)})["p"] == [
         pytest.approx(2 / 70)
     ]  # of 8 choose 4
-    assert differences({"a": np.ones(3), "b": np.ones(3)})["p_holm"] == [1]
+    assert pairwise_tests({"a": np.ones(3), "b": np.ones(3)})["p_holm"] == [1]

@@ -13,69 +13,113 @@ from gpgm_core.trees.prototype import Prototype
 
 FEW_DRAWS = 200
 
+_MOST_POSITION_DIGITS = 3
+_MOST_LISTED_STATES = 30
+# A symbol may hold a comma or a semicolon, so one only separates where a position follows it.
+_SEPARATOR = re.compile(r"[,;]\s*(?=(?:\d+|fitness)\s*=)")
+
 
 def evidence_in(text: str, prototype: Prototype) -> dict[int, int]:
-    """Read ``2=+,33=x,fitness=best`` as states by position, and refuse what no program could be."""
+    """Read ``2=+,33=x,fitness=best`` as states by position. Refuse what no program could be."""
     given: dict[int, int] = {}
-    for part in re.split(r"[,;]\s*(?=(?:\d+|fitness)\s*=)", text.strip()):
-        name, _, label = (piece.strip() for piece in part.partition("="))
-        if name == "fitness" and FITNESS not in prototype.paths:
+    for part in _SEPARATOR.split(text.strip()):
+        name, _, label = part.partition("=")
+        position = _position_named(name.strip(), prototype)
+        if position is None:
             raise GpgmError(
-                "This run has no fitness node. Analyse it again with --fitness-classes 4."
+                f"Evidence should be like 2=+,3=x, with positions from 1 to {len(prototype)} "
+                f"(got {excerpt(part)})."
             )
-        if name != "fitness" and not (
-            name.isdecimal() and len(name) < 4 and 1 <= int(name) <= len(prototype)
-        ):
-            raise GpgmError(
-                f"Evidence should be like 2=+,3=x, with positions from 1 to {len(prototype)} (got {excerpt(part)})."
-            )
-        position = len(prototype) - 1 if name == "fitness" else int(name) - 1
-        if label not in (labels := prototype.labels[position]):
-            states = ", ".join(labels[:30])
-            raise GpgmError(
-                f"That is impossible: position {position + 1} can hold {states}, but not {excerpt(label)}."
-            )
-        if given.setdefault(position, labels.index(label)) != labels.index(label):
+        state = _state_labelled(label.strip(), position, prototype)
+        if position in given and given[position] != state:
             raise GpgmError(f"That is impossible: position {position + 1} is given two symbols.")
-    if not _feasible(prototype, given):
-        said = " with ".join(
-            f"{prototype.labels[at][state]} at {at + 1}" for at, state in given.items()
-        )
-        raise GpgmError(f"That is impossible: no program can have {said}.")
+        given[position] = state
+    if not _is_feasible(prototype, given):
+        parts = [_state_text(prototype, position, state) for position, state in given.items()]
+        raise GpgmError(f"That is impossible: no program can have {' with '.join(parts)}.")
     return given
 
 
-def _feasible(prototype: Prototype, given: Mapping[int, int]) -> bool:
-    """From the leaves up, find whether each position can be occupied, and whether it can be empty."""
-    occupied, empty = (
-        [True] * (len(prototype) + 1),
-        [True] * (len(prototype) + 1),
-    )  # the last is for child -1
-    for at, children in reversed(list(enumerate(prototype.children.tolist()))):
-        states = [prototype.states[at][given[at]]] if at in given else prototype.states[at]
-        arities = {state.arity for state in states if state}
-        occupied[at] = any(
-            all(occupied[child] if k < arity else empty[child] for k, child in enumerate(children))
-            for arity in arities
-        )
-        empty[at] = None in states and all(empty[child] for child in children)
-    return occupied[0]
-
-
-def matching(sample: AlignedPopulation, given: Mapping[int, int]) -> int:
-    """Count the individuals that fit the evidence. A state that none has is refused: only the prior would answer."""
-    fits = sample.rows[:, list(given)] == np.array(list(given.values()))
-    for (position, state), found in zip(given.items(), fits.any(axis=0), strict=True):
-        if not found:
-            label = sample.prototype.labels[position][state]
+def _position_named(name: str, prototype: Prototype) -> int | None:
+    """Return the position that a user's number or "fitness" names, or None if it names none."""
+    if name == "fitness":
+        if FITNESS not in prototype.paths:
             raise GpgmError(
-                f"That is impossible here: no program of this generation has {label} at {position + 1}."
+                "This run has no fitness node. Analyse it again with --fitness-classes 4."
             )
-    return int(sample.population.copies @ fits.all(axis=1))
+        return prototype.paths.index(FITNESS)
+    if not name.isdecimal() or len(name) > _MOST_POSITION_DIGITS:
+        return None
+    position = int(name) - 1
+    return position if 0 <= position < len(prototype) else None
+
+
+def _state_labelled(label: str, position: int, prototype: Prototype) -> int:
+    """Return the number of the state that has this label at a position, or refuse the label."""
+    labels = prototype.labels[position]
+    if label not in labels:
+        listed = ", ".join(labels[:_MOST_LISTED_STATES])
+        raise GpgmError(
+            f"That is impossible: position {position + 1} can hold {listed}, "
+            f"but not {excerpt(label)}."
+        )
+    return labels.index(label)
+
+
+def _state_text(prototype: Prototype, position: int, state: int) -> str:
+    """Name a state and its position for a message, as in "x at 3"."""
+    return f"{prototype.labels[position][state]} at {position + 1}"
+
+
+def _is_feasible(prototype: Prototype, given: Mapping[int, int]) -> bool:
+    """Say whether any program has these states.
+
+    From the leaves up, find whether each position can be occupied and whether it can be empty.
+    """
+    # Both lists have one more entry, for child -1: what is outside the tree can always be either.
+    can_be_occupied = [True] * (len(prototype) + 1)
+    can_be_empty = [True] * (len(prototype) + 1)
+
+    def allows_arity(children: list[int], arity: int) -> bool:
+        has_arguments = all(can_be_occupied[child] for child in children[:arity])
+        has_no_more = all(can_be_empty[child] for child in children[arity:])
+        return has_arguments and has_no_more
+
+    for position in reversed(range(len(prototype))):
+        children = prototype.children[position].tolist()
+        states = prototype.states[position]
+        if position in given:
+            states = (states[given[position]],)
+        arities = {state.arity for state in states if state is not None}
+        can_be_occupied[position] = any(allows_arity(children, arity) for arity in arities)
+        can_be_empty[position] = None in states and allows_arity(children, 0)
+    return can_be_occupied[0]
+
+
+def matching(aligned: AlignedPopulation, given: Mapping[int, int]) -> int:
+    """Count the individuals that fit the evidence.
+
+    A state that no individual has is refused, because only the prior would answer for it.
+    """
+    fits_all = np.ones(len(aligned.rows), bool)
+    for position, state in given.items():
+        fits = aligned.rows[:, position] == state
+        if not fits.any():
+            missing = _state_text(aligned.prototype, position, state)
+            raise GpgmError(
+                f"That is impossible here: no program of this generation has {missing}."
+            )
+        fits_all &= fits
+    return int(aligned.population.copies[fits_all].sum())
 
 
 def how(*answers: Answer) -> str:
-    """Say whether answers are exact."""
-    if (draws := min((answer.draws for answer in answers if answer.draws), default=None)) is None:
+    """Say whether answers are exact or, if not, how many draws the weakest is worth."""
+    draw_counts = [answer.draws for answer in answers if answer.draws]
+    if not draw_counts:
         return "exact"
-    return f"sampled, worth {draws:,} draws" + ": too few to trust" * (draws < FEW_DRAWS)
+    fewest = min(draw_counts)
+    text = f"sampled, worth {fewest:,} draws"
+    if fewest < FEW_DRAWS:
+        text += ": too few to trust"
+    return text

@@ -1,4 +1,7 @@
-"""Averages with their uncertainty, and tests, across independent runs. NaN marks a run that has no value."""
+"""Averages with their uncertainty, and tests, across independent runs.
+
+NaN marks a run that has no value.
+"""
 
 from collections.abc import Mapping
 from itertools import combinations
@@ -9,81 +12,113 @@ from scipy import special
 
 from gpgm_core.analysis.tables import Columns, columns_of
 
+# These probabilities bound a 95% confidence interval.
+_LOWER_PROBABILITY = 0.025
+_UPPER_PROBABILITY = 0.975
+
 
 class Band(NamedTuple):
+    """For each step, how many runs have a value, their average, and its confidence interval."""
+
     runs: np.ndarray
     centre: np.ndarray
     low: np.ndarray
     high: np.ndarray
 
 
-def band(values: np.ndarray, average: str) -> Band:
-    """Summarise each column of ``values[run, step]``, with a 95% confidence interval.
+class _PairwiseTest(NamedTuple):
+    """A comparison of two groups. The fields are the columns of the table of tests."""
 
-    A mean has Student's, from two runs. A median has the one from order statistics, which needs six.
-    """
-    known = np.isfinite(values)
-    runs = known.sum(axis=0)
+    first: str
+    second: str
+    first_runs: int
+    second_runs: int
+    first_median: float
+    second_median: float
+    a12: float
+    p: float
+
+
+def band(values: np.ndarray, average: str) -> Band:
+    """Give the "mean" or "median" of each column of ``values[run, step]``, with a 95% interval."""
     with np.errstate(all="ignore"):
         if average == "mean":
-            mean = np.where(known, values, 0).sum(axis=0) / runs
-            deviation = np.sqrt((np.where(known, values - mean, 0) ** 2).sum(axis=0) / (runs - 1))
-            margin = special.stdtrit(runs - 1, 0.975) * deviation / np.sqrt(runs)
-            return Band(runs, mean, mean - margin, mean + margin)
-        ordered = np.vstack(
-            [np.sort(np.where(known, values, np.nan), axis=0), np.full(len(runs), np.nan)]
-        )
-        ranks = np.arange(len(ordered))[:, None]
-        outside = (special.bdtr(ranks, runs, 0.5) <= 0.025).sum(axis=0) - 1  # runs beyond each end
+            return _mean_band(values)
+        return _median_band(values)
+
+
+def _mean_band(values: np.ndarray) -> Band:
+    """Return the means with Student's interval, which needs two runs."""
+    is_known = np.isfinite(values)
+    runs = is_known.sum(axis=0)
+    mean = np.where(is_known, values, 0).sum(axis=0) / runs
+    residuals = np.where(is_known, values - mean, 0)
+    variance = np.sum(residuals**2, axis=0) / (runs - 1)
+    critical_t = special.stdtrit(runs - 1, _UPPER_PROBABILITY)
+    margin = critical_t * np.sqrt(variance) / np.sqrt(runs)
+    return Band(runs, mean, mean - margin, mean + margin)
+
+
+def _median_band(values: np.ndarray) -> Band:
+    """Return the medians with the interval from order statistics, which needs six runs."""
+    is_known = np.isfinite(values)
+    runs = is_known.sum(axis=0)
     steps = np.arange(len(runs))
-    median = (ordered[(runs - 1) // 2, steps] + ordered[runs // 2, steps]) / 2
-    return Band(
-        runs,
-        median,
-        ordered[outside, steps],
-        ordered[np.where(outside < 0, -1, runs - 1 - outside), steps],
+    sorted_values = np.sort(np.where(is_known, values, np.nan), axis=0)
+    # A last row of NaN is added, so that rank -1 stands for a value that does not exist.
+    by_rank = np.vstack([sorted_values, np.full(len(steps), np.nan)])
+    lower_middle = by_rank[(runs - 1) // 2, steps]
+    upper_middle = by_rank[runs // 2, steps]
+    median = (lower_middle + upper_middle) / 2
+
+    # The number of runs below the true median is binomial. The interval starts at the highest
+    # rank that is still in its lower tail, and ends as far from the top.
+    ranks = np.arange(len(by_rank))[:, np.newaxis]
+    is_in_tail = special.bdtr(ranks, runs, 0.5) <= _LOWER_PROBABILITY
+    low_rank = is_in_tail.sum(axis=0) - 1
+    high_rank = np.where(low_rank < 0, -1, runs - 1 - low_rank)
+    return Band(runs, median, by_rank[low_rank, steps], by_rank[high_rank, steps])
+
+
+def pairwise_tests(groups: Mapping[str, np.ndarray]) -> Columns:
+    """Compare every two groups that have values.
+
+    The effect size is Vargha and Delaney's A. The test is Mann and Whitney's, and is also given
+    with Holm's correction.
+    """
+    known_values = {name: values[np.isfinite(values)] for name, values in groups.items()}
+    names = [name for name, values in known_values.items() if len(values)]
+    tests = [_compare(first, second, known_values) for first, second in combinations(names, 2)]
+    table = columns_of(_PairwiseTest._fields, tests)
+    table["p_holm"] = _holm_corrected(table["p"])
+    return table
+
+
+def _compare(first: str, second: str, groups: Mapping[str, np.ndarray]) -> _PairwiseTest:
+    """Test the groups that have these two names against each other."""
+    from scipy.stats import mannwhitneyu  # This is slow to load, so it waits until it is needed.
+
+    first_values = groups[first]
+    second_values = groups[second]
+    test = mannwhitneyu(first_values, second_values)
+    all_are_equal = np.ptp(np.concatenate([first_values, second_values])) == 0
+    return _PairwiseTest(
+        first=first,
+        second=second,
+        first_runs=len(first_values),
+        second_runs=len(second_values),
+        first_median=float(np.median(first_values)),
+        second_median=float(np.median(second_values)),
+        a12=float(test.statistic / len(first_values) / len(second_values)),
+        p=1.0 if all_are_equal else float(test.pvalue),
     )
 
 
-def differences(groups: Mapping[str, np.ndarray]) -> Columns:
-    """Compare every two groups: Vargha and Delaney's A, and Mann and Whitney's test with Holm's correction."""
-    from scipy.stats import mannwhitneyu  # slow to load
-
-    known = {name: values[np.isfinite(values)] for name, values in groups.items()}
-    rows = []
-    for (first, a), (second, b) in combinations(
-        [item for item in known.items() if len(item[1])], 2
-    ):
-        test = mannwhitneyu(a, b)
-        p = 1.0 if np.ptp(np.concatenate([a, b])) == 0 else float(test.pvalue)
-        rows.append(
-            (
-                first,
-                second,
-                len(a),
-                len(b),
-                float(np.median(a)),
-                float(np.median(b)),
-                float(test.statistic / len(a) / len(b)),
-                p,
-            )
-        )
-    table = columns_of(
-        (
-            "first",
-            "second",
-            "first_runs",
-            "second_runs",
-            "first_median",
-            "second_median",
-            "a12",
-            "p",
-        ),
-        rows,
-    )
-    order = np.argsort(table["p"], kind="stable")
-    corrected = np.empty(len(order))
-    corrected[order] = np.maximum.accumulate(
-        np.sort(table["p"]) * np.arange(len(order), 0, -1)
-    ).clip(max=1)
-    return table | {"p_holm": corrected.tolist()}
+def _holm_corrected(p_values: list[float]) -> list[float]:
+    """Return p-values with Holm's correction for multiple tests, in their original order."""
+    order = np.argsort(p_values, kind="stable")
+    tests_left = np.arange(len(p_values), 0, -1)
+    scaled = np.sort(p_values) * tests_left
+    corrected = np.empty(len(p_values))
+    corrected[order] = np.maximum.accumulate(scaled).clip(max=1)
+    return corrected.tolist()

@@ -297,7 +297,7 @@ def differences(study: Study, view: View) -> Columns:
         raise GpgmError(
             "Higher fitness is better in some of these runs, and lower in others, so it cannot be compared."
         )
-    return statistics.differences(
+    return statistics.pairwise_tests(
         runs.by_treatment(runs.values(view.measure)[:, runs.index(view.generation)])
     )
 

@@ -1,1 +1,1 @@
-"""Programs, the prototype tree they are aligned to, and the ancestry of its positions."""
+"""Programs, the prototype tree they are aligned to, and how its positions are related."""

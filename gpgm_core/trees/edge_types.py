@@ -17,14 +17,17 @@ EDGE_TYPES = (
     "unclassified",
     "fitness",
 )
-_ANCESTORS = {
+# These name the types by the number of levels between the two positions.
+_ANCESTOR_TYPES = {
     1: "parent",
     2: "grandparent",
     3: "2x-grandparent",
     4: "3x-grandparent",
     5: "4x-grandparent",
 }
-_BESIDE = {0: "sibling", 1: "uncle"}
+_SIDE_BRANCH_TYPES = {0: "sibling", 1: "uncle"}
+
+_CACHED_PROTOTYPES = 32
 
 
 def edge_type(first: Path, second: Path) -> str:
@@ -36,15 +39,20 @@ def edge_type(first: Path, second: Path) -> str:
     if FITNESS in (first, second):
         return "fitness"
     upper, lower = sorted((first, second), key=len)
-    gap = len(lower) - len(upper)
-    if lower[: len(upper)] == upper:
-        return _ANCESTORS.get(gap, "unclassified")
-    if lower[: len(upper) - 1] == upper[:-1]:
-        return _BESIDE.get(gap, "unclassified")
+    levels_apart = len(lower) - len(upper)
+    if _descends_from(lower, upper):
+        return _ANCESTOR_TYPES.get(levels_apart, "unclassified")
+    tree_parent = upper[:-1]
+    if _descends_from(lower, tree_parent):
+        return _SIDE_BRANCH_TYPES.get(levels_apart, "unclassified")
     return "unclassified"
 
 
-@lru_cache(maxsize=32)
+def _descends_from(path: Path, ancestor: Path) -> bool:
+    return path[: len(ancestor)] == ancestor
+
+
+@lru_cache(maxsize=_CACHED_PROTOTYPES)
 def possible_pairs(paths: tuple[Path, ...]) -> Counter[str]:
     """Count the pairs of positions of each type."""
-    return Counter(edge_type(*pair) for pair in combinations(paths, 2))
+    return Counter(edge_type(first, second) for first, second in combinations(paths, 2))

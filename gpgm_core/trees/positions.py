@@ -8,64 +8,95 @@ import numpy as np
 from gpgm_core.settings import Alignment
 from gpgm_core.trees import walks
 from gpgm_core.trees.alphabet import Alphabet, fitted_alphabet
-from gpgm_core.trees.paths import Path
+from gpgm_core.trees.paths import ROOT, Path
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.prototype import Prototype, child_table
 
 
 def full_prototype(alphabet: Alphabet, depth: int, limit: int) -> Prototype:
-    """Return the full tree for these symbols, or its first ``limit`` positions in breadth-first order."""
-    arity = max(symbol.arity for symbol in alphabet.symbols)
-    paths: list[Path] = [()]
-    for path in paths:
+    """Return the full tree for these symbols, or its first ``limit`` positions, level by level."""
+    largest_arity = max(symbol.arity for symbol in alphabet.symbols)
+    paths = [ROOT]
+    for path in paths:  # The list grows as it is read, which makes the walk breadth-first.
         if len(path) == depth or len(paths) >= limit:
             break
-        paths.extend((*path, k) for k in range(arity))
+        paths.extend((*path, argument) for argument in range(largest_arity))
     return Prototype.of(paths[:limit], alphabet, depth)
 
 
 def fitted_prototype(
-    populations: Callable[[], Iterable[Population]], settings: Alignment
+    populations: Callable[[], Iterable[Population]],
+    settings: Alignment,
 ) -> Prototype:
     """Return the full tree for a whole run if it fits the limit, else its most occupied positions.
 
-    ``populations`` starts a new pass over the run, so that only one generation is in memory at a time.
+    Each call of ``populations`` starts a new pass over the run, so that only one generation is in
+    memory at a time.
     """
     alphabet = fitted_alphabet(populations(), settings)
-    depth = max(int(walks.depths(population.arities).max()) for population in populations())
-    full = full_prototype(alphabet, depth, settings.positions + 1)
-    if len(full) <= settings.positions:
-        return full
-    return Prototype.of(_most_occupied(populations, settings.positions), alphabet, depth)
+    depth = max(_greatest_depth(population) for population in populations())
+    full_tree = full_prototype(alphabet, depth, settings.positions + 1)
+    if len(full_tree) <= settings.positions:
+        return full_tree
+    paths = _most_occupied(populations, settings.positions)
+    return Prototype.of(paths, alphabet, depth)
+
+
+def _greatest_depth(population: Population) -> int:
+    return int(walks.depths(population.arities).max())
 
 
 def _most_occupied(populations: Callable[[], Iterable[Population]], limit: int) -> list[Path]:
-    """Count one more level in each pass, below the positions that are still among the best.
+    """Return the ``limit`` positions at which the most individuals have a node.
 
-    No position is more occupied than its tree parent, and ties go to the shallower, so the best stay
-    connected and nothing below a discarded position could have won.
+    Each pass counts one more level, below the positions that are still among the best. No position
+    is more occupied than its tree parent, and ties go to the shallower. So the best stay connected,
+    and nothing below a discarded position could have won.
     """
-    best: list[Path] = [()]
+    best = [ROOT]
     for level in range(limit - 1):
-        frontier = [path for path in best if len(path) == level]
-        if not frontier:
+        if not any(len(path) == level for path in best):
             break
-        children = child_table(tuple(best))
-        # by_arity[position, a] counts the individuals whose node there has a arguments (at most limit)
-        by_arity = np.zeros((len(best), limit + 1))
-        for population in populations():
-            positions = walks.locate(population.arities, children)
-            inside = positions >= 0
-            cells = positions[inside] * (limit + 1) + np.minimum(population.arities[inside], limit)
-            weights = np.repeat(population.copies, population.sizes)[inside]
-            by_arity += np.bincount(cells, weights, by_arity.size).reshape(by_arity.shape)
-        at_least = dict(zip(best, by_arity[:, ::-1].cumsum(axis=1)[:, ::-1], strict=True))
-        ranked = [(-at_least[path][0], len(path), path) for path in best]
-        for path in frontier:
-            ranked += [
-                (-count, level + 1, (*path, k))
-                for k, count in enumerate(at_least[path][1:])
-                if count
-            ]
-        best = [path for _, _, path in heapq.nsmallest(limit, ranked)]
+        arity_counts = _counts_by_least_arity(populations(), best, limit)
+        occupancy = {}
+        for path, counts in zip(best, arity_counts, strict=True):
+            occupancy[path] = counts[0]
+            if len(path) == level:
+                occupancy |= _occupancy_of_arguments(path, counts)
+        best = _top_positions(occupancy, limit)
     return best
+
+
+def _counts_by_least_arity(
+    populations: Iterable[Population],
+    paths: list[Path],
+    arity_limit: int,
+) -> np.ndarray:
+    """Return ``counts[position, k]``: how many individuals have k or more arguments there."""
+    children = child_table(tuple(paths))
+    width = arity_limit + 1
+    counts = np.zeros((len(paths), width))
+    for population in populations:
+        positions = walks.locate(population.arities, children)
+        is_inside = positions >= 0
+        arities = np.minimum(population.arities[is_inside], arity_limit)
+        cells = positions[is_inside] * width + arities
+        node_copies = np.repeat(population.copies, population.sizes)
+        cell_counts = np.bincount(cells, weights=node_copies[is_inside], minlength=counts.size)
+        counts += cell_counts.reshape(counts.shape)
+    totals_from_the_right = np.fliplr(counts).cumsum(axis=1)
+    return np.fliplr(totals_from_the_right)
+
+
+def _occupancy_of_arguments(path: Path, counts_by_least_arity: np.ndarray) -> dict[Path, float]:
+    """Return how many individuals have a node at each occupied position just below this one."""
+    occupancy = {}
+    for argument, count in enumerate(counts_by_least_arity[1:]):
+        if count:
+            occupancy[(*path, argument)] = count
+    return occupancy
+
+
+def _top_positions(occupancy: dict[Path, float], limit: int) -> list[Path]:
+    """Return the most occupied positions. A tie goes to the shallower, and then to the left."""
+    return heapq.nsmallest(limit, occupancy, key=lambda path: (-occupancy[path], len(path), path))

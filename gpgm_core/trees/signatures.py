@@ -1,7 +1,12 @@
-"""Telling from programs alone whether they are strongly typed."""
+"""Telling from programs alone whether they are strongly typed.
 
-from collections.abc import Iterable
+A type is a set of symbols and slots, where a slot is the root or one argument of a function. A slot
+has the type of every symbol that ever fills it. In untyped programs, that joins them all.
+"""
+
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from networkx.utils import UnionFind
@@ -9,35 +14,60 @@ from networkx.utils import UnionFind
 from gpgm_core.trees.population import Population, Symbol
 from gpgm_core.trees.prototype import Prototype
 
-_LEAST_PROGRAMS = 100  # fewer can fall into types by chance
+_LEAST_PROGRAMS = 100  # Fewer programs can fall into types by chance.
+_MOST_STATES = 256  # A state is one byte.
+_ROOT_SLOT = "root"
+
+
+class _Slot(NamedTuple):
+    """One argument of a function, counted from 0."""
+
+    function: Symbol | None
+    argument: int
 
 
 def with_signatures(prototype: Prototype, populations: Iterable[Population]) -> Prototype:
-    """Number the symbols by their signatures, if the programs keep to several types.
-
-    An argument's place has the type of every symbol that ever fills it. In untyped programs, that joins them all.
-    """
-    types, programs = UnionFind(), 0
-    seen: set[Symbol] = set()
+    """Number the symbols by their signatures, if the programs keep to several types."""
+    types = UnionFind()
+    program_count = 0
+    seen_as_arguments: set[Symbol] = set()
     for population in populations:
-        rows, programs = (
-            prototype.align(population).astype(np.int64),
-            programs + len(population.sizes),
-        )
-        for root in np.unique(rows[:, 0]).tolist():
-            types.union("root", prototype.states[0][root])
-        for above, place in np.argwhere(prototype.children >= 0).tolist():
-            below = prototype.children[above, place]
-            for pair in np.unique(rows[:, above] << 8 | rows[:, below]).tolist():
-                if argument := prototype.states[below][pair & 255]:
-                    types.union((prototype.states[above][pair >> 8], place), argument)
-                    seen.add(argument)
-        if len({types[symbol] for symbol in prototype.symbols}) == 1:
+        rows = prototype.align(population).astype(np.int64)
+        program_count += len(rows)
+        for state in np.unique(rows[:, 0]).tolist():
+            types.union(_ROOT_SLOT, prototype.states[0][state])
+        for slot, symbol in _filled_slots(prototype, rows):
+            types.union(slot, symbol)
+            seen_as_arguments.add(symbol)
+        if _count_types(types, prototype.symbols) == 1:
             break
-    if programs < _LEAST_PROGRAMS or len({types[symbol] for symbol in seen}) < 2:
+    if program_count < _LEAST_PROGRAMS or _count_types(types, seen_as_arguments) < 2:
         return prototype
-    found = [
-        (types[each], *(types[each, place] for place in range(each.arity)))
-        for each in prototype.symbols
-    ]
-    return replace(prototype, signatures=tuple(map(found.index, found)))
+    signatures = [_signature(types, symbol) for symbol in prototype.symbols]
+    numbers = tuple(signatures.index(signature) for signature in signatures)
+    return replace(prototype, signatures=numbers)
+
+
+def _filled_slots(prototype: Prototype, rows: np.ndarray) -> list[tuple[_Slot, Symbol]]:
+    """Return the arguments of functions, with each symbol that fills them in these rows."""
+    filled = []
+    for tree_parent, argument in np.argwhere(prototype.children >= 0).tolist():
+        child = prototype.children[tree_parent, argument]
+        state_pairs = rows[:, tree_parent] * _MOST_STATES + rows[:, child]
+        for state_pair in np.unique(state_pairs).tolist():
+            upper_state, lower_state = divmod(state_pair, _MOST_STATES)
+            function = prototype.states[tree_parent][upper_state]
+            symbol = prototype.states[child][lower_state]
+            if symbol is not None:
+                filled.append((_Slot(function, argument), symbol))
+    return filled
+
+
+def _count_types(types: UnionFind, symbols: Iterable[Symbol]) -> int:
+    return len({types[symbol] for symbol in symbols})
+
+
+def _signature(types: UnionFind, symbol: Symbol) -> tuple[Hashable, ...]:
+    """Return the type of a symbol, followed by the types of its arguments."""
+    argument_types = [types[_Slot(symbol, argument)] for argument in range(symbol.arity)]
+    return (types[symbol], *argument_types)

@@ -1,7 +1,7 @@
 """Compiled walks over programs in prefix order.
 
-Each keeps a stack of what it knows about the subtrees still to come, with the leftmost on top. The stack is
-empty exactly between two programs, and nothing recurses, so depth has no limit.
+Each keeps a stack of what it knows about the subtrees still to come, with the leftmost on top. The
+stack is empty exactly between two programs, and nothing recurses, so depth has no limit.
 """
 
 import numpy as np
@@ -10,31 +10,50 @@ from numba import njit
 
 @njit(cache=True, nogil=True)
 def depths(arities: np.ndarray) -> np.ndarray:
-    """Return the depth of every node."""
-    found = np.empty(len(arities), np.int32)
-    waiting = np.empty(len(arities), np.int32)
+    """Return the depth of every node. The stack holds the depths of the subtrees to come.
+
+    Args:
+        arities: The arity of every node of whole programs, laid end to end in prefix order.
+    """
+    node_depths = np.empty(len(arities), np.int32)
+    stack = np.empty(len(arities), np.int32)
     top = 0
     for node in range(len(arities)):
-        depth = waiting[top - 1] if top else 0
-        top = max(top - 1, 0)
-        found[node] = depth
+        depth = 0  # With an empty stack, this node is the root of the next program.
+        if top > 0:
+            top -= 1
+            depth = stack[top]
+        node_depths[node] = depth
         for _ in range(arities[node]):
-            waiting[top] = depth + 1
+            stack[top] = depth + 1
             top += 1
-    return found
+    return node_depths
 
 
 @njit(cache=True, nogil=True)
 def locate(arities: np.ndarray, children: np.ndarray) -> np.ndarray:
-    """Return the position of every node, or -1 outside the tree whose ``children[position, k]`` is given."""
-    found = np.empty(len(arities), np.int32)
-    waiting = np.empty(len(arities), np.int32)
+    """Return the position of every node, or -1 for a node outside the prototype tree.
+
+    The stack holds the positions of the subtrees to come.
+
+    Args:
+        arities: The arity of every node of whole programs, laid end to end in prefix order.
+        children: ``children[position, k]`` is the position of its k-th argument, or -1. The root is
+            position 0.
+    """
+    positions = np.empty(len(arities), np.int32)
+    stack = np.empty(len(arities), np.int32)
     top = 0
     for node in range(len(arities)):
-        position = waiting[top - 1] if top else 0
-        top = max(top - 1, 0)
-        found[node] = position
-        for k in range(arities[node] - 1, -1, -1):
-            waiting[top] = children[position, k] if position >= 0 and k < children.shape[1] else -1
+        position = 0  # With an empty stack, this node is the root of the next program.
+        if top > 0:
+            top -= 1
+            position = stack[top]
+        positions[node] = position
+        for argument in range(arities[node] - 1, -1, -1):
+            if position >= 0 and argument < children.shape[1]:
+                stack[top] = children[position, argument]
+            else:
+                stack[top] = -1
             top += 1
-    return found
+    return positions
