@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from gpgm_core.evolution.problems import RANDOM, Problem, problem_of
-from gpgm_core.networks.limits import plan, require_memory
+from gpgm_core.networks.limits import require_memory, require_room_to_learn
 from gpgm_core.settings import Alignment, Evolution
 from gpgm_core.trees.alphabet import Alphabet, fitted_alphabet
 from gpgm_core.trees.population import Population
@@ -80,7 +80,7 @@ def fitted_outline(
 def require_room(prototype: Prototype, rows: int, recipe: Recipe) -> None:
     """Refuse a table of this shape if learning its network would take too much."""
     state_count = sum(len(states) for states in prototype.states)
-    plan(len(prototype), rows, state_count, recipe.learning)
+    require_room_to_learn(len(prototype), rows, state_count, recipe.learning)
 
 
 def _require_room_to_breed(problem: Problem, settings: Evolution) -> None:

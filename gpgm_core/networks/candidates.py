@@ -1,4 +1,4 @@
-"""Each variable's candidate parent sets: scored, pruned and ranked."""
+"""Scoring, pruning and ranking each variable's candidate parent sets."""
 
 from collections.abc import Callable, Iterable
 from itertools import chain, combinations
@@ -8,22 +8,29 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gpgm_core.networks import subsets
-from gpgm_core.networks.counting import Layout, lay_out, score_extensions
+from gpgm_core.networks.counting import score_extensions
+from gpgm_core.networks.layout import Layout, lay_out
 from gpgm_core.networks.scores import UNIT, penalty, set_score, tabulate
+from gpgm_core.networks.subsets import NO_TWIN, NONE, Families
 from gpgm_core.networks.table import Table
 from gpgm_core.settings import Learning
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-"""``map``, or a thread pool's."""
+"""The built-in ``map``, or that of a thread pool."""
 
-_BATCH = 128
-_RUINOUS = (
-    2.0**33
-)  # a penalty per member that no data can repay; larger ones are cut to it, to fit an integer
+_SETS_PER_BATCH = 128
+# No data can repay this penalty for each member. Larger ones are cut to it, to fit an integer.
+_RUINOUS_PENALTY = 2.0**33
 
 
 class Candidates(NamedTuple):
-    """Variable v's parent sets are rows ``starts[v]:starts[v + 1]``, best first. The last is the empty set."""
+    """Every variable's candidate parent sets. A *row* is one parent set of one child.
+
+    Attributes:
+        starts: ``[child]``, its first row. One more entry ends the last child's rows.
+        parents: ``[row, slot]``, the members of the set, padded with NONE.
+        scores: ``[row]``, the score. Each child's rows run from its best set to the empty set.
+    """
 
     starts: np.ndarray
     parents: np.ndarray
@@ -31,10 +38,15 @@ class Candidates(NamedTuple):
 
 
 class Scorer:
-    """Scores sets of columns on request, each once, and collects the parent sets that survive pruning.
+    """Scores sets of columns on request, each once, and keeps the families that survive pruning.
 
-    Columns are numbered as in ``layout``, and a set is an ascending row of them. ``seen`` holds a flag for each
-    row of the latest ``candidates()``, for the search to use. A flag follows its row when more are ranked.
+    Columns are numbered as in ``layout``. An array of ``sets`` has one ascending set in each row.
+
+    Attributes:
+        limit: The most parents that a variable can have.
+        screened: Whether some parent sets within the limit may be left unscored.
+        seen: A flag for each row of the latest ``candidates()``, for the search to use. A flag
+            follows its row when more are ranked.
     """
 
     def __init__(self, table: Table, settings: Learning, mapper: Mapper = map) -> None:
@@ -43,40 +55,50 @@ class Scorer:
         self.limit = min(settings.max_parents, table.width - 1)
         self.screened = True
         self.seen = np.empty(0, bool)
-        self._score_name, self._rows = settings.score, table.total
-        self._cell_scores = tabulate(table, settings)
-        self._places, stored = subsets.place_values(table.width, self.limit)
-        self._cache = np.zeros(stored, np.int64)
-        self._cache[0] = round(set_score(table, [], settings) * UNIT)
-        self._turns = np.zeros(stored, np.int32)
-        self._turn = 0
-        self._twins = (
-            _earlier_twins(self.layout) if settings.search == "memetic" else np.full(self.width, -1)
-        )
         self._map = mapper
-        self._families: list[tuple[np.ndarray, ...]] = []
+        self._score_name = settings.score
+        self._total_weight = table.total
+        self._cell_scores = tabulate(table, settings)
+        self._families: list[Families] = []
+
+        # The kernels in subsets.py say what these arrays hold.
+        n_sets = subsets.count_sets(table.width, self.limit)
+        self._place_values = subsets.list_place_values(table.width, self.limit)
+        self._set_scores = np.zeros(n_sets, np.int64)
+        self._set_scores[0] = round(set_score(table, [], settings) * UNIT)
+        self._turns = np.zeros(n_sets, np.int32)
+        self._turns_taken = 0
+        if settings.search == "memetic":
+            self._twins = _earlier_twins(self.layout)
+        else:
+            self._twins = np.full(self.width, NO_TWIN)
 
     def score_all(self, parents: int) -> None:
         """Score every parent set up to this size."""
         for size in range(min(parents, self.limit) + 1):
-            every = np.fromiter(
-                chain.from_iterable(combinations(range(self.width), size)), np.int64
-            )
-            self._run(self.unextended(every.reshape(comb(self.width, size), size)))
+            sets = _all_sets(self.width, size)
+            self._score_in_batches(self.unextended(sets))
         self.screened = parents < self.limit
 
     def extend(self, sets: np.ndarray) -> None:
-        """Score these sets plus every other column, and first the smaller sets that pruning compares them with."""
+        """Score each of these sets plus every other column.
+
+        The smaller sets that pruning compares them with are scored first.
+        """
         sets = self.unextended(sets)
-        if len(sets):
-            self.extend(np.concatenate([np.delete(sets, k, axis=1) for k in range(sets.shape[1])]))
-            self._run(sets[np.unique(self.index(sets), return_index=True)[1]])
+        if len(sets) == 0:
+            return
+        less_one_member = [np.delete(sets, k, axis=1) for k in range(sets.shape[1])]
+        self.extend(np.concatenate(less_one_member))
+        _, distinct = np.unique(self.index(sets), return_index=True)
+        self._score_in_batches(sets[distinct])
 
     def index(self, sets: np.ndarray) -> np.ndarray:
-        return sum(
-            (self._places[k][members] for k, members in enumerate(sets.T)),
-            np.zeros(len(sets), np.int64),
-        )
+        """Return the number under which each set is stored."""
+        indices = np.zeros(len(sets), np.int64)
+        for k, members in enumerate(sets.T):
+            indices += self._place_values[k][members]
+        return indices
 
     def is_extended(self, sets: np.ndarray) -> np.ndarray:
         return self._turns[self.index(sets)] > 0
@@ -86,66 +108,88 @@ class Scorer:
 
     def scores_of(self, sets: np.ndarray) -> np.ndarray:
         """Look up sets that have been scored, of at most ``limit`` columns."""
-        return self._cache[self.index(sets)]
+        return self._set_scores[self.index(sets)]
 
-    def count(self, sets: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        """Return the score of ``sets[i]`` plus column d, wherever ``wanted[i, d]``."""
-        found = score_extensions(self.layout, self._cell_scores, sets, wanted)
+    def extension_scores(self, sets: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        """Return ``[i, column]``, the score of ``sets[i]`` plus that column, where it is wanted."""
+        scores = score_extensions(self.layout, self._cell_scores, sets, wanted)
         if self._score_name != "bdeu":
-            declared = self.layout.declared
-            states, which = np.unique(
-                np.outer(declared[sets].prod(axis=1), declared), return_inverse=True
-            )
-            penalties = np.array(
-                [penalty(self._score_name, self._rows, count) for count in states.tolist()]
-            )
-            found -= np.rint(np.minimum(penalties, _RUINOUS * (sets.shape[1] + 1)) * UNIT).astype(
-                np.int64
-            )[which]
-        return found
+            scores -= self._extension_penalties(sets)
+        return scores
 
     def candidates(self) -> Candidates:
-        """Rank what has been scored so far. Equal scores keep the order in which they were scored."""
-        children, parents, scores = map(np.concatenate, zip(*self._families, strict=True))
+        """Rank what has been scored so far. Equal scores keep the order they were scored in."""
+        children = np.concatenate([batch.children for batch in self._families])
+        parents = np.concatenate([batch.parents for batch in self._families])
+        scores = np.concatenate([batch.scores for batch in self._families])
         order = np.lexsort((-scores, children))
-        self.seen = np.pad(self.seen, (0, len(scores) - len(self.seen)))[order]
-        self._families = [(children[order], parents[order], scores[order])]
-        children, parents, scores = self._families[0]
-        return Candidates(np.searchsorted(children, np.arange(self.width + 1)), parents, scores)
+        ranked = Families(children[order], parents[order], scores[order])
+        self._families = [ranked]
+
+        n_new = len(scores) - len(self.seen)
+        self.seen = np.pad(self.seen, (0, n_new))[order]
+        starts = np.searchsorted(ranked.children, np.arange(self.width + 1))
+        return Candidates(starts, ranked.parents, ranked.scores)
 
     def in_table_order(self, parents: np.ndarray) -> list[list[int]]:
-        """Turn ``parents[variable]`` into lists, numbered as the table's columns are."""
+        """Turn ``parents[variable, slot]`` into lists, numbered as the table's columns are."""
         original = self.layout.original
-        return [
-            sorted(original[given[given != subsets.NONE]].tolist())
-            for given in parents[np.argsort(original)]
+        parent_lists = []
+        for variable in np.argsort(original):
+            padded = parents[variable]
+            members = original[padded[padded != NONE]]
+            parent_lists.append(sorted(members.tolist()))
+        return parent_lists
+
+    def _extension_penalties(self, sets: np.ndarray) -> np.ndarray:
+        """Return ``[i, column]``, the penalty of ``sets[i]`` plus that column, in score units."""
+        declared = self.layout.declared
+        products = np.outer(declared[sets].prod(axis=1), declared)
+        distinct, inverse = np.unique(products, return_inverse=True)
+        penalties = [
+            penalty(self._score_name, self._total_weight, states) for states in distinct.tolist()
         ]
+        n_members = sets.shape[1] + 1
+        capped = np.minimum(penalties, _RUINOUS_PENALTY * n_members)
+        in_units = np.rint(capped * UNIT).astype(np.int64)
+        return in_units[inverse]
 
-    def _run(self, sets: np.ndarray) -> None:
-        self._turns[self.index(sets)] = self._turn + 1 + np.arange(len(sets))
-        self._turn += len(sets)
-        self._families += self._map(
-            self._score, (sets[at : at + _BATCH] for at in range(0, len(sets), _BATCH))
-        )
+    def _score_in_batches(self, sets: np.ndarray) -> None:
+        """Extend distinct sets. Their turns are fixed first, so threads cannot change results."""
+        first_turn = self._turns_taken + 1
+        self._turns[self.index(sets)] = first_turn + np.arange(len(sets))
+        self._turns_taken += len(sets)
+        batch_starts = range(0, len(sets), _SETS_PER_BATCH)
+        batches = (sets[start : start + _SETS_PER_BATCH] for start in batch_starts)
+        self._families.extend(self._map(self._score_batch, batches))
 
-    def _score(self, sets: np.ndarray) -> tuple[np.ndarray, ...]:
+    def _score_batch(self, sets: np.ndarray) -> Families:
         sets = np.ascontiguousarray(sets)
-        wanted = subsets.unseen_extensions(sets, self._places, self._turns)
+        wanted = subsets.unseen_extensions(sets, self._place_values, self._turns)
+        scores = self.extension_scores(sets, wanted)
         return subsets.keep_families(
-            sets, wanted, self.count(sets, wanted), self._places, self._cache, self._twins
+            sets, wanted, scores, self._place_values, self._set_scores, self._twins
         )
+
+
+def _all_sets(width: int, size: int) -> np.ndarray:
+    members = chain.from_iterable(combinations(range(width), size))
+    return np.fromiter(members, np.int64).reshape(comb(width, size), size)
 
 
 def _earlier_twins(layout: Layout) -> np.ndarray:
-    """Return for each column the last one before it that no score can tell from it, or -1.
+    """Return for each column the last one before it that no score can tell from it, or NO_TWIN.
 
-    Twins split the rows alike and declare as many states: constant positions, for the most part. Any network
-    can be relabelled so that its parents are the first twins, which removes a great many ties.
+    Twins split the rows alike and declare as many states. Most of them are constant positions. Any
+    network can be relabelled so that its parents are the first twins, which removes many ties.
     """
-    twins = np.full(len(layout.states), -1)
-    last: dict[tuple[int, bytes], int] = {}
+    twins = np.full(len(layout.states), NO_TWIN)
+    last_alike: dict[tuple[int, bytes], int] = {}
     for column, states in enumerate(layout.states):
-        first_rows = np.unique(states, return_index=True)[1].astype(np.int32)
-        key = (layout.declared[column], first_rows[states].tobytes())
-        twins[column], last[key] = last.get(key, -1), column
+        # Naming each state after the first row that has it leaves only how the rows are split.
+        _, first_rows = np.unique(states, return_index=True)
+        split = first_rows.astype(np.int32)[states]
+        key = (layout.declared[column], split.tobytes())
+        twins[column] = last_alike.get(key, NO_TWIN)
+        last_alike[key] = column
     return twins

@@ -1,227 +1,270 @@
-"""Counting: the scores of a set of columns extended by every other column, in one pass over the rows.
+"""Scoring a set of columns extended by every other column, in one pass over the rows.
 
-Each state that occurs has a lane, and a row is a bit in the lanes of its states. Adding up the weighted rows in
-one cell of a set gives that cell's counts for all extensions at once. The cell in which every member has its
-commonest state is never added up: it is the total less the other cells.
+A *cell* of a set is one combination of its members' states. Adding up the weighted rows in a cell,
+lane by lane (see layout.py), gives that cell's counts for all extensions at once. Cell 0, in which
+every member has its commonest state, is never added up: it is the total less the other cells.
+
+Hot loops index with unsigned integers, which spares Numba a check for negative indices.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from gpgm_core.kernels import helper, inlined_helper, kernel
+from gpgm_core.networks.layout import MAX_WEIGHT, Layout
 from gpgm_core.networks.scores import UNIT, CellScores
-from gpgm_core.networks.table import Table
 from gpgm_core.networks.vectors import LANES, add_lanes
 
-_FULL = 2**16 - 1
+_BYTE_VALUES = 256  # A state is a byte, so no column has more states than this.
+_NOT_LISTED = -1
 
 
-class Layout(NamedTuple):
-    """A table arranged for counting. The columns that vary in the fewest rows come first."""
+@kernel
+def score_extensions(
+    layout: Layout, cell_scores: CellScores, sets: np.ndarray, wanted: np.ndarray
+) -> np.ndarray:
+    """Score sets of columns, each extended by one more column. No penalty is subtracted.
 
-    original: np.ndarray  # [column] -> its number in the table
-    declared: np.ndarray  # [column] -> declared states
-    observed: np.ndarray  # [column] -> states that occur
-    states: np.ndarray  # [column, row] -> state, where 0 is the commonest
-    owner: np.ndarray  # [lane] -> column
-    blocks: np.ndarray  # [lane // LANES, row] -> LANES bits, in 16-bit words
-    weights: np.ndarray  # [row]
-    totals: np.ndarray  # [lane] -> weight in all
+    Args:
+        layout: The table.
+        cell_scores: What a cell scores for each count.
+        sets: ``[i, k]``, the k-th member of set i.
+        wanted: ``[i, column]``, whether to score set i plus that column.
+
+    Returns:
+        ``[i, column]``, the score of that extension where it is wanted, and 0 elsewhere.
+    """
+    width, n_rows = layout.states.shape
+    most_cells = n_rows + 1
+    extension_scores = np.empty((len(sets), width), np.int64)
+    # The helpers that fill these arrays say what they hold.
+    keys = np.empty(n_rows, np.uint32)
+    numbers = np.empty(most_cells * _BYTE_VALUES, np.uint32)
+    rows = np.empty(n_rows, np.uint32)
+    cells = np.empty(n_rows, np.uint32)
+    sums = np.zeros((most_cells, LANES), np.uint16)
+    counts = np.empty((most_cells, LANES), np.uint32)
+    # For each extension, these hold its number of joint states and its row of the cell scores.
+    products = np.empty(width, np.int64)
+    entries = np.empty(width, np.int64)
+
+    for i in range(len(sets)):
+        n_keys = _key_rows(layout, sets[i], keys, numbers)
+        n_listed = _list_rows(keys, rows, cells)
+        n_cells = _renumber(cells, n_listed, n_keys, numbers)
+
+        set_product = 1
+        for k in range(sets.shape[1]):
+            set_product *= layout.declared[sets[i, k]]
+        for column in range(width):
+            extension_scores[i, column] = 0
+            if wanted[i, column]:
+                products[column] = set_product * layout.declared[column]
+                entries[column] = _find(cell_scores.products, products[column])
+
+        for block in range(len(layout.blocks)):
+            first_lane = block * LANES
+            owners = layout.owner[first_lane : first_lane + LANES]
+            if not _any_wanted(wanted[i], owners):
+                continue
+            _add_up(
+                layout.blocks[block], layout.weights, rows, cells, n_listed, sums, counts[:n_cells]
+            )
+            for lane in range(len(owners)):
+                column = owners[lane]
+                if wanted[i, column]:
+                    extension_scores[i, column] += _score_lane(
+                        cell_scores,
+                        entries[column],
+                        products[column],
+                        counts,
+                        n_cells,
+                        lane,
+                        layout.totals[first_lane + lane],
+                    )
+    return extension_scores
 
 
-def lay_out(table: Table) -> Layout:
-    """Arrange a table. A row whose weight does not fit 16 bits is split into several."""
-    pieces = -(-table.weights // _FULL)
-    weights = np.full(pieces.sum(), _FULL, np.uint16)
-    weights[pieces.cumsum() - 1] = (table.weights - 1) % _FULL + 1
-    # Sorted rows would add to one cell many times running, each addition waiting for the last.
-    mixed = np.random.default_rng(0).permutation(len(weights))
-    weights, columns = (
-        weights[mixed],
-        np.ascontiguousarray(np.repeat(table.rows, pieces, axis=0)[mixed].T),
-    )
-    counts = [np.bincount(column) for column in columns]
-    original = np.argsort([-count.max() for count in counts], kind="stable")
-    ranks = [np.argsort(np.argsort(-count, kind="stable")).astype(np.uint8) for count in counts]
-    states = np.array([ranks[column][columns[column]] for column in original])
-    observed = states.max(axis=1).astype(np.int64) + 1
-    blocks = np.zeros((-(-observed.sum() // LANES), len(weights), LANES // 16), np.uint16)
-    totals = np.zeros(observed.sum(), np.int64)
-    _fill(states, weights, observed, blocks, totals)
-    owner = np.repeat(np.arange(table.width), observed)
-    return Layout(
-        original, table.declared[original], observed, states, owner, blocks, weights, totals
-    )
+@helper
+def _key_rows(layout: Layout, columns: np.ndarray, keys: np.ndarray, numbers: np.ndarray) -> int:
+    """Give each row a key for its cell, and return a number above all the keys.
+
+    Two rows get the same key exactly when they are in the same cell. The key of cell 0 is 0.
+
+    Args:
+        layout: The table.
+        columns: The members of the set.
+        keys: ``[row]``, receives the key.
+        numbers: Scratch space for ``_renumber``.
+    """
+    n_rows = len(keys)
+    for row in range(n_rows):
+        keys[row] = 0
+    n_keys = 1
+    for k in range(len(columns)):
+        states = layout.states[columns[k]]
+        n_states = np.uint32(layout.observed[columns[k]])
+        if n_keys > n_rows:
+            # Keeping only the keys that occur ensures that they always fit the scratch space.
+            n_keys = _renumber(keys, n_rows, n_keys, numbers)
+        for row in range(n_rows):
+            keys[row] = keys[row] * n_states + states[row]
+        n_keys *= n_states
+    return n_keys
 
 
-@njit(cache=True, nogil=True)
-def _fill(
-    states: np.ndarray,
-    weights: np.ndarray,
-    observed: np.ndarray,
-    blocks: np.ndarray,
-    totals: np.ndarray,
-) -> None:
-    first = 0
-    for column in range(len(observed)):
-        for row in range(len(weights)):
-            lane = first + states[column, row]
-            blocks[lane // LANES, row, lane % LANES // 16] |= 1 << lane % 16
-            totals[lane] += weights[row]
-        first += observed[column]
+@helper
+def _list_rows(keys: np.ndarray, rows: np.ndarray, cells: np.ndarray) -> int:
+    """List the rows that are outside cell 0, and return how many there are.
+
+    Args:
+        keys: ``[row]``, the key of its cell.
+        rows: Receives those rows.
+        cells: Receives their keys.
+    """
+    n_listed = np.uint64(0)
+    for row in range(len(keys)):
+        # A row in cell 0 is written too, and then overwritten. A branch would be mispredicted.
+        rows[n_listed] = row
+        cells[n_listed] = keys[row]
+        n_listed += np.uint64(keys[row] != 0)
+    return np.int64(n_listed)
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@helper
+def _renumber(keys: np.ndarray, length: int, n_keys: int, numbers: np.ndarray) -> int:
+    """Replace keys by consecutive numbers, keeping 0 as 0, and return one more than the highest.
+
+    Args:
+        keys: Holds ``length`` keys, all below ``n_keys``.
+        numbers: ``[key]``, scratch space. It first says whether the key occurs, as 0 or 1, and then
+            holds its new number.
+    """
+    for key in range(n_keys):
+        numbers[key] = 0
+    for k in range(length):
+        numbers[keys[k]] = 1
+    numbers[0] = 0
+    next_number = 1
+    for key in range(n_keys):
+        occurs = numbers[key]
+        numbers[key] = next_number * occurs  # A branch would be mispredicted.
+        next_number += occurs
+    for k in range(length):
+        keys[k] = numbers[keys[k]]
+    return next_number
+
+
+@inlined_helper
+def _find(ascending: np.ndarray, value: int) -> int:
+    """Return the index of a value in a sorted array, or _NOT_LISTED."""
+    low = 0
+    high = len(ascending) - 1
+    while low < high:
+        middle = (low + high) // 2
+        if ascending[middle] < value:
+            low = middle + 1
+        else:
+            high = middle
+    return low if ascending[low] == value else _NOT_LISTED
+
+
+@inlined_helper
+def _any_wanted(wanted: np.ndarray, owners: np.ndarray) -> bool:
+    """Say whether ``wanted[column]`` holds for any of the columns that own a block's lanes."""
+    is_wanted = False
+    for column in range(owners[0], owners[-1] + 1):
+        is_wanted |= wanted[column]
+    return is_wanted
+
+
+@helper
 def _add_up(
     block: np.ndarray,
     weights: np.ndarray,
     rows: np.ndarray,
     cells: np.ndarray,
-    narrow: np.ndarray,
+    n_listed: int,
+    sums: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    """Count ``rows`` into ``counts[cell, lane]``. Sums run in 16 bits, and move on before they could overflow."""
-    k, first = np.uint64(0), True
-    while first or k < len(rows):
-        room = _FULL
-        while k < len(rows) and weights[rows[k]] <= room:
-            room -= weights[rows[k]]
-            add_lanes(narrow, cells[k], block, rows[k], weights[rows[k]])
+    """Count the listed rows in the lanes of one block.
+
+    Rows are added in 16 bits, which is quick. Those sums move to ``counts`` before they could
+    overflow.
+
+    Args:
+        block: ``[row, word]``, the row's bits.
+        weights: ``[row]``, how often the row occurs.
+        rows: Holds the ``n_listed`` rows to count.
+        cells: Holds the cell of each of those rows.
+        sums: ``[cell, lane]``, the 16-bit sums. They are all 0 before and after.
+        counts: ``[cell, lane]``, receives the weight of the cell's rows that are in the lane.
+    """
+    k = np.uint64(0)
+    end = np.uint64(n_listed)
+    is_first_pass = True
+    while is_first_pass or k < end:
+        room = MAX_WEIGHT
+        while k < end:
+            row = rows[k]
+            weight = weights[row]
+            if weight > room:
+                break
+            room -= weight
+            add_lanes(sums, cells[k], block, row, weight)
             k += np.uint64(1)
         for cell in range(len(counts)):
             for lane in range(LANES):
-                counts[cell, lane] = narrow[cell, lane] + (
-                    np.uint32(0) if first else counts[cell, lane]
-                )
-                narrow[cell, lane] = 0
-        first = False
+                earlier = np.uint32(0) if is_first_pass else counts[cell, lane]
+                counts[cell, lane] = earlier + sums[cell, lane]
+                sums[cell, lane] = 0
+        is_first_pass = False
 
 
-@njit(cache=True, nogil=True)
-def _find_cells(
-    layout: Layout, columns: np.ndarray, scratch: np.ndarray, rows: np.ndarray, cells: np.ndarray
-) -> tuple[int, int]:
-    """List the ``rows`` outside the all-commonest cell of ``columns``, and number the ``cells`` they are in.
-
-    Returns how many such rows and cells there are.
-    """
-    n_rows = len(rows)
-    keys, numbers = scratch[:n_rows], scratch[n_rows:]
-    for row in range(n_rows):
-        keys[row] = 0
-    n_keys = 1
-    for level in range(len(columns)):
-        states, n_states = layout.states[columns[level]], np.uint32(layout.observed[columns[level]])
-        if n_keys > n_rows:  # number the keys that occur, so that they always fit the scratch
-            n_keys = _renumber(keys, n_rows, n_keys, numbers)
-        for row in range(n_rows):
-            keys[row] = keys[row] * n_states + states[row]
-        n_keys *= n_states
-    found = np.uint64(0)
-    for row in range(n_rows):
-        rows[found], cells[found] = row, keys[row]
-        found += np.uint64(keys[row] != 0)
-    return np.int64(found), _renumber(cells, np.int64(found), n_keys, numbers)
-
-
-@njit(cache=True, nogil=True)
-def _renumber(keys: np.ndarray, length: int, n_keys: int, numbers: np.ndarray) -> int:
-    """Replace keys by consecutive numbers, keeping 0 as 0, and return one more than the highest."""
-    for key in range(n_keys):
-        numbers[key] = 0
-    for k in range(length):
-        numbers[keys[k]] = 1
-    numbers[0], used = 0, 1
-    for key in range(n_keys):
-        present = numbers[key]
-        numbers[key] = used * present
-        used += present
-    for k in range(length):
-        keys[k] = numbers[keys[k]]
-    return used
-
-
-@njit(cache=True, nogil=True)
-def _score_slowly(
-    scores: CellScores, entry: int, product: int, counts: np.ndarray, rest: int
+@inlined_helper
+def _score_lane(
+    cell_scores: CellScores,
+    entry: int,
+    product: int,
+    counts: np.ndarray,
+    n_cells: int,
+    lane: int,
+    lane_total: int,
 ) -> int:
-    """Score one lane whose counts may not all be listed. ``rest`` less ``counts`` is the count in cell 0."""
-    prior, total = scores.sample_size / product, 0
-    for cell in range(len(counts) + 1):
-        count = np.int64(counts[cell]) if cell < len(counts) else rest
+    """Return what the rows in one lane add to the score of an extension.
+
+    Args:
+        cell_scores: What a cell scores for each count.
+        entry: The row of ``cell_scores`` for the extension, or _NOT_LISTED.
+        product: The extension's number of joint states.
+        counts: ``[cell, lane]``, the counts in ``n_cells`` cells, with 0 in place of cell 0's.
+        lane_total: The lane's count over all cells, including cell 0.
+    """
+    by_count = cell_scores.by_count
+    score = 0
+    rest = lane_total
+    if entry != _NOT_LISTED and lane_total < by_count.shape[1]:
+        for cell in range(n_cells):
+            rest -= counts[cell, lane]
+            score += by_count[np.uint64(entry), counts[cell, lane]]
+        return score + by_count[entry, rest]
+    for cell in range(n_cells):
+        count = np.int64(counts[cell, lane])
         rest -= count
-        if entry >= 0 and count < scores.by_count.shape[1]:
-            total += scores.by_count[entry, count]
-        elif count and not prior:
-            total += round(count * math.log(count) * UNIT)
-        elif count:
-            total += round((math.lgamma(prior + count) - math.lgamma(prior)) * UNIT)
-    return total
+        score += _score_cell(cell_scores, entry, product, count)
+    return score + _score_cell(cell_scores, entry, product, rest)
 
 
-@njit(cache=True, nogil=True)
-def score_extensions(
-    layout: Layout, scores: CellScores, sets: np.ndarray, wanted: np.ndarray
-) -> np.ndarray:
-    """Return ``found[i, d]``, the score of ``sets[i]`` plus column d, wherever ``wanted[i, d]``."""
-    declared, owner, totals, by_count = (
-        layout.declared,
-        layout.owner,
-        layout.totals,
-        scores.by_count,
-    )
-    width, n_rows = layout.states.shape
-    found = np.zeros((len(sets), width), np.int64)
-    scratch = np.empty((n_rows + 1) * 256, np.uint32)
-    rows, cells = np.empty(n_rows, np.uint32), np.empty(n_rows, np.uint32)
-    narrow, counts = (
-        np.zeros((n_rows + 1, LANES), np.uint16),
-        np.empty((n_rows + 1, LANES), np.uint32),
-    )
-    entries = np.empty(width, np.int64)
-    for i in range(len(sets)):
-        n_active, n_cells = _find_cells(layout, sets[i], scratch, rows, cells)
-        product = 1
-        for column in sets[i]:
-            product *= declared[column]
-        for column in range(width):
-            if wanted[i, column]:
-                entries[column] = _find(scores.products, product * declared[column])
-        for first in range(0, len(owner), LANES):
-            end = min(first + LANES, len(owner))
-            needed = False
-            for column in range(owner[first], owner[end - 1] + 1):
-                needed |= wanted[i, column]
-            if not needed:
-                continue
-            block = layout.blocks[first // LANES]
-            _add_up(
-                block, layout.weights, rows[:n_active], cells[:n_active], narrow, counts[:n_cells]
-            )
-            for lane in range(end - first):
-                column = owner[first + lane]
-                if not wanted[i, column]:
-                    continue
-                entry, rest, total = entries[column], totals[first + lane], 0
-                if entry >= 0 and rest < by_count.shape[1]:
-                    for cell in range(n_cells):
-                        rest -= counts[cell, lane]
-                        total += by_count[np.uint64(entry), counts[cell, lane]]
-                    total += by_count[entry, rest]
-                else:
-                    total = _score_slowly(
-                        scores, entry, product * declared[column], counts[:n_cells, lane], rest
-                    )
-                found[i, column] += total
-    return found
-
-
-@njit(cache=True, nogil=True)
-def _find(ascending: np.ndarray, value: int) -> int:
-    low, high = 0, len(ascending) - 1
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if ascending[middle] < value else (low, middle)
-    return low if ascending[low] == value else -1
+@inlined_helper
+def _score_cell(cell_scores: CellScores, entry: int, product: int, count: int) -> int:
+    """Score one cell, by its formula if the product or the count is not listed."""
+    if entry != _NOT_LISTED and count < cell_scores.by_count.shape[1]:
+        return cell_scores.by_count[entry, count]
+    if count == 0:
+        return 0
+    prior = cell_scores.sample_size / product
+    if prior == 0:
+        return round(count * math.log(count) * UNIT)
+    return round((math.lgamma(prior + count) - math.lgamma(prior)) * UNIT)

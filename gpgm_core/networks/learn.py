@@ -11,7 +11,7 @@ import numpy as np
 from gpgm_core.errors import GpgmError
 from gpgm_core.networks import equivalence, paper_searches
 from gpgm_core.networks.candidates import Mapper, Scorer
-from gpgm_core.networks.limits import plan
+from gpgm_core.networks.limits import fully_scored_size, require_room_to_learn
 from gpgm_core.networks.network import Network
 from gpgm_core.networks.scores import network_score
 from gpgm_core.networks.search import EFFORTS, memetic_search
@@ -38,8 +38,8 @@ def learn_network(
         threads: How many threads to use. By default, one for each core.
         certify: Seconds to spend on an upper bound, after scoring every parent set.
         **settings: ``score`` ("bdeu", "bic" or "qnml"), ``sample_size`` (1.0), ``max_parents`` (3),
-            ``effort`` ("default" or "thorough") and ``search`` ("memetic", "ga", "k2-depth-first" or
-            "k2-breadth-first").
+            ``effort`` ("default" or "thorough") and ``search`` ("memetic", "ga", "k2-depth-first"
+            or "k2-breadth-first").
 
     Raises:
         GpgmError: If the table or a setting cannot be used.
@@ -49,7 +49,8 @@ def learn_network(
     >>> network.edges, network.compelled
     ([('rain', 'wet')], [False])
     """
-    learning, workers = Learning.of(**settings), worker_count(threads)
+    learning = Learning.of(**settings)
+    workers = worker_count(threads)
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise GpgmError(f"The seed should be a whole number, 0 or more (got {seed!r}).")
     if certify is not None and not 0 < certify < math.inf:
@@ -58,13 +59,11 @@ def learn_network(
         )
     encoded = Table.from_labels(table, states)
     with ThreadPoolExecutor(workers) as pool:
-        network = learn(
-            encoded, learning, seed, mapper=pool.map if workers > 1 else map, certify=certify
-        )
+        mapper = pool.map if workers > 1 else map
+        network = learn(encoded, learning, seed, mapper=mapper, certify=certify)
     names = list(table.keys())
-    return replace(
-        network, edges=[(names[source], names[target]) for source, target in network.edges]
-    )
+    named_edges = [(names[source], names[target]) for source, target in network.edges]
+    return replace(network, edges=named_edges)
 
 
 def learn(
@@ -78,49 +77,64 @@ def learn(
     """Learn a network over column numbers. ``depths`` gives K2 its breadth-first order."""
     if certify and settings.search != "memetic":
         raise GpgmError(
-            "A bound comes with the memetic search only. It holds for the other searches' networks too."
+            "A bound comes with the memetic search only. "
+            "It holds for the other searches' networks too."
         )
-    complete = plan(
-        table.width, len(table.rows), int(table.declared.sum()), settings, bool(certify)
-    )
-    scorer, rng, gap = Scorer(table, settings, mapper), np.random.default_rng(seed), None
-    scorer.score_all(complete)
-    if settings.search == "memetic":
-        found = memetic_search(scorer, EFFORTS[settings.effort], rng, mapper)
-    elif settings.search == "ga":
-        found = paper_searches.genetic_search(scorer, rng)
-    elif settings.search == "k2-depth-first":
-        found = paper_searches.k2(scorer, range(table.width))
-    else:
-        found = paper_searches.k2(
-            scorer, np.argsort(depths or _binary_depths(table.width), kind="stable").tolist()
-        )
-    if certify:
-        from gpgm_core.networks import bound  # HiGHS loads only when it is needed
+    n_states = int(table.declared.sum())
+    require_room_to_learn(table.width, len(table.rows), n_states, settings, bool(certify))
+    scorer = Scorer(table, settings, mapper)
+    scorer.score_all(fully_scored_size(table.width, settings, bool(certify)))
+    padded_parents = _search(scorer, settings, seed, depths, mapper)
 
-        gap, found = bound.certify(scorer.candidates(), found, certify)
-    parents = scorer.in_table_order(found)
-    greedy = settings.search.startswith("k2")
-    if not greedy:  # K2's arrows are there to show its order
+    gap = None
+    if certify:
+        from gpgm_core.networks import bound  # HiGHS loads only when it is needed.
+
+        gap, padded_parents = bound.certify(scorer.candidates(), padded_parents, certify)
+
+    parents = scorer.in_table_order(padded_parents)
+    is_k2 = settings.search.startswith("k2")
+    if not is_k2:  # K2's arrows are left as they are, to show its order.
         parents = equivalence.canonical(parents)
-    edges = sorted((source, target) for target, given in enumerate(parents) for source in given)
-    compelled, score = equivalence.compelled_edges(parents), network_score(table, parents, settings)
+    edges = sorted(equivalence.arrows(parents))
+    compelled = equivalence.compelled_edges(parents)
+    score = network_score(table, parents, settings)
     return Network(
-        score,
-        edges,
-        [edge in compelled for edge in edges],
-        scorer.screened and not greedy,
-        None if gap is None else score + gap,
+        score=score,
+        edges=edges,
+        compelled=[edge in compelled for edge in edges],
+        screened=scorer.screened and not is_k2,
+        bound=None if gap is None else score + gap,
     )
+
+
+def _search(
+    scorer: Scorer, settings: Learning, seed: int, depths: Sequence[int] | None, mapper: Mapper
+) -> np.ndarray:
+    """Run the search that the settings name, and return ``parents[variable, slot]``."""
+    rng = np.random.default_rng(seed)
+    if settings.search == "memetic":
+        return memetic_search(scorer, EFFORTS[settings.effort], rng, mapper)
+    if settings.search == "ga":
+        return paper_searches.genetic_search(scorer, rng)
+    if settings.search == "k2-depth-first":
+        return paper_searches.k2(scorer, range(scorer.width))
+    if not depths:
+        depths = _binary_depths(scorer.width)
+    breadth_first = np.argsort(depths, kind="stable").tolist()
+    return paper_searches.k2(scorer, breadth_first)
 
 
 def _binary_depths(width: int) -> list[int]:
+    """Return the depths in a full binary tree with this many nodes, listed depth-first."""
     depths = [0]
     while len(depths) < width:
-        depths = [0, *(depth + 1 for depth in depths * 2)]
+        subtree = [depth + 1 for depth in depths]
+        depths = [0, *subtree, *subtree]
     if len(depths) > width:
         raise GpgmError(
-            "K2's breadth-first order takes the columns for a full binary tree, listed depth-first, and "
-            f"{width} columns make none. With k2-depth-first it follows the columns' own order."
+            "K2's breadth-first order takes the columns for a full binary tree, "
+            f"listed depth-first, and {width} columns make none. "
+            "With k2-depth-first it follows the columns' own order."
         )
     return depths

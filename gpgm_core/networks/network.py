@@ -16,8 +16,8 @@ class Network:
         edges: ``(source, target)`` pairs of column names, in the order of the table's columns.
         compelled: For each edge, whether every equivalent network points it the same way.
         screened: Whether only the promising parent sets were scored, rather than all.
-        bound: If one was asked for, a score that no network within the parent limit exceeds. Within
-            0.001 of ``score``, it proves the network optimal.
+        bound: If one was asked for, a score that no network within the parent limit exceeds.
+            Within 0.001 of ``score``, it proves the network optimal.
     """
 
     score: float
@@ -33,6 +33,8 @@ def verdict(score: float, bound: float) -> str:
     >>> verdict(-200.0, -199.0)
     'at most 1.00 (0.5%) below the best possible score'
     """
-    if (gap := bound - score) <= TOLERANCE:
+    gap = bound - score
+    if gap <= TOLERANCE:
         return "proved optimal"
-    return f"at most {gap:,.2f} ({100 * gap / abs(score):.2g}%) below the best possible score"
+    percent = 100 * gap / abs(score)
+    return f"at most {gap:,.2f} ({percent:.2g}%) below the best possible score"

@@ -1,95 +1,161 @@
 """Ranked parent sets, and finding the best one that an order allows.
 
-An order is given as ``place[variable]``. It has an extra entry of -1 for the padding in a parent set, so that
-every set is checked in the same four steps.
+An order allows a parent set if all its members stand before the child. Kernels take an order as
+``place[variable]``. That array also has ``place[NONE] == -1`` for the padding in a parent set, so
+that every set is checked in the same four steps.
+
+Hot loops index with unsigned integers, which spares Numba a check for negative indices.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from gpgm_core.kernels import helper, inlined_helper, kernel
 from gpgm_core.networks.candidates import Candidates
 from gpgm_core.networks.subsets import NONE, SLOTS
 
+BEFORE_ALL = -1  # This place is ahead of every variable.
+
 
 class Ranking(NamedTuple):
-    """Candidates, with two indices into them."""
+    """Candidates, with two indices into them. A *row* is one parent set of one child.
+
+    Attributes:
+        starts: ``[child]``, its first row. One more entry ends the last child's rows.
+        parents: ``[row, slot]``, the members of the set, padded with NONE.
+        scores: ``[row]``, the score. Each child's rows run from its best set to the empty set.
+        skips: ``[row, slot]``, the next row that lacks ``parents[row, slot]``, or 0 for padding.
+        spans: ``[child, member]``, where the child's rows with that member start in ``by_member``.
+            They end at ``spans[child, member + 1]``.
+        by_member: Rows, grouped by child and then by member, with the best first in each group.
+    """
 
     starts: np.ndarray
     parents: np.ndarray
     scores: np.ndarray
-    skips: np.ndarray  # [row, k] -> the next row without parents[row, k]
-    spans: np.ndarray  # rows[spans[u, v]:spans[u, v + 1]] are u's sets that contain v, best first
-    rows: np.ndarray
+    skips: np.ndarray
+    spans: np.ndarray
+    by_member: np.ndarray
 
 
 def rank(candidates: Candidates) -> Ranking:
-    return Ranking(*candidates, *_index(candidates.starts, candidates.parents))
+    """Index the candidates for searching."""
+    width = len(candidates.starts) - 1
+    ranking = Ranking(
+        starts=candidates.starts,
+        parents=candidates.parents,
+        scores=candidates.scores,
+        skips=np.zeros(candidates.parents.shape, np.uint32),
+        spans=np.zeros((width, width + 1), np.int64),
+        by_member=np.empty(candidates.parents.size, np.uint32),
+    )
+    _fill_indices(ranking)
+    return ranking
 
 
-@njit(cache=True, nogil=True)
-def _index(starts: np.ndarray, parents: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    width = len(starts) - 1
-    skips = np.zeros((len(parents), SLOTS), np.uint32)
-    spans = np.zeros((width, width + 1), np.int64)
-    rows = np.empty(parents.size, np.uint32)
+@kernel
+def _fill_indices(ranking: Ranking) -> None:
+    """Fill a ranking's ``by_member``, and its ``skips`` and ``spans``, which start as zeros.
+
+    This is a counting sort. A span first holds the size of its group and then the group's end. It
+    comes down to the group's start as the rows are filed, from the last to the first.
+    """
+    starts = ranking.starts
+    parents = ranking.parents
+    spans = ranking.spans
+    width = len(spans)
     end = 0
     for child in range(width):
         for row in range(starts[child], starts[child + 1]):
-            for k in range(SLOTS):
-                if parents[row, k] != NONE:
-                    spans[child, parents[row, k]] += 1
+            for slot in range(SLOTS):
+                if parents[row, slot] != NONE:
+                    spans[child, parents[row, slot]] += 1
         for member in range(width + 1):
             end += spans[child, member]
             spans[child, member] = end
         for row in range(starts[child + 1] - 1, starts[child] - 1, -1):
-            for k in range(SLOTS):
-                member = np.int64(parents[row, k])
+            for slot in range(SLOTS):
+                member = np.int64(parents[row, slot])
                 if member != NONE:
                     spans[child, member] -= 1
-                    rows[spans[child, member]] = row
-                    skips[row, k] = row + 1
-                    for other in range(SLOTS):
-                        if parents[row + 1, other] == member:
-                            skips[row, k] = skips[row + 1, other]
-    return skips, spans, rows
+                    ranking.by_member[spans[child, member]] = row
+                    ranking.skips[row, slot] = _first_without(ranking, row + 1, member)
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@inlined_helper
+def _first_without(ranking: Ranking, row: int, member: int) -> int:
+    """Return the first row from ``row`` on that lacks a member. Its skips must be filled."""
+    first = row
+    for slot in range(SLOTS):
+        if ranking.parents[row, slot] == member:
+            first = ranking.skips[row, slot]
+    return first
+
+
+@inlined_helper
 def latest(parents: np.ndarray, row: int, place: np.ndarray) -> int:
-    """Return the place of a set's last member, or -1 for the empty set."""
-    at = np.uint64(row)
-    return max(
-        max(place[parents[at, 0]], place[parents[at, 1]]),
-        max(place[parents[at, 2]], place[parents[at, 3]]),
-    )
+    """Return the place of a set's last member, or BEFORE_ALL for the empty set.
+
+    Args:
+        parents: ``[row, slot]``, the members of each set.
+        place: ``[variable]``, its place in the order.
+    """
+    index = np.uint64(row)
+    first_pair = max(place[parents[index, 0]], place[parents[index, 1]])
+    second_pair = max(place[parents[index, 2]], place[parents[index, 3]])
+    return max(first_pair, second_pair)
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@inlined_helper
 def first_before(
     parents: np.ndarray, skips: np.ndarray, row: int, place: np.ndarray, bound: int
 ) -> int:
-    """Return the first row from ``row`` on whose members all stand before ``bound``. The empty set always does."""
-    at = np.uint32(row)
+    """Return the first row from ``row`` on whose members all stand before the place ``bound``.
+
+    A member that stands too late rules out every row up to its skip. The search always ends within
+    the child's rows, because the last of them is the empty set.
+
+    Args:
+        parents: ``[row, slot]``, the members of each set.
+        skips: ``[row, slot]``, the next row that lacks that member.
+        place: ``[variable]``, its place in the order.
+    """
+    index = np.uint32(row)
     while True:
         onward = np.uint32(0)
-        for k in range(SLOTS):
-            onward = max(onward, np.uint32(skips[at, k] * (place[parents[at, k]] >= bound)))
-        if not onward:
-            return np.int64(at)
-        at = onward
+        for slot in range(SLOTS):
+            is_late = place[parents[index, slot]] >= bound
+            skip = np.uint32(skips[index, slot] * is_late)  # A branch would be mispredicted.
+            onward = max(onward, skip)
+        if onward == 0:
+            return np.int64(index)
+        index = onward
 
 
-@njit(cache=True, nogil=True)
-def follow(ranking: Ranking, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each variable's place in an order, and the row of the best parent set that the order allows it."""
-    place, chosen = np.empty(NONE + 1, np.int32), np.empty(len(order), np.int64)
-    place[NONE] = -1
-    for at in range(len(order)):
-        place[order[at]] = at
-    for v in range(len(order)):
-        chosen[v] = first_before(
-            ranking.parents, ranking.skips, ranking.starts[v], place, np.int64(place[v])
-        )
-    return place, chosen
+@helper
+def follow(ranking: Ranking, order: np.ndarray, place: np.ndarray, chosen: np.ndarray) -> None:
+    """Give each variable the best parent set that an order allows it.
+
+    Args:
+        ranking: The candidates.
+        order: ``[place]``, the variable there.
+        place: ``[variable]``, receives its place. It has room for an entry at NONE.
+        chosen: ``[variable]``, receives the row of its parent set.
+    """
+    place[NONE] = BEFORE_ALL
+    for spot in range(len(order)):
+        place[order[spot]] = spot
+    for child in range(len(order)):
+        best_row = ranking.starts[child]
+        bound = np.int64(place[child])
+        chosen[child] = first_before(ranking.parents, ranking.skips, best_row, place, bound)
+
+
+@kernel
+def best_rows(ranking: Ranking, order: np.ndarray) -> np.ndarray:
+    """Return ``[variable]``, the row of the best parent set that ``order[place]`` allows it."""
+    place = np.empty(NONE + 1, np.int32)
+    chosen = np.empty(len(order), np.int64)
+    follow(ranking, order, place, chosen)
+    return chosen

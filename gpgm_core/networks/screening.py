@@ -1,7 +1,7 @@
 """Choosing which large parent sets to score, when scoring them all would take too long.
 
-Every set of one or two parents is scored. Extending a set of columns scores it with each other column, and any
-member may then be the child, so one extension tries many families.
+Every set of one or two parents is scored. Extending a set of columns scores it with each other
+column, and any member may then be the child, so one extension tries many families.
 """
 
 from itertools import combinations
@@ -12,50 +12,73 @@ from gpgm_core.networks.candidates import Scorer
 from gpgm_core.networks.subsets import NONE
 
 ALWAYS_SCORED = 2
-_USED_PER_VARIABLE, _PAIRS_PER_VARIABLE = 5, 3
+_USED_PER_VARIABLE = 5
+_PAIRS_PER_VARIABLE = 3
+_WORST_LOSS = np.iinfo(np.int64).max
 
 
 def extend_around(scorer: Scorer, networks: np.ndarray, order: np.ndarray, breadth: int) -> None:
-    """Score the neighbours of the families in ``networks[network, variable]``, and of the best pairs for ``order``."""
-    children = np.broadcast_to(np.arange(scorer.width)[:, None], (*networks.shape[:2], 1))
-    families = np.sort(
-        np.concatenate([children, networks], axis=2).reshape(-1, networks.shape[2] + 1), axis=1
-    )
-    sizes = (families != NONE).sum(axis=1)
-    for size in range(ALWAYS_SCORED + 1, scorer.limit + 1):
-        # Extending a family adds a parent. Extending it less one member exchanges that member.
-        larger = families[sizes == size + 1]
-        parts = [
-            families[sizes == size, :size],
-            *(larger[:, kept] for kept in combinations(range(size + 1), size)),
-        ]
-        sets = scorer.unextended(np.concatenate(parts))
-        _, first, uses = np.unique(scorer.index(sets), return_index=True, return_counts=True)
-        scorer.extend(
-            sets[
-                first[
-                    np.argsort(-uses, kind="stable")[: breadth * _USED_PER_VARIABLE * scorer.width]
-                ]
-            ]
-        )
-    scorer.extend(_best_pairs(scorer, order, breadth * _PAIRS_PER_VARIABLE))
+    """Score the neighbours of the families in some networks, and of the best pairs for an order.
 
-
-def _best_pairs(scorer: Scorer, order: np.ndarray, count: int) -> np.ndarray:
-    """Return each variable with the best pairs before it that are not yet extended.
-
-    Pruned pairs count too: three parents may beat one although no two of them do.
+    ``networks[network, variable, slot]`` holds the parents. ``breadth`` multiplies how many sets
+    are extended.
     """
-    pairs = np.sort(order[np.column_stack(np.tril_indices(len(order), -1))], axis=1)
-    pair_scores, best = scorer.scores_of(pairs), []
-    for at in range(2, len(order)):
-        known = at * (at - 1) // 2
-        low, high = pairs[:known].T
-        sets = np.array(
-            [np.minimum(low, order[at]), np.clip(order[at], low, high), np.maximum(high, order[at])]
-        ).T
-        losses = pair_scores[:known] - scorer.scores_of(sets)
-        losses[scorer.is_extended(sets)] = np.iinfo(np.int64).max
-        cut = np.partition(losses, min(count, known) - 1)[min(count, known) - 1]
-        best.append(sets[losses <= cut][:count])
+    families = _families_as_sets(networks)
+    most_sets = breadth * _USED_PER_VARIABLE * scorer.width
+    for size in range(ALWAYS_SCORED + 1, scorer.limit + 1):
+        sets = scorer.unextended(_sets_within(families, size))
+        _, firsts, uses = np.unique(scorer.index(sets), return_index=True, return_counts=True)
+        most_used = np.argsort(-uses, kind="stable")[:most_sets]
+        scorer.extend(sets[firsts[most_used]])
+    scorer.extend(_with_best_pairs(scorer, order, breadth * _PAIRS_PER_VARIABLE))
+
+
+def _families_as_sets(networks: np.ndarray) -> np.ndarray:
+    """Return each family of each network as an ascending row, padded with NONE."""
+    n_networks, width, n_slots = networks.shape
+    children = np.tile(np.arange(width), n_networks)
+    parents = networks.reshape(-1, n_slots)
+    return np.sort(np.column_stack([children, parents]), axis=1)
+
+
+def _sets_within(families: np.ndarray, size: int) -> np.ndarray:
+    """Return the sets of this size that are a family, or a family less one member.
+
+    Extending the first kind adds a parent. Extending the second kind exchanges a member.
+    """
+    sizes = (families != NONE).sum(axis=1)
+    sets = [families[sizes == size, :size]]
+    larger = families[sizes == size + 1]
+    for kept in combinations(range(size + 1), size):
+        sets.append(larger[:, kept])
+    return np.concatenate(sets)
+
+
+def _with_best_pairs(scorer: Scorer, order: np.ndarray, count: int) -> np.ndarray:
+    """Return sets of three: each variable with its best earlier pairs that are not yet extended.
+
+    Pruned pairs count too, because three parents may beat one although no two of them do.
+    """
+    # The pairs are listed so that those within the first n places come first, for every n.
+    pair_places = np.column_stack(np.tril_indices(len(order), -1))
+    pairs = np.sort(order[pair_places], axis=1)
+    pair_scores = scorer.scores_of(pairs)
+    best = []
+    for place in range(2, len(order)):
+        n_pairs = place * (place - 1) // 2
+        triples = _insert_into_pairs(pairs[:n_pairs], order[place])
+        losses = pair_scores[:n_pairs] - scorer.scores_of(triples)
+        losses[scorer.is_extended(triples)] = _WORST_LOSS
+        last_kept = min(count, n_pairs) - 1
+        highest_loss = np.partition(losses, last_kept)[last_kept]
+        best.append(triples[losses <= highest_loss][:count])
     return np.concatenate(best)
+
+
+def _insert_into_pairs(pairs: np.ndarray, variable: int) -> np.ndarray:
+    """Add a variable to each ascending pair, so that the three are ascending too."""
+    low, high = pairs.T
+    lowest = np.minimum(low, variable)
+    middle = np.clip(variable, low, high)
+    highest = np.maximum(high, variable)
+    return np.array([lowest, middle, highest]).T

@@ -1,31 +1,89 @@
-"""Kernels that keep the books on sets of columns: where each is stored, and which parent sets are worth keeping.
+"""Where each set of columns is stored, and which parent sets are worth keeping.
 
-A set is an ascending row of column numbers. ``places[k, c]`` is what its k-th member c adds to its index in
-a flat array that lists all sets by size (the combinatorial number system).
+A set is an ascending row of column numbers. Its *index* is its place in a list of all sets, sorted
+by size (the combinatorial number system). ``place_values[k, column]`` is what a column adds to the
+index of a set when it is the k-th member. To *extend* a set is to add one more column to it.
 """
 
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-NONE = 255  # pads a parent set to SLOTS members
-SLOTS = 4
+from gpgm_core.kernels import inlined_helper, kernel
 
-
-def place_values(width: int, largest: int) -> tuple[np.ndarray, int]:
-    """Return ``places`` for sets of up to ``largest`` columns, and how many such sets there are."""
-    places = [
-        [comb(width, k) + comb(column, k + 1) for column in range(width)]
-        for k in range(largest + 1)
-    ]
-    return np.array(places, np.int64), sum(comb(width, size) for size in range(largest + 1))
+SLOTS = 4  # Every parent set is stored with this many members.
+NONE = 255  # This fills the slots that a parent set does not use.
+NO_TWIN = -1
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _insert(sets: np.ndarray, i: int, column: int, members: np.ndarray) -> None:
+class Families(NamedTuple):
+    """Scored families.
+
+    Attributes:
+        children: ``[family]``, the child.
+        parents: ``[family, slot]``, the parents in ascending order, padded with NONE.
+        scores: ``[family]``, the score.
+    """
+
+    children: np.ndarray
+    parents: np.ndarray
+    scores: np.ndarray
+
+
+def list_place_values(width: int, largest: int) -> np.ndarray:
+    """Return the place values for sets of up to ``largest`` columns."""
+    place_values = np.empty((largest + 1, width), np.int64)
+    for k in range(largest + 1):
+        for column in range(width):
+            place_values[k, column] = comb(width, k) + comb(column, k + 1)
+    return place_values
+
+
+def count_sets(width: int, largest: int) -> int:
+    """Return how many sets there are of up to ``largest`` columns."""
+    return sum(comb(width, size) for size in range(largest + 1))
+
+
+@kernel
+def unseen_extensions(sets: np.ndarray, place_values: np.ndarray, turns: np.ndarray) -> np.ndarray:
+    """Say which extensions each set should score.
+
+    Several sets extend to the same larger set. It falls to the one whose turn comes first, so
+    every larger set is scored exactly once.
+
+    Args:
+        sets: ``[i, k]``, the k-th member of set i.
+        place_values: ``[k, column]``, what a k-th member adds to a set's index.
+        turns: ``[index]``, when that set is extended, counting from 1, or 0 if it is not.
+
+    Returns:
+        ``[i, column]``, whether ``sets[i]`` is the first to be extended to itself plus the column.
+    """
+    n_sets, size = sets.shape
+    width = place_values.shape[1]
+    wanted = np.empty((n_sets, width), np.bool_)
+    members = np.empty(size + 1, np.int64)
+    for i in range(n_sets):
+        for column in range(width):
+            wanted[i, column] = True
+        index = 0
+        for k in range(size):
+            wanted[i, sets[i, k]] = False
+            index += place_values[k, sets[i, k]]
+        for column in range(width):
+            if wanted[i, column]:
+                _extend(sets, i, column, members)
+                if _is_reached_earlier(members, place_values, turns, turns[index]):
+                    wanted[i, column] = False
+    return wanted
+
+
+@inlined_helper
+def _extend(sets: np.ndarray, i: int, column: int, members: np.ndarray) -> None:
+    """Fill ``members`` with ``sets[i]`` and one more column, in ascending order."""
     k = sets.shape[1]
-    while k and sets[i, k - 1] > column:
+    while k > 0 and sets[i, k - 1] > column:
         members[k] = sets[i, k - 1]
         k -= 1
     members[k] = column
@@ -33,100 +91,152 @@ def _insert(sets: np.ndarray, i: int, column: int, members: np.ndarray) -> None:
         members[before] = sets[i, before]
 
 
-@njit(cache=True, nogil=True)
-def unseen_extensions(sets: np.ndarray, places: np.ndarray, turns: np.ndarray) -> np.ndarray:
-    """Return ``wanted[i, d]``: whether ``sets[i]`` is the first to be extended to itself plus column d.
-
-    ``turns`` says when each set is extended, or 0 for never, so every larger set is scored exactly once.
-    """
-    size, width = sets.shape[1], places.shape[1]
-    wanted = np.ones((len(sets), width), np.bool_)
-    members = np.empty(size + 1, np.int64)
-    for i in range(len(sets)):
-        own = 0
-        for k in range(size):
-            wanted[i, sets[i, k]] = False
-            own += places[k, sets[i, k]]
-        for column in range(width):
-            if not wanted[i, column]:
-                continue
-            _insert(sets, i, column, members)
-            for without in range(size + 1):
-                index = 0
-                for k in range(size):
-                    index += places[k, members[k + (k >= without)]]
-                if 0 < turns[index] < turns[own]:
-                    wanted[i, column] = False
-                    break
-    return wanted
+@inlined_helper
+def _is_reached_earlier(
+    members: np.ndarray, place_values: np.ndarray, turns: np.ndarray, turn: int
+) -> bool:
+    """Say whether a set of all but one of ``members`` is extended before this turn."""
+    for left_out in range(len(members)):
+        index = 0
+        for k in range(len(members) - 1):
+            source = k if k < left_out else k + 1
+            index += place_values[k, members[source]]
+        if 0 < turns[index] < turn:
+            return True
+    return False
 
 
-@njit(cache=True, nogil=True)
 def keep_families(
     sets: np.ndarray,
     wanted: np.ndarray,
-    found: np.ndarray,
-    places: np.ndarray,
-    cache: np.ndarray,
+    extension_scores: np.ndarray,
+    place_values: np.ndarray,
+    set_scores: np.ndarray,
     twins: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Cache the scores ``found`` for extended sets, and return the families in them that no subset beats.
+) -> Families:
+    """Store the scores of extended sets, and return the families in them that survive pruning.
 
-    Any member of a set can be the child. A parent set that scores no more than one of its own subsets is in
-    no best network, because the subset is allowed whenever it is. Returns children, parents and scores.
+    The arguments are those of ``_prune``.
+    """
+    most = wanted.size * (sets.shape[1] + 1)
+    room = Families(
+        children=np.empty(most, np.uint8),
+        parents=np.empty((most, SLOTS), np.uint8),
+        scores=np.empty(most, np.int64),
+    )
+    n_kept = _prune(sets, wanted, extension_scores, place_values, set_scores, twins, room)
+    return Families(
+        children=room.children[:n_kept].copy(),
+        parents=room.parents[:n_kept].copy(),
+        scores=room.scores[:n_kept].copy(),
+    )
+
+
+@kernel
+def _prune(
+    sets: np.ndarray,
+    wanted: np.ndarray,
+    extension_scores: np.ndarray,
+    place_values: np.ndarray,
+    set_scores: np.ndarray,
+    twins: np.ndarray,
+    kept: Families,
+) -> int:
+    """List the families in extended sets that are worth keeping, and return how many there are.
+
+    Any member of a set can be the child. A parent set that scores no more than one of its own
+    subsets is in no best network, because the subset is allowed whenever it is.
+
+    Args:
+        sets: ``[i, k]``, the k-th member of set i.
+        wanted: ``[i, column]``, whether set i was extended by that column.
+        extension_scores: ``[i, column]``, the score of that extension.
+        place_values: ``[k, column]``, what a k-th member adds to a set's index.
+        set_scores: ``[index]``, the score of that set. It must hold every smaller subset of the
+            extensions. The extensions are added to it, unless they are too large to be parents.
+        twins: ``[column]``, the last earlier column that no score can tell from it, or NO_TWIN.
+        kept: Receives the families.
     """
     size = sets.shape[1] + 1
-    whole = (1 << size) - 1
-    most = wanted.size * size
-    children, parents, scores = (
-        np.empty(most, np.uint8),
-        np.empty((most, SLOTS), np.uint8),
-        np.empty(most, np.int64),
-    )
     members = np.empty(size, np.int64)
-    index, count = np.zeros(whole + 1, np.int64), np.zeros(whole + 1, np.int64)
-    value = np.empty(
-        whole + 1, np.int64
-    )  # these three describe each subset of the members, by its bit mask
-    kept = 0
+    # These three describe each subset of the members, and are indexed by its bit mask.
+    subset_indices = np.empty(1 << size, np.int64)
+    subset_sizes = np.empty(1 << size, np.int64)
+    subset_scores = np.empty(1 << size, np.int64)
+    whole = (1 << size) - 1
+    n_kept = 0
     for i in range(len(sets)):
         for column in range(wanted.shape[1]):
             if not wanted[i, column]:
                 continue
-            _insert(sets, i, column, members)
-            for k in range(size):
-                for lower in range(1 << k):
-                    index[lower | 1 << k] = index[lower] + places[count[lower], members[k]]
-                    count[lower | 1 << k] = count[lower] + 1
-            for mask in range(whole):
-                value[mask] = cache[index[mask]]
-            if index[whole] < len(cache):
-                cache[index[whole]] = found[i, column]
+            _extend(sets, i, column, members)
+            _index_subsets(members, place_values, subset_indices, subset_sizes)
+            for subset in range(whole):
+                subset_scores[subset] = set_scores[subset_indices[subset]]
+            if subset_indices[whole] < len(set_scores):
+                set_scores[subset_indices[whole]] = extension_scores[i, column]
             for child in range(size):
                 if _skips_a_twin(members, child, twins):
                     continue
-                subset = others = whole ^ 1 << child
-                score = found[i, column] - value[others]
-                beaten = False
-                while subset and not beaten:
-                    subset = (subset - 1) & others
-                    beaten = value[subset | 1 << child] - value[subset] >= score
-                if not beaten:
-                    children[kept], scores[kept] = members[child], score
-                    for k in range(SLOTS):
-                        parents[kept, k] = members[k + (k >= child)] if k < size - 1 else NONE
-                    kept += 1
-    return children[:kept].copy(), parents[:kept].copy(), scores[:kept].copy()
+                child_bit = 1 << child
+                parent_bits = whole ^ child_bit
+                score = extension_scores[i, column] - subset_scores[parent_bits]
+                if not _is_beaten(subset_scores, child_bit, parent_bits, score):
+                    _write_family(kept, n_kept, members, child, score)
+                    n_kept += 1
+    return n_kept
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _skips_a_twin(members: np.ndarray, child: int, twins: np.ndarray) -> bool:
-    """Say whether some parent's earlier twin is not a parent too."""
-    skips = False
+@inlined_helper
+def _index_subsets(
+    members: np.ndarray, place_values: np.ndarray, indices: np.ndarray, sizes: np.ndarray
+) -> None:
+    """Fill ``indices[mask]`` and ``sizes[mask]`` for every subset of ``members``."""
+    indices[0] = 0
+    sizes[0] = 0
     for k in range(len(members)):
-        if k != child and twins[members[k]] >= 0:
-            present = False
-            for before in range(k):
-                present |= before != child and members[before] == twins[members[k]]
-            skips |= not present
-    return skips
+        bit = 1 << k
+        for smaller in range(bit):
+            larger = smaller | bit
+            indices[larger] = indices[smaller] + place_values[sizes[smaller], members[k]]
+            sizes[larger] = sizes[smaller] + 1
+
+
+@inlined_helper
+def _skips_a_twin(members: np.ndarray, child: int, twins: np.ndarray) -> bool:
+    """Say whether some parent has an earlier twin that is not a parent too.
+
+    The child is ``members[child]``, and the other members are its parents.
+    """
+    for k in range(len(members)):
+        twin = twins[members[k]]
+        if k == child or twin == NO_TWIN:
+            continue
+        twin_is_parent = False
+        for before in range(k):
+            if before != child and members[before] == twin:
+                twin_is_parent = True
+        if not twin_is_parent:
+            return True
+    return False
+
+
+@inlined_helper
+def _is_beaten(subset_scores: np.ndarray, child_bit: int, parent_bits: int, score: int) -> bool:
+    """Say whether the child scores at least as much with only some of these parents."""
+    subset = parent_bits
+    while subset != 0:
+        subset = (subset - 1) & parent_bits  # This steps down through every subset of the mask.
+        if subset_scores[subset | child_bit] - subset_scores[subset] >= score:
+            return True
+    return False
+
+
+@inlined_helper
+def _write_family(kept: Families, row: int, members: np.ndarray, child: int, score: int) -> None:
+    """Write the family in which ``members[child]`` has the other members as its parents."""
+    kept.children[row] = members[child]
+    kept.scores[row] = score
+    for slot in range(SLOTS):
+        source = slot if slot < child else slot + 1
+        kept.parents[row, slot] = members[source] if source < len(members) else NONE

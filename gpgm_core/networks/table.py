@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -10,13 +10,19 @@ from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.settings import MAX_COLUMNS
 
 MAX_STATES = 255
+_MOST_CELLS_PER_ROW = 8  # With more, the cells that occur are renumbered before they are counted.
+_INFORMATION_DECIMALS = 9
+_MISSING_AS_TEXT = ("nan", "<NA>", "NaT")
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """``rows[row, column]`` is a state number below ``declared[column]``; ``weights`` counts each row.
+    """Distinct, sorted rows, so that nothing learned depends on the order they came in.
 
-    Rows are distinct and sorted, so nothing learned from a table depends on the order of its rows.
+    Attributes:
+        rows: ``[row, column]``, a state number below ``declared[column]``.
+        weights: ``[row]``, how often the row occurs.
+        declared: ``[column]``, how many states it has, whether they occur or not.
     """
 
     rows: np.ndarray
@@ -28,13 +34,14 @@ class Table:
         cls, rows: np.ndarray, declared: Sequence[int], weights: np.ndarray | None = None
     ) -> Self:
         """Merge equal rows of state numbers."""
-        packed = np.ascontiguousarray(rows, np.uint8)
-        distinct, inverse = np.unique(
-            packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True
-        )
-        merged = np.bincount(inverse, weights).astype(np.int64)
+        states = np.ascontiguousarray(rows, np.uint8)
+        # A row that is viewed as one string of bytes sorts much faster.
+        strings = states.view(f"V{states.shape[1]}").ravel()
+        distinct, inverse = np.unique(strings, return_inverse=True)
         return cls(
-            distinct.view(np.uint8).reshape(len(merged), -1), merged, np.array(declared, np.int64)
+            rows=distinct.view(np.uint8).reshape(len(distinct), -1),
+            weights=np.bincount(inverse, weights).astype(np.int64),
+            declared=np.array(declared, np.int64),
         )
 
     @classmethod
@@ -42,33 +49,24 @@ class Table:
         cls, columns: Any, states: Mapping[Hashable, Iterable[Hashable]] | None
     ) -> Self:
         """Check and encode a mapping (or DataFrame) of column names to labels."""
-        if not hasattr(columns, "keys"):
-            raise GpgmError(
-                "The table should map each column's name to its labels, or be a DataFrame."
-            )
-        names = list(columns.keys())
-        if not 1 <= len(names) <= MAX_COLUMNS:
-            raise GpgmError(
-                f"The table has {len(names)} columns. It should have 1 to {MAX_COLUMNS}."
-            )
-        if len(set(names)) < len(names):
-            raise GpgmError(f"Two columns are called {excerpt(max(names, key=names.count))}.")
+        names = _column_names(columns)
         states = states or {}
-        if unknown := [name for name in states if name not in names]:
-            raise GpgmError(
-                f"States are declared for {excerpt(unknown[0])}, which is not a column."
-            )
-        codes, declared = zip(
-            *(_encode(name, columns[name], states.get(name)) for name in names), strict=True
-        )
-        for name, column in zip(names, codes, strict=True):
-            if len(column) != len(codes[0]):
+        for name in states:
+            if name not in names:
+                raise GpgmError(f"States are declared for {excerpt(name)}, which is not a column.")
+        encoded = [_encode(name, columns[name], states.get(name)) for name in names]
+
+        n_rows = len(encoded[0].codes)
+        for name, column in zip(names, encoded, strict=True):
+            if len(column.codes) != n_rows:
                 raise GpgmError(
-                    f"Column {excerpt(name)} has {len(column)} rows, but {excerpt(names[0])} has {len(codes[0])}."
+                    f"Column {excerpt(name)} has {len(column.codes)} rows, "
+                    f"but {excerpt(names[0])} has {n_rows}."
                 )
-        if not len(codes[0]):
+        if n_rows == 0:
             raise GpgmError("The table has no rows.")
-        return cls.of(np.column_stack(codes), declared)
+        rows = np.column_stack([column.codes for column in encoded])
+        return cls.of(rows, [column.n_states for column in encoded])
 
     @property
     def width(self) -> int:
@@ -83,57 +81,90 @@ class Table:
         cells = np.zeros(len(self.rows), np.int64)
         for column in columns:
             cells = cells * self.declared[column] + self.rows[:, column]
-        if cells.max() > 8 * len(cells):
-            cells = np.unique(cells, return_inverse=True)[1]
+        if cells.max() > _MOST_CELLS_PER_ROW * len(cells):
+            _, cells = np.unique(cells, return_inverse=True)
         counts = np.bincount(cells, self.weights)
         return counts[counts > 0]
 
     def information(self, first: int, second: int, given: Sequence[int]) -> float:
         """Return the mutual information of two columns given others, in bits."""
-        total = 0.0
-        for sign, extra in ((1, [first, second]), (1, []), (-1, [first]), (-1, [second])):
-            counts = self.cell_counts([*given, *extra])
-            total += sign * counts @ np.log2(counts)
-        return max(0.0, round(float(total / self.total), 9))
+        with_both = self._sum_n_log_n([*given, first, second])
+        with_neither = self._sum_n_log_n(given)
+        with_first = self._sum_n_log_n([*given, first])
+        with_second = self._sum_n_log_n([*given, second])
+        bits = (with_both + with_neither - with_first - with_second) / self.total
+        return max(0.0, round(bits, _INFORMATION_DECIMALS))
+
+    def _sum_n_log_n(self, columns: Sequence[int]) -> float:
+        counts = self.cell_counts(columns)
+        return float(counts @ np.log2(counts))
 
 
-def _encode(
-    name: Hashable, labels: Any, declared: Iterable[Hashable] | None
-) -> tuple[np.ndarray, int]:
-    """Return a column's state numbers, and how many states it has."""
-    where = f"Column {excerpt(name)}"
+class _Encoded(NamedTuple):
+    """A column's state number in each row, and how many states it has."""
+
+    codes: np.ndarray
+    n_states: int
+
+
+def _column_names(columns: Any) -> list[Hashable]:
+    """Return the names of a user's columns, after checking that they can be used."""
+    if not hasattr(columns, "keys"):
+        raise GpgmError("The table should map each column's name to its labels, or be a DataFrame.")
+    names = list(columns.keys())
+    if not 1 <= len(names) <= MAX_COLUMNS:
+        raise GpgmError(f"The table has {len(names)} columns. It should have 1 to {MAX_COLUMNS}.")
+    if len(set(names)) < len(names):
+        repeated = max(names, key=names.count)
+        raise GpgmError(f"Two columns are called {excerpt(repeated)}.")
+    return names
+
+
+def _encode(name: Hashable, labels: Any, declared: Iterable[Hashable] | None) -> _Encoded:
+    """Check a column's labels, and number them by their place among its states."""
+    subject = f"Column {excerpt(name)}"
     try:
-        if declared is None and hasattr(labels, "cat"):
+        if declared is None and hasattr(labels, "cat"):  # This is a categorical column of pandas.
             declared = labels.cat.categories
             if len(declared) <= MAX_STATES and not labels.hasnans:
-                return labels.cat.codes.to_numpy(), len(declared)
+                return _Encoded(labels.cat.codes.to_numpy(), len(declared))
         labels = labels.tolist() if hasattr(labels, "tolist") else list(labels)
-        seen = dict.fromkeys(labels)
-        states = sorted(seen, key=repr) if declared is None else list(declared)
-        number = {state: index for index, state in enumerate(states)}
+        distinct = dict.fromkeys(labels)
+        states = sorted(distinct, key=repr) if declared is None else list(declared)
+        numbers = {state: number for number, state in enumerate(states)}
     except TypeError:
         raise GpgmError(
-            f"{where} and its states should be lists of labels, such as text or integers."
+            f"{subject} and its states should be lists of labels, such as text or integers."
         ) from None
-    if len(number) < len(states):
-        raise GpgmError(f"{where} has a state that is declared twice.")
+    if len(numbers) < len(states):
+        raise GpgmError(f"{subject} has a state that is declared twice.")
     if len(states) > MAX_STATES:
         raise GpgmError(
-            f"{where} has {len(states):,} states, and the limit is {MAX_STATES}. "
+            f"{subject} has {len(states):,} states, and the limit is {MAX_STATES}. "
             "Drop it if it is an identifier, or bin it if it is a measurement."
         )
-    for label in seen:
-        missing = label is None or (
-            not isinstance(label, str) and str(label) in ("nan", "<NA>", "NaT")
-        )
-        if missing or label not in number:
-            row = next(row for row, other in enumerate(labels, 1) if other is label)
-            if missing:
-                raise GpgmError(
-                    f"{where} has a missing value in row {row}. Give it a label of its own. "
-                    "(pandas reads the text null as missing unless keep_default_na=False.)"
-                )
+    for label in distinct:
+        if _is_missing(label):
             raise GpgmError(
-                f"{where} has {excerpt(label)} in row {row}, which is not a declared state."
+                f"{subject} has a missing value in row {_first_row(labels, label)}. "
+                "Give it a label of its own. "
+                "(pandas reads the text null as missing unless keep_default_na=False.)"
             )
-    return np.fromiter(map(number.__getitem__, labels), np.uint8, len(labels)), len(states)
+        if label not in numbers:
+            raise GpgmError(
+                f"{subject} has {excerpt(label)} in row {_first_row(labels, label)}, "
+                "which is not a declared state."
+            )
+    codes = np.fromiter(map(numbers.__getitem__, labels), np.uint8, len(labels))
+    return _Encoded(codes, len(states))
+
+
+def _is_missing(label: Hashable) -> bool:
+    if label is None:
+        return True
+    return not isinstance(label, str) and str(label) in _MISSING_AS_TEXT
+
+
+def _first_row(labels: list[Hashable], label: Hashable) -> int:
+    """Return the first row, from 1, that holds this very object. A NaN would equal nothing."""
+    return next(row for row, other in enumerate(labels, 1) if other is label)

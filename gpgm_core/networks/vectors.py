@@ -7,44 +7,58 @@ from numba import types
 from numba.extending import intrinsic
 
 LANES = 64
-_PART = (
-    16  # lanes in one step: as many as a count has bits, so one count-sized word selects among them
-)
+WORD_BITS = 16
+WORDS = LANES // WORD_BITS
+
+# A vector has as many counts as a word has bits, so one word selects among them.
+_WORD = ir.IntType(WORD_BITS)
+_VECTOR = ir.VectorType(_WORD, WORD_BITS)
+_INDEX = ir.IntType(32)
 
 
 @intrinsic
 def add_lanes(_typing: Any, counts: Any, cell: Any, block: Any, row: Any, weight: Any) -> Any:
-    """Add ``weight`` to ``counts[cell, lane]`` for each bit that is set in ``block[row]``.
+    """Add ``weight`` to ``counts[cell, lane]`` for each lane whose bit is set in ``block[row]``.
 
-    Both arrays are contiguous and of uint16: LANES counts to a cell, and LANES bits to a row.
+    Args:
+        counts: ``[cell, lane]``, a contiguous array of uint16 with LANES counts to a cell.
+        block: ``[row, word]``, a contiguous array of uint16 with LANES bits to a row.
     """
+    return types.void(counts, cell, block, row, types.uint16), _emit_add_lanes
 
-    def generate(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        word = ir.IntType(16)
-        vector = ir.VectorType(word, _PART)
 
-        def address(array: int, stride: int, offset: int) -> Any:
-            data = context.make_array(signature.args[array])(
-                context, builder, arguments[array]
-            ).data
-            index = context.cast(
-                builder, arguments[array + 1], signature.args[array + 1], types.intp
-            )
-            return builder.gep(
-                data, [builder.add(builder.mul(index, index.type(stride)), index.type(offset))]
-            )
+def _emit_add_lanes(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
+    """Emit the instructions of ``add_lanes``, which handle one word's lanes at a time."""
+    counts, cell, block, row, weight = arguments
+    counts_type, cell_type, block_type, row_type, _ = signature.args
 
-        def spread(value: Any) -> Any:
-            first = builder.insert_element(vector(None), value, ir.IntType(32)(0))
-            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), _PART)(None))
+    def row_address(array: Any, array_type: Any, index: Any, index_type: Any, length: int) -> Any:
+        """Return the address of ``array[index, 0]``, where a row has this length."""
+        data = context.make_array(array_type)(context, builder, array).data
+        index = context.cast(builder, index, index_type, types.intp)
+        offset = builder.mul(index, index.type(length))
+        return builder.gep(data, [offset])
 
-        bits, weights = vector([word(1 << lane) for lane in range(_PART)]), spread(arguments[4])
-        for part in range(LANES // _PART):
-            flags = builder.and_(spread(builder.load(address(2, LANES // _PART, part))), bits)
-            addend = builder.select(builder.icmp_unsigned("==", flags, bits), weights, vector(None))
-            target = builder.bitcast(address(0, LANES, part * _PART), vector.as_pointer())
-            builder.store(
-                builder.add(builder.load(target, align=1, typ=vector), addend), target, align=1
-            )
+    first_count = row_address(counts, counts_type, cell, cell_type, LANES)
+    first_word = row_address(block, block_type, row, row_type, WORDS)
+    lane_bits = _VECTOR([_WORD(1 << lane) for lane in range(WORD_BITS)])
+    weights = _spread(builder, weight)
+    zeros = _VECTOR(None)
+    for number in range(WORDS):
+        word_address = builder.gep(first_word, [_INDEX(number)])
+        words = _spread(builder, builder.load(word_address))
+        flags = builder.and_(words, lane_bits)
+        is_set = builder.icmp_unsigned("==", flags, lane_bits)
+        addends = builder.select(is_set, weights, zeros)
 
-    return types.void(counts, cell, block, row, types.uint16), generate
+        count_address = builder.gep(first_count, [_INDEX(number * WORD_BITS)])
+        vector_address = builder.bitcast(count_address, _VECTOR.as_pointer())
+        old_counts = builder.load(vector_address, align=1, typ=_VECTOR)
+        builder.store(builder.add(old_counts, addends), vector_address, align=1)
+
+
+def _spread(builder: ir.IRBuilder, word: Any) -> Any:
+    """Return a vector that has this word in every lane."""
+    in_first_lane = builder.insert_element(_VECTOR(None), word, _INDEX(0))
+    always_first_lane = ir.VectorType(_INDEX, WORD_BITS)(None)
+    return builder.shuffle_vector(in_first_lane, in_first_lane, always_first_lane)
