@@ -18,16 +18,22 @@ from gpgm_core.mcmc.stretches import Sampler
 from gpgm_core.mcmc.summary import summarise
 from gpgm_core.settings import Chains, TreePrior, worker_count
 
+# NumPy's kinds of objects, strings and bytes. A pandas category counts as an object.
+_TEXT_KINDS = "OUS"
+_SEED_LIMIT = 2**31
+_ALL_CORES = -1
+
 
 class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
-    """Averages the classification trees that MCMC samples. The parameters are the flags of ``gpgm mcmc``.
+    """Averages the classification trees that MCMC samples.
 
-    A DataFrame's columns of text or categories are categorical. ``n_jobs`` threads run the chains: one for None, and
-    one for each core for -1. The result does not depend on it.
+    The parameters are the flags of ``gpgm mcmc``. A DataFrame's columns of text or categories are
+    categorical. ``n_jobs`` threads run the chains: one for None, and one for each core for -1. The
+    result does not depend on their number.
 
     Attributes:
         r_hat_, effective_size_, root_agreement_: How well the chains mixed.
-        warnings_: What is wrong with that, in words, if anything.
+        warnings_: What is wrong with their mixing, in words, if anything is.
     """
 
     def __init__(
@@ -46,26 +52,54 @@ class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
         random_state: Any = None,
         n_jobs: int | None = None,
     ) -> None:
-        self.alpha, self.beta, self.min_leaf = alpha, beta, min_leaf
-        self.proposal, self.plain, self.iterations, self.chains, self.burn_in = (
-            proposal,
-            plain,
-            iterations,
-            chains,
-            burn_in,
-        )
-        self.temperatures, self.kept, self.random_state, self.n_jobs = (
-            temperatures,
-            kept,
-            random_state,
-            n_jobs,
-        )
+        self.alpha = alpha
+        self.beta = beta
+        self.min_leaf = min_leaf
+        self.proposal = proposal
+        self.plain = plain
+        self.iterations = iterations
+        self.chains = chains
+        self.temperatures = temperatures
+        self.kept = kept
+        self.burn_in = burn_in
+        self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any) -> Self:
-        kinds = X.infer_objects().dtypes if hasattr(X, "iloc") else None
-        self._categorical = [
-            at for at, kind in enumerate(() if kinds is None else kinds) if kind.kind in "OUS"
-        ]
+        """Sample trees for the rows ``X`` and their classes ``y``."""
+        self._categorical = _text_columns(X)
+        cases = self._checked_cases(X, y)
+        sampler = self._new_sampler(cases)
+        with ThreadPoolExecutor(self._n_threads()) as pool:
+            chains = list(pool.map(sampler.whole, range(sampler.chains.chains)))
+        summary = summarise(sampler, chains)
+
+        # Users pickle fitted classifiers, so the private attributes must keep their names too.
+        self._cases = cases
+        self._sampler = sampler
+        self._trees = [sampler.distinct(chain) for chain in chains]
+        self.r_hat_ = summary.r_hat
+        self.effective_size_ = summary.effective_size
+        self.root_agreement_ = summary.root_agreement
+        self.warnings_ = summary.warnings
+        if summary.r_hat > MOST_R_HAT:
+            warnings.warn(self.warnings_[0], ConvergenceWarning, stacklevel=2)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return each row's probability of each of ``classes_``."""
+        check_is_fitted(self)
+        numbers = validate_data(self, self._without_text(X), reset=False)
+        codes = self._cases.encode(self._columns(X, numbers))
+        return self._sampler.probabilities(self._trees, codes)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return each row's most probable class."""
+        most_probable = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[most_probable]
+
+    def _checked_cases(self, X: Any, y: Any) -> Cases:
+        """Check the training rows, note their ``classes_``, and return them as one table."""
         numbers, y = validate_data(self, self._without_text(X), y)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
@@ -73,58 +107,53 @@ class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
             raise GpgmError(
                 f"y has only one class, {excerpt(self.classes_[0])}, so there is nothing to learn."
             )
-        cases, settings = (
-            Cases(self._columns(X, numbers) | {"class": labels.astype(float)}),
-            self.get_params(),
-        )
-        chains = Chains.among(
-            settings | {"seed": int(check_random_state(self.random_state).randint(2**31))}
-        )
-        sampler = Sampler(cases, TreePrior.among(settings), chains)
-        with ThreadPoolExecutor(
-            worker_count(None if self.n_jobs == -1 else self.n_jobs or 1)
-        ) as pool:
-            found = list(pool.map(sampler.whole, range(chains.chains)))
-        summary = summarise(sampler, found)
-        self.r_hat_, self.effective_size_, self.root_agreement_ = (
-            summary.r_hat,
-            summary.effective_size,
-            summary.root_agreement,
-        )
-        self.warnings_, self._sampler, self._trees = (
-            summary.warnings,
-            sampler,
-            list(map(sampler.distinct, found)),
-        )
-        self._cases = cases
-        if summary.r_hat > MOST_R_HAT:
-            warnings.warn(self.warnings_[0], ConvergenceWarning, stacklevel=2)
-        return self
+        columns = self._columns(X, numbers)
+        columns["class"] = labels.astype(float)
+        return Cases(columns)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        codes = self._cases.encode(
-            self._columns(X, validate_data(self, self._without_text(X), reset=False))
-        )
-        return self._sampler.probabilities(self._trees, codes)
+    def _new_sampler(self, cases: Cases) -> Sampler:
+        parameters = self.get_params()
+        seed = check_random_state(self.random_state).randint(_SEED_LIMIT)
+        chains = Chains.among(parameters | {"seed": int(seed)})
+        return Sampler(cases, TreePrior.among(parameters), chains)
 
-    def predict(self, X: Any) -> np.ndarray:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+    def _n_threads(self) -> int:
+        if self.n_jobs == _ALL_CORES:
+            return worker_count(None)
+        return worker_count(self.n_jobs or 1)
 
     def _without_text(self, X: Any) -> Any:
-        """Put numbers in the place of categories, missing where they are, so that scikit-learn checks the rest."""
+        """Return ``X`` with 0 for every category, so that scikit-learn can check it.
+
+        A category that is missing becomes NaN, which that check refuses.
+        """
         if not self._categorical:
             return X
-        if not hasattr(X, "iloc") or X.shape[1] <= max(self._categorical):
+        if not _is_data_frame(X) or X.shape[1] <= max(self._categorical):
             raise GpgmError(
                 "X should be a DataFrame with the same columns as in fit, as some are categorical."
             )
         numbers = X.copy()
-        for at in self._categorical:
-            numbers.isetitem(at, np.where(X.iloc[:, at].isna(), np.nan, 0.0))
+        for index in self._categorical:
+            missing = X.iloc[:, index].isna()
+            numbers.isetitem(index, np.where(missing, np.nan, 0.0))
         return numbers
 
     def _columns(self, X: Any, numbers: np.ndarray) -> dict[str, np.ndarray]:
-        texts = {at: X.iloc[:, at].to_numpy().astype(str) for at in self._categorical}
-        return {str(at): texts.get(at, column) for at, column in enumerate(numbers.astype(float).T)}
+        """Return the checked ``numbers`` by column, with the categories of ``X`` put back."""
+        columns = {str(index): column for index, column in enumerate(numbers.astype(float).T)}
+        for index in self._categorical:
+            columns[str(index)] = X.iloc[:, index].to_numpy().astype(str)
+        return columns
+
+
+def _is_data_frame(X: Any) -> bool:
+    return hasattr(X, "iloc")
+
+
+def _text_columns(X: Any) -> list[int]:
+    """Return the indices of a DataFrame's columns of text or categories."""
+    if not _is_data_frame(X):
+        return []
+    dtypes = X.infer_objects().dtypes
+    return [index for index, dtype in enumerate(dtypes) if dtype.kind in _TEXT_KINDS]

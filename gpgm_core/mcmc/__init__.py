@@ -1,4 +1,9 @@
-"""Sampling trees by MCMC: a compiled sampler for classification trees, and one for any prior written in Python."""
+"""Sampling trees by MCMC.
+
+Classification trees have a compiled sampler. From the bottom up, its kernels are in ``nodes``,
+``thresholds``, ``growing``, ``moves`` and ``tempering``. ``programs`` samples any prior that is
+written in Python. ``stretches`` runs either of the two, and ``summary`` describes the chains.
+"""
 
 from gpgm_core.kernels import forget_stale
 

@@ -1,4 +1,7 @@
-"""A table to classify."""
+"""A table to classify.
+
+A pickled classifier holds these classes, so their module, names and attributes must stay.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +12,19 @@ import numpy as np
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.trees.population import number_in
 
-MAX_CELLS, MAX_CLASSES = 5_000_000, 100
+MAX_CELLS = 5_000_000
+MAX_CLASSES = 100
+
+_UNSEEN = -1
+_MOST_NAMES_LISTED = 15
 
 
 class Feature(NamedTuple):
-    """``values`` are those in the training rows, in order. A rule is a feature and an index into them."""
+    """A column to split on. A rule is a feature and an index into its values.
+
+    Attributes:
+        values: The different values of the training rows, in rising order.
+    """
 
     name: str
     values: tuple[float, ...] | tuple[str, ...]
@@ -29,40 +40,52 @@ class Feature(NamedTuple):
         """
         if not self.is_categorical:
             return np.searchsorted(self.values, column.astype(float))
-        index: dict[object, int] = {value: at for at, value in enumerate(self.values)}
-        index |= {
-            number: at
-            for at, value in enumerate(self.values)
-            if (number := number_in(str(value))) is not None
-        }
-        return np.array(
-            [index.get(value, index.get(number_in(value), -1)) for value in column.tolist()], int
-        )
+        known = self._category_codes()
+        codes = []
+        for category in column.tolist():
+            if category in known:
+                codes.append(known[category])
+            else:
+                codes.append(known.get(number_in(category), _UNSEEN))
+        return np.array(codes, int)
 
     def rule(self, index: int) -> str:
-        return f"= {self.values[index]}" if self.is_categorical else f"≤ {self.values[index]:.7g}"
+        """Return the condition on which a row goes left, as text."""
+        value = self.values[index]
+        return f"= {value}" if self.is_categorical else f"≤ {value:.7g}"
+
+    def _category_codes(self) -> dict[object, int]:
+        """Return each category's code, under its text and also under its number if it is one."""
+        codes: dict[object, int] = {}
+        for code, category in enumerate(self.values):
+            codes[category] = code
+            number = number_in(str(category))
+            if number is not None:
+                codes[number] = code
+        return codes
 
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """``columns`` holds numbers or text, with the class last."""
+    """The training rows. Each of the ``columns`` holds numbers or text, and the class is last."""
 
     columns: dict[str, np.ndarray]
 
     def __post_init__(self) -> None:
-        if len(self.classes) < 2:
+        target = excerpt(self.target)
+        n_classes = len(self.classes)
+        if n_classes < 2:
+            raise GpgmError(f"Column {target} has only one class, {excerpt(self.classes[0])}.")
+        if n_classes > MAX_CLASSES:
             raise GpgmError(
-                f"Column {excerpt(self.target)} has only one class, {excerpt(self.classes[0])}."
-            )
-        if len(self.classes) > MAX_CLASSES:
-            raise GpgmError(
-                f"Column {excerpt(self.target)} has {len(self.classes):,} classes, and {MAX_CLASSES} is the limit."
+                f"Column {target} has {n_classes:,} classes, and {MAX_CLASSES} is the limit."
             )
         if len(self.labels) * len(self.columns) > MAX_CELLS:
             raise GpgmError(f"The table has more than {MAX_CELLS:,} cells, which is the limit.")
 
     @property
     def target(self) -> str:
+        """The name of the column that holds the class."""
         return list(self.columns)[-1]
 
     @cached_property
@@ -75,41 +98,46 @@ class Cases:
 
     @cached_property
     def labels(self) -> np.ndarray:
+        """Each row's class, as an index into ``classes``."""
         return np.searchsorted(self.classes, self.columns[self.target]).astype(np.int32)
 
     @cached_property
     def features(self) -> list[Feature]:
-        return [
-            Feature(name, tuple(np.unique(column).tolist()))
-            for name, column in list(self.columns.items())[:-1]
-        ]
+        features = []
+        for name in list(self.columns)[:-1]:
+            values = np.unique(self.columns[name]).tolist()
+            features.append(Feature(name, tuple(values)))
+        return features
 
     @cached_property
     def categorical(self) -> np.ndarray:
+        """Whether each feature is categorical."""
         return np.array([feature.is_categorical for feature in self.features])
 
     @cached_property
     def codes(self) -> np.ndarray:
+        """The codes of the training rows, as ``[feature, row]``."""
         return self.encode(self.columns)
 
     def describe(self) -> str:
-        kinds = {"Numeric": ~self.categorical, "Categorical": self.categorical}
-        listed = {
-            kind: [feature.name for feature, own in zip(self.features, chosen, strict=True) if own]
-            for kind, chosen in kinds.items()
-        }
-        parts = (
-            f" {kind}: {', '.join(names[:15])}{', …' * (len(names) > 15)}."
-            for kind, names in listed.items()
-            if names
-        )
-        return (
-            f"{len(self.labels):,} rows, and {len(self.classes)} classes of {self.target}."
-            + "".join(parts)
-        )
+        """Return the table's size, and which of its features are of which kind."""
+        numeric = [feature.name for feature in self.features if not feature.is_categorical]
+        categorical = [feature.name for feature in self.features if feature.is_categorical]
+        text = f"{len(self.labels):,} rows, and {len(self.classes)} classes of {self.target}."
+        if numeric:
+            text += f" Numeric: {_listed(numeric)}."
+        if categorical:
+            text += f" Categorical: {_listed(categorical)}."
+        return text
 
     def encode(self, columns: dict[str, np.ndarray]) -> np.ndarray:
-        """Return ``[feature, row]`` for any rows with these features."""
-        return np.array(
-            [feature.encode(columns[feature.name]) for feature in self.features], np.int32
-        )
+        """Return the codes of any rows that have these features, as ``[feature, row]``."""
+        codes = [feature.encode(columns[feature.name]) for feature in self.features]
+        return np.array(codes, np.int32)
+
+
+def _listed(names: list[str]) -> str:
+    shown = names[:_MOST_NAMES_LISTED]
+    if len(shown) < len(names):
+        shown.append("…")
+    return ", ".join(shown)

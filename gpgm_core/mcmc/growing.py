@@ -1,265 +1,276 @@
-"""The compiled tree prior and likelihood.
+"""Growing subtrees from the compiled prior, with their likelihood.
 
-A tree is its nodes in prefix order, with one permutation of the rows in which every node's rows lie together. So a
-span of whole subtrees can be grown again without touching the rest.
-
-The inner loops index by unsigned integers, which spares Numba a check for negative ones.
+Growth can follow a *script*: nodes whose feature and threshold are already filled in, either with
+a rule to keep or with a mark for what to draw. The nodes after the script are drawn whole.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from gpgm_core.mcmc import thresholds
 from gpgm_core.mcmc.cases import Cases
+from gpgm_core.mcmc.compiling import inner_kernel, large_inner_kernel
+from gpgm_core.mcmc.nodes import LEAF, NODE, subtree_end
+from gpgm_core.mcmc.splitmix import below, uniform
 from gpgm_core.settings import TreePrior
 
-FEATURE, THRESHOLD, START, END, DEPTH, POINTS = range(6)  # a node's columns
-LEAF, DRAW_ALL, DRAW_RULE, DRAW_THRESHOLD = (
-    -1,
-    -2,
-    -3,
-    -4,
-)  # a script's features, or for the last its threshold
-LIKELIHOOD, PRIOR = range(2)  # a node's logarithms
+# The marks of a script. Stored stretches hold DRAW_ALL, so its value must stay.
+DRAW_ALL = -2  # As a feature: draw whether the node splits, and if so its rule.
+DRAW_RULE = -3  # As a feature: the node splits, by a feature and a threshold that are drawn.
+DRAW_THRESHOLD = -4  # As a threshold: the node keeps its feature, and draws a threshold.
+
+# What ``grow`` returns for a script that asks for a split that is not valid.
+INVALID = -1
+
+# A split is three random choices: to split, the feature, and the threshold.
+_DRAWS_OF_A_SPLIT = 3
 
 
 class Space(NamedTuple):
+    """The table and the prior, as the kernels read them.
+
+    A pickled classifier holds one of these, so its module, name and fields must stay.
+
+    Attributes:
+        codes: ``[feature, row]``, the index of the row's value among the feature's values.
+        categorical: Whether each feature is categorical.
+        labels: Each row's class, as an unsigned integer.
+        splitting: The chance of a split at each depth.
+        log_factorials: The logarithm of n! at each index n.
+    """
+
     codes: np.ndarray
     categorical: np.ndarray
     labels: np.ndarray
     n_classes: int
     min_leaf: int
-    splitting: np.ndarray  # the chance of a split, by depth
+    splitting: np.ndarray
     log_factorials: np.ndarray
+
+    @property
+    def most_nodes(self) -> int:
+        """No tree has more nodes than this."""
+        most_leaves = len(self.labels) // self.min_leaf
+        return 2 * most_leaves + 1
 
 
 def space_of(cases: Cases, prior: TreePrior) -> Space:
-    rows, n_classes = len(cases.labels), len(cases.classes)
-    splitting = prior.alpha * (1.0 + np.arange(rows + 1)) ** -prior.beta
-    log_factorials = np.array([math.lgamma(n + 1) for n in range(rows + n_classes)])
+    n_rows = len(cases.labels)
+    n_classes = len(cases.classes)
+    depths = np.arange(n_rows + 1)
     return Space(
-        cases.codes,
-        cases.categorical,
-        cases.labels.astype(np.uint32),
-        n_classes,
-        min(prior.min_leaf, rows),
-        splitting,
-        log_factorials,
+        codes=cases.codes,
+        categorical=cases.categorical,
+        labels=cases.labels.astype(np.uint32),
+        n_classes=n_classes,
+        min_leaf=min(prior.min_leaf, n_rows),
+        splitting=prior.alpha * (1.0 + depths) ** -prior.beta,
+        log_factorials=np.array([math.lgamma(n + 1) for n in range(n_rows + n_classes)]),
     )
 
 
-@njit(cache=True, nogil=True, inline="always")
-def uniform(rng: np.ndarray) -> float:
-    """SplitMix64, whose whole state is ``rng[0]``."""
-    rng[0] += np.uint64(0x9E3779B97F4A7C15)
-    z = (rng[0] ^ (rng[0] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
+class Scratch(NamedTuple):
+    """The working space of ``grow``.
+
+    Attributes:
+        pending: A stack of the nodes that are yet to be grown, of which only the start, end and
+            depth count. The next in prefix order is on top.
+        features: The features that have a valid threshold at the node that is being grown.
+        class_counts: How many of a leaf's rows each class has.
+    """
+
+    pending: np.ndarray
+    features: np.ndarray
+    class_counts: np.ndarray
+    search: thresholds.Search
 
 
-@njit(cache=True, nogil=True)
+def new_scratch(space: Space) -> Scratch:
+    return Scratch(
+        pending=np.zeros(space.most_nodes + 1, NODE),
+        features=np.zeros(len(space.codes), np.int32),
+        class_counts=np.zeros(space.n_classes, np.int32),
+        search=thresholds.new_search(len(space.labels), space.min_leaf),
+    )
+
+
+@large_inner_kernel
 def grow(
     space: Space,
-    script: np.ndarray,
-    scripted: int,
-    pending: np.ndarray,
-    top: int,
-    rows: np.ndarray,
+    old_span: np.ndarray,
     nodes: np.ndarray,
-    logs: np.ndarray,
-    work: np.ndarray,
-    rng: np.ndarray,
-    weigh: bool,
-) -> int:
-    """Grow the ``top`` subtrees on the stack ``pending`` into ``nodes``, and return how many nodes that makes.
-
-    The first ``scripted`` nodes follow the script, and the rest the prior. A rule that is not valid gives -1.
-    The logarithms of the prior are right only with ``weigh``.
-    """
-    codes, categorical, labels, n_classes, least, splitting, log_factorials = space
-    count = 0
-    while top:
-        top -= 1
-        start, end, depth = pending[top, 0], pending[top, 1], pending[top, 2]
-        feature, threshold = (
-            (script[count, 0], script[count, 1]) if count < scripted else (DRAW_ALL, 0)
-        )
-        wanted = uniform(rng) < splitting[depth] if feature == DRAW_ALL else feature != LEAF
-        available, possible = 0, end - start >= 2 * least
-        if (
-            wanted and possible and not weigh
-        ):  # without the prior to work out, try one feature before listing all
-            each = int(uniform(rng) * len(codes)) if feature < 0 else feature
-            work[0, 0], available = (
-                each,
-                min(
-                    1,
-                    _thresholds(
-                        codes, each, categorical[each], rows, start, end, least, work, True
-                    ),
-                ),
-            )
-        for each in range(len(codes) if possible and not available else 0):
-            if _thresholds(codes, each, categorical[each], rows, start, end, least, work, True):
-                work[0, available] = each
-                available += 1
-                if not wanted:
-                    break
-        if wanted and available:
-            drawn = feature < 0 or threshold == DRAW_THRESHOLD
-            feature = work[0, int(uniform(rng) * available)] if feature < 0 else feature
-            valid = _thresholds(
-                codes, feature, categorical[feature], rows, start, end, least, work, False
-            )
-            if drawn:
-                choice = int(uniform(rng) * valid)
-                threshold = work[1, choice] if categorical[feature] else work[1, least - 1] + choice
-            low, cut, column = (
-                threshold if categorical[feature] else 0,
-                np.uint64(start),
-                np.uint64(feature),
-            )
-            for at in range(np.uint64(start), np.uint64(end)):
-                row, code = rows[at], codes[column, rows[at]]
-                rows[at], rows[cut] = rows[cut], row
-                cut += np.uint64((low <= code) & (code <= threshold))
-            middle = np.int64(cut)
-            if min(middle - start, end - middle) < least:
-                return -1
-            pending[top, 0], pending[top, 1], pending[top, 2] = middle, end, depth + 1
-            pending[top + 1, 0], pending[top + 1, 1], pending[top + 1, 2] = start, middle, depth + 1
-            top += 2
-            points, likelihood, prior = 3, 0.0, math.log(splitting[depth] / (available * valid))
-        elif wanted and feature != DRAW_ALL:
-            return -1
-        else:
-            for label in range(n_classes):
-                work[1, label] = 0
-            for at in range(np.uint64(start), np.uint64(end)):
-                work[1, labels[rows[at]]] += 1
-            likelihood = log_factorials[n_classes - 1] - log_factorials[end - start + n_classes - 1]
-            for label in range(n_classes):
-                likelihood += log_factorials[work[1, label]]
-            feature, threshold, points, prior = (
-                LEAF,
-                0,
-                min(available, 1),
-                math.log(1 - splitting[depth]) * min(available, 1),
-            )
-        nodes[count, FEATURE], nodes[count, THRESHOLD], nodes[count, POINTS] = (
-            feature,
-            threshold,
-            points,
-        )
-        nodes[count, START], nodes[count, END], nodes[count, DEPTH] = start, end, depth
-        logs[count, LIKELIHOOD], logs[count, PRIOR] = likelihood, prior
-        count += 1
-    return count
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _thresholds(
-    codes: np.ndarray,
-    feature: int,
-    categorical: bool,
+    n_scripted: int,
     rows: np.ndarray,
-    start: int,
-    end: int,
-    least: int,
-    work: np.ndarray,
-    any_will_do: bool,
+    needs_prior: bool,
+    scratch: Scratch,
+    rng: np.ndarray,
 ) -> int:
-    """Count a feature's valid thresholds at a node. Categories are listed in ``work[1]``; numbers follow one another,
-    from ``work[1, least - 1]``, which is the node's least-th smallest."""
-    column = np.uint64(feature)
-    if any_will_do:  # usually one row's value soon shows itself valid
-        pivot = codes[column, rows[(start + end) // 2]]
-        low, left = pivot if categorical else 0, 0
-        for at in range(np.uint64(start), np.uint64(end)):
-            left += (low <= codes[column, rows[at]]) & (codes[column, rows[at]] <= pivot)
-            if left >= least and np.int64(at) - start + 1 - left >= least:
-                return 1
-    if categorical:
-        valid = largest = 0
-        for at in range(np.uint64(start), np.uint64(end)):
-            work[3, codes[column, rows[at]]] += 1
-            largest = max(largest, codes[column, rows[at]])
-        for code in range(largest + 1):
-            work[1, valid] = code
-            valid += least <= work[3, code] <= end - start - least
-            work[3, code] = 0
-        return valid
-    for slot in range(least):
-        work[1, slot], work[2, slot] = len(rows), -1
-    low, high = len(rows), -1
-    for at in range(np.uint64(start), np.uint64(end)):
-        code = codes[column, rows[at]]
-        if code < low:
-            slot = least - 1
-            while slot and work[1, slot - 1] > code:
-                work[1, slot] = work[1, slot - 1]
-                slot -= 1
-            work[1, slot] = code
-            low = work[1, least - 1]
-        if code > high:
-            slot = least - 1
-            while slot and work[2, slot - 1] < code:
-                work[2, slot] = work[2, slot - 1]
-                slot -= 1
-            work[2, slot] = code
-            high = work[2, least - 1]
-    return max(high - low, 0)
+    """Grow the subtrees of a span again. Return the number of new nodes, or INVALID.
+
+    Args:
+        old_span: The nodes whose subtrees give the rows and the depths to start from.
+        nodes: Receives the new nodes. Its first ``n_scripted`` hold the script.
+        rows: The permutation of the table's rows. Only the span's part is read and reordered.
+        needs_prior: Whether the nodes' ``log_prior`` has to be right. Growth is quicker if not.
+    """
+    pending = scratch.pending
+    n_pending = _stack_roots(old_span, pending)
+    n_nodes = 0
+    while n_pending > 0:
+        n_pending -= 1
+        node = nodes[n_nodes]
+        place = pending[n_pending]
+        _place(node, place.start, place.end, place.depth)
+        if n_nodes >= n_scripted:
+            node.feature = DRAW_ALL
+        n_nodes += 1
+
+        node_rows = rows[node.start : node.end]
+        must_split = node.feature != DRAW_ALL and node.feature != LEAF
+        wants_split = must_split
+        if node.feature == DRAW_ALL:
+            wants_split = uniform(rng) < space.splitting[node.depth]
+        n_features = _list_features(space, node, node_rows, wants_split, needs_prior, scratch, rng)
+
+        if wants_split and n_features > 0:
+            n_left = _make_split(space, node, node_rows, n_features, scratch, rng)
+            if n_left < space.min_leaf or len(node_rows) - n_left < space.min_leaf:
+                return INVALID
+            middle = node.start + n_left
+            _place(pending[n_pending], middle, node.end, node.depth + 1)
+            _place(pending[n_pending + 1], node.start, middle, node.depth + 1)
+            n_pending += 2
+        elif must_split:
+            return INVALID
+        else:
+            _make_leaf(space, node, node_rows, n_features > 0, scratch.class_counts)
+    return n_nodes
 
 
-@njit(cache=True, nogil=True)
-def class_counts(
-    rules: np.ndarray,
-    codes: np.ndarray,
-    categorical: np.ndarray,
-    labels: np.ndarray,
-    n_classes: int,
-) -> np.ndarray:
-    """Return ``[node, class]`` for one tree's leaves."""
-    counts, leaves = np.zeros((len(rules), n_classes)), _leaves(rules, codes, categorical)
-    for row in range(len(labels)):
-        counts[leaves[row], labels[row]] += 1
-    return counts
+@inner_kernel
+def _place(node: np.record, start: int, end: int, depth: int) -> None:
+    """Give a node its part of the rows, and its depth."""
+    node.start = start
+    node.end = end
+    node.depth = depth
 
 
-@njit(cache=True, nogil=True)
-def average(
-    rules: np.ndarray, starts: np.ndarray, weights: np.ndarray, space: Space, new: np.ndarray
-) -> np.ndarray:
-    """Return the weighted sum of these trees' class probabilities for the rows ``new[feature, row]``."""
-    total = np.zeros((new.shape[1], space.n_classes))
-    for tree in range(len(weights)):
-        own = rules[starts[tree] : starts[tree + 1]]
-        chances = (
-            class_counts(own, space.codes, space.categorical, space.labels, space.n_classes) + 1
-        )
-        for node in range(len(own)):
-            scale = weights[tree] / chances[node].sum()
-            for label in range(space.n_classes):
-                chances[node, label] *= scale
-        for row, leaf in enumerate(_leaves(own, new, space.categorical)):
-            for label in range(space.n_classes):
-                total[row, label] += chances[leaf, label]
+@inner_kernel
+def _stack_roots(span: np.ndarray, pending: np.ndarray) -> int:
+    """Stack the roots of a span's subtrees, with the first on top, and return their number."""
+    n_roots = 0
+    root = 0
+    while root < len(span):
+        for slot in range(n_roots, 0, -1):
+            pending[slot] = pending[slot - 1]
+        pending[0] = span[root]
+        n_roots += 1
+        root = subtree_end(span, root)
+    return n_roots
+
+
+@inner_kernel
+def _list_features(
+    space: Space,
+    node: np.record,
+    rows: np.ndarray,
+    wants_split: bool,
+    needs_prior: bool,
+    scratch: Scratch,
+    rng: np.ndarray,
+) -> int:
+    """List in ``scratch.features`` those that can split the node's ``rows``, and count them.
+
+    Only the prior of a split needs the whole list. A leaf needs to know of just one such feature.
+    A split without its prior first tries one feature, which is drawn unless the script gives it.
+    """
+    if len(rows) < 2 * space.min_leaf:
+        return 0
+    if wants_split and not needs_prior:
+        feature = node.feature if node.feature >= 0 else below(rng, len(space.codes))
+        if _can_split(space, feature, rows, scratch.search):
+            scratch.features[0] = feature
+            return 1
+    n_features = 0
+    for feature in range(len(space.codes)):
+        if _can_split(space, feature, rows, scratch.search):
+            scratch.features[n_features] = feature
+            n_features += 1
+            if not wants_split:
+                break
+    return n_features
+
+
+@inner_kernel
+def _can_split(space: Space, feature: int, rows: np.ndarray, search: thresholds.Search) -> bool:
+    """Say whether a feature has a valid threshold for a node's ``rows``."""
+    codes = space.codes[feature]
+    return thresholds.any_valid(codes, space.categorical[feature], rows, space.min_leaf, search)
+
+
+@inner_kernel
+def _make_split(
+    space: Space,
+    node: np.record,
+    rows: np.ndarray,
+    n_features: int,
+    scratch: Scratch,
+    rng: np.ndarray,
+) -> int:
+    """Draw what the script leaves open of a node's rule, and return how many rows go left.
+
+    Args:
+        rows: The node's rows, which are reordered so that those that go left come first.
+        scratch: Its first ``n_features`` features are those to draw from.
+    """
+    if node.feature < 0:
+        node.feature = scratch.features[below(rng, n_features)]
+        node.threshold = DRAW_THRESHOLD
+    codes = space.codes[node.feature]
+    categorical = space.categorical[node.feature]
+    n_thresholds = thresholds.count_valid(codes, categorical, rows, space.min_leaf, scratch.search)
+    if n_thresholds == 0:  # The script gave a feature that cannot split these rows.
+        return 0
+    if node.threshold == DRAW_THRESHOLD:
+        choice = below(rng, n_thresholds)
+        node.threshold = thresholds.nth_valid(categorical, choice, scratch.search)
+    node.draws = _DRAWS_OF_A_SPLIT
+    node.log_likelihood = 0.0
+    node.log_prior = math.log(space.splitting[node.depth] / (n_features * n_thresholds))
+    return thresholds.partition(codes, categorical, rows, node.threshold)
+
+
+@inner_kernel
+def _make_leaf(
+    space: Space, node: np.record, rows: np.ndarray, could_split: bool, class_counts: np.ndarray
+) -> None:
+    """Make a node the leaf of these ``rows``. That is a choice only if it could have split."""
+    node.feature = LEAF
+    node.threshold = 0
+    node.log_likelihood = _leaf_log_likelihood(space, rows, class_counts)
+    if could_split:
+        node.draws = 1
+        node.log_prior = math.log(1 - space.splitting[node.depth])
+    else:
+        node.draws = 0
+        node.log_prior = 0.0
+
+
+@inner_kernel
+def _leaf_log_likelihood(space: Space, rows: np.ndarray, class_counts: np.ndarray) -> float:
+    """Return the log-likelihood of a leaf's ``rows``, counting their classes in ``class_counts``.
+
+    The leaf's class probabilities have a uniform prior, and are integrated out.
+    """
+    n_classes = space.n_classes
+    log_factorials = space.log_factorials
+    for label in range(n_classes):
+        class_counts[label] = 0
+    for row in rows:
+        class_counts[space.labels[row]] += 1
+    total = log_factorials[n_classes - 1] - log_factorials[len(rows) + n_classes - 1]
+    for count in class_counts:
+        total += log_factorials[count]
     return total
-
-
-@njit(cache=True, nogil=True)
-def _leaves(rules: np.ndarray, codes: np.ndarray, categorical: np.ndarray) -> np.ndarray:
-    after = np.empty(len(rules), np.int64)  # the node that follows each subtree
-    for node in range(len(rules) - 1, -1, -1):
-        after[node] = node + 1 if rules[node, FEATURE] == LEAF else after[after[node + 1]]
-    found = np.empty(codes.shape[1], np.int64)
-    for row in range(len(found)):
-        node = 0
-        while rules[node, FEATURE] != LEAF:
-            code, threshold = codes[rules[node, FEATURE], row], rules[node, THRESHOLD]
-            left = code == threshold if categorical[rules[node, FEATURE]] else code <= threshold
-            node = node + 1 if left else after[node + 1]
-        found[row] = node
-    return found

@@ -1,150 +1,87 @@
-"""Two priors as programs, each with its likelihood: classification trees, and GP expressions."""
+"""The prior over classification trees as a program, with its likelihood.
+
+It is the same prior as the compiled one in ``growing``, for ``sample`` and ``enumerate_exact``.
+"""
 
 import math
-from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from gpgm_core.errors import GpgmError
-from gpgm_core.evolution.evaluation import FUNCTIONS
-from gpgm_core.evolution.problems import RANDOM, Problem
 from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.draws import Draws, LogLikelihood, Prior
 from gpgm_core.settings import TreePrior
-from gpgm_core.trees.population import Symbol, to_lisp
 
+# The numbers of a node's rows.
 Rows = tuple[int, ...]
 
-_GRID = ("-2", "-1", "-0.5", "0.1", "0.5", "1", "2")  # stands in for random constants
-_DEEPEST = 10
-_SLOPE_VARIANCE, _NOISE_SHAPE, _NOISE_SCALE = 100.0, 1.0, 0.01  # on standardised values
+# A leaf is None, and a split is (feature's name, threshold, left, right).
+Tree = tuple[str, Any, Any, Any] | None
+
+_CACHE_SIZE = 2**14
 
 
 def tree_prior(cases: Cases, settings: TreePrior) -> tuple[Prior, LogLikelihood]:
-    """A leaf is None, and any other node is (feature's name, value, left, right)."""
-    everyone, least, n_classes = (
-        tuple(range(len(cases.labels))),
-        settings.min_leaf,
-        len(cases.classes),
-    )
+    """Return the prior over classification trees for these cases, and their log-likelihood."""
+    all_rows = tuple(range(len(cases.labels)))
+    # A chain meets the same sets of rows again and again.
+    cached = lru_cache(maxsize=_CACHE_SIZE)
+    valid_rules = cached(partial(_valid_rules, cases, settings.min_leaf))
+    partition = cached(partial(_partition, cases))
+    leaf_log_likelihood = cached(partial(_leaf_log_likelihood, cases))
 
-    @lru_cache(maxsize=2**14)
-    def valid(rows: Rows) -> dict[str, tuple[Any, ...]]:
-        found = {}
-        for feature, codes in enumerate(cases.codes[:, rows]):
-            left = np.bincount(codes) if cases.categorical[feature] else np.bincount(codes).cumsum()
-            if thresholds := np.flatnonzero((left >= least) & (len(rows) - left >= least)).tolist():
-                found[cases.features[feature].name] = tuple(
-                    cases.features[feature].values[at] for at in thresholds
-                )
-        return found
-
-    @lru_cache(maxsize=2**14)
-    def parted(rows: Rows, feature: str, threshold: Any) -> tuple[Rows, Rows]:
-        values, numbers = cases.columns[feature][list(rows)], np.array(rows)
-        left = values == threshold if isinstance(threshold, str) else values <= threshold
-        return tuple(numbers[left].tolist()), tuple(numbers[~left].tolist())
-
-    def tree(g: Draws, rows: Rows = everyone, depth: int = 0) -> Any:
-        if not (rules := valid(rows)) or not g.flip(settings.alpha * (1 + depth) ** -settings.beta):
+    def tree(g: Draws, rows: Rows = all_rows, depth: int = 0) -> Tree:
+        rules = valid_rules(rows)
+        if not rules:
+            return None
+        chance = settings.alpha * (1 + depth) ** -settings.beta
+        if not g.flip(chance):
             return None
         feature = g.pick(tuple(rules))
         threshold = g.pick(rules[feature])
-        left, right = parted(rows, feature, threshold)
-        return feature, threshold, g.branch(tree, left, depth + 1), g.branch(tree, right, depth + 1)
+        left_rows, right_rows = partition(rows, feature, threshold)
+        left = g.branch(tree, left_rows, depth + 1)
+        right = g.branch(tree, right_rows, depth + 1)
+        return feature, threshold, left, right
 
-    def log_likelihood(model: Any, rows: Rows = everyone) -> float:
-        if model is not None:
-            return sum(map(log_likelihood, model[2:], parted(rows, *model[:2])))
-        return leaf(rows)
-
-    @lru_cache(maxsize=2**14)
-    def leaf(rows: Rows) -> float:
-        counts = np.bincount(cases.labels[list(rows)]).tolist()
-        return (
-            math.lgamma(n_classes)
-            - math.lgamma(len(rows) + n_classes)
-            + sum(math.lgamma(n + 1) for n in counts)
-        )
+    def log_likelihood(model: Tree, rows: Rows = all_rows) -> float:
+        if model is None:
+            return leaf_log_likelihood(rows)
+        feature, threshold, left, right = model
+        left_rows, right_rows = partition(rows, feature, threshold)
+        return log_likelihood(left, left_rows) + log_likelihood(right, right_rows)
 
     return tree, log_likelihood
 
 
-def expression_symbols(problem: Problem) -> list[Symbol]:
-    if problem.logical or not np.ptp(problem.target):
-        raise GpgmError("Bayesian symbolic regression needs a numeric target that varies.")
-    grid = [
-        Symbol(name, 0)
-        for name in _GRID
-        if RANDOM in problem.constants and name not in problem.constants
-    ]
-    return [*problem.symbols, *grid]
+def _valid_rules(cases: Cases, min_leaf: int, rows: Rows) -> dict[str, tuple[Any, ...]]:
+    """Return the thresholds that leave enough rows on both sides, for each feature that has any."""
+    rules = {}
+    for feature, codes in zip(cases.features, cases.codes[:, rows], strict=True):
+        counts = np.bincount(codes)
+        n_left = counts if feature.is_categorical else counts.cumsum()
+        n_right = len(rows) - n_left
+        valid = (n_left >= min_leaf) & (n_right >= min_leaf)
+        valid_codes = np.flatnonzero(valid).tolist()
+        if valid_codes:
+            rules[feature.name] = tuple(feature.values[code] for code in valid_codes)
+    return rules
 
 
-def expression_prior(problem: Problem, settings: TreePrior) -> tuple[Prior, LogLikelihood]:
-    """A terminal is its name, and any other node is (function, *arguments).
-
-    The target is a + b * expression + noise, with a, b and the noise's variance integrated out.
-    """
-    terminals = tuple(symbol.name for symbol in expression_symbols(problem) if not symbol.arity)
-    target, cases = _standardised(problem.target), len(problem.target)
-
-    def expression(g: Draws, depth: int = 0) -> Any:
-        if depth < _DEEPEST and g.flip(settings.alpha * (1 + depth) ** -settings.beta):
-            name = g.pick(problem.functions)
-            return name, *(g.branch(expression, depth + 1) for _ in range(FUNCTIONS[name].arity))
-        return g.pick(terminals)
-
-    def log_likelihood(model: Any) -> float:
-        with np.errstate(all="ignore"):
-            x = _standardised(_values(problem, model))
-        precision, shape = x @ x + 1 / _SLOPE_VARIANCE, _NOISE_SHAPE + cases / 2
-        scale = _NOISE_SCALE + (target @ target - (x @ target) ** 2 / precision) / 2
-        spread = np.log(
-            precision * _SLOPE_VARIANCE * (1 + cases * _SLOPE_VARIANCE)
-        ) + cases * math.log(2 * math.pi)
-        noise = (
-            _NOISE_SHAPE * math.log(_NOISE_SCALE)
-            - shape * np.log(scale)
-            + math.lgamma(shape)
-            - math.lgamma(_NOISE_SHAPE)
-        )
-        return float(noise - spread / 2)
-
-    return expression, log_likelihood
+def _partition(cases: Cases, rows: Rows, feature: str, threshold: Any) -> tuple[Rows, Rows]:
+    """Return the rows that a rule sends left, and those that it sends right."""
+    row_numbers = np.array(rows)
+    values = cases.columns[feature][list(rows)]
+    goes_left = values == threshold if isinstance(threshold, str) else values <= threshold
+    left_rows = row_numbers[goes_left].tolist()
+    right_rows = row_numbers[~goes_left].tolist()
+    return tuple(left_rows), tuple(right_rows)
 
 
-def equation(problem: Problem, program: Sequence[Symbol]) -> str:
-    """Fit a and b to an expression by least squares, and put the result into words."""
-    stack: list[Any] = []
-    for name, arity in reversed(program):
-        stack.append((name, *(stack.pop() for _ in range(arity))) if arity else name)
-    values = _values(problem, stack[0])
-    slope = np.mean(_standardised(values) * problem.target) / (values.std() or 1)
-    intercept = problem.target.mean() - slope * values.mean()
-    error = np.std(problem.target - slope * values)
-    return f"{intercept:.5g} + {slope:.5g} × {to_lisp(program)}, with a root mean squared error of {error:.3g}"
-
-
-def _values(problem: Problem, model: Any) -> np.ndarray:
-    if isinstance(model, str):
-        return (
-            problem.terminals[model]
-            if model in problem.terminals
-            else np.full(len(problem.target), float(model))
-        )
-    return FUNCTIONS[model[0]].apply(*(_values(problem, argument) for argument in model[1:]))
-
-
-def _standardised(values: np.ndarray) -> np.ndarray:
-    """What is constant but for rounding becomes 0, and what overflows becomes NaN."""
-    mean, deviation = values.mean(), values.std()
-    if not np.isfinite(deviation):
-        return np.full(len(values), np.nan)
-    return (
-        (values - mean) / deviation
-        if deviation > 1e-9 * max(abs(mean), 1e-3)
-        else np.zeros(len(values))
-    )
+def _leaf_log_likelihood(cases: Cases, rows: Rows) -> float:
+    """Return the log-likelihood of a leaf's rows, with its class probabilities integrated out."""
+    n_classes = len(cases.classes)
+    class_counts = np.bincount(cases.labels[list(rows)]).tolist()
+    log_factorials = sum(math.lgamma(count + 1) for count in class_counts)
+    return math.lgamma(n_classes) - math.lgamma(len(rows) + n_classes) + log_factorials

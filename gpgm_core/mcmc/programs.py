@@ -1,8 +1,10 @@
-"""MCMC over any prior that is written as a Python function of a context.
+"""MCMC over any prior that is written as a Python function of its ``Draws``.
 
-A step picks one draw, discards a zone from there, and runs the function again. A draw after the zone keeps its
-outcome only if its address, options and weights are as before. That rule reads the same both ways, so independence
-is detected rather than trusted, and a step is accepted with N(T)/N(T') times the likelihood ratio for any prior.
+A step picks one draw, discards a *zone* of draws from there, and runs the function again. A draw
+after the zone keeps its outcome only if its address, options and weights are as before. That rule
+is the same for the step back, so the independence of branches is detected rather than trusted. For
+any prior, a step is then accepted with the likelihood ratio times N(T)/N(T'), where N counts the
+draws of a run.
 """
 
 import math
@@ -22,29 +24,56 @@ from gpgm_core.mcmc.draws import (
     LogLikelihood,
     Prior,
     TooLong,
+    Trace,
     checked,
     hashable,
 )
 
 _FIRST_TRIES = 1000
+_CACHE_SIZE = 2**16
+_LEAST_STEPS = 10
+_BURN_IN_DIVISOR = 5  # The first fifth of a chain is dropped.
+_MOST_LOG_GAIN = 50  # A greater gain is accepted just as surely, and could overflow.
 
-ZONES: dict[
-    str, Callable[[Address, Address], bool]
-] = {  # whether an address is discarded, given the one picked
-    "branch": lambda at, picked: at >= picked and at[: len(picked) - 1] == picked[:-1],
-    "sequential": lambda at, picked: at >= picked,
-    "site": lambda at, picked: at == picked,
+
+def _in_rest_of_branch(address: Address, picked: Address) -> bool:
+    branch = picked[:-1]
+    return address >= picked and address[: len(branch)] == branch
+
+
+def _in_rest_of_run(address: Address, picked: Address) -> bool:
+    return address >= picked
+
+
+def _is_picked(address: Address, picked: Address) -> bool:
+    return address == picked
+
+
+# For each proposal, whether the draw at an address is discarded along with the picked one.
+ZONES: dict[str, Callable[[Address, Address], bool]] = {
+    "branch": _in_rest_of_branch,
+    "sequential": _in_rest_of_run,
+    "site": _is_picked,
 }
 
 
 class Step(NamedTuple):
+    """Where a chain is after a step, and whether the step's proposal was accepted."""
+
     model: Any
     log_likelihood: float
     accepted: bool
 
 
 class Chain:
-    """``choices`` is its whole state, from which another chain can go on."""
+    """One Markov chain over the runs of a prior.
+
+    It starts with a draw from the prior, or goes on from the ``choices`` of another chain.
+
+    Attributes:
+        model: What the prior returned in the present run.
+        forced_redraws: How many draws outside the zone have had to be made again.
+    """
 
     def __init__(
         self,
@@ -56,15 +85,15 @@ class Chain:
     ) -> None:
         if proposal not in ZONES:
             raise GpgmError(f"The proposal should be one of {', '.join(ZONES)} (got {proposal!r}).")
-        self.forced = 0  # draws outside the zone that had to be made again
-        self._prior, self._zone, self._rng = prior, ZONES[proposal], rng
-        self._score = lru_cache(maxsize=2**16)(log_likelihood)
-        known = iter(choices)
+        self.forced_redraws = 0
+        self._prior = prior
+        self._in_zone = ZONES[proposal]
+        self._rng = rng
+        self._log_likelihood_of = lru_cache(maxsize=_CACHE_SIZE)(log_likelihood)
+        choose = _replaying(choices) if choices else self._draw
         for _ in range(_FIRST_TRIES):
-            self._trace, self.model, self._level = self._run(
-                (lambda *_: next(known)) if choices else self._fresh
-            )
-            if math.isfinite(self._level):
+            self._trace, self.model, self._log_likelihood = self._run(choose)
+            if math.isfinite(self._log_likelihood):
                 return
         raise GpgmError(
             f"None of {_FIRST_TRIES:,} draws from the prior ended with a finite log-likelihood."
@@ -72,43 +101,65 @@ class Chain:
 
     @property
     def choices(self) -> list[int]:
+        """The index that each draw of the present run chose. This is the chain's whole state."""
         return [index for _, index in self._trace.values()]
 
     def step(self) -> Step:
-        old, accepted = self._trace, False
-        if old:
-            picked = list(old)[int(self._rng.random() * len(old))]
+        """Propose another run of the prior, and move to it if it is accepted."""
+        if not self._trace:
+            return Step(self.model, self._log_likelihood, False)
+        addresses = list(self._trace)
+        picked = addresses[int(self._rng.random() * len(addresses))]
+        trace, model, log_likelihood = self._run(self._redrawing_from(picked))
+        accepted = self._accepts(trace, log_likelihood)
+        if accepted:
+            self._trace = trace
+            self.model = model
+            self._log_likelihood = log_likelihood
+        return Step(self.model, self._log_likelihood, accepted)
 
-            def choose(address: Address, distribution: Distribution) -> int:
-                if address in old and not self._zone(address, picked):
-                    # Before the picked draw, only the options' identities can differ.
-                    if address < picked or _same(old[address][0], distribution):
-                        return old[address][1]
-                    self.forced += 1
-                return self._fresh(address, distribution)
+    def _redrawing_from(self, picked: Address) -> Choose:
+        """Return a chooser that keeps what it can of the present run, outside a draw's zone."""
+        old_trace = self._trace
 
-            trace, model, level = self._run(choose)
-            if math.isfinite(level) and self._rng.random() < _odds(len(old), len(trace)) * math.exp(
-                min(level - self._level, 50)
-            ):
-                self._trace, self.model, self._level, accepted = trace, model, level, True
-        return Step(self.model, self._level, accepted)
+        def choose(address: Address, distribution: Distribution) -> int:
+            old_draw = old_trace.get(address)
+            if old_draw is None:
+                return self._draw(address, distribution)
+            old_distribution, old_index = old_draw
+            if address < picked:  # So far, only the options' identities can differ.
+                return old_index
+            if not self._in_zone(address, picked):
+                if _same(old_distribution, distribution):
+                    return old_index
+                self.forced_redraws += 1
+            return self._draw(address, distribution)
 
-    def _run(self, choose: Choose) -> tuple[dict[Address, tuple[Distribution, int]], Any, float]:
+        return choose
+
+    def _accepts(self, trace: Trace, log_likelihood: float) -> bool:
+        """Decide whether to move to a proposed run."""
+        if not math.isfinite(log_likelihood):
+            return False
+        log_gain = min(log_likelihood - self._log_likelihood, _MOST_LOG_GAIN)
+        chance = _odds(len(self._trace), len(trace)) * math.exp(log_gain)
+        return self._rng.random() < chance
+
+    def _run(self, choose: Choose) -> tuple[Trace, Any, float]:
+        """Run the prior, and return its draws, its model and that model's log-likelihood."""
         draws = Draws(choose)
         try:
             model = self._prior(draws)
         except (TooLong, RecursionError):
             return {}, None, -math.inf
-        return draws._trace, model, self._score(hashable(model))
+        return draws._trace, model, self._log_likelihood_of(hashable(model))
 
-    def _fresh(self, _address: Address, distribution: Distribution) -> int:
+    def _draw(self, _address: Address, distribution: Distribution) -> int:
+        """Choose an option at random."""
         options, weights = checked(distribution)
-        return (
-            int(self._rng.random() * len(options))
-            if weights is None
-            else self._rng.choices(range(len(options)), weights)[0]
-        )
+        if weights is None:
+            return int(self._rng.random() * len(options))
+        return self._rng.choices(range(len(options)), weights)[0]
 
 
 @dataclass(frozen=True)
@@ -117,11 +168,11 @@ class Posterior:
 
     Attributes:
         shares: Each model's share of the steps, commonest first.
-        r_hat, effective_size: Of the log-likelihood or of being in the commonest model, whichever is worse. An
-            R-hat above 1.05 says that the chains disagree.
+        r_hat, effective_size: Those of the log-likelihood or of being in the commonest model,
+            whichever is worse. An R-hat above 1.05 says that the chains disagree.
         accepted: The share of steps that were accepted.
-        forced_redraws: Draws that had to be made again because they depend on the part that changed. With the
-            branch proposal, 0 says that the prior's branches are independent.
+        forced_redraws: How many draws had to be made again because they depend on the part that
+            changed. With the branch proposal, 0 says that the prior's branches are independent.
     """
 
     shares: dict[Any, float]
@@ -139,43 +190,58 @@ def sample(
     seed: int = 0,
     proposal: str = "branch",
 ) -> Posterior:
-    """Sample models from ``prior(g)`` times the likelihood. The proposal is "branch", "sequential" or "site".
+    """Sample models from ``prior(g)`` times the likelihood.
 
-    A model whose log-likelihood is not finite, or that takes over 10,000 draws, is rejected.
+    The proposal is "branch", "sequential" or "site". A model whose log-likelihood is not finite,
+    or that takes over 10,000 draws, is rejected.
     """
     from gpgm_core.mcmc.diagnostics import worst_mixing
 
-    if steps < 10 or chains < 1:
-        raise GpgmError("Sampling needs 10 steps and one chain, or more.")
+    if steps < _LEAST_STEPS or chains < 1:
+        raise GpgmError(f"Sampling needs {_LEAST_STEPS} steps and one chain, or more.")
     counts: Counter[Any] = Counter()
-    traces, visited, accepted, forced = [], [], 0, 0
+    models_by_chain = []
+    log_likelihoods = []
+    n_accepted = 0
+    forced_redraws = 0
     for number in range(chains):
         chain = Chain(prior, log_likelihood, proposal, Random(f"{seed} {number}"))
-        models, trace, taken = zip(*[chain.step() for _ in range(steps)][steps // 5 :], strict=True)
+        all_steps = [chain.step() for _ in range(steps)]
+        kept_steps = all_steps[steps // _BURN_IN_DIVISOR :]
+        models = [step.model for step in kept_steps]
         counts.update(models)
-        traces.append(trace)
-        visited.append(models)
-        accepted, forced = accepted + sum(taken), forced + chain.forced
-    total, ((commonest, _),) = counts.total(), counts.most_common(1)
-    r_hat, effective_size = worst_mixing(
-        traces, [[model == commonest for model in models] for models in visited]
-    )
+        models_by_chain.append(models)
+        log_likelihoods.append([step.log_likelihood for step in kept_steps])
+        n_accepted += [step.accepted for step in kept_steps].count(True)
+        forced_redraws += chain.forced_redraws
+
+    total = counts.total()
+    shares = {model: count / total for model, count in counts.most_common()}
+    commonest = next(iter(shares))
+    in_commonest = [[model == commonest for model in models] for models in models_by_chain]
+    mixing = worst_mixing(log_likelihoods, in_commonest)
     return Posterior(
-        {model: count / total for model, count in counts.most_common()},
-        r_hat,
-        effective_size,
-        accepted / total,
-        forced,
+        shares=shares,
+        r_hat=mixing.r_hat,
+        effective_size=mixing.effective_size,
+        accepted=n_accepted / total,
+        forced_redraws=forced_redraws,
     )
+
+
+def _replaying(choices: Sequence[int]) -> Choose:
+    """Return a chooser that makes these choices in turn."""
+    remaining = iter(choices)
+    return lambda _address, _distribution: next(remaining)
 
 
 def _same(first: Distribution, second: Distribution) -> bool:
     try:
         return first == second
-    except ValueError:  # arrays among the options
+    except ValueError:  # There are arrays among the options.
         return False
 
 
-def _odds(points: int, new_points: int) -> float:
-    """The chance of picking the same draw on the way back, against that of picking it now."""
-    return points / new_points
+def _odds(n_draws: int, n_new_draws: int) -> float:
+    """Return the chance of picking the same draw on the way back, over that of picking it now."""
+    return n_draws / n_new_draws

@@ -1,37 +1,70 @@
-"""A chain, one stretch at a time. A stretch depends only on the settings and on where the last one ended."""
+"""Running a chain one stretch at a time.
+
+A stretch depends only on the settings and on the state in which the one before it ended.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from gpgm_core.evolution.problems import Problem
-from gpgm_core.mcmc import growing, moves, priors, programs
+from gpgm_core.mcmc import expressions, growing, predicting, programs, tempering
 from gpgm_core.mcmc.cases import Cases
+from gpgm_core.mcmc.moves import Moves
+from gpgm_core.mcmc.records import ACCEPTED, CHANGED, SYMBOL, Stretch
 from gpgm_core.settings import Chains, TreePrior
 from gpgm_core.trees.population import Population, Symbol
 
-Trees = tuple[np.ndarray, np.ndarray, np.ndarray]
+# A stretch should take some seconds at most. Its work is counted in rows of the table.
+_TREE_WORK = 2e8
+_WORK_OF_A_FEATURE = 30
+_EXPRESSION_WORK = 3e7
+_WORK_OF_AN_EXPRESSION = 2000
+_SHORTEST_STRETCH = 20
+_LONGEST_STRETCH = 50_000
+
+# The temperatures are 1, 1.2, 1.4 and so on.
+_TEMPERATURE_GAP = 0.2
 
 
-class Stretch(NamedTuple):
-    """A tree is a row for each node, in prefix order: its symbol's index, and for a split its threshold's."""
+class KeptTrees(NamedTuple):
+    """The trees that were kept of one chain.
 
-    log_likelihood: np.ndarray  # for each step
-    events: (
-        np.ndarray
-    )  # for each step: the flags ACCEPTED and CHANGED, the number of leaves, and the root's row
-    trees: np.ndarray  # those of the steps that are kept, end to end
-    best: np.ndarray
-    state: np.ndarray
+    Attributes:
+        rules: The trees, end to end.
+        starts: Where each tree starts in ``rules``, and where the last one ends.
+        steps: The iteration of each tree.
+    """
+
+    rules: np.ndarray
+    starts: np.ndarray
+    steps: np.ndarray
+
+
+class DistinctTrees(NamedTuple):
+    """The trees that were kept of one chain, each only once.
+
+    Attributes:
+        rules: The trees, end to end.
+        starts: Where each tree starts in ``rules``, and where the last one ends.
+        copies: How often each tree was kept.
+    """
+
+    rules: np.ndarray
+    starts: np.ndarray
+    copies: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Sampler:
-    """Samples classification trees for cases, or expressions for a problem."""
+    """Samples classification trees for cases, or expressions for a problem.
+
+    A pickled classifier holds one of these, so its module, name and attributes must stay.
+    """
 
     subject: Cases | Problem
     prior: TreePrior
@@ -39,13 +72,14 @@ class Sampler:
 
     @cached_property
     def symbols(self) -> list[Symbol]:
-        """A classification tree's leaf is the last, so that it is also symbol -1."""
+        """The symbols of the trees. A classification tree's leaf is last, so it is symbol -1."""
         if isinstance(self.subject, Problem):
-            return priors.expression_symbols(self.subject)
-        leaf = "leaf"
-        while leaf in self.subject.columns:
-            leaf = f"({leaf})"
-        return [*(Symbol(feature.name, 2) for feature in self.subject.features), Symbol(leaf, 0)]
+            return expressions.expression_symbols(self.subject)
+        leaf_name = "leaf"
+        while leaf_name in self.subject.columns:
+            leaf_name = f"({leaf_name})"
+        splits = [Symbol(feature.name, 2) for feature in self.subject.features]
+        return [*splits, Symbol(leaf_name, 0)]
 
     @cached_property
     def space(self) -> growing.Space:
@@ -54,113 +88,144 @@ class Sampler:
 
     @property
     def thin(self) -> int:
+        """The number of iterations from one kept tree to the next."""
         return max(1, self.chains.iterations // self.chains.kept)
 
     @property
     def stretch(self) -> int:
-        """As many iterations as take some seconds at most."""
+        """The number of iterations in a stretch."""
         if isinstance(self.subject, Problem):
-            return int(np.clip(3e7 // (2000 + len(self.subject.target)), 20, 50_000))
-        work = len(self._moves().powers) * (
-            len(self.subject.labels) + 30 * len(self.subject.features)
-        )
-        return int(np.clip(2e8 // work, 20, 50_000))
+            step_work = _WORK_OF_AN_EXPRESSION + len(self.subject.target)
+            iterations = _EXPRESSION_WORK // step_work
+        else:
+            move_work = len(self.subject.labels) + _WORK_OF_A_FEATURE * len(self.subject.features)
+            step_work = len(self._moves().powers) * move_work
+            iterations = _TREE_WORK // step_work
+        return int(np.clip(iterations, _SHORTEST_STRETCH, _LONGEST_STRETCH))
 
     def advance(self, chain: int, span: range, state: np.ndarray | None) -> Stretch:
-        seed = np.random.SeedSequence([self.chains.seed, chain, span.start]).generate_state(
-            1, np.uint64
-        )
-        return (
-            self._trees(span, state, seed)
-            if isinstance(self.subject, Cases)
-            else self._expressions(span, state, seed)
-        )
+        """Run these iterations of a chain, from the state of its previous stretch if it has one."""
+        seeds = np.random.SeedSequence([self.chains.seed, chain, span.start])
+        seed = seeds.generate_state(1, np.uint64)
+        if isinstance(self.subject, Cases):
+            return tempering.advance(self.space, self._moves(), span, self.thin, state, seed)
+        prior, log_likelihood = expressions.expression_prior(self.subject, self.prior)
+        rng = Random(int(seed[0]))
+        choices = () if state is None else state.tolist()
+        resumed = programs.Chain(prior, log_likelihood, self.chains.proposal, rng, choices)
+        return self._record_expressions(resumed, span)
 
     def whole(self, chain: int) -> list[Stretch]:
-        found: list[Stretch] = []
+        """Run a chain from its start to its end."""
+        stretches = []
+        state = None
         for span in self.chains.spans(self.stretch):
-            found.append(self.advance(chain, span, found[-1].state if found else None))
-        return found
+            stretch = self.advance(chain, span, state)
+            stretches.append(stretch)
+            state = stretch.state
+        return stretches
 
-    def kept(
-        self, stretches: list[Stretch], burnt: bool = True
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return a chain's kept trees end to end, where each starts, and the iteration of each."""
+    def kept(self, stretches: list[Stretch], burnt: bool = True) -> KeptTrees:
+        """Return a chain's kept trees. If ``burnt``, those of the burn-in are left out."""
         rules = np.concatenate([stretch.trees for stretch in stretches])
-        arities = np.array([symbol.arity for symbol in self.symbols])[rules[:, 0]]
-        closed = np.maximum.accumulate(
-            np.cumsum(1 - arities).clip(0)
-        )  # how many trees have ended by each node
-        starts, steps = (
-            np.flatnonzero(np.diff(closed, prepend=[-1, 0])),
-            np.arange(0, self.chains.iterations, self.thin),
-        )
-        skipped = min(int(np.searchsorted(steps, self.chains.burnt * burnt)), len(steps) - 1)
-        return rules[starts[skipped] :], starts[skipped:] - starts[skipped], steps[skipped:]
+        starts = self._tree_starts(rules)
+        steps = np.arange(0, self.chains.iterations, self.thin)
+        first_step = self.chains.burnt if burnt else 0
+        n_early = int(np.searchsorted(steps, first_step))
+        n_skipped = min(n_early, len(steps) - 1)  # At least one tree remains.
+        first_node = starts[n_skipped]
+        return KeptTrees(rules[first_node:], starts[n_skipped:] - first_node, steps[n_skipped:])
 
-    def probabilities(self, chains: Iterable[Trees], codes: np.ndarray) -> np.ndarray:
-        """Average the predictions for ``codes[feature, row]`` of each chain's ``distinct`` trees."""
-        total = np.sum([growing.average(*trees, self.space, codes) for trees in chains], axis=0)
+    def distinct(self, stretches: list[Stretch]) -> DistinctTrees:
+        """Return the different trees that were kept of a chain after its burn-in."""
+        kept = self.kept(stretches)
+        trees = np.split(kept.rules, kept.starts[1:-1])
+        # A population merges equal programs. It takes each of a rule's two numbers for a node.
+        merged = Population.of((), [tree.tobytes() for tree in trees])
+        return DistinctTrees(
+            rules=merged.nodes.reshape(-1, 2),
+            starts=merged.starts // 2,
+            copies=merged.copies.astype(float),
+        )
+
+    def probabilities(self, chains: Iterable[DistinctTrees], codes: np.ndarray) -> np.ndarray:
+        """Return ``[row, class]``, the trees' average prediction for ``codes[feature, row]``."""
+        # A classifier that was pickled by gpgm 0.1.0 holds plain tuples, so these are unpacked.
+        by_chain = [
+            predicting.weighted_probabilities(rules, starts, copies, self.space, codes)
+            for rules, starts, copies in chains
+        ]
+        total = np.sum(by_chain, axis=0)
         return total / total.sum(axis=1, keepdims=True)
 
-    def distinct(self, stretches: list[Stretch]) -> Trees:
-        """Return a chain's distinct kept trees end to end, where each starts, and how often each was kept."""
-        rules, starts, _ = self.kept(stretches)
-        found = Population.of((), [tree.tobytes() for tree in np.split(rules, starts[1:-1])])
-        return found.nodes.reshape(-1, 2), found.starts // 2, found.copies.astype(float)
-
-    def _moves(self) -> moves.Moves:
-        powers = 1 / (1 + 0.2 * np.arange(1 if self.chains.plain else self.chains.temperatures))
-        return moves.Moves(self.chains.proposal == "sequential", not self.chains.plain, powers)
-
-    def _trees(self, span: range, state: np.ndarray | None, seed: np.ndarray) -> Stretch:
-        """The state is a tree for each temperature, filled up with the script for a fresh draw."""
-        chosen, most = self._moves(), 2 * (len(self.space.labels) // self.space.min_leaf) + 1
-        rules = np.full((len(chosen.powers), most, 2), growing.DRAW_ALL, np.int32)
-        if state is not None:
-            rules[:, : state.shape[1]] = state
-        sizes = (rules[:, :, 0] != growing.DRAW_ALL).sum(axis=1)
-        trace, events, trees, best = moves.run(
-            self.space, chosen, rules, sizes, span.start, len(span), self.thin, seed
+    def _moves(self) -> Moves:
+        n_temperatures = 1 if self.chains.plain else self.chains.temperatures
+        temperatures = 1 + _TEMPERATURE_GAP * np.arange(n_temperatures)
+        return Moves(
+            sequential=self.chains.proposal == "sequential",
+            local=not self.chains.plain,
+            powers=1 / temperatures,
         )
-        rules[np.arange(most) >= sizes[:, None]] = growing.DRAW_ALL
-        return Stretch(trace, events, trees, best, rules[:, : sizes.max()])
 
-    def _expressions(self, span: range, state: np.ndarray | None, seed: np.ndarray) -> Stretch:
-        assert isinstance(self.subject, Problem)
-        code = {symbol.name: at for at, symbol in enumerate(self.symbols)}
+    def _tree_starts(self, rules: np.ndarray) -> np.ndarray:
+        """Return where each of several trees starts in ``rules``, and where the last one ends.
 
-        def rows(model: Any) -> list[tuple[int, int]]:
-            return (
-                [(code[model], 0)]
-                if isinstance(model, str)
-                else [(code[model[0]], 0), *(row for part in model[1:] for row in rows(part))]
-            )
+        The sum of 1 - arity over a tree's nodes is 1, and first gets there at its last node. So the
+        highest running sum so far is the number of trees that have ended.
+        """
+        symbol_arities = np.array([symbol.arity for symbol in self.symbols])
+        arities = symbol_arities[rules[:, SYMBOL]]
+        running_sum = np.cumsum(1 - arities)
+        n_ended = np.maximum.accumulate(running_sum.clip(0))
+        last_nodes = np.flatnonzero(np.diff(n_ended, prepend=0))
+        return np.concatenate([[0], last_nodes + 1])
 
-        choices = () if state is None else state.tolist()
-        chain = programs.Chain(
-            *priors.expression_prior(self.subject, self.prior),
-            self.chains.proposal,
-            Random(int(seed[0])),
-            choices,
-        )
-        last, trace, events, trees = chain.model, [], [], []
-        tree = best = rows(last)
-        highest, leaves = -np.inf, sum(not self.symbols[at].arity for at, _ in tree)
+    def _record_expressions(self, chain: programs.Chain, span: range) -> Stretch:
+        """Take these steps of a chain over expressions. Its state is its choices."""
+        indices = {symbol.name: index for index, symbol in enumerate(self.symbols)}
+        expression = chain.model
+        tree = _rules_of(expression, indices)
+        n_leaves = self._count_leaves(tree)
+        best = tree
+        highest = -np.inf
+        log_likelihoods = []
+        events = []
+        kept = []
         for number in span:
-            model, level, accepted = chain.step()
-            if changed := model != last:
-                last, tree = model, rows(model)
-                leaves = sum(not self.symbols[at].arity for at, _ in tree)
-            if level > highest:
-                highest, best = level, tree
-            trace.append(level)
-            events.append((moves.ACCEPTED * accepted + moves.CHANGED * changed, leaves, *tree[0]))
-            trees += tree * (number % self.thin == 0)
+            step = chain.step()
+            flags = ACCEPTED if step.accepted else 0
+            if step.model != expression:
+                flags |= CHANGED
+                expression = step.model
+                tree = _rules_of(expression, indices)
+                n_leaves = self._count_leaves(tree)
+            if step.log_likelihood > highest:
+                highest = step.log_likelihood
+                best = tree
+            root_symbol, root_threshold = tree[0]
+            log_likelihoods.append(step.log_likelihood)
+            events.append((flags, n_leaves, root_symbol, root_threshold))
+            if number % self.thin == 0:
+                kept.extend(tree)
         return Stretch(
-            np.array(trace),
-            np.array(events, np.int32),
-            np.array(trees, np.int32).reshape(-1, 2),
-            np.array(best, np.int32),
-            np.array(chain.choices),
+            log_likelihood=np.array(log_likelihoods),
+            events=np.array(events, np.int32),
+            trees=np.array(kept, np.int32).reshape(-1, 2),
+            best=np.array(best, np.int32),
+            state=np.array(chain.choices),
         )
+
+    def _count_leaves(self, tree: list[tuple[int, int]]) -> int:
+        arities = [self.symbols[symbol].arity for symbol, _ in tree]
+        return arities.count(0)
+
+
+def _rules_of(expression: expressions.Expression, indices: dict[str, int]) -> list[tuple[int, int]]:
+    """Return each node's symbol in prefix order, with 0 in the place of a threshold."""
+    if isinstance(expression, str):
+        return [(indices[expression], 0)]
+    function, *arguments = expression
+    rules = [(indices[function], 0)]
+    for argument in arguments:
+        rules.extend(_rules_of(argument, indices))
+    return rules

@@ -1,0 +1,31 @@
+"""The random numbers of the compiled sampler, which are those of SplitMix64.
+
+The generator's whole state is ``rng[0]``, an unsigned 64-bit integer.
+"""
+
+import numpy as np
+
+from gpgm_core.mcmc.compiling import inner_kernel
+
+_INCREMENT = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
+_FLOAT_BITS = 53
+_SPARE_BITS = np.uint64(64 - _FLOAT_BITS)
+
+
+@inner_kernel
+def uniform(rng: np.ndarray) -> float:
+    """Return a number that is at least 0 and less than 1."""
+    rng[0] += _INCREMENT
+    bits = rng[0]
+    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_MULTIPLIER
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_MULTIPLIER
+    bits = bits ^ (bits >> np.uint64(31))
+    return np.int64(bits >> _SPARE_BITS) * 2.0**-_FLOAT_BITS
+
+
+@inner_kernel
+def below(rng: np.ndarray, count: int) -> int:
+    """Return one of the integers from 0 to ``count - 1``, or 0 if the count is 0."""
+    return int(uniform(rng) * count)
