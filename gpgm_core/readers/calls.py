@@ -1,17 +1,24 @@
-"""Programs in call style, as DEAP and gplearn print them. The parser neither evaluates nor recurses."""
+"""Programs in call style, as DEAP and gplearn print them.
+
+The parser neither evaluates nor recurses.
+"""
 
 import re
 
 from gpgm_core.errors import GpgmError
+from gpgm_core.readers import parsing
+from gpgm_core.readers.parsing import QUOTED, Program
 
-QUOTED = r"'[^']*+'|\"[^\"]*+\""
 # A name runs to the next bracket or comma, but takes in [lists], and a unit that follows a space.
-_TOKENS = re.compile(
-    rf"((?:{QUOTED}|\[[^\[\]]*+\]|[^(),\s])(?:[^(),\[]++|\[[^\[\]]*+\]|\[|(?<= )\([^(),]*+\))*+\(?|[(),])"
-)
+# A function's token ends with its opening bracket.
+_LIST = r"\[[^\[\]]*+\]"
+_UNIT = r"(?<= )\([^(),]*+\)"
+_NAME_START = rf"(?:{QUOTED}|{_LIST}|[^(),\s])"
+_NAME_REST = rf"(?:[^(),\[]++|{_LIST}|\[|{_UNIT})*+"
+_TOKENS = re.compile(rf"{_NAME_START}{_NAME_REST}\(?|[(),]")
 
 
-def parse_calls(text: str) -> list[tuple[str, int]]:
+def parse_calls(text: str) -> Program:
     """Return a program's (name, arity) pairs in prefix order. ``f()`` is the terminal ``f``.
 
     >>> parse_calls("add(sepal length (cm), neg(-1e-05))")
@@ -19,33 +26,40 @@ def parse_calls(text: str) -> list[tuple[str, int]]:
     """
     names: list[str] = []
     arities: list[int] = []
-    unclosed: list[int] = []
-    expecting = True
+    open_calls: list[int] = []  # The nodes whose ')' is still to come, with the innermost last.
+    expects_argument = True
     for token in _TOKENS.findall(text):
-        if token == "," or token == ")":
-            if not unclosed:
-                raise GpgmError(
-                    "a ')' closes nothing" if token == ")" else "a ',' stands outside every call"
-                )
-            if expecting and (token == "," or arities[unclosed[-1]]):
-                raise GpgmError(f"an argument is missing before a {token!r}")
-            if not (expecting := token == ","):
-                unclosed.pop()
-            continue
-        if token == "(":
+        if token == ",":
+            if not open_calls:
+                raise parsing.stray(token)
+            if expects_argument:
+                raise parsing.missing_argument(token)
+            expects_argument = True
+        elif token == ")":
+            if not open_calls:
+                raise parsing.stray(token)
+            call = open_calls.pop()
+            if expects_argument and arities[call] > 0:
+                raise parsing.missing_argument(token)
+            expects_argument = False
+        elif token == "(":
             raise GpgmError("a function name should come before each '('")
-        if not expecting:
-            raise GpgmError(
-                "a ',' is missing" if unclosed else "text follows the end of the program"
-            )
-        if unclosed:
-            arities[unclosed[-1]] += 1
-        if expecting := token[-1] == "(":
-            unclosed.append(len(names))
-        names.append(token[: -1 if expecting else None].rstrip())
-        arities.append(0)
-    if unclosed:
-        raise GpgmError(f"the program is cut off, with {len(unclosed)} '(' left open")
+        elif expects_argument:
+            if open_calls:
+                arities[open_calls[-1]] += 1
+            if token[-1] == "(":
+                open_calls.append(len(names))
+                names.append(token[:-1].rstrip())
+            else:
+                names.append(token.rstrip())
+                expects_argument = False
+            arities.append(0)
+        elif open_calls:
+            raise GpgmError("a ',' is missing")
+        else:
+            raise parsing.text_after_the_end()
+    if open_calls:
+        raise parsing.left_open(len(open_calls))
     if not names:
-        raise GpgmError("the program is empty")
+        raise parsing.empty_program()
     return list(zip(names, arities, strict=True))

@@ -1,166 +1,210 @@
 """Which columns of a table hold the generation, the fitness and the program."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.readers.numbers import first_of, is_number
+from gpgm_core.readers.column_names import MAX_NAMES_SHOWN, ROLES, columns_named_for, roles_named
+from gpgm_core.readers.numbers import is_fitness
 from gpgm_core.settings import Reading
 
-_LOWER = "(loss|error|err|mse|rmse|nmse|mae|sse|cost|standardi[sz]ed)"
-_HIGHER = "(accuracy|acc|r2|auc|f1|reward|adjusted|hits)"
-_NAMES = {  # the earlier pattern wins
-    "program": (
-        "program|programme|prog",
-        "individual|ind|expression|expr|sexpr|equation|model|tree|formula",
-        "geno(me|type)|phenotype|solution|code|infix|lisp|string|(program|model|expr|expression|tree)(str|string|text)",
-    ),
-    "generation": (
-        "gen(eration)?",
-        "n?gen(eration)?s?(no|nr|num|number|id|idx|index)?",
-        "iter(ation)?|epoch|step|round|g",
-    ),
-    "fitness": (
-        "(raw)?fitness|fit",
-        f"(train|training)?{_LOWER}",
-        "(?!.*(parent|best|avg|mean|median|min|max)).*fitness.*",
-        f"score|objective|(train|training|test)?({_HIGHER}(score)?|{_LOWER})",
-    ),
-    "run": ("(run|seed|replicate|trial)(id|no)?",),
-}
+_EMPTY_CELLS = ("", "None")
+_WHOLE_NUMBER = re.compile(r"\d{1,9}")
+_MAX_COLUMN_DIGITS = 8
+_MAX_CANDIDATES_SHOWN = 6
+
+# A column numbers the rows if more than this share of its steps add one.
+_SERIAL_SHARE = 0.75
+_MIN_SERIAL_STEPS = 3
 
 
-class Columns(NamedTuple):
+class ColumnRoles(NamedTuple):
+    """The index of the column that has each role, or None if no column has it."""
+
     program: int
     generation: int | None
     fitness: int | None
     run: int | None
 
 
-def plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+def find_roles(
+    header: Sequence[str], rows: Sequence[Sequence[str]], reading: Reading
+) -> ColumnRoles:
+    """Find each role's column by the user's choice, then by its name, and last by its cells.
 
-
-def roles_named(cells: Sequence[str]) -> set[str]:
-    return {role for role in _NAMES if _named(role, cells)}
-
-
-def direction_of(name: str) -> str | None:
-    """Return which fitness is better, if a column's name says."""
-    for direction, words in (("lower", _LOWER), ("higher", _HIGHER)):
-        if re.fullmatch(f"(train|training|test|fitness)?{words}(fitness|score)?", plain(name)):
-            return direction
-    return None
-
-
-def find_columns(header: Sequence[str], rows: Sequence[Sequence[str]], reading: Reading) -> Columns:
-    """Go by the user's choice, then by name, and by the cells only where no name is known."""
-    width = max(len(header), *map(len, rows), 0)
-    cells = [
-        [row[at] for row in rows if at < len(row) and row[at] not in ("", "None")]
-        for at in range(width)
-    ]
-    numeric = [
-        at
-        for at in range(width)
-        if cells[at] and 2 * sum(map(is_fitness, cells[at])) > len(cells[at])
-    ]
-    nested = [at not in numeric and any("(" in cell for cell in cells[at]) for at in range(width)]
-    chosen = {
-        role: _chosen(role, getattr(reading, f"{role}_column", None), header, width)
-        for role in _NAMES
-    }
-    for role, at in chosen.items():
-        if at is None:  # "individual" may be a serial number, with the program beside it
-            named = [at for at in _named(role, header) if at not in chosen.values()]
-            chosen[role] = min(
-                named,
-                key=lambda at: role == "program" and (not nested[at], at in numeric),
-                default=None,
-            )
-    guess = not roles_named(header)
-    texts = [
-        at for at in range(width) if cells[at] and at not in numeric and at not in chosen.values()
-    ]
-    bracketed = [at for at in texts if nested[at]]
-    if chosen["program"] is None or (
-        chosen["program"] in numeric and bracketed and not reading.program_column
-    ):
-        chosen["program"] = _only("program", bracketed or texts, header)
-    if (program := chosen["program"]) is None:
-        raise GpgmError("no column holds programs; name one with --program-column")
-    if guess:
-        free = [at for at in numeric if at not in chosen.values()]
-        whole = {
-            at: list(map(int, cells[at]))
-            for at in free
-            if all(re.fullmatch(r"\d{1,9}", c) for c in cells[at])
-        }
-        steps = {at: [b - a for a, b in pairwise(values)] for at, values in whole.items()}
-        serial = [
-            at for at in whole if len(steps[at]) > 2 and 4 * steps[at].count(1) > 3 * len(steps[at])
-        ]
-        if chosen["generation"] is None:
-            rising = [
-                at
-                for at in whole
-                if min(steps[at], default=0) >= 0 and (free[1:] or whole[at][0] <= 1)
-            ]
-            ranked = (
-                [at for at in rising if at not in serial]
-                or rising
-                or [at for at in whole if free[1:]]
-            )
-            chosen["generation"] = next(iter(ranked), None)
-        if chosen["fitness"] is None:
-            chosen["fitness"] = _only(
-                "fitness", [at for at in free if at not in (chosen["generation"], *serial)], header
-            )
-    return Columns(program, chosen["generation"], chosen["fitness"], chosen["run"])
-
-
-def is_fitness(cell: str) -> bool:
-    """A number, or a tuple of them. A program such as ``(0.5 * x)`` also starts with a bracket and a number."""
-    if cell.endswith((")", "]")):
-        return not re.search(r"[*/^]|\s[-+]\s", cell) and (
-            cell == "()" or is_number(first_of(cell))
-        )
-    return is_number(cell)
-
-
-def _named(role: str, header: Sequence[str]) -> list[int]:
-    names = [
-        "" if "(" in name[:1] or len(name) > 40 else plain(re.sub(r" \(.*\)$", "", name))
-        for name in header
-    ]
-    return [
-        at
-        for pattern in _NAMES[role]
-        for at, name in enumerate(names)
-        if re.fullmatch(pattern, name)
-    ]
-
-
-def _chosen(role: str, choice: str | None, header: Sequence[str], width: int) -> int | None:
-    if choice is None:
-        return None
-    if choice.strip().casefold() in (names := [name.casefold() for name in header]):
-        return names.index(choice.strip().casefold())
-    if choice.isdecimal() and len(choice) < 9 and 1 <= int(choice) <= width:
-        return int(choice) - 1
-    known = f"one of {', '.join(map(excerpt, header[:20]))} or " * bool(header)
-    raise GpgmError(
-        f"the {role} column should be {known}a number from 1 to {width}, not {excerpt(choice)}"
+    The cells decide the generation and the fitness only if the header has no known name at all.
+    """
+    search = _RoleSearch(header, rows)
+    search.follow_choices(reading)
+    search.follow_names()
+    program = search.settle_program(chosen_by_user=bool(reading.program_column))
+    if not roles_named(header):
+        search.guess_generation_and_fitness()
+    return ColumnRoles(
+        program=program,
+        generation=search.columns["generation"],
+        fitness=search.columns["fitness"],
+        run=search.columns["run"],
     )
 
 
-def _only(role: str, candidates: Sequence[int], header: Sequence[str]) -> int | None:
-    if len(candidates) > 1:
-        names = " or ".join(
-            excerpt(header[at]) if at < len(header) else str(at + 1) for at in candidates[:6]
-        )
-        raise GpgmError(f"the {role} could be in column {names}; choose with --{role}-column")
-    return next(iter(candidates), None)
+class _RoleSearch:
+    """The first rows of a table, and the column that each role has been given so far."""
+
+    def __init__(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        self.columns: dict[str, int | None] = dict.fromkeys(ROLES)
+        self._header = header
+        longest_row = max(map(len, rows), default=0)
+        self._width = max(len(header), longest_row)
+        self._cells = [_filled_cells(rows, column) for column in range(self._width)]
+        self._numeric: list[int] = []
+        self._textual: list[int] = []
+        for column, cells in enumerate(self._cells):
+            if _is_mostly_numbers(cells):
+                self._numeric.append(column)
+            elif cells:
+                self._textual.append(column)
+        self._bracketed = [column for column in self._textual if self._has_brackets(column)]
+
+    def follow_choices(self, reading: Reading) -> None:
+        """Take the columns that the user chose."""
+        choices = {
+            "program": reading.program_column,
+            "generation": reading.generation_column,
+            "fitness": reading.fitness_column,
+        }
+        for role, choice in choices.items():
+            if choice is not None:
+                self.columns[role] = self._chosen_column(role, choice)
+
+    def follow_names(self) -> None:
+        """Give each remaining role the free column whose name suits it best."""
+        for role in ROLES:
+            if self.columns[role] is not None:
+                continue
+            candidates = self._free(columns_named_for(role, self._header))
+            if role == "program":
+                # A column called "individual" may be a serial number, with the program beside it.
+                candidates.sort(key=self._rank_as_program)
+            if candidates:
+                self.columns[role] = candidates[0]
+
+    def settle_program(self, chosen_by_user: bool) -> int:
+        """Return the program's column. The cells decide if no name did, or if the name misled."""
+        program = self.columns["program"]
+        bracketed = self._free(self._bracketed)
+        if program is None:
+            candidates = bracketed or self._free(self._textual)
+            program = self._only_candidate("program", candidates)
+        elif program in self._numeric and bracketed and not chosen_by_user:
+            program = self._only_candidate("program", bracketed)
+        if program is None:
+            raise GpgmError("no column holds programs; name one with --program-column")
+        self.columns["program"] = program
+        return program
+
+    def guess_generation_and_fitness(self) -> None:
+        """Tell the generation and the fitness from the numbers in the free columns."""
+        numeric = self._free(self._numeric)
+        whole_numbers = {}
+        for column in numeric:
+            cells = self._cells[column]
+            if all(_WHOLE_NUMBER.fullmatch(cell) for cell in cells):
+                whole_numbers[column] = [int(cell) for cell in cells]
+        serial = [column for column, values in whole_numbers.items() if _is_serial(values)]
+
+        if self.columns["generation"] is None:
+            has_rivals = len(numeric) > 1
+            self.columns["generation"] = _likeliest_generation(whole_numbers, serial, has_rivals)
+        if self.columns["fitness"] is None:
+            candidates = [column for column in self._free(numeric) if column not in serial]
+            self.columns["fitness"] = self._only_candidate("fitness", candidates)
+
+    def _free(self, columns: Sequence[int]) -> list[int]:
+        """Return those of these columns that have no role yet."""
+        return [column for column in columns if column not in self.columns.values()]
+
+    def _has_brackets(self, column: int) -> bool:
+        return any("(" in cell for cell in self._cells[column])
+
+    def _rank_as_program(self, column: int) -> int:
+        """Rank text with brackets first, and numbers last."""
+        if column in self._bracketed:
+            return 0
+        if column in self._numeric:
+            return 2
+        return 1
+
+    def _chosen_column(self, role: str, choice: str) -> int:
+        """Return the column that the user gave by its name, or by its number from 1."""
+        names = [name.casefold() for name in self._header]
+        wanted = choice.strip().casefold()
+        if wanted in names:
+            return names.index(wanted)
+        is_column_number = choice.isdecimal() and len(choice) <= _MAX_COLUMN_DIGITS
+        if is_column_number and 1 <= int(choice) <= self._width:
+            return int(choice) - 1
+
+        allowed = f"a number from 1 to {self._width}"
+        if self._header:
+            shown = ", ".join(excerpt(name) for name in self._header[:MAX_NAMES_SHOWN])
+            allowed = f"one of {shown} or {allowed}"
+        raise GpgmError(f"the {role} column should be {allowed}, not {excerpt(choice)}")
+
+    def _only_candidate(self, role: str, candidates: Sequence[int]) -> int | None:
+        """Return the one candidate, if there is any. Between several, the user must choose."""
+        if not candidates:
+            return None
+        if len(candidates) == 1:
+            return candidates[0]
+        shown = " or ".join(self._label(column) for column in candidates[:_MAX_CANDIDATES_SHOWN])
+        raise GpgmError(f"the {role} could be in column {shown}; choose with --{role}-column")
+
+    def _label(self, column: int) -> str:
+        if column < len(self._header):
+            return excerpt(self._header[column])
+        return str(column + 1)
+
+
+def _filled_cells(rows: Sequence[Sequence[str]], column: int) -> list[str]:
+    cells = [row[column] for row in rows if column < len(row)]
+    return [cell for cell in cells if cell not in _EMPTY_CELLS]
+
+
+def _is_mostly_numbers(cells: Sequence[str]) -> bool:
+    numbers = [cell for cell in cells if is_fitness(cell)]
+    return len(numbers) > len(cells) / 2
+
+
+def _is_serial(values: Sequence[int]) -> bool:
+    """Say whether these numbers mostly count up by one, as the numbers of rows do."""
+    steps = [later - earlier for earlier, later in pairwise(values)]
+    return len(steps) >= _MIN_SERIAL_STEPS and steps.count(1) > _SERIAL_SHARE * len(steps)
+
+
+def _likeliest_generation(
+    whole_numbers: dict[int, list[int]], serial: Sequence[int], has_rivals: bool
+) -> int | None:
+    """Prefer a column that never falls, and among those one that does not number the rows.
+
+    Args:
+        whole_numbers: The values of each free column that holds only whole numbers.
+        serial: The columns that seem to number the rows.
+        has_rivals: Whether there are several free columns of numbers. A lone one is likelier to be
+            the fitness, so it is the generation only if it rises from 0 or 1.
+    """
+    rising = []
+    for column, values in whole_numbers.items():
+        never_falls = values == sorted(values)
+        if never_falls and (has_rivals or values[0] <= 1):
+            rising.append(column)
+    for column in rising:
+        if column not in serial:
+            return column
+    if rising:
+        return rising[0]
+    if has_rivals and whole_numbers:
+        return min(whole_numbers)
+    return None

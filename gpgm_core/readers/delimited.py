@@ -5,98 +5,143 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import NamedTuple
 
 from gpgm_core.readers.text import MAX_LINE, FileError
 
 Row = tuple[int, list[str]]
-"""A line number and the cells that start on that line."""
+"""A line number and the cells that start on that line. Plain pairs are the fastest to make."""
 
-_SEPARATORS = "\t;,| "
-SAMPLE_LINES = 200
+HEAD_LINES = 200
+"""How many lines at the top of a file decide how all of it is read."""
+
+_SEPARATORS = "\t;,| "  # In order of preference.
+_SEPARATORS_INSIDE_PROGRAMS = (" ", ",")
 _OPERATOR = re.compile(r"[-+*/%^<>=!&|]{1,2}|and|or")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
 
-def read_rows(name: object, lines: Iterable[str], brackets: bool = False) -> Iterator[Row]:
-    """Yield the rows, header included, with stripped cells. Titles above the table and blank rows are skipped.
+class _Shape(NamedTuple):
+    """What separates the cells of a table, and how many cells most of its rows have."""
 
-    With ``brackets``, cells hold programs, which stay whole even if they were printed without quotes,
-    and titles are left to the caller.
+    separator: str
+    width: int
+
+
+def read_rows(name: object, lines: Iterable[str], holds_programs: bool = False) -> Iterator[Row]:
+    """Yield the rows, header included, with stripped cells.
+
+    Blank rows and the titles above the table are skipped. If the table holds programs, they stay
+    whole even where they were printed without quotes, and titles are left to the caller.
     """
     lines = iter(lines)
-    sample = list(islice(lines, SAMPLE_LINES))
-    separator, width = _shape(sample, brackets)
-    started = brackets
-    for number, cells in _split(name, chain(sample, lines), separator, strict=True):
-        if brackets and (len(cells) != width or number <= SAMPLE_LINES):
+    head = list(islice(lines, HEAD_LINES))
+    separator, width = _find_shape(head, holds_programs)
+    skipping_titles = not holds_programs
+    for line, cells in _split(name, chain(head, lines), separator, strict=True):
+        if holds_programs and (len(cells) != width or line <= HEAD_LINES):
             cells = _rejoined(cells, separator)
-        started = started or (
-            sum(map(bool, cells)) >= min(width, 2) and not _is_remark(cells, width)
-        )
-        if started and any(cells):
-            yield number, cells
+        if skipping_titles and _is_title(cells, width):
+            continue
+        skipping_titles = False
+        if any(cells):
+            yield line, cells
 
 
-def _rejoined(cells: list[str], separator: str) -> list[str]:
-    """Undo the cuts inside brackets and, for spaces, around operators."""
-    if separator not in " ,":
-        return cells
-    groups: list[list[str]] = []
-    unclosed, joining = 0, False
-    for cell in cells:
-        operator = separator == " " and bool(groups) and bool(_OPERATOR.fullmatch(cell))
-        if unclosed > 0 or joining or operator:
-            groups[-1].append(cell)
-        else:
-            groups.append([cell])
-        unclosed, joining = max(0, unclosed + cell.count("(") - cell.count(")")), operator
-    return cells if len(groups) == len(cells) else list(map(separator.join, groups))
-
-
-def _width(cells: list[str]) -> int:
-    return max((at for at, cell in enumerate(cells, 1) if cell), default=0)
-
-
-def _is_remark(cells: list[str], width: int) -> bool:
-    """A row that is only one cell short may be a header without a name for row numbers. Its reader refuses it."""
-    short = width - _width(cells)
-    return short > 1 or (short > 0 and (cells[0].startswith("#") or not cells[-1]))
+def count_filled(cells: list[str]) -> int:
+    return len(cells) - cells.count("")
 
 
 def _split(
     name: object, lines: Iterable[str], separator: str, strict: bool = False
 ) -> Iterator[Row]:
-    lines = (
-        map(str.strip, lines)
-        if separator == " "
-        else (line.rstrip(" \r\n") + "\n" for line in lines)
-    )
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    number = 1
+    trimmed: Iterable[str]
+    if separator == " ":
+        trimmed = map(str.strip, lines)
+    else:
+        trimmed = (line.rstrip(" \r\n") + "\n" for line in lines)
+    reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=strict)
+    line_number = 1
     try:
         for cells in reader:
-            yield number, [cell.strip() for cell in cells]
-            number = reader.line_num + 1
+            yield line_number, [cell.strip() for cell in cells]
+            line_number = reader.line_num + 1
     except csv.Error:
-        raise FileError(
-            name, number, "a quoted cell is not closed, or text follows its closing quote"
-        ) from None
+        cause = "a quoted cell is not closed, or text follows its closing quote"
+        raise FileError(name, line_number, cause) from None
 
 
-def _shape(sample: list[str], brackets: bool) -> tuple[str, int]:
-    """Return the separator that cuts most lines into the same number of cells, and that number.
+def _rejoined(cells: list[str], separator: str) -> list[str]:
+    """Undo the cuts inside brackets and, for spaces, around operators."""
+    if separator not in _SEPARATORS_INSIDE_PROGRAMS:
+        return cells
+    groups: list[list[str]] = []
+    open_brackets = 0
+    follows_operator = False
+    for cell in cells:
+        is_operator = separator == " " and bool(groups) and bool(_OPERATOR.fullmatch(cell))
+        if open_brackets > 0 or is_operator or follows_operator:
+            groups[-1].append(cell)
+        else:
+            groups.append([cell])
+        open_brackets += cell.count("(") - cell.count(")")
+        if open_brackets < 0:
+            open_brackets = 0
+        follows_operator = is_operator
+    if len(groups) == len(cells):
+        return cells
+    return [separator.join(group) for group in groups]
 
-    Spaces come last, as labels and programs hold them too: they must fit every line, and no other as many.
+
+def _used_width(cells: list[str]) -> int:
+    """Count the cells up to the last that is not empty."""
+    width = len(cells)
+    while width > 0 and not cells[width - 1]:
+        width -= 1
+    return width
+
+
+def _is_title(cells: list[str], width: int) -> bool:
+    """Say whether a row above the table is a title or a remark, rather than the header."""
+    if count_filled(cells) < min(width, 2):
+        return True
+    cells_short = width - _used_width(cells)
+    if cells_short == 1:
+        # This may be a header without a name for the row numbers, which its reader will refuse.
+        return cells[0].startswith("#") or not cells[-1]
+    return cells_short > 1
+
+
+def _find_shape(head: list[str], holds_programs: bool) -> _Shape:
+    """Find the separator that cuts the most lines into the same number of cells.
+
+    Labels and programs hold spaces too. So if another separator fits at all, spaces win only by
+    fitting every line, and more lines than it does.
     """
-    fits: list[tuple[int, str, int]] = []
+    best = _Shape(",", 1)
+    best_rows = 0
     for separator in _SEPARATORS:
-        rows = (
-            _rejoined(cells, separator) if brackets else cells
-            for _, cells in _split("", sample, separator)
-        )
-        widths = Counter(_width(cells) for cells in rows if any(cells))
-        width = max(widths, key=lambda width: (widths[width], width), default=1)
-        if width > 1 and (separator != " " or not fits or len(widths) == 1):
-            fits.append((widths[width], separator, width))
-    return max(fits, key=lambda fit: fit[0], default=(0, ",", 1))[1:]
+        rows_by_width = _count_widths(head, separator, holds_programs)
+        if not rows_by_width:
+            continue
+        rows = max(rows_by_width.values())
+        width = max(width for width, count in rows_by_width.items() if count == rows)
+        fits_every_line = len(rows_by_width) == 1
+        if separator == " " and best_rows > 0 and not fits_every_line:
+            continue
+        if width > 1 and rows > best_rows:
+            best = _Shape(separator, width)
+            best_rows = rows
+    return best
+
+
+def _count_widths(head: list[str], separator: str, holds_programs: bool) -> Counter[int]:
+    """Count the rows of each width that a separator gives."""
+    rows_by_width: Counter[int] = Counter()
+    for _, cells in _split("", head, separator):
+        if holds_programs:
+            cells = _rejoined(cells, separator)
+        if any(cells):
+            rows_by_width[_used_width(cells)] += 1
+    return rows_by_width

@@ -9,11 +9,16 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.readers.text import FileError
 from gpgm_core.settings import Reading
 
+# A line that announces a generation, such as "-- Generation 3 --". Its group is the number.
 HEADING = re.compile(
     r"(?i)\W*(?:generation|iteration|epoch|gen(?=\W))[\s:#=._]*(\d{1,9})"
     r"(?:\W*|\s*/\s*\d+\W*|\W+(?:of |best|pop|size|\d+ (?:ind|prog)).*\s*)"
 )
-TITLES, OTHER_RUNS = "titles and comments", "other runs"
+
+# Reasons to skip a row, as the user reads them.
+TITLES = "titles and comments"
+OTHER_RUNS = "other runs"
+_UNREADABLE = "could not be read"
 
 
 class Entry(NamedTuple):
@@ -25,38 +30,60 @@ class Entry(NamedTuple):
     program: str
 
 
+class Direction(NamedTuple):
+    """Whether "lower" or "higher" fitness is better, and how that is known."""
+
+    better: str
+    because: str
+
+
 @dataclass
 class Notes:
+    """How the user asked for the files to be read, and what the readers noticed in them.
+
+    Attributes:
+        layouts: The layouts that were met, as an ordered set.
+        warnings: The warnings for the user, as an ordered set.
+        skipped: How many rows were skipped for each reason.
+        direction: Which fitness is better, if the files say.
+        best_only: If the files hold only the best programs, the message that refuses their import.
+    """
+
     reading: Reading
-    layouts: dict[str, None] = field(default_factory=dict)  # an ordered set, like warnings
+    layouts: dict[str, None] = field(default_factory=dict)
     warnings: dict[str, None] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
-    better: tuple[str, str] | None = None  # lower or higher, and how the file says so
-    best_only: str | None = None  # why the file cannot be imported
+    direction: Direction | None = None
+    best_only: str | None = None
     from_ecj: bool = False
+
+    def add_layout(self, layout: str) -> None:
+        self.layouts[layout] = None
+
+    def warn(self, warning: str) -> None:
+        self.warnings[warning] = None
 
     def bad_row(self, file: object, line: int | None, cause: GpgmError | str) -> None:
         """Stop at a row that cannot be read or, if the user chose so, count it."""
         if not self.reading.skip_bad_rows:
-            raise FileError(
-                file, line, f"{cause}. (--skip-bad-rows leaves such rows out)"
-            ) from None
-        if not self.skipped["could not be read"]:
-            self.warnings[
-                f"The first row that could not be read: {FileError(file, line, cause)}"
-            ] = None
-        self.skipped["could not be read"] += 1
+            advised = f"{cause}. (--skip-bad-rows leaves such rows out)"
+            raise FileError(file, line, advised) from None
+        if not self.skipped[_UNREADABLE]:
+            self.warn(f"The first row that could not be read: {FileError(file, line, cause)}")
+        self.skipped[_UNREADABLE] += 1
 
     def losses(self) -> dict[str, int]:
         """Count the skipped rows that could have been individuals of this run."""
-        return {
-            why: count
-            for why, count in self.skipped.items()
-            if count and why not in (TITLES, OTHER_RUNS)
-        }
+        losses = {}
+        for reason, count in self.skipped.items():
+            if count and reason not in (TITLES, OTHER_RUNS):
+                losses[reason] = count
+        return losses
 
-    def only_the_best(self, file: object, how: str) -> None:
+    def only_the_best(self, file: object, advice: str) -> None:
+        """Note that a file holds no whole populations, with advice on how to record them."""
         self.best_only = (
-            f"{file} holds only the best programs, not whole populations. To record those, {how}."
+            f"{file} holds only the best programs, not whole populations. "
+            f"To record those, {advice}."
         )
-        self.warnings[self.best_only] = None
+        self.warn(self.best_only)

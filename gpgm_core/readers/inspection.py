@@ -12,108 +12,159 @@ from gpgm_core.readers.programs import open_dump
 from gpgm_core.readers.syntax import TITLES
 from gpgm_core.settings import Reading
 from gpgm_core.trees import walks
-from gpgm_core.trees.population import Symbol, number_in
+from gpgm_core.trees.population import Population, Symbol, number_in
 
-_FEW_CONSTANTS, _MOST_SHOWN = 16, 24
+_MAX_CONSTANTS_LISTED = 16
+_MAX_NAMES_SHOWN = 24
 
 
 def inspect(paths: Sequence[Path], reading: Reading, individuals: bool = False) -> dict[str, Any]:
-    """Return an account that is ready for JSON. Each individual is listed, in file order, only on request."""
-    symbols: Counter[Symbol] = Counter()
-    constants: set[str] = set()
-    sizes, rows, depth, rated = {}, [], 0, 0
+    """Return an account of the files that is ready for JSON.
+
+    With ``individuals``, it also lists every individual, in the order of the files.
+    """
+    tally = _Tally(lists_individuals=individuals)
     with open_dump(paths, reading) as dump:
         for generation, population, places in dump.populations():
-            sizes[generation], members = len(population), population.members
-            depths = np.maximum.reduceat(walks.depths(population.arities), population.starts[:-1])
-            depth, rated = (
-                max(depth, int(depths.max())),
-                rated + int((~np.isnan(population.fitness)).sum()),
-            )
-            for symbol, uses in zip(population.symbols, population.uses().tolist(), strict=True):
-                if symbol.arity or number_in(symbol.name) is None:
-                    symbols[symbol] += uses
-                elif len(constants) <= 1000:
-                    constants.add(symbol.name)
-            if individuals:
-                roots = (
-                    population.symbols[code].name
-                    for code in population.nodes[population.starts[members]].tolist()
-                )
-                fitness = (
-                    value if math.isfinite(value) else None for value in population.fitness.tolist()
-                )
-                columns = (
-                    places.tolist(),
-                    population.sizes[members].tolist(),
-                    depths[members].tolist(),
-                    roots,
-                    fitness,
-                )
-                rows += [(place, generation, *rest) for place, *rest in zip(*columns, strict=True)]
-        notes, (better, because) = dump.notes, dump.better()
+            tally.add(generation, population, places)
+        direction = dump.better()
+    notes = dump.notes
     account: dict[str, Any] = {
         "layouts": list(notes.layouts),
         "syntax": dump.syntax,
-        "generations": [
-            {"generation": number, "individuals": size} for number, size in sizes.items()
-        ],
-        "symbols": [
-            {"name": name, "arity": arity, "uses": uses}
-            for (name, arity), uses in symbols.most_common()
-        ],
-        "constants": sorted(constants, key=lambda name: number_in(name) or 0)
-        if len(constants) <= _FEW_CONSTANTS
-        else "many",
-        "depth": depth,
-        "with_fitness": rated,
-        "better": better,
-        "better_because": because,
-        "skipped": dict(+notes.skipped),
+        "generations": tally.generations,
+        "symbols": tally.symbols(),
+        "constants": tally.constants(),
+        "depth": tally.depth,
+        "with_fitness": tally.with_fitness,
+        "better": direction.better,
+        "better_because": direction.because,
+        "skipped": {reason: count for reason, count in notes.skipped.items() if count > 0},
         "warnings": list(notes.warnings),
         "importable": not notes.best_only,
     }
-    keys = ("generation", "nodes", "depth", "root", "fitness")
     if individuals:
-        account["individuals"] = [dict(zip(keys, row[1:], strict=True)) for row in sorted(rows)]
+        account["individuals"] = tally.individuals()
     return account
 
 
 def in_words(account: dict[str, Any]) -> dict[str, str]:
     """Return the account as labelled lines, for a terminal or a page."""
-
-    def span(values: list[int]) -> str:
-        return f"{min(values):,}" + f" to {max(values):,}" * (min(values) < max(values))
-
-    def listed(names: list[str]) -> str:
-        more = len(names) - _MOST_SHOWN
-        return ", ".join(names[:_MOST_SHOWN]) + f" and {more:,} more" * (more > 0) or "none"
-
-    numbers, sizes = (
-        [entry[key] for entry in account["generations"]] for key in ("generation", "individuals")
-    )
-    symbols, constants, unrated = (
-        account["symbols"],
-        account["constants"],
-        sum(sizes) - account["with_fitness"],
-    )
-    fitness = (
-        f"{account['better']} is better, as {account['better_because']}"
-        + f"; {unrated:,} have none" * bool(unrated)
-    )
+    numbers = [generation["generation"] for generation in account["generations"]]
+    sizes = [generation["individuals"] for generation in account["generations"]]
+    functions = []
+    terminals = []
+    for symbol in account["symbols"]:
+        if symbol["arity"] > 0:
+            functions.append(f"{symbol['name']} ({symbol['arity']})")
+        else:
+            terminals.append(symbol["name"])
+    skipped = [f"{count:,} ({reason})" for reason, count in account["skipped"].items()]
     return {
         "Layout": "; ".join(account["layouts"]),
         "Syntax": TITLES[account["syntax"]],
-        "Generations": f"{len(numbers):,} (numbered {span(numbers)}), with {span(sizes)} in each",
+        "Generations": f"{len(numbers):,} (numbered {_span(numbers)}), with {_span(sizes)} in each",
         "Depth": f"up to {account['depth']:,}",
-        "Functions": listed(
-            [f"{symbol['name']} ({symbol['arity']})" for symbol in symbols if symbol["arity"]]
-        ),
-        "Terminals": listed([symbol["name"] for symbol in symbols if not symbol["arity"]]),
-        "Constants": f"more than {_FEW_CONSTANTS}" if constants == "many" else listed(constants),
-        "Fitness": fitness if account["with_fitness"] else "none",
-        "Skipped": "; ".join(
-            f"{count:,} ({reason})" for reason, count in account["skipped"].items()
-        )
-        or "nothing",
+        "Functions": _listed(functions),
+        "Terminals": _listed(terminals),
+        "Constants": _constants_in_words(account["constants"]),
+        "Fitness": _fitness_in_words(account, sum(sizes)),
+        "Skipped": "; ".join(skipped) or "nothing",
     }
+
+
+class _Tally:
+    """What the generations that have been read so far hold between them."""
+
+    def __init__(self, lists_individuals: bool) -> None:
+        self.generations: list[dict[str, int]] = []
+        self.depth = 0
+        self.with_fitness = 0
+        self._uses: Counter[Symbol] = Counter()
+        self._constants: set[str] = set()
+        self._lists_individuals = lists_individuals
+        self._individual_at: dict[int, dict[str, Any]] = {}  # By its place among the files' rows.
+
+    def add(self, generation: int, population: Population, places: np.ndarray) -> None:
+        node_depths = walks.depths(population.arities)
+        program_depths = np.maximum.reduceat(node_depths, population.starts[:-1])
+        self.generations.append({"generation": generation, "individuals": len(population)})
+        self.depth = max(self.depth, int(program_depths.max()))
+        self.with_fitness += int(np.count_nonzero(~np.isnan(population.fitness)))
+        self._count_symbols(population)
+        if self._lists_individuals:
+            individuals = _individuals(generation, population, program_depths)
+            self._individual_at.update(zip(places.tolist(), individuals, strict=True))
+
+    def symbols(self) -> list[dict[str, Any]]:
+        """Return the symbols other than constants, with the most used first."""
+        return [
+            {"name": symbol.name, "arity": symbol.arity, "uses": uses}
+            for symbol, uses in self._uses.most_common()
+        ]
+
+    def constants(self) -> list[str] | str:
+        """Return the constants in ascending order, or "many"."""
+        if len(self._constants) > _MAX_CONSTANTS_LISTED:
+            return "many"
+        return sorted(self._constants, key=lambda name: number_in(name) or 0)
+
+    def individuals(self) -> list[dict[str, Any]]:
+        return [self._individual_at[place] for place in sorted(self._individual_at)]
+
+    def _count_symbols(self, population: Population) -> None:
+        for symbol, uses in zip(population.symbols, population.uses().tolist(), strict=True):
+            if symbol.arity > 0 or number_in(symbol.name) is None:
+                self._uses[symbol] += uses
+            elif len(self._constants) <= _MAX_CONSTANTS_LISTED:
+                self._constants.add(symbol.name)
+
+
+def _individuals(
+    generation: int, population: Population, program_depths: np.ndarray
+) -> list[dict[str, Any]]:
+    members = population.members
+    sizes = population.sizes[members].tolist()
+    depths = program_depths[members].tolist()
+    root_codes = population.nodes[population.starts[members]].tolist()
+    fitness = population.fitness.tolist()
+    return [
+        {
+            "generation": generation,
+            "nodes": size,
+            "depth": depth,
+            "root": population.symbols[root_code].name,
+            "fitness": value if math.isfinite(value) else None,
+        }
+        for size, depth, root_code, value in zip(sizes, depths, root_codes, fitness, strict=True)
+    ]
+
+
+def _span(values: list[int]) -> str:
+    lowest = min(values)
+    highest = max(values)
+    return f"{lowest:,} to {highest:,}" if lowest < highest else f"{lowest:,}"
+
+
+def _listed(names: list[str]) -> str:
+    shown = ", ".join(names[:_MAX_NAMES_SHOWN])
+    hidden = len(names) - _MAX_NAMES_SHOWN
+    if hidden > 0:
+        return f"{shown} and {hidden:,} more"
+    return shown or "none"
+
+
+def _constants_in_words(constants: list[str] | str) -> str:
+    if isinstance(constants, str):
+        return f"more than {_MAX_CONSTANTS_LISTED}"
+    return _listed(constants)
+
+
+def _fitness_in_words(account: dict[str, Any], individuals: int) -> str:
+    if not account["with_fitness"]:
+        return "none"
+    words = f"{account['better']} is better, as {account['better_because']}"
+    without_fitness = individuals - account["with_fitness"]
+    if without_fitness > 0:
+        words += f"; {without_fitness:,} have none"
+    return words

@@ -5,79 +5,109 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from gpgm_core.readers import columns
-from gpgm_core.readers.delimited import SAMPLE_LINES, Row
+from gpgm_core.readers.delimited import HEAD_LINES, Row
 from gpgm_core.readers.entries import Notes
+from gpgm_core.readers.numbers import is_fitness
 from gpgm_core.readers.text import File
+
+_HEADER_LINE = 0  # The header is made of the keys, so it is on no line of the file.
+_LINES_WITHOUT_A_RECORD = ("", "[", "]")
+_POPULATION_KEYS = ("population", "programs", "individuals")
 
 
 def json_rows(file: File, lines: Iterable[str], notes: Notes) -> Iterator[Row]:
-    """Yield objects as a header and rows, and arrays as rows. One array of objects on a single line will do too."""
+    """Yield objects as a header and rows, and arrays as rows.
 
-    def records() -> Iterator[tuple[int, Any]]:
-        for number, line in enumerate(lines, 1):
-            if (line := line.strip().removesuffix(",")) not in ("", "[", "]"):
-                try:
-                    record = json.loads(line, parse_int=str, parse_float=str, parse_constant=str)
-                except (ValueError, RecursionError):
-                    notes.bad_row(
-                        file, number, "the line is not one whole JSON record, as JSON Lines needs"
-                    )
-                    continue
-                several = isinstance(record, list) and all(
-                    isinstance(each, dict) for each in record
-                )
-                yield from (
-                    (number, one)
-                    for each in (record if several else [record])
-                    for one in _individuals(each)
-                )
-
-    def cell(value: Any) -> str:
-        if isinstance(value, list):  # several objectives, or several trees
-            trees = (
-                len(value) > 1 and isinstance(value[0], str) and not columns.is_fitness(value[0])
-            )
-            if trees:
-                notes.warnings[
-                    f"Lists of text are taken as several trees. Tree {notes.reading.tree} is read (--tree)."
-                ] = None
-            tree = notes.reading.tree * trees
-            value = value[tree] if tree < len(value) else None
-        return "" if value is None or isinstance(value, dict | list) else str(value).strip()
-
-    found = records()
-    sample = list(islice(found, SAMPLE_LINES))
-    keys = list(
-        dict.fromkeys(key for _, record in sample if isinstance(record, dict) for key in record)
-    )
+    One array of objects on a single line will do too.
+    """
+    records = _records(file, lines, notes)
+    head = list(islice(records, HEAD_LINES))
+    keys = _keys_in(record for _, record in head)
     if keys:
-        yield 0, keys
-    for number, record in chain(sample, found):
-        if isinstance(record, dict if keys else list):
-            yield (
-                number,
-                list(map(cell, map(record.get, keys) if isinstance(record, dict) else record)),
-            )
+        yield _HEADER_LINE, keys
+    for line, record in chain(head, records):
+        if keys and isinstance(record, dict):
+            yield line, [_cell(record.get(key), notes) for key in keys]
+        elif not keys and isinstance(record, list):
+            yield line, [_cell(value, notes) for value in record]
         else:
-            notes.bad_row(file, number, "the record is not like the others")
+            notes.bad_row(file, line, "the record is not like the others")
+
+
+def _records(file: File, lines: Iterable[str], notes: Notes) -> Iterator[tuple[int, Any]]:
+    """Yield each individual's line number and record. Numbers stay as the file spells them."""
+    for line_number, line in enumerate(lines, 1):
+        text = line.strip().removesuffix(",")
+        if text in _LINES_WITHOUT_A_RECORD:
+            continue
+        try:
+            content = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
+        except (ValueError, RecursionError):
+            cause = "the line is not one whole JSON record, as JSON Lines needs"
+            notes.bad_row(file, line_number, cause)
+            continue
+        records = content if _is_list_of_objects(content) else [content]
+        for record in records:
+            for individual in _individuals(record):
+                yield line_number, individual
+
+
+def _is_list_of_objects(content: Any) -> bool:
+    return isinstance(content, list) and all(isinstance(item, dict) for item in content)
 
 
 def _individuals(record: Any) -> list[Any]:
-    """Take a record of a whole generation apart, with the lists that are as long as its programs'."""
-    keys = [
-        key
-        for key in ("population", "programs", "individuals")
-        if isinstance(record, dict) and isinstance(record.get(key), list)
-    ]
-    if not keys:
-        return [record]
-    members = record.pop(keys[0])
-    return [
-        {
-            key: value[at] if isinstance(value, list) and len(value) == len(members) else value
-            for key, value in record.items()
-        }
-        | (member if isinstance(member, dict) else {"program": member})
-        for at, member in enumerate(members)
-    ]
+    """Return the individuals in a record, which may be one individual or a whole generation."""
+    if isinstance(record, dict):
+        for key in _POPULATION_KEYS:
+            if isinstance(record.get(key), list):
+                members = record.pop(key)
+                return _split_generation(members, record)
+    return [record]
+
+
+def _split_generation(members: list[Any], fields: dict[str, Any]) -> list[dict[str, Any]]:
+    """Give each member a record of its own, which includes the generation's other fields.
+
+    A list that is as long as the population holds one value for each member.
+    """
+    individuals = []
+    for index, member in enumerate(members):
+        individual = {}
+        for key, value in fields.items():
+            is_per_member = isinstance(value, list) and len(value) == len(members)
+            individual[key] = value[index] if is_per_member else value
+        if isinstance(member, dict):
+            individual.update(member)
+        else:
+            individual["program"] = member
+        individuals.append(individual)
+    return individuals
+
+
+def _keys_in(records: Iterable[Any]) -> list[str]:
+    """Return the keys of the records that are objects, in the order of their first use."""
+    merged = {}
+    for record in records:
+        if isinstance(record, dict):
+            merged.update(record)
+    return list(merged)
+
+
+def _cell(value: Any, notes: Notes) -> str:
+    """Return a value as the text of a cell, which is empty for null and for nested values."""
+    if isinstance(value, list):
+        value = _one_of_several(value, notes)
+    if value is None or isinstance(value, (dict, list)):
+        return ""
+    return str(value).strip()
+
+
+def _one_of_several(values: list[Any], notes: Notes) -> Any:
+    """Return the first of several objectives, or the chosen one of several trees."""
+    index = 0
+    are_trees = len(values) > 1 and isinstance(values[0], str) and not is_fitness(values[0])
+    if are_trees:
+        index = notes.reading.tree
+        notes.warn(f"Lists of text are taken as several trees. Tree {index} is read (--tree).")
+    return values[index] if index < len(values) else None

@@ -3,45 +3,65 @@
 import re
 
 from gpgm_core.errors import GpgmError
+from gpgm_core.readers import parsing
+from gpgm_core.readers.parsing import Program
 
-_WITH_BARS = re.compile(r"\|[^|\s()][^|]*+(?<![\s(])\|(?![^\s()])|[()]|[^\s()]+")
+_BETWEEN_BARS = r"\|[^|\s()][^|]*+(?<![\s(])\|(?![^\s()])"
+_TOKENS = re.compile(rf"{_BETWEEN_BARS}|[()]|[^\s()]+")
+_NEEDS_ITS_BARS = re.compile(r"\|.*[\s()].*\|")
 
 
-def parse_lisp(text: str) -> list[tuple[str, int]]:
-    """Return a program's (name, arity) pairs in prefix order. ``(x)`` is the terminal ``x``, and bars quote a name.
+def parse_lisp(text: str) -> Program:
+    """Return a program's (name, arity) pairs in prefix order.
+
+    ``(x)`` is the terminal ``x``. Bars quote a name that holds a space or a bracket.
 
     >>> parse_lisp("(+ x (sin y))")
     [('+', 2), ('x', 0), ('sin', 1), ('y', 0)]
     """
     names: list[str] = []
     arities: list[int] = []
-    unclosed: list[int] = []
-    opening = False
-    barred = "|" in text
-    for token in (
-        _WITH_BARS.findall(text) if barred else text.replace("(", " ( ").replace(")", " ) ").split()
-    ):
+    open_calls: list[int] = []  # The nodes whose ')' is still to come, with the innermost last.
+    expects_function = False
+    for token in _tokens(text):
         if token == "(" or token == ")":
-            if opening:
+            if expects_function:
                 raise GpgmError("a function name should follow each '('")
             if token == "(":
-                opening = True
-            elif unclosed:
-                unclosed.pop()
+                expects_function = True
+            elif open_calls:
+                open_calls.pop()
             else:
-                raise GpgmError("a ')' closes nothing")
+                raise parsing.stray(token)
             continue
-        if unclosed:
-            arities[unclosed[-1]] += 1
+        if open_calls:
+            arities[open_calls[-1]] += 1
         elif names:
-            raise GpgmError("text follows the end of the program")
-        if opening:
-            unclosed.append(len(names))
-            opening = False
-        names.append(token[1:-1] if barred and re.fullmatch(r"\|.*[\s()].*\|", token) else token)
+            raise parsing.text_after_the_end()
+        if expects_function:
+            open_calls.append(len(names))
+            expects_function = False
+        names.append(token)
         arities.append(0)
-    if unclosed or opening:
-        raise GpgmError(f"the program is cut off, with {len(unclosed) + opening} '(' left open")
+
+    if expects_function:
+        raise parsing.left_open(len(open_calls) + 1)
+    if open_calls:
+        raise parsing.left_open(len(open_calls))
     if not names:
-        raise GpgmError("the program is empty")
+        raise parsing.empty_program()
+    if "|" in text:
+        names = [_unquoted(name) for name in names]
     return list(zip(names, arities, strict=True))
+
+
+def _tokens(text: str) -> list[str]:
+    """Return the brackets and the names. Where nothing is quoted, splitting is much faster."""
+    if "|" in text:
+        return _TOKENS.findall(text)
+    return text.replace("(", " ( ").replace(")", " ) ").split()
+
+
+def _unquoted(name: str) -> str:
+    """Remove the bars that quote a name. Others, as in ``|x|``, are part of the name."""
+    return name[1:-1] if _NEEDS_ITS_BARS.fullmatch(name) else name

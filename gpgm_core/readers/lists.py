@@ -7,54 +7,93 @@ from gpgm_core.errors import excerpt
 from gpgm_core.readers.entries import TITLES, Entry, Notes
 from gpgm_core.readers.text import MAX_LINE
 
-LABEL = re.compile(r"(?i)(?:(gen(?:eration)? ?)|[a-z]+ ?#?)?(\d{1,9})(?::|[.)](?= ))\s+(?=\S)")
+# What may stand before a program, such as "3. ", "Individual #3: " or "gen 3: ".
+LABEL = re.compile(
+    r"(?i)(?:(?P<generation_word>gen(?:eration)? ?)|[a-z]+ ?#?)?"
+    r"(?P<number>\d{1,9})(?::|[.)](?= ))\s+(?=\S)"
+)
+
+_SPACE = re.compile(r"\s")
+_SIGN_OF_A_PROGRAM = re.compile(r"\S\(|^\(|\s([-+*/%^<>]|n?and|n?or|xor)\s")
+_SIGN_OF_A_LOG = re.compile(r"\t|  |[:=]|^--|(^|\s)-?\d")
+_UNIT_AT_THE_END = re.compile(r" \([^\s()]+\)$")
 
 
-def read_list(sample: list[str], lines: Iterable[str], notes: Notes) -> Iterator[Entry]:
-    """A program may have a label before it, and go on in indented lines while its brackets are open."""
-    notes.layouts["list of programs"] = None
-    entry, unclosed = None, 0
-    for number, line in enumerate(lines, 1):
-        if not (
-            text := line.strip().rstrip(
-                ",;\t" if unclosed <= 0 and line.count("(") == line.count(")") else ""
-            )
-        ):
+def read_list(head: list[str], lines: Iterable[str], notes: Notes) -> Iterator[Entry]:
+    """Yield the programs of a list.
+
+    A program may have a label before it, and go on in indented lines while its brackets are open.
+    """
+    notes.add_layout("list of programs")
+    entry: Entry | None = None  # The latest program, which the next line may continue.
+    open_brackets = 0
+    for line_number, line in enumerate(lines, 1):
+        text = line.strip()
+        if open_brackets <= 0 and _brackets_opened(text) == 0:
+            text = text.rstrip(",;\t")
+        if not text:
             continue
-        if entry and unclosed > 0 and line[0].isspace():
-            entry = entry._replace(program=f"{entry.program} {text}"[:MAX_LINE])
-            unclosed += text.count("(") - text.count(")")
+        if entry is not None and open_brackets > 0 and line[0].isspace():
+            program = f"{entry.program} {text}"
+            entry = entry._replace(program=program[:MAX_LINE])
+            open_brackets += _brackets_opened(text)
             continue
-        if text[0] == text[-1] == '"' and text.count('"') == 2:
-            text = text[1:-1]
-        if label := LABEL.match(text):
-            text = text[label.end() :]
-        if _is_prose(text, sample, first=entry is None):
-            if entry and not any("taken as text" in warning for warning in notes.warnings):
-                notes.warnings[
-                    f"Line {number}, {excerpt(text)}, and any like it are taken as text, and skipped."
-                ] = None
+
+        generation, text = _split_off_label(_unquoted(text))
+        if _is_prose(text, head, is_first=entry is None):
+            if entry is not None:
+                _warn_of_prose(line_number, text, notes)
             notes.skipped[TITLES] += 1
             continue
-        if entry:
+        if entry is not None:
             yield entry
-        entry, unclosed = (
-            Entry(number, int(label[2]) if label and label[1] else None, "", text),
-            text.count("(") - text.count(")"),
-        )
-    if entry:
+        entry = Entry(line_number, generation, fitness="", program=text)
+        open_brackets = _brackets_opened(text)
+    if entry is not None:
         yield entry
 
 
-def _is_prose(text: str, sample: list[str], first: bool) -> bool:
-    """Tell a title or a log's line from a lone name with spaces, which has a unit or comes again inside programs."""
-    if not re.search(r"\s", text) or re.search(r"\S\(|^\(|\s([-+*/%^<>]|n?and|n?or|xor)\s", text):
+def _brackets_opened(text: str) -> int:
+    return text.count("(") - text.count(")")
+
+
+def _unquoted(text: str) -> str:
+    if text[0] == '"' and text[-1] == '"' and text.count('"') == 2:
+        return text[1:-1]
+    return text
+
+
+def _split_off_label(text: str) -> tuple[int | None, str]:
+    """Return the generation, if a label gives it, and the text without its label."""
+    label = LABEL.match(text)
+    if label is None:
+        return None, text
+    generation = int(label["number"]) if label["generation_word"] else None
+    return generation, text[label.end() :]
+
+
+def _is_prose(text: str, head: list[str], is_first: bool) -> bool:
+    """Tell a title or a log's line from a program that is one name with spaces in it.
+
+    Such a name has a unit, or comes again inside other programs.
+    """
+    if not _SPACE.search(text) or _SIGN_OF_A_PROGRAM.search(text):
         return False
-    if any(text in other and other.strip() != text for other in sample):
+    if any(text in line and line.strip() != text for line in head):
         return False
-    logged = re.search(r"\t|  |[:=]|^--|(^|\s)-?\d", text)
-    return bool(logged) or (
-        first
-        and not re.search(r" \([^\s()]+\)$", text)
-        and len(set(map(str.strip, sample)) - {""}) > 1
+    if _SIGN_OF_A_LOG.search(text):
+        return True
+    if not is_first or _UNIT_AT_THE_END.search(text):
+        return False
+    # Words above the first program are a title, unless the file holds nothing else.
+    distinct_lines = {line.strip() for line in head} - {""}
+    return len(distinct_lines) > 1
+
+
+def _warn_of_prose(line_number: int, text: str, notes: Notes) -> None:
+    """Warn of the first line that is skipped among the programs."""
+    if any("taken as text" in warning for warning in notes.warnings):
+        return
+    notes.warn(
+        f"Line {line_number}, {excerpt(text)}, and any like it are taken as text, and skipped."
     )

@@ -8,11 +8,18 @@ from collections.abc import Iterable
 from gpgm_core.errors import GpgmError, excerpt
 
 _MISSING = {"", "na", "n/a", "#n/a", "none", "null", "-", "?"}
-_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ",."}
-_OTHER = {".": ",", ",": "."}
-_NUMPY = re.compile(
+_OTHER_MARK = {".": ",", ",": "."}
+# A whole number in which this mark separates the thousands.
+_GROUPED_BY = {
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+"),
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+"),
+}
+_GAP_BETWEEN_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
+_NUMPY_SCALAR = re.compile(
     r"\b(?:np|numpy)\.(?:(?:float|u?int|bool|str|longdouble)\w*\(([^()]*)\)|(True|False)_\b)"
 )
+_FIRST_IN_BRACKETS = re.compile(r"(?:(?:array|tensor)?[(\[]\s*)+([^\s,()\[\]]*)")
+_OPERATOR = re.compile(r"[*/^]|\s[-+]\s")
 
 
 def without_numpy(text: str) -> str:
@@ -21,15 +28,16 @@ def without_numpy(text: str) -> str:
     >>> without_numpy("add(np.True_, np.float64(0.5))")
     'add(True, 0.5)'
     """
-    return (
-        _NUMPY.sub(lambda found: found[1] or found[2] or "", text)
-        if "np." in text or "numpy." in text
-        else text
-    )
+    if "np." in text or "numpy." in text:
+        # A scalar matches one of the two groups, and the other is empty.
+        return _NUMPY_SCALAR.sub(r"\1\2", text)
+    return text
 
 
 def first_of(text: str) -> str:
-    """Return the first of several objectives, as DEAP, NumPy and ECJ print them. Other text stays as it is.
+    """Return the first of several objectives, as DEAP, NumPy and ECJ print them.
+
+    Other text stays as it is.
 
     >>> first_of("(4.2,)"), first_of("()"), first_of("[1.5 3.0]")
     ('4.2', '', '1.5')
@@ -37,38 +45,57 @@ def first_of(text: str) -> str:
     text = without_numpy(text)
     if not text.endswith((")", "]")):
         return text
-    found = re.match(r"(?:(?:array|tensor)?[(\[]\s*)+([^\s,()\[\]]*)", text)
-    return found[1] if found else text
+    match = _FIRST_IN_BRACKETS.match(text)
+    return match[1] if match else text
 
 
 def is_number(text: str) -> bool:
     """Say whether a cell could be a number, whichever its decimal mark."""
+    if _clean(text).casefold() in _MISSING:
+        return False
     for mark in ".,":
         try:
-            return _clean(text).casefold() not in _MISSING and to_number(text, mark) is not None
+            to_number(text, mark)
         except GpgmError:
             continue
+        return True
     return False
 
 
+def is_fitness(cell: str) -> bool:
+    """Say whether a cell is a number, or a tuple of them."""
+    if not cell.endswith((")", "]")):
+        return is_number(cell)
+    if _OPERATOR.search(cell):
+        # A program such as (0.5 * x) also starts with a bracket and a number.
+        return False
+    return cell == "()" or is_number(first_of(cell))
+
+
 def decimal_mark(texts: Iterable[str], chosen: str = "auto") -> str:
-    """Return the decimal mark that some of these numbers prove. "1,234" alone proves nothing, and is refused."""
+    """Return the chosen decimal mark, or else the first that one of these numbers proves.
+
+    "1,234" proves nothing, and is refused unless another number does.
+    """
     if chosen != "auto":
         return "." if chosen == "point" else ","
-    unclear = None
+    first_unclear = None
     for text in texts:
-        if "," in text or "." in text:
-            text = _clean(text)
-            mark = max(",.", key=text.rfind)
-            if text.count(mark) > 1 and _GROUPED[mark].fullmatch(text):
-                return _OTHER[mark]
-            if not _GROUPED[mark].fullmatch(text) and is_number(text):
-                return mark
-            if mark == "," and is_number(text):
-                unclear = unclear or text
-    if unclear:
+        if "," not in text and "." not in text:
+            continue
+        digits = _clean(text)
+        last_mark = "." if digits.rfind(".") > digits.rfind(",") else ","
+        if not _GROUPED_BY[last_mark].fullmatch(digits):
+            if is_number(digits):
+                return last_mark
+        elif digits.count(last_mark) > 1:
+            return _OTHER_MARK[last_mark]
+        elif last_mark == "," and first_unclear is None:
+            first_unclear = digits
+    if first_unclear is not None:
         raise GpgmError(
-            f"the comma in {excerpt(unclear)} may mark decimals or thousands; give --decimal comma or point"
+            f"the comma in {excerpt(first_unclear)} may mark decimals or thousands; "
+            "give --decimal comma or point"
         )
     return "."
 
@@ -79,24 +106,35 @@ def to_number(text: str, mark: str) -> float:
     >>> to_number("1.234,5", ","), to_number("1 234.5", "."), to_number("NA", ".")
     (1234.5, 1234.5, nan)
     """
-    try:
-        if mark == "." or "." not in text:
+    if mark == "." or "." not in text:
+        try:
             return float(text)
-    except ValueError:
-        pass
-    if (digits := _clean(text)).casefold() in _MISSING:
+        except ValueError:
+            pass
+    digits = _clean(text)
+    if digits.casefold() in _MISSING:
         return math.nan
-    whole, point, rest = digits.partition(mark)
-    if _GROUPED[_OTHER[mark]].fullmatch(whole):
-        whole = whole.replace(_OTHER[mark], "")
     try:
-        return float(
-            whole + "." * len(point) + rest
-        )  # a spreadsheet leaves a point in what it took for text
+        return float(_as_python_writes_it(digits, mark))
     except ValueError:
         raise GpgmError(f"{excerpt(text)} is not a number") from None
 
 
+def _as_python_writes_it(digits: str, mark: str) -> str:
+    """Drop the marks between thousands, and make the decimal mark a point.
+
+    Among decimal commas, a point that separates no thousands stays: a spreadsheet leaves it in a
+    number that it took for text.
+    """
+    whole, has_mark, fraction = digits.partition(mark)
+    thousands_mark = _OTHER_MARK[mark]
+    if _GROUPED_BY[thousands_mark].fullmatch(whole):
+        whole = whole.replace(thousands_mark, "")
+    return f"{whole}.{fraction}" if has_mark else whole
+
+
 def _clean(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("∞", "inf")
-    return re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", text.strip())
+    """Replace typographic signs by plain ones, and close the gaps between thousands."""
+    text = unicodedata.normalize("NFKC", text)
+    text = text.replace("−", "-").replace("∞", "inf")
+    return _GAP_BETWEEN_THOUSANDS.sub("", text.strip())

@@ -1,128 +1,210 @@
 """Tables with one individual to a row."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.readers import columns
-from gpgm_core.readers.delimited import SAMPLE_LINES, Row
-from gpgm_core.readers.entries import OTHER_RUNS, TITLES, Entry, Notes
-from gpgm_core.readers.numbers import first_of
+from gpgm_core.readers.column_names import direction_of, plain, roles_named
+from gpgm_core.readers.columns import find_roles
+from gpgm_core.readers.delimited import HEAD_LINES, Row, count_filled
+from gpgm_core.readers.entries import OTHER_RUNS, TITLES, Direction, Entry, Notes
+from gpgm_core.readers.numbers import first_of, is_fitness
 from gpgm_core.readers.text import File, FileError
 
-_PYSR = "write out every member of the populations in PySR's search state after each fit"
+_ROWS_SEARCHED_FOR_HEADER = 50
+_CALL_OR_BRACKET = re.compile(r"\S\(|^\(")
+# "3", "3.0", "3,00" or "3e+00", but not "1,000", which could be either 1 or 1000.
+_GENERATION = re.compile(r"\d{1,9}(\.0*|,00?)?|\d([.,]\d+)?[eE]\+?0?\d")
+
+_PYSR_HALL_OF_FAME_NAMES = {"complexity", "equation"}
+_HOW_TO_RECORD_PYSR = (
+    "write out every member of the populations in PySR's search state after each fit"
+)
 
 
-def _is_data(cells: list[str]) -> bool:
-    return any(columns.is_fitness(cell) or re.search(r"\S\(|^\(", cell) for cell in cells)
+def read_table(file: File, rows: Iterator[Row], notes: Notes, layout: str) -> Iterator[Entry]:
+    """Yield the individuals in these rows. ``layout`` is what the user sees the table called."""
+    head = list(islice(rows, HEAD_LINES))
+    header, first_data_row = _find_top(head)
+    titles = first_data_row - 1 if header else first_data_row
+    notes.skipped[TITLES] += titles
+    head = [(line, cells) for line, cells in head[first_data_row:] if cells != header]
+    if not head:
+        raise FileError(file, None, "there are no programs under the header")
+
+    table = _ProgramTable(file, header, [cells for _, cells in head], notes)
+    table.note_columns(layout)
+    table.warn_of_missing_roles()
+    yield from table.entries(chain(head, rows))
 
 
 def header_in(rows: Sequence[Row]) -> int | None:
-    """Return the index of the row that names the most columns. One name will do only above all the data."""
-    best, most, above = None, 0, True
-    for index, (_, cells) in enumerate(rows[:50]):
-        above, roles = above and not _is_data(cells), columns.roles_named(cells)
-        if len(roles) > most and (len(roles) > 1 or (above and len(cells) == len(rows[-1][1]))):
-            best, most = index, len(roles)
-    return best
+    """Return the index of the row that names the most roles.
+
+    A row that names only one must be above all the data, and as wide as the last row.
+    """
+    if not rows:
+        return None
+    _, last_cells = rows[-1]
+    header_index = None
+    most_roles = 0
+    is_above_data = True
+    for index, (_, cells) in enumerate(rows[:_ROWS_SEARCHED_FOR_HEADER]):
+        if is_above_data and _is_data(cells):
+            is_above_data = False
+        roles = len(roles_named(cells))
+        is_placed_like_header = is_above_data and len(cells) == len(last_cells)
+        if roles > most_roles and (roles > 1 or is_placed_like_header):
+            header_index = index
+            most_roles = roles
+    return header_index
 
 
-def _top(rows: Sequence[Row]) -> tuple[list[str], int]:
-    """Return the header, if there is one, and the index of the first row of data."""
-    if (known := header_in(rows)) is not None:
-        return rows[known][1], known + 1
-    first = next((index for index, (_, cells) in enumerate(rows) if _is_data(cells)), 0)
-    while (
-        first
-        and not all(cells := rows[first - 1][1])
-        and " " not in "".join(cells)
-        and len(cells) == 2
-    ):
-        first -= 1  # a lone leaf without a fitness
-    full = first and sum(map(bool, rows[first - 1][1])) >= max(2, len(rows[first][1]) - 1)
-    return rows[first - 1][1] if full else [], first
+class _ProgramTable:
+    """A table whose columns have been told apart, from its header and its first rows."""
 
+    def __init__(self, file: File, header: list[str], head: list[list[str]], notes: Notes) -> None:
+        self._file = file
+        self._header = header
+        self._head = head
+        self._notes = notes
+        try:
+            self._roles = find_roles(header, head, notes.reading)
+        except GpgmError as error:
+            raise FileError(file, None, error) from None
+        self._run = notes.reading.run  # Unless the user chose one, the first that a row names.
 
-def read_table(file: File, rows: Iterator[Row], notes: Notes, kind: str) -> Iterator[Entry]:
-    sample = list(islice(rows, SAMPLE_LINES))
-    header, first = _top(sample)
-    notes.skipped[TITLES] += first - bool(header)
-    sample = [row for row in sample[first:] if row[1] != header]
-    if not sample:
-        raise FileError(file, None, "there are no programs under the header")
-    try:
-        at = columns.find_columns(header, [cells for _, cells in sample], notes.reading)
-    except GpgmError as error:
-        raise FileError(file, None, error) from None
-    _note_columns(file, header, at, notes, kind)
-    spare = [
-        name
-        for index, (name, cell) in enumerate(zip(header, sample[-1][1], strict=False))
-        if name and index not in at and columns.is_fitness(cell)
-    ]
-    for role in [
-        role
-        for role in ("generation", "fitness")
-        if spare and getattr(at, role) is None and not notes.best_only
-    ]:
-        notes.warnings[
-            f"No column is taken as the {role}. If {excerpt(spare[0])} or another is, give --{role}-column."
-        ] = None
-    least, most = (
-        1 + max(index for index in at if index is not None),
-        len(header) or max(len(c) for _, c in sample),
-    )
-    run = notes.reading.run
-    for line, cells in chain(sample, rows):
-        if cells == header:
-            continue
-        if (
-            at.run is not None
-            and at.run < len(cells)
-            and cells[at.run] != (run := run or cells[at.run])
-        ):
-            if notes.reading.run is None:
-                cause = f"column {excerpt(header[at.run])} shows several runs, {excerpt(run)} and {excerpt(cells[at.run])}"
-                raise FileError(file, line, f"{cause}; choose one with --run")
-            notes.skipped[OTHER_RUNS] += 1
-        elif len(cells) < least or (len(cells) > most and any(cells[most:])):
-            notes.bad_row(file, line, f"the row has {len(cells)} cells, but the table has {most}")
-        elif (generation := None if at.generation is None else _whole(cells[at.generation])) == -1:
-            shown = excerpt(cells[at.generation or 0])
-            notes.bad_row(
-                file, line, f"the generation should be a whole number, 0 or more, not {shown}"
+    def note_columns(self, layout: str) -> None:
+        """Note which columns are read, and what their names give away."""
+        sources = []
+        for role, column in self._roles._asdict().items():
+            if column is not None:
+                sources.append(f"{role} from {self._label(column)}")
+        self._notes.add_layout(f"{layout}, with {', '.join(sources)}")
+
+        fitness = self._roles.fitness
+        if fitness is not None and self._header:
+            better = direction_of(self._header[fitness])
+            if better:
+                because = f"the column is called {self._label(fitness)}"
+                self._notes.direction = Direction(better, because)
+
+        names = {plain(name) for name in self._header}
+        if self._roles.generation is None and names >= _PYSR_HALL_OF_FAME_NAMES:
+            self._notes.only_the_best(self._file, _HOW_TO_RECORD_PYSR)
+
+    def warn_of_missing_roles(self) -> None:
+        """Warn if there is no generation or no fitness, while a column of numbers goes unread."""
+        unread = self._first_unread_numbers()
+        if unread is None or self._notes.best_only:
+            return
+        columns = {"generation": self._roles.generation, "fitness": self._roles.fitness}
+        for role, column in columns.items():
+            if column is None:
+                self._notes.warn(
+                    f"No column is taken as the {role}. "
+                    f"If {excerpt(unread)} or another is, give --{role}-column."
+                )
+
+    def entries(self, rows: Iterable[Row]) -> Iterator[Entry]:
+        """Yield the individual in each row, apart from repeated headers and other runs' rows."""
+        roles = self._roles
+        min_cells = 1 + max(column for column in roles if column is not None)
+        width = len(self._header) or max(map(len, self._head))
+        for line, cells in rows:
+            if cells == self._header:
+                continue
+            if roles.run is not None and self._is_of_another_run(line, cells, roles.run):
+                self._notes.skipped[OTHER_RUNS] += 1
+                continue
+            if len(cells) < min_cells or (len(cells) > width and any(cells[width:])):
+                cause = f"the row has {len(cells)} cells, but the table has {width}"
+                self._notes.bad_row(self._file, line, cause)
+                continue
+
+            generation = None
+            if roles.generation is not None:
+                try:
+                    generation = _generation_in(cells[roles.generation])
+                except GpgmError as error:
+                    self._notes.bad_row(self._file, line, error)
+                    continue
+            fitness = "" if roles.fitness is None else first_of(cells[roles.fitness])
+            yield Entry(line, generation, fitness, cells[roles.program])
+
+    def _is_of_another_run(self, line: int, cells: list[str], column: int) -> bool:
+        """Say whether a row is not of the chosen run. If none was chosen, refuse a second run."""
+        if column >= len(cells):
+            return False
+        run = cells[column]
+        if not self._run:
+            self._run = run
+        if run == self._run:
+            return False
+        if self._notes.reading.run is None:
+            cause = (
+                f"column {self._label(column)} shows several runs, "
+                f"{excerpt(self._run)} and {excerpt(run)}; choose one with --run"
             )
-        else:
-            yield Entry(
-                line,
-                generation,
-                "" if at.fitness is None else first_of(cells[at.fitness]),
-                cells[at.program],
-            )
+            raise FileError(self._file, line, cause)
+        return True
+
+    def _first_unread_numbers(self) -> str | None:
+        """Return the name of the first column of numbers that has no role."""
+        names_and_cells = zip(self._header, self._head[-1], strict=False)
+        for column, (name, cell) in enumerate(names_and_cells):
+            if name and column not in self._roles and is_fitness(cell):
+                return name
+        return None
+
+    def _label(self, column: int) -> str:
+        if column < len(self._header):
+            return excerpt(self._header[column])
+        return f"column {column + 1}"
 
 
-def _whole(text: str) -> int:
-    """Return a generation's number, however it was formatted, or -1. "1,000" could be either 1 or 1000."""
-    found = re.fullmatch(r"\d{1,9}(\.0*|,00?)?|\d([.,]\d+)?[eE]\+?0?\d", text)
-    return int(value) if found and (value := float(text.replace(",", "."))).is_integer() else -1
+def _find_top(rows: Sequence[Row]) -> tuple[list[str], int]:
+    """Return the header, which is empty if there is none, and the index of the first data row."""
+    table = [cells for _, cells in rows]
+    header_index = header_in(rows)
+    if header_index is not None:
+        return table[header_index], header_index + 1
+
+    # No name is known. The row above the data is the header, if it is full enough.
+    first = _first_data_row(table)
+    if first > 0:
+        above = table[first - 1]
+        names_needed = max(2, len(table[first]) - 1)
+        if count_filled(above) >= names_needed:
+            return above, first
+    return [], first
 
 
-def _note_columns(
-    file: File, header: list[str], at: columns.Columns, notes: Notes, kind: str
-) -> None:
-    def name(index: int) -> str:
-        return excerpt(header[index]) if index < len(header) else f"column {index + 1}"
+def _first_data_row(table: Sequence[list[str]]) -> int:
+    first = 0
+    for index, cells in enumerate(table):
+        if _is_data(cells):
+            first = index
+            break
+    while first > 0 and _is_leaf_without_fitness(table[first - 1]):
+        first -= 1
+    return first
 
-    found = [
-        f"{role} from {name(index)}" for role, index in at._asdict().items() if index is not None
-    ]
-    notes.layouts[f"{kind}, with {', '.join(found)}"] = None
-    if (
-        at.fitness is not None
-        and header
-        and (direction := columns.direction_of(header[at.fitness]))
-    ):
-        notes.better = direction, f"the column is called {name(at.fitness)}"
-    if at.generation is None and {"complexity", "equation"} <= set(map(columns.plain, header)):
-        notes.only_the_best(file, _PYSR)
+
+def _is_data(cells: list[str]) -> bool:
+    return any(is_fitness(cell) or _CALL_OR_BRACKET.search(cell) for cell in cells)
+
+
+def _is_leaf_without_fitness(cells: list[str]) -> bool:
+    """Say whether a row is one word beside an empty cell."""
+    return len(cells) == 2 and "" in cells and " " not in "".join(cells)
+
+
+def _generation_in(cell: str) -> int:
+    """Return a generation's number, however it was formatted."""
+    if _GENERATION.fullmatch(cell):
+        value = float(cell.replace(",", "."))
+        if value.is_integer():
+            return int(value)
+    raise GpgmError(f"the generation should be a whole number, 0 or more, not {excerpt(cell)}")

@@ -1,4 +1,4 @@
-"""A user's description of a study, from a TOML file or from flags."""
+"""What a user asks of a study, from a TOML file or from flags."""
 
 import tomllib
 from pathlib import Path
@@ -11,7 +11,10 @@ _TABLES = ("settings", "sweep", "treatments", "groups")
 
 
 class StudyRequest(NamedTuple):
-    """What a TOML file, the flags or the form ask for. Each treatment is crossed with every value in the sweep."""
+    """What a TOML file, the flags or the form ask for.
+
+    Each treatment is crossed with every value in the sweep.
+    """
 
     name: str | None = None
     runs: Any = None
@@ -22,42 +25,56 @@ class StudyRequest(NamedTuple):
 
 
 def read_request(path: Path) -> StudyRequest:
-    try:
-        content = tomllib.loads("".join(read_lines(path)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise FileError(path, None, f"this is not TOML: {error}") from None
-    loose = {key: content.pop(key) for key in list(content) if key not in StudyRequest._fields}
-    for key in _TABLES:
-        if not isinstance(content.get(key, {}), dict):
-            raise FileError(path, None, f"{key} should be a table, under the heading [{key}]")
-    request = StudyRequest(**content | {"settings": loose | content.get("settings", {})})
-    if not all(isinstance(values, dict) for values in request.treatments.values()):
-        raise FileError(
-            path,
-            None,
-            "each treatment should be a table, under a heading such as [treatments.small]",
-        )
-    if "data" in request.settings:
-        request.settings["data"] = path.parent / str(request.settings["data"])
-
-    def listed(table: dict[str, Any]) -> dict[str, list[Any]]:
-        return {
-            key: values if isinstance(values, list) else [values] for key, values in table.items()
-        }
-
-    return request._replace(sweep=listed(request.sweep), groups=listed(request.groups))
+    """Read a study's TOML file. A setting may stand under [settings], or above all the tables."""
+    content = _read_toml(path)
+    _check_tables(path, content)
+    settings = {key: value for key, value in content.items() if key not in StudyRequest._fields}
+    settings.update(content.get("settings", {}))
+    if "data" in settings:
+        settings["data"] = path.parent / str(settings["data"])
+    return StudyRequest(
+        name=content.get("name"),
+        runs=content.get("runs"),
+        settings=settings,
+        sweep=_as_lists(content.get("sweep", {})),
+        treatments=content.get("treatments", {}),
+        groups=_as_lists(content.get("groups", {})),
+    )
 
 
 def lists_in(texts: list[str], what: str) -> dict[str, list[str]]:
-    """Read entries such as ``tournament=2,7``."""
-    found: dict[str, list[str]] = {}
+    """Read entries such as ``tournament=2,7``. An error calls such an entry ``what``."""
+    lists: dict[str, list[str]] = {}
     for text in texts:
-        key, equals, values = text.partition("=")
-        if not (key.strip() and equals):
+        name, equals_sign, joined_values = text.partition("=")
+        name = name.strip()
+        if not name or not equals_sign:
             raise GpgmError(
                 f"A {what} should be a name, = and values with commas (got {excerpt(text)})."
             )
-        found.setdefault(key.strip(), []).extend(
-            value.strip() for value in values.split(",") if value.strip()
-        )
-    return found
+        values = [value.strip() for value in joined_values.split(",")]
+        lists.setdefault(name, []).extend(value for value in values if value)
+    return lists
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    text = "".join(read_lines(path))
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise FileError(path, None, f"this is not TOML: {error}") from None
+
+
+def _check_tables(path: Path, content: dict[str, Any]) -> None:
+    for key in _TABLES:
+        if key in content and not isinstance(content[key], dict):
+            raise FileError(path, None, f"{key} should be a table, under the heading [{key}]")
+    for treatment in content.get("treatments", {}).values():
+        if not isinstance(treatment, dict):
+            cause = "each treatment should be a table, under a heading such as [treatments.small]"
+            raise FileError(path, None, cause)
+
+
+def _as_lists(table: dict[str, Any]) -> dict[str, list[Any]]:
+    """Make a list of each value that stands alone."""
+    return {key: value if isinstance(value, list) else [value] for key, value in table.items()}

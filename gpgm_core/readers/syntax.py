@@ -1,8 +1,7 @@
-"""Telling which notation a file's programs are in."""
+"""Telling which notation a file's programs are in, and parsing them in it."""
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 
 from gpgm_core.errors import GpgmError
@@ -10,9 +9,8 @@ from gpgm_core.readers.calls import parse_calls
 from gpgm_core.readers.infix import OPERATORS, parse_infix
 from gpgm_core.readers.lisp import parse_lisp
 from gpgm_core.readers.numbers import without_numpy
+from gpgm_core.readers.parsing import Program
 from gpgm_core.trees.population import number_in
-
-Program = list[tuple[str, int]]
 
 MAX_DEPTH = 10_000
 PARSERS: dict[str, Callable[[str], Program]] = {
@@ -23,85 +21,132 @@ PARSERS: dict[str, Callable[[str], Program]] = {
 }
 TITLES = {"lisp": "Lisp", "call": "call style", "infix": "infix", "c": "ECJ's C style"}
 
-_ARITHMETIC = re.compile(
-    r"[^\s,] (?:[-+*/%^<>]|and|or) |(?:^|[(,] ?)(?:-[a-zA-Z]|[\d.]++[-+*/^]++\w)"
-)
-_TIGHT = re.compile(r"[\w)](?:(?<![\d.][eE])\+|[*^])")
+_MAX_CHARACTERS_JUDGED = 100_000
+_CONVINCING_SHARE = 0.9
+
+_SPACED_OPERATOR = r"[^\s,] (?:[-+*/%^<>]|and|or) "
+_ARGUMENT_START = r"(?:^|[(,] ?)"
+_NEGATION_OR_NUMBER_AND_OPERATOR = r"(?:-[a-zA-Z]|[\d.]++[-+*/^]++\w)"
+_ARITHMETIC = re.compile(f"{_SPACED_OPERATOR}|{_ARGUMENT_START}{_NEGATION_OR_NUMBER_AND_OPERATOR}")
+_HINT_OF_ARITHMETIC = re.compile(r"-[a-zA-Z]|\d[-+*/^]")
+_UNSPACED_OPERATOR = re.compile(r"[\w)](?:(?<![\d.][eE])\+|[*^])")
 _UNIT = re.compile(r"(?<=\w) \([^(), ]*+\)")
-_SUSPECT = re.compile(r"-[a-zA-Z]|\d[-+*/^]")
 _ECJ_CONSTANT = re.compile(r"(?<!\w)\w++\[(?:[df]-?\d+\|([^|\]]+)|[il](-?\d+))\|\]")
-_SPACED_CALL = re.compile(
-    r"(?<![\w ])( ?)(a?sinh?|a?cosh?|a?tanh?|exp|r?log|sqrt|abs|neg|inv|add|sub|mul|div|min|max) +\("
-)
+_USUAL_FUNCTIONS = "a?sinh?|a?cosh?|a?tanh?|exp|r?log|sqrt|abs|neg|inv|add|sub|mul|div|min|max"
+_SPACED_CALL = re.compile(rf"(?<![\w ])( ?)({_USUAL_FUNCTIONS}) +\(")
 
 
 def parse(text: str, syntax: str, forced: bool = False) -> Program:
-    """Parse a program. Unless call style is forced, arithmetic inside a call is read as arithmetic, not as a name."""
-    if text[:1] == "[" and re.search(r"[(<'\"]", text):
-        raise GpgmError(
-            "the program is a Python list; print str(individual), or str(individual[0]) for one of several trees"
-        )
-    if "|]" in text:
-        text = _ECJ_CONSTANT.sub(lambda found: found[1] or found[2], text)
-    if syntax in ("call", "infix"):
-        text = without_numpy(_SPACED_CALL.sub(r"\1\2(", text) if " (" in text else text)
-    program = None
-    if syntax == "call" and not forced and _may_be_arithmetic(text) and _ARITHMETIC.search(text):
-        with suppress(GpgmError):
+    """Parse a program.
+
+    Unless call style is forced, arithmetic inside a call is read as arithmetic, not as a name.
+    """
+    text = _tidied(text, syntax)
+    if syntax == "call" and not forced and _holds_arithmetic(text):
+        try:
             program = parse_infix(text)
-    program = program or PARSERS[syntax](text)
+        except GpgmError:
+            program = parse_calls(text)
+    else:
+        program = PARSERS[syntax](text)
     if len(program) > MAX_DEPTH:
-        waiting = [0]
-        for _, arity in program:
-            if (depth := waiting.pop()) > MAX_DEPTH:
-                raise GpgmError(
-                    f"the program is nested more than {MAX_DEPTH:,} deep, which is the limit"
-                )
-            waiting += [depth + 1] * arity
+        _check_depth(program)
     return program
 
 
-def detect(sample: Sequence[str], choices: Sequence[str] = tuple(PARSERS)) -> str:
-    """Return the first notation that suits nine in ten of these programs, or else the one that suits most."""
-    compound = [text[:100_000] for text in sample if "(" in text or " " in text]
-    sample = [text for text in sample if re.search(r"\w[-+*/^]", text)]
+def detect(texts: Sequence[str], choices: Sequence[str] = tuple(PARSERS)) -> str:
+    """Return the first notation that suits nine in ten of these programs, or else the best."""
+    compound = [text[:_MAX_CHARACTERS_JUDGED] for text in texts if "(" in text or " " in text]
     if not compound:
-        return "infix" if "infix" in choices and sample else "lisp"
+        has_operators = any(re.search(r"\w[-+*/^]", text) for text in texts)
+        return "infix" if has_operators and "infix" in choices else "lisp"
+
+    has_commas = any("," in text for text in compound)
     shares = {}
     for syntax in choices:
-        if syntax != "call" or any(
-            "," in text for text in compound
-        ):  # else x-y is likelier a difference than a name
-            shares[syntax] = sum(_suits(text, syntax) for text in compound) / len(compound)
-            if shares[syntax] >= 0.9:
-                return syntax
+        if syntax == "call" and not has_commas:
+            # Without a comma anywhere, x-y is likelier to be a difference than a name.
+            continue
+        suited = [text for text in compound if _suits(text, syntax)]
+        shares[syntax] = len(suited) / len(compound)
+        if shares[syntax] >= _CONVINCING_SHARE:
+            return syntax
     if any(shares.values()):
-        return max(shares, key=shares.__getitem__)
-    return (
-        "lisp" if re.match(r"\([^\s()]+ ", compound[0]) else "call"
-    )  # for the wording of the error
+        return max(shares, key=lambda syntax: shares[syntax])
+
+    # No notation suits any program, so the choice only decides the wording of the error.
+    starts_like_lisp = re.match(r"\([^\s()]+ ", compound[0])
+    return "lisp" if starts_like_lisp else "call"
 
 
-def _may_be_arithmetic(text: str) -> bool:
-    """A quick look, which clears nearly every program in call style."""
-    return text.count(" ") != text.count(", ") or bool(_SUSPECT.search(text))
+def _tidied(text: str, syntax: str) -> str:
+    """Unwrap ECJ's and NumPy's constants, and join the usual functions to their brackets."""
+    if text.startswith("[") and re.search(r"[(<'\"]", text):
+        raise GpgmError(
+            "the program is a Python list; print str(individual), "
+            "or str(individual[0]) for one of several trees"
+        )
+    if "|]" in text:
+        text = _ECJ_CONSTANT.sub(lambda match: match[1] or match[2], text)
+    if syntax in ("call", "infix"):
+        if " (" in text:
+            text = _SPACED_CALL.sub(r"\1\2(", text)
+        text = without_numpy(text)
+    return text
+
+
+def _holds_arithmetic(text: str) -> bool:
+    """Look for arithmetic. Two quick checks come first, and clear nearly every plain call."""
+    spaces_only_follow_commas = text.count(" ") == text.count(", ")
+    if spaces_only_follow_commas and not _HINT_OF_ARITHMETIC.search(text):
+        return False
+    return bool(_ARITHMETIC.search(text))
+
+
+def _check_depth(program: Program) -> None:
+    depths_to_come = [0]
+    for _, arity in program:
+        depth = depths_to_come.pop()
+        if depth > MAX_DEPTH:
+            raise GpgmError(
+                f"the program is nested more than {MAX_DEPTH:,} deep, which is the limit"
+            )
+        depths_to_come += [depth + 1] * arity
 
 
 def _suits(text: str, syntax: str) -> bool:
-    """``(x + y)`` is good Lisp, and ``x + y`` a possible name, but neither is meant."""
+    """Say whether a program parses in a notation, and is likely to be meant so."""
     try:
         program = parse(text, syntax, forced=True)
     except GpgmError as error:
+        # A program that is only too deep is still in this notation.
         return "nested" in str(error)
     if syntax == "lisp":
-        return not any(
-            number_in(name) is not None if arity else name in OPERATORS for name, arity in program
-        )
-    if syntax != "call":
-        return True
-    outer = [
-        name for name, arity in program if arity or len(program) == 1
-    ]  # a leaf such as x^2 may be a feature
-    return not _ARITHMETIC.search(text) and not any(
-        _TIGHT.search(_UNIT.sub("", name)) for name in outer
-    )
+        return _is_meant_as_lisp(program)
+    if syntax == "call":
+        return _is_meant_as_calls(text, program)
+    return True
+
+
+def _is_meant_as_lisp(program: Program) -> bool:
+    """Refuse a number as a function, and an operator as a leaf: ``(x + y)`` parses as Lisp too."""
+    for name, arity in program:
+        if arity > 0 and number_in(name) is not None:
+            return False
+        if arity == 0 and name in OPERATORS:
+            return False
+    return True
+
+
+def _is_meant_as_calls(text: str, program: Program) -> bool:
+    """Refuse names that hold operators: ``x + y`` parses as one name too."""
+    if _ARITHMETIC.search(text):
+        return False
+    for name, arity in program:
+        if arity == 0 and len(program) > 1:
+            # An argument such as x^2 may be the name of a feature.
+            continue
+        without_unit = _UNIT.sub("", name)
+        if _UNSPACED_OPERATOR.search(without_unit):
+            return False
+    return True
