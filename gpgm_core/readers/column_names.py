@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.trees.population import FITNESS_COLUMN
 
 MAX_NAMES_SHOWN = 20
 _MAX_NAME_LENGTH = 40
@@ -75,6 +76,14 @@ def spelling_in(names: Sequence[str], wanted: str) -> str | None:
         if name.casefold() == folded:
             return name
     return None
+
+
+def check_further_names(names: Collection[str]) -> None:
+    """Refuse a further column that would take the place of the fitness."""
+    if FITNESS_COLUMN in names:
+        raise GpgmError(
+            f"A further column cannot be called {FITNESS_COLUMN!r}, as the fitness is always read."
+        )
 
 
 def no_such_column(names: Sequence[str], wanted: str) -> GpgmError:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gpgm_core.errors import GpgmError
+from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.text import FileError
 from gpgm_core.settings import Reading
 
@@ -22,12 +22,17 @@ _UNREADABLE = "could not be read"
 
 
 class Entry(NamedTuple):
-    """An individual, still as text. Its generation is None if the file does not say."""
+    """An individual, still as text.
+
+    Its generation is None if the file does not say. ``further_cells`` has one cell for each of the
+    columns in ``Notes.keep``.
+    """
 
     line: int
     generation: int | None
     fitness: str
     program: str
+    further_cells: tuple[str, ...] = ()
 
 
 class Direction(NamedTuple):
@@ -42,6 +47,7 @@ class Notes:
     """How the user asked for the files to be read, and what the readers noticed in them.
 
     Attributes:
+        keep: The names of the further columns of numbers to read, beside the fitness.
         layouts: The layouts that were met, as an ordered set.
         warnings: The warnings for the user, as an ordered set.
         skipped: How many rows were skipped for each reason.
@@ -50,6 +56,7 @@ class Notes:
     """
 
     reading: Reading
+    keep: tuple[str, ...] = ()
     layouts: dict[str, None] = field(default_factory=dict)
     warnings: dict[str, None] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
@@ -62,6 +69,15 @@ class Notes:
 
     def warn(self, warning: str) -> None:
         self.warnings[warning] = None
+
+    def refuse_further_columns(self, file: object, layout: str) -> None:
+        """Stop if further columns are asked of a layout that has no named columns."""
+        if self.keep:
+            cause = (
+                f"the column {excerpt(self.keep[0])} cannot be read, as {layout} has no named "
+                "columns; use a table with a header, or JSON Lines with keys"
+            )
+            raise FileError(file, None, cause)
 
     def bad_row(self, file: object, line: int | None, cause: GpgmError | str) -> None:
         """Stop at a row that cannot be read or, if the user chose so, count it."""

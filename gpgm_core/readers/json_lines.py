@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from gpgm_core.readers.column_names import no_such_column, spelling_in
 from gpgm_core.readers.delimited import HEAD_LINES, Row
 from gpgm_core.readers.entries import Notes
 from gpgm_core.readers.numbers import is_fitness
-from gpgm_core.readers.text import File
+from gpgm_core.readers.text import File, FileError
 
 _HEADER_LINE = 0  # The header is made of the keys, so it is on no line of the file.
 _LINES_WITHOUT_A_RECORD = ("", "[", "]")
@@ -23,9 +24,15 @@ def json_rows(file: File, lines: Iterable[str], notes: Notes) -> Iterator[Row]:
     records = _records(file, lines, notes)
     head = list(islice(records, HEAD_LINES))
     keys = _keys_in(record for _, record in head)
+    records = chain(head, records)
     if keys:
+        # A further column may start late, as one that the first generation has no value for.
+        late_keys = [name for name in notes.keep if spelling_in(keys, name) is None]
+        if late_keys:
+            records = _requiring_keys(file, records, late_keys, keys)
+            keys = keys + late_keys
         yield _HEADER_LINE, keys
-    for line, record in chain(head, records):
+    for line, record in records:
         if keys and isinstance(record, dict):
             yield line, [_cell(record.get(key), notes) for key in keys]
         elif not keys and isinstance(record, list):
@@ -50,6 +57,19 @@ def _records(file: File, lines: Iterable[str], notes: Notes) -> Iterator[tuple[i
         for record in records:
             for individual in _individuals(record):
                 yield line_number, individual
+
+
+def _requiring_keys(
+    file: File, records: Iterable[tuple[int, Any]], required: list[str], known_keys: list[str]
+) -> Iterator[tuple[int, Any]]:
+    """Pass the records on, and at their end refuse a required key that none of them had."""
+    unseen = required
+    for line, record in records:
+        if unseen and isinstance(record, dict):
+            unseen = [key for key in unseen if key not in record]
+        yield line, record
+    if unseen:
+        raise FileError(file, None, no_such_column(known_keys, unseen[0]))
 
 
 def _is_list_of_objects(content: Any) -> bool:

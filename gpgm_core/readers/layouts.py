@@ -31,6 +31,7 @@ def read_entries(file: File, notes: Notes, first_generation: int) -> Iterator[En
     """Yield a file's individuals. Only an ECJ dump counts generations from ``first_generation``."""
     head, lines = _peek(read_lines(file), _ECJ_HEAD_LINES)
     if ecj.is_dump(head):
+        notes.refuse_further_columns(file, "ECJ's output")
         yield from ecj.read_dump(file, head, lines, notes, first_generation)
         return
 
@@ -122,6 +123,7 @@ def _read_in_its_layout(file: File, lines: Iterator[str], notes: Notes) -> Itera
     if _is_table(file, head) or notes.reading.program_column:
         rows = read_rows(file, lines, holds_programs=True)
         return read_table(file, rows, notes, "table")
+    notes.refuse_further_columns(file, "a list of programs")
     return read_list(head, lines, notes)
 
 

@@ -1,38 +1,53 @@
 """Populations that are in another library's memory."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from deap import gp
 
-from gpgm_core.errors import GpgmError
+from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.readers.column_names import check_further_names
 from gpgm_core.readers.numbers import without_numpy
 from gpgm_core.readers.symbol_codes import SymbolCodes
 from gpgm_core.trees.population import Population
+
+ColumnFunctions = Mapping[str, Callable[[Any], float | None]]
+"""For each further column's name, a function that gives an individual's number, or None.
+
+None becomes NaN. A column that has only whole numbers in a generation holds them as int64.
+"""
 
 _Nodes = Iterator[tuple[str, int]]
 """The name and arity of each node of a program, in prefix order."""
 
 
-def from_deap(individuals: Sequence[Any], tree: int) -> tuple[Population, bool]:
+def from_deap(
+    individuals: Sequence[Any], tree: int, columns: ColumnFunctions | None = None
+) -> tuple[Population, bool]:
     """Return a population with its first objective, and whether higher is better.
 
-    If an individual is a list of trees, ``tree`` picks one of them.
+    If an individual is a list of trees, ``tree`` picks one of them. The functions in ``columns``
+    are still given the whole individual.
     """
     trees = [_deap_tree(individual, tree) for individual in individuals]
     fitness = [_deap_fitness(individual) for individual in individuals]
-    population = _population(map(_deap_nodes, trees), fitness)
+    further = _further_columns(individuals, columns or {})
+    population = _population(map(_deap_nodes, trees), fitness, further)
     first_weight = individuals[0].fitness.weights[0]
     return population, bool(first_weight > 0)
 
 
-def from_gplearn(programs: Sequence[Any]) -> tuple[Population, bool]:
+def from_gplearn(
+    programs: Sequence[Any], columns: ColumnFunctions | None = None
+) -> tuple[Population, bool]:
     """Return a population with its raw fitness, and whether higher is better."""
     feature_names = programs[0].feature_names
     nodes = [_gplearn_nodes(program, feature_names) for program in programs]
     fitness = [program.raw_fitness_ for program in programs]
-    population = _population(nodes, fitness)
+    further = _further_columns(programs, columns or {})
+    population = _population(nodes, fitness, further)
     return population, bool(programs[0].metric.greater_is_better)
 
 
@@ -72,7 +87,30 @@ def _gplearn_nodes(program: Any, feature_names: Sequence[str] | None) -> _Nodes:
             yield str(feature_names[node]), 0
 
 
-def _population(programs: Iterable[_Nodes], fitness: list[float]) -> Population:
+def _further_columns(
+    individuals: Sequence[Any], functions: ColumnFunctions
+) -> dict[str, list[Any]]:
+    check_further_names(functions)
+    columns = {}
+    for name, function in functions.items():
+        columns[name] = [_checked_number(name, function(individual)) for individual in individuals]
+    return columns
+
+
+def _checked_number(column: str, value: object) -> Any:
+    if value is None:
+        return math.nan
+    if not isinstance(value, int | float | np.integer | np.floating | np.bool_):
+        raise GpgmError(
+            f"The function for the column {excerpt(column)} should return a number or None "
+            f"(got {excerpt(value)})."
+        )
+    return value
+
+
+def _population(
+    programs: Iterable[_Nodes], fitness: list[float], further: dict[str, list[Any]]
+) -> Population:
     codes = SymbolCodes()
     encoded = [tuple(codes.encode(program)) for program in programs]
-    return Population.of(codes.symbols(), encoded, fitness)
+    return Population.of(codes.symbols(), encoded, fitness, further)

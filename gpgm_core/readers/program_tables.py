@@ -5,7 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.readers.column_names import direction_of, plain, roles_named
+from gpgm_core.readers.column_names import (
+    direction_of,
+    no_such_column,
+    plain,
+    roles_named,
+    spelling_in,
+)
 from gpgm_core.readers.columns import find_roles
 from gpgm_core.readers.delimited import HEAD_LINES, Row, count_filled
 from gpgm_core.readers.entries import OTHER_RUNS, TITLES, Direction, Entry, Notes
@@ -73,6 +79,7 @@ class _ProgramTable:
             self._roles = find_roles(header, head, notes.reading)
         except GpgmError as error:
             raise FileError(file, None, error) from None
+        self._further_columns = self._find_further_columns()
         self._run = notes.reading.run  # Unless the user chose one, the first that a row names.
 
     def note_columns(self, layout: str) -> None:
@@ -131,7 +138,28 @@ class _ProgramTable:
                     self._notes.bad_row(self._file, line, error)
                     continue
             fitness = "" if roles.fitness is None else first_of(cells[roles.fitness])
-            yield Entry(line, generation, fitness, cells[roles.program])
+            further_cells = self._further_cells(cells) if self._further_columns else ()
+            yield Entry(line, generation, fitness, cells[roles.program], further_cells)
+
+    def _find_further_columns(self) -> list[int]:
+        """Return the index of each further column that is asked for."""
+        if not self._header:
+            self._notes.refuse_further_columns(self._file, "a table without a header")
+        columns = []
+        for wanted in self._notes.keep:
+            name = spelling_in(self._header, wanted)
+            if name is None:
+                raise FileError(self._file, None, no_such_column(self._header, wanted))
+            columns.append(self._header.index(name))
+        return columns
+
+    def _further_cells(self, cells: list[str]) -> tuple[str, ...]:
+        """Return a row's further cells. Those beyond the end of a short row are empty."""
+        further_cells = []
+        for column in self._further_columns:
+            cell = cells[column] if column < len(cells) else ""
+            further_cells.append(first_of(cell))
+        return tuple(further_cells)
 
     def _is_of_another_run(self, line: int, cells: list[str], column: int) -> bool:
         """Say whether a row is not of the chosen run. If none was chosen, refuse a second run."""
@@ -151,10 +179,11 @@ class _ProgramTable:
         return True
 
     def _first_unread_numbers(self) -> str | None:
-        """Return the name of the first column of numbers that has no role."""
+        """Return the name of the first column of numbers that has no role and is not kept."""
         names_and_cells = zip(self._header, self._head[-1], strict=False)
         for column, (name, cell) in enumerate(names_and_cells):
-            if name and column not in self._roles and is_fitness(cell):
+            is_read = column in self._roles or column in self._further_columns
+            if name and not is_read and is_fitness(cell):
                 return name
         return None
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers import syntax
+from gpgm_core.readers.column_names import check_further_names
 from gpgm_core.readers.entries import Direction, Notes
 from gpgm_core.readers.folders import FoundFile, files_in, generations_in
 from gpgm_core.readers.layouts import read_entries
@@ -39,10 +40,18 @@ _ONLY_SURVIVORS = (
 
 
 @contextmanager
-def open_dump(paths: Sequence[Path], reading: Reading) -> Iterator["Dump"]:
-    """Read the files that hold one run between them."""
-    with closing(Spool()) as spool:
-        yield Dump(paths, reading, spool)
+def open_dump(
+    paths: Sequence[Path], reading: Reading, keep: Sequence[str] = ()
+) -> Iterator["Dump"]:
+    """Read the files that hold one run between them.
+
+    ``keep`` names further columns of numbers, which every file must have. The populations carry
+    them under these names, as floats, with NaN for a missing value.
+    """
+    check_further_names(keep)
+    distinct_names = tuple(dict.fromkeys(keep))
+    with closing(Spool(len(distinct_names))) as spool:
+        yield Dump(paths, Notes(reading, keep=distinct_names), spool)
 
 
 class Dump:
@@ -55,8 +64,8 @@ class Dump:
         syntax: The notation of the programs.
     """
 
-    def __init__(self, paths: Sequence[Path], reading: Reading, spool: Spool) -> None:
-        self.notes = Notes(reading)
+    def __init__(self, paths: Sequence[Path], notes: Notes, spool: Spool) -> None:
+        self.notes = notes
         self.files: list[str] = []
         self.sizes: Counter[int] = Counter()
         self._spool = spool
@@ -67,7 +76,7 @@ class Dump:
         self._check_sizes(paths[0])
         self.syntax = self._find_syntax()
         try:
-            self._decimal_mark = decimal_mark(spool.numbers(), reading.decimal)
+            self._decimal_mark = decimal_mark(spool.numbers(), notes.reading.decimal)
         except GpgmError as error:
             raise FileError(paths[0], None, error) from None
 
@@ -131,7 +140,7 @@ class Dump:
         self.files.append(str(file))
 
         entries = read_entries(file, self.notes, default_generation)
-        for line, generation, fitness, program in entries:
+        for line, generation, fitness, program, further_cells in entries:
             if generation is None:
                 generation = default_generation
                 if number_in_name is None and earlier_generations:
@@ -148,7 +157,7 @@ class Dump:
             if self.sizes[generation] > MAX_POPULATION or len(self.sizes) > MAX_GENERATIONS + 1:
                 limits = f"{MAX_GENERATIONS + 1:,} generations of {MAX_POPULATION:,} programs each"
                 raise FileError(file, line, f"a run may have at most {limits}")
-            yield generation, file_index, line, program, fitness
+            yield (generation, file_index, line, program, fitness, *further_cells)
 
     def _skip_absent(self, program: str) -> None:
         self.notes.skipped[_ABSENT_PROGRAMS[program]] += 1
@@ -192,11 +201,13 @@ class Dump:
         parsed: dict[bytes, bytes] = {}  # By the text's digest, which takes far less memory.
         programs = []
         fitness = array("d")
+        further_values = array("d")  # Row after row.
         places = array("q")
-        for _, place, file_index, line, text, fitness_text in rows:
+        for place, _, file_index, line, text, fitness_cell, *further_cells in rows:
             digest = hashlib.blake2b(text.encode(), digest_size=_DIGEST_BYTES).digest()
             try:
-                value = self._parse_fitness(fitness_text)
+                value = self._parse_fitness(fitness_cell)
+                further_row = self._parse_further(further_cells) if further_cells else None
                 if digest not in parsed:
                     parsed[digest] = self._parse_program(text, codes)
             except GpgmError as error:
@@ -204,8 +215,15 @@ class Dump:
                 continue
             programs.append(parsed[digest])
             fitness.append(value)
+            if further_row:
+                further_values.extend(further_row)
             places.append(place)
-        population = Population.of(codes.symbols(), programs, np.array(fitness))
+
+        further_table = np.array(further_values).reshape(len(programs), len(self.notes.keep))
+        columns = {}
+        for index, name in enumerate(self.notes.keep):
+            columns[name] = further_table[:, index].copy()
+        population = Population.of(codes.symbols(), programs, np.array(fitness), columns)
         return population, np.array(places)
 
     def _parse_program(self, text: str, codes: SymbolCodes) -> bytes:
@@ -222,6 +240,15 @@ class Dump:
             return to_number(text, self._decimal_mark)
         except GpgmError as error:
             raise GpgmError(f"the fitness {error}") from None
+
+    def _parse_further(self, cells: Sequence[str]) -> list[float]:
+        values = []
+        for name, cell in zip(self.notes.keep, cells, strict=True):
+            try:
+                values.append(to_number(cell, self._decimal_mark))
+            except GpgmError as error:
+                raise GpgmError(f"in column {excerpt(name)}, {error}") from None
+        return values
 
     def _warn_of_arithmetic_in(self, names: set[str]) -> None:
         """Warn if call style was only detected, and made a name of something like ``x-y``."""

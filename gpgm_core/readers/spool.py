@@ -11,36 +11,42 @@ SpooledRow = tuple[Any, ...]
 
 
 class Spool:
-    """A temporary database, which takes rows in any order and gives them back by generation."""
+    """A temporary database, which takes rows in any order and gives them back by generation.
 
-    def __init__(self) -> None:
+    A row ends with its numbers, still as text: the fitness, and then each further column's.
+    """
+
+    def __init__(self, further_columns: int) -> None:
+        further_fields = [f"further_{index}" for index in range(further_columns)]
+        self._number_fields = ["fitness", *further_fields]
+        self._fields = ["generation", "file", "line", "program", *self._number_fields]
         # Without a name, SQLite makes a temporary file, and deletes it with the connection.
         self._database = sqlite3.connect("")
-        self._database.execute("CREATE TABLE rows (generation, file, line, program, fitness)")
+        self._database.execute(f"CREATE TABLE rows ({', '.join(self._fields)})")
 
     def close(self) -> None:
         self._database.close()
 
     def add(self, rows: Iterable[SpooledRow]) -> None:
-        """Store rows of a generation, a file's index, a line, a program and a fitness."""
-        self._database.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?)", rows)
+        """Store rows of a generation, a file's index, a line, a program and its numbers."""
+        placeholders = ", ".join("?" for _ in self._fields)
+        self._database.executemany(f"INSERT INTO rows VALUES ({placeholders})", rows)
 
     def generations(self) -> Iterator[tuple[int, Iterator[SpooledRow]]]:
         """Yield each generation in ascending order, with its rows in the order of their adding.
 
-        A row holds its generation, its place among all rows, and then the rest of what was added.
+        A row holds its place among all the rows, and then all that was added.
         """
         self._database.execute("CREATE INDEX IF NOT EXISTS by_generation ON rows (generation)")
-        rows = self._database.execute(
-            "SELECT generation, rowid, file, line, program, fitness FROM rows "
-            "ORDER BY generation, rowid"
-        )
-        return groupby(rows, key=itemgetter(0))
+        rows = self._database.execute("SELECT rowid, * FROM rows ORDER BY generation, rowid")
+        generation_of = itemgetter(1)
+        return groupby(rows, key=generation_of)
 
     def numbers(self) -> Iterator[str]:
-        """Yield the text of every fitness."""
-        for (text,) in self._database.execute("SELECT fitness FROM rows"):
-            yield text
+        """Yield the text of every number, column by column, starting with the fitness."""
+        for field in self._number_fields:
+            for (text,) in self._database.execute(f"SELECT {field} FROM rows"):
+                yield text
 
     def compound_programs(self, limit: int) -> list[str]:
         """Return the first programs that hold a bracket, a space or an operator."""
