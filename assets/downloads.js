@@ -1,41 +1,91 @@
-// Fetches exports and saves them. An animation is a job, so its request is repeated until the file is ready.
+// Fetches exports and saves them. A slow export is a job, so its request is repeated until the
+// file is ready. Unfinished requests are kept in the session, and the next page takes them up.
 const downloads = (() => {
-  const waiting = new Map();
-  const remembered = () => JSON.parse(sessionStorage.getItem("downloads") ?? "[]");
-  const keep = (urls) => sessionStorage.setItem("downloads", JSON.stringify(urls));
-  const report = () => document.getElementById("export-status")?.replaceChildren([...waiting.values()].join(" · "));
+  const POLL_MS = 500;
+  const STORAGE_KEY = "downloads";
 
+  const reports = new Map(); // This holds a line of progress for each unfinished request's URL.
+  let leavingPage = false;
+
+  function unfinishedUrls() {
+    return JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "[]");
+  }
+
+  function storeUnfinished(urls) {
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(urls));
+  }
+
+  function showReports() {
+    const text = Array.from(reports.values()).join(" · ");
+    document.getElementById("export-status")?.replaceChildren(text);
+  }
+
+  function report(url, text) {
+    reports.set(url, text);
+    showReports();
+  }
+
+  function formatOf(url) {
+    const [path] = url.split("?");
+    const extension = path.split(".").at(-1);
+    return extension.toUpperCase();
+  }
+
+  function save(blob, fileName) {
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(blob);
+    link.download = fileName;
+    link.click();
+  }
+
+  // Asks until the answer is the file or an error.
   async function fetchFile(url) {
-    const making = `Making the ${url.split("?")[0].split(".").pop().toUpperCase()}`;
-    waiting.set(url, `${making}…`);
-    for (;;) {
-      report();
+    const making = `Making the ${formatOf(url)}`;
+    report(url, `${making}…`);
+    while (true) {
       const answer = await fetch(url, { method: "POST" });
-      const name = answer.headers.get("X-File-Name");
-      if (name) return Object.assign(document.createElement("a"), { href: URL.createObjectURL(await answer.blob()), download: name }).click();
+      const fileName = answer.headers.get("X-File-Name");
+      if (fileName) {
+        save(await answer.blob(), fileName);
+        return;
+      }
       const { error, share } = await answer.json();
-      if (error) return plots.complain(error);
-      waiting.set(url, `${making}: ${Math.round(100 * share)}%`);
-      await new Promise((go) => setTimeout(go, 500));
+      if (error) {
+        messages.complain(error);
+        return;
+      }
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      report(url, `${making}: ${Math.round(100 * share)}%`);
     }
   }
 
-  let leaving = false;
-  addEventListener("beforeunload", () => (leaving = true));
   async function follow(url) {
-    await fetchFile(url).catch(() => leaving || plots.complain("The gpgm server does not answer."));
-    if (leaving) return; // the next page takes it up
-    waiting.delete(url);
-    keep(remembered().filter((other) => other !== url));
-    report();
+    try {
+      await fetchFile(url);
+    } catch {
+      if (!leavingPage) messages.complain(messages.NO_ANSWER);
+    }
+    if (leavingPage) return; // The request stays in the session, for the next page.
+    const others = unfinishedUrls().filter((other) => other !== url);
+    storeUnfinished(others);
+    reports.delete(url);
+    showReports();
   }
 
-  addEventListener("load", () => remembered().forEach(follow));
-  return {
-    start(file, options) {
-      const url = `/export/${file}?${new URLSearchParams({ ...options, ticket: Date.now() })}`;
-      keep([...remembered(), url]);
-      follow(url);
-    },
-  };
+  // Starts an export, such as "network.svg". The ticket tells it from an earlier, equal request.
+  function start(file, options) {
+    const query = new URLSearchParams({ ...options, ticket: Date.now() });
+    const url = `/export/${file}?${query}`;
+    storeUnfinished([...unfinishedUrls(), url]);
+    follow(url);
+  }
+
+  addEventListener("load", () => {
+    for (const url of unfinishedUrls()) follow(url);
+  });
+  addEventListener("beforeunload", () => {
+    leavingPage = true;
+  });
+
+  return { start };
 })();

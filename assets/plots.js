@@ -1,125 +1,191 @@
-// Fetches figures from the server and draws them, with their titles, legends and the generation cursor.
+// Fetches figures from the server and draws them, with a cursor at the generation on show.
+//
+// A box is an element of the class "plot". This script keeps these properties on it:
+//
+//   wanted      The last request: its URL, that of the frame to follow, and the box's size.
+//   shown       The URL that was last dealt with.
+//   busy        Whether the box is catching up with what is wanted.
+//   caughtUp    A promise that it has done so.
+//   waiting     Whether it is waiting for its turn, because it is below the window.
+//   ahead       The URL of the frame to follow, and a promise of its figure.
+//   restsUntil  The time until which it should be spared updates that can wait.
 const plots = (() => {
-  const REST = 20; // a figure is due again after this many times as long as it took
+  const REST_FACTOR = 20; // A box rests for this many times as long as its figure took.
   const LONGEST_REST_MS = 3000;
-  const handlers = {};
+  const TURN_MS = 120;
+  const LEAST_WIDTH_PX = 300;
+  const LEAST_HEIGHT_PX = 200;
+  const GREATEST_SIDE_PX = 5000;
+
   const darkness = matchMedia("(prefers-color-scheme: dark)");
-  let library, cursorAt, turn = Promise.resolve();
+  const plotlyHandlers = {};
+  let plotlyLoaded = null;
+  let lastTurn = Promise.resolve();
+  let cursorGeneration;
 
-  const plotly = () =>
-    (library ??= new Promise((onload) => document.head.append(element("script", { src: document.querySelector("meta[name=plotly-script]").content, onload }))));
-
-  function element(tag, properties, ...children) {
-    const made = Object.assign(document.createElement(tag), properties);
-    made.append(...children); // a string becomes text, never markup
-    return made;
-  }
-
-  function swatch(look) {
-    if (!look) return "";
-    const { colour, width, dashes, opacity } = look;
-    if (!width) return element("span", { className: "dot", style: `background:${colour}` });
-    let at = 0;
-    const stops = dashes.map((length, gap) => `${gap % 2 ? "transparent" : colour} ${at}px ${(at += length)}px`);
-    const fill = stops.length ? `repeating-linear-gradient(90deg,${stops})` : colour;
-    return element("span", { className: "swatch", style: `height:${Math.min(width, 6)}px;background:${fill};opacity:${opacity}` });
-  }
-
-  // The buttons stay in place while their counts change, so that they can be clicked during playback.
-  function labelTypes(types) {
-    const row = document.getElementById("types");
-    types.forEach(([label, look, kind, hidden, meaning], at) => {
-      const about = { className: "key chip", title: `${meaning} Click to hide or show these edges.` };
-      const chip = row.children[at] ?? row.appendChild(element("button", about, swatch(look), " "));
-      Object.assign(chip.dataset, { option: "hide", value: kind });
-      chip.setAttribute("aria-pressed", hidden);
-      chip.firstChild.style.cssText = swatch(look).style.cssText;
-      chip.lastChild.data = label;
+  // Returns a promise that Plotly is there. callbacks/plotly_script.py gives its address.
+  function loadPlotly() {
+    plotlyLoaded ??= new Promise((resolve) => {
+      const script = document.createElement("script");
+      script.src = document.querySelector("meta[name=plotly-script]").content;
+      script.onload = resolve;
+      document.head.append(script);
     });
+    return plotlyLoaded;
   }
 
-  async function draw(box, { data, layout, config, title, legend, types }, width, height) {
-    const fresh = !box.data;
-    await Plotly.react(box, data, { ...layout, width, height }, config);
-    if (fresh) {
-      for (const [name, handle] of Object.entries(handlers)) box.on(name, (event) => handle(box, event));
-      box.on("plotly_afterplot", () => placeCursor(box));
-    }
-    document.getElementById(`${box.id}-title`)?.replaceChildren(title);
-    const keys = legend.map(([label, look]) => element("span", { className: "key" }, swatch(look), label));
-    document.getElementById(`${box.id}-legend`)?.replaceChildren(...keys);
-    if (types) labelTypes(types);
-    placeCursor(box);
+  function allBoxes() {
+    return Array.from(document.querySelectorAll(".plot"));
   }
 
-  function complain(children) {
-    const message = { namespace: "dash_html_components", type: "Div", props: { children, key: `${Date.now()}` } };
-    window.dash_clientside.set_props("toast", { children: message });
+  function isBelowWindow(box) {
+    return box.getBoundingClientRect().top > innerHeight;
   }
 
-  const load = (url) =>
-    fetch(url).then((answer) => answer.json()).catch(() => ({ error: "The gpgm server does not answer." }));
+  function isAboveWindow(box) {
+    return box.getBoundingClientRect().bottom < 0;
+  }
 
-  // Figures below the window take turns, so that they do not hold up those in it.
-  const pause = () => new Promise((go) => setTimeout(go, 120));
-  const below = (box) => box.getBoundingClientRect().top > innerHeight;
-  const above = (box) => box.getBoundingClientRect().bottom < 0;
-  const awaited = () => [...document.querySelectorAll(".plot")].some((box) => box.busy && !box.waiting && !box.shown && !below(box));
-  const spareMoment = () => (turn = turn.then(async () => { do await pause(); while (awaited()); }));
+  // Says whether a box is in sight and has rested, so that an update is worth its cost.
+  function isDue(box) {
+    if (box.busy || document.hidden) return false;
+    if (isBelowWindow(box) || isAboveWindow(box)) return false;
+    return performance.now() > box.restsUntil;
+  }
 
-  // A box has one request at a time, and goes on until it shows the last thing asked of it. So a late answer
-  // can never replace a newer one. `next` is fetched meanwhile, to be ready for the following frame.
-  function show(box, what, view, next) {
-    const [width, height] = [box.clientWidth, box.clientHeight];
-    const size = { width: Math.max(300, Math.min(width, 5000)), height: Math.max(200, Math.min(height, 5000)) };
-    const url = (options) => `/figure/${what}?${new URLSearchParams({ ...options, ...size, dark: darkness.matches })}`;
-    box.wanted = { url: url(view), next: next && url(next), width, height };
-    return box.busy ? box.done : (box.done = catchUp(box));
+  // Asks a box to show a figure, and returns a promise that it has. A box has one request at a
+  // time, and goes on until it shows the last thing asked of it. So a late answer can never
+  // replace a newer one. The figure for `nextOptions`, if given, is fetched ahead.
+  function show(box, what, options, nextOptions) {
+    const size = { width: box.clientWidth, height: box.clientHeight };
+    box.wanted = {
+      url: figureUrl(what, options, size),
+      nextUrl: nextOptions ? figureUrl(what, nextOptions, size) : null,
+      size,
+    };
+    if (!box.busy) box.caughtUp = catchUp(box);
+    return box.caughtUp;
+  }
+
+  function figureUrl(what, options, size) {
+    const query = new URLSearchParams({
+      ...options,
+      width: clamp(size.width, LEAST_WIDTH_PX, GREATEST_SIDE_PX),
+      height: clamp(size.height, LEAST_HEIGHT_PX, GREATEST_SIDE_PX),
+      dark: darkness.matches,
+    });
+    return `/figure/${what}?${query}`;
+  }
+
+  function clamp(value, least, greatest) {
+    return Math.max(least, Math.min(value, greatest));
   }
 
   async function catchUp(box) {
     box.busy = true;
     try {
       while (box.shown !== box.wanted.url && box.isConnected) {
-        box.waiting = below(box); // if it is scrolled into view meanwhile, it must not wait for itself
-        if (box.waiting) await spareMoment();
-        box.waiting = false;
-        const { url, next, width, height } = box.wanted;
-        const start = performance.now();
-        const [figure] = await Promise.all([box.ahead?.url === url ? box.ahead.answer : load(url), plotly()]);
-        box.ahead = next && { url: next, answer: load(next) };
-        if (figure.error) complain(figure.error);
-        else if (box.isConnected) await draw(box, figure, width, height);
-        box.shown = url;
-        box.rested = performance.now() + Math.min(REST * (performance.now() - start), LONGEST_REST_MS);
+        if (isBelowWindow(box)) await waitForTurn(box);
+        await fetchAndDraw(box, box.wanted);
       }
     } finally {
       box.busy = false;
     }
   }
 
-  // The cursor is an element over the plot. Moving it costs nothing, where a Plotly shape would redraw.
+  // Boxes below the window take turns, so that they do not hold up those in it.
+  async function waitForTurn(box) {
+    box.waiting = true; // If it is scrolled into view meanwhile, it must not wait for itself.
+    lastTurn = lastTurn.then(spareMoment);
+    await lastTurn;
+    box.waiting = false;
+  }
+
+  async function spareMoment() {
+    do {
+      await new Promise((resolve) => setTimeout(resolve, TURN_MS));
+    } while (allBoxes().some(isUrgent));
+  }
+
+  // Says whether a box is working on its first figure, and is not below the window.
+  function isUrgent(box) {
+    return box.busy && !box.waiting && !box.shown && !isBelowWindow(box);
+  }
+
+  async function fetchAndDraw(box, { url, nextUrl, size }) {
+    const started = performance.now();
+    const answer = box.ahead?.url === url ? box.ahead.answer : fetchFigure(url);
+    await loadPlotly();
+    const figure = await answer;
+    box.ahead = nextUrl ? { url: nextUrl, answer: fetchFigure(nextUrl) } : null;
+    if (figure.error) {
+      messages.complain(figure.error);
+    } else if (box.isConnected) {
+      await draw(box, figure, size);
+    }
+    box.shown = url;
+    const ended = performance.now();
+    const rest = Math.min(REST_FACTOR * (ended - started), LONGEST_REST_MS);
+    box.restsUntil = ended + rest;
+  }
+
+  async function fetchFigure(url) {
+    try {
+      const answer = await fetch(url);
+      return await answer.json();
+    } catch {
+      return { error: messages.NO_ANSWER };
+    }
+  }
+
+  async function draw(box, figure, size) {
+    const isFirstFigure = !box.data; // Plotly sets `data`, and adds the method `on`.
+    await Plotly.react(box, figure.data, { ...figure.layout, ...size }, figure.config);
+    if (isFirstFigure) attachHandlers(box);
+    legends.show(box, figure);
+    placeCursor(box);
+  }
+
+  // Has `handler(box, event)` called for one of Plotly's events, on every box.
+  function listen(eventName, handler) {
+    plotlyHandlers[eventName] = handler;
+  }
+
+  function attachHandlers(box) {
+    for (const [eventName, handler] of Object.entries(plotlyHandlers)) {
+      box.on(eventName, (event) => handler(box, event));
+    }
+    box.on("plotly_afterplot", () => placeCursor(box));
+  }
+
+  function placeCursors(generation) {
+    cursorGeneration = generation;
+    allBoxes().forEach(placeCursor);
+  }
+
+  // The cursor is an element over the plot. Moving it costs nothing, whereas moving one of
+  // Plotly's shapes would redraw the plot.
   function placeCursor(box) {
     if (!box.matches(".timed") || !box._fullLayout) return;
     const { xaxis, yaxis } = box._fullLayout;
-    const cursor = box.querySelector(".cursor") ?? box.appendChild(element("div", { className: "cursor" }));
-    const x = xaxis.l2p(cursorAt);
-    cursor.hidden = !(x >= 0 && x <= xaxis._length);
-    cursor.dataset.generation = cursorAt;
-    cursor.style.cssText = `left:${xaxis._offset + x}px;top:${yaxis._offset}px;height:${yaxis._length}px`;
+    const x = xaxis.l2p(cursorGeneration); // This is in pixels from the start of the axis.
+    const isOnAxis = x >= 0 && x <= xaxis._length;
+    const cursor = box.querySelector(".cursor") ?? addCursor(box);
+    cursor.hidden = !isOnAxis;
+    cursor.dataset.generation = cursorGeneration;
+    cursor.style.left = `${xaxis._offset + x}px`;
+    cursor.style.top = `${yaxis._offset}px`;
+    cursor.style.height = `${yaxis._length}px`;
   }
 
-  if (location.pathname !== "/runs") plotly(); // loads while Dash starts
-  return {
-    show,
-    complain,
-    darkness,
-    isBusy: (box) => box.busy,
-    isDue: (box) => !box.busy && !document.hidden && !below(box) && !above(box) && performance.now() > box.rested,
-    listen: (more) => Object.assign(handlers, more),
-    placeCursors(generation) {
-      cursorAt = generation;
-      document.querySelectorAll(".plot").forEach(placeCursor);
-    },
-  };
+  function addCursor(box) {
+    const cursor = document.createElement("div");
+    cursor.className = "cursor";
+    return box.appendChild(cursor);
+  }
+
+  // Plotly loads while Dash starts. The runs page has no plots.
+  if (location.pathname !== "/runs") loadPlotly();
+
+  return { darkness, show, isDue, listen, placeCursors };
 })();

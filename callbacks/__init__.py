@@ -1,1 +1,4 @@
-"""The dashboard's pages. Each module has a ``layout`` and a ``register`` for its callbacks, and holds no maths."""
+"""The dashboard's pages.
+
+Each page has a ``layout``, and a ``register`` that adds its callbacks. None holds any maths.
+"""

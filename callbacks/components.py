@@ -1,93 +1,152 @@
 """Pieces that several pages use."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlencode
 
-from dash import html
+from dash import dcc, html
 
-from gpgm_core.jobs.queue import Job
-from gpgm_core.jobs.status import Status
+from gpgm_core.jobs.status import State, Status
+from gpgm_core.workspace.store import Stored
+
+NO_VALUE = "–"  # A table shows this where it has no number.
+
+_MINUTE = 60
+_HOUR = 60 * _MINUTE
+_MOST_OF_A_UNIT = 90  # From 90 s a duration is given in minutes, and from 90 min in hours.
 
 
 def address_of(**options: Any) -> str:
     """Return the address of a view of a run, a study or a sampling."""
-    page = "compare" if "study" in options else "trees" if "sampling" in options else ""
-    return f"/{page}?{urlencode(options)}"
+    if "study" in options:
+        path = "/compare"
+    elif "sampling" in options:
+        path = "/trees"
+    else:
+        path = "/"
+    return f"{path}?{urlencode(options)}"
 
 
-def address_for(job: Job) -> str:
-    return address_of(**{type(job).__name__.lower(): job.name})
+def address_for(stored: Stored) -> str:
+    """Return the address of the page that shows a run, a study or a sampling."""
+    options = {stored.kind: stored.name}
+    return address_of(**options)
 
 
-def link_to(job: Job) -> html.A:
-    return html.A(job.name, href=address_for(job))
+def link_to(stored: Stored) -> html.A:
+    return html.A(stored.name, href=address_for(stored))
+
+
+def tab(title: str, address: str, is_current: bool) -> html.A:
+    return html.A(title, href=address, className="current" if is_current else "")
 
 
 def notice(message: str) -> html.Div:
-    return html.Div(
-        [html.P(message), html.A("Go to the runs", href="/runs")], className="card notice"
-    )
-
-
-def plot(name: str, class_name: str, figure: str | None = None, **own: str) -> html.Div:
-    """A box, sized by the style sheet, in which assets/plots.js draws a figure, with any options of its own."""
-    return html.Div(
-        id=name,
-        className=f"plot {class_name}",
-        **attributes(data_figure=figure or name, data_own=own),
-    )
-
-
-def figure_card(figure: html.Div, *tools: Any, class_name: str = "") -> html.Section:
-    """A plot with these tools above it, and the title and the legend that assets/plots.js fills in."""
-    name = figure.id  # type: ignore[attr-defined]
-    heading = html.Div([html.H2(id=f"{name}-title"), *tools], className="heading")
-    legend = html.Div(id=f"{name}-legend", className="legend")
-    return html.Section([heading, figure, legend], className=f"card {class_name}")
+    """Return a message that stands in place of a page which cannot be shown."""
+    way_out = html.A("Go to the runs", href="/runs")
+    return html.Div([html.P(message), way_out], className="card notice")
 
 
 def attributes(**values: Any) -> Any:
     """Spell data and ARIA attributes for Dash's components. A dictionary becomes JSON."""
-    return {
-        k.replace("_", "-"): json.dumps(v) if isinstance(v, dict) else v for k, v in values.items()
-    }
+    spelled = {}
+    for keyword, value in values.items():
+        name = keyword.replace("_", "-")
+        spelled[name] = json.dumps(value) if isinstance(value, dict) else value
+    return spelled
+
+
+def heading(*parts: Any) -> html.Div:
+    """Return a row that holds a title and the tools beside it."""
+    return html.Div(list(parts), className="heading")
+
+
+def legend(name: str) -> html.Div:
+    """Return an empty legend for the plot of this name, which assets/legends.js fills in."""
+    return html.Div(id=f"{name}-legend", className="legend")
+
+
+def type_chips() -> html.Div:
+    """Return the row in which assets/legends.js puts a button for each edge type."""
+    return html.Div(id="types", className="legend")
+
+
+def plot(name: str, class_name: str, figure: str | None = None, **options: str) -> html.Div:
+    """Return a box, sized by the style sheet, in which assets/plots.js draws a figure.
+
+    Args:
+        name: The box's id.
+        class_name: Its classes in the style sheet.
+        figure: The figure to draw, if that is not ``name``.
+        options: What this plot adds to the page's view.
+    """
+    for_script = attributes(data_figure=figure or name, data_own=options)
+    return html.Div(id=name, className=f"plot {class_name}", **for_script)
+
+
+def figure_card(figure: html.Div, *tools: Any, class_name: str = "") -> html.Section:
+    """Return a card of a plot and its tools. The browser fills in the title and the legend."""
+    name = figure.id  # type: ignore[attr-defined]
+    title = html.H2(id=f"{name}-title")
+    parts = [heading(title, *tools), figure, legend(name)]
+    return html.Section(parts, className=f"card {class_name}")
 
 
 def view_button(
-    children: Any, class_name: str = "", title: str | None = None, **change: Any
+    children: Any,
+    class_name: str = "",
+    title: str | None = None,
+    **change: Any,
 ) -> html.Button:
-    """A button that changes the explorer's view. None puts a setting back to its default."""
+    """Return a button that changes the page's view. None puts an option back to its default."""
     return html.Button(children, className=class_name, title=title, **attributes(data_view=change))
 
 
+def pop_up_menu(label: str, contents: Any, sheet_class: str = "sheet") -> html.Details:
+    """Return a button that opens a sheet over the page."""
+    sheet = html.Div(contents, className=sheet_class)
+    return html.Details([html.Summary(label), sheet], className="menu")
+
+
+def text_field(label: str, name: str, placeholder: str) -> html.Label:
+    return html.Label([html.Span(label), dcc.Input(id=name, placeholder=placeholder)])
+
+
+def definitions(entries: Mapping[str, Any]) -> html.Dl:
+    """Return a list of terms, each with what belongs to it."""
+    parts: list[Any] = []
+    for term, definition in entries.items():
+        parts.append(html.Dt(term))
+        parts.append(html.Dd(definition))
+    return html.Dl(parts)
+
+
 def table(header: Sequence[Any], rows: Iterable[Any]) -> html.Div:
-    head = html.Thead(
-        html.Tr([cell if isinstance(cell, html.Th) else html.Th(cell) for cell in header])
-    )
-    return html.Div(html.Table([head, html.Tbody(list(rows))]), className="table")
+    """Return a table. A cell of the header may be its content, or a whole ``html.Th``."""
+    cells = [cell if isinstance(cell, html.Th) else html.Th(cell) for cell in header]
+    head = html.Thead(html.Tr(cells))
+    body = html.Tbody(list(rows))
+    return html.Div(html.Table([head, body]), className="table")
 
 
 def progress(status: Status) -> html.Div:
-    """A job's state, how far it has got, the time left and the cause of a failure."""
+    """Show a job's state, how far it has got, the time left and the cause of a failure."""
     text = f"{status.done:,} of {status.total:,} {status.unit}"
-    if status.state == "running" and status.seconds_left is not None:
+    if status.state is State.RUNNING and status.seconds_left is not None:
         text += f", about {_duration(status.seconds_left)} left"
-    return html.Div(
-        [
-            html.Span(status.state, className=f"badge {status.state}"),
-            html.Progress(
-                value=str(status.done), max=str(status.total), hidden=status.state == "finished"
-            ),
-            html.Span(text, className="muted"),
-            html.Span(status.error, className="error", hidden=not status.error),
-        ],
-        className="progress",
-    )
+    parts = [
+        html.Span(status.state, className=f"badge {status.state}"),
+        html.Progress(value=str(status.done), max=str(status.total), hidden=status.finished),
+        html.Span(text, className="muted"),
+        html.Span(status.error, className="error", hidden=not status.error),
+    ]
+    return html.Div(parts, className="progress")
 
 
 def _duration(seconds: float) -> str:
-    if seconds < 90:
+    if seconds < _MOST_OF_A_UNIT:
         return f"{max(seconds, 1):.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+    if seconds < _MOST_OF_A_UNIT * _MINUTE:
+        return f"{seconds / _MINUTE:.0f} min"
+    return f"{seconds / _HOUR:.1f} h"

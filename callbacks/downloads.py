@@ -1,92 +1,99 @@
-"""Export menus. An export gets the same view as the screen, and a slow one is made by a job."""
+"""Export menus, and the route that answers them.
 
+An export gets the same view as the screen. A slow one is made by a job.
+"""
+
+from collections.abc import Sequence
 from typing import Any
 
 import flask
-from dash import Dash, dcc, html
+from dash import Dash, html
 
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.exports import CATALOGUES, FIGURE, MODELS, SLOW
 from gpgm_core.exports.content import export, require
 from gpgm_core.jobs.tasks import Task, Tasks
-from gpgm_core.workspace.store import Workspace
+from gpgm_core.viewing.view import View
+from gpgm_core.workspace.store import Stored, Workspace
 
-from .components import attributes
+from .components import attributes, pop_up_menu, text_field
 from .state import subject_view
 
-_FIELDS = {"width": "Width (px)", "height": "Height (px)", "generations": "Strip's generations"}
+_FIELD_LABELS = {
+    "width": "Width (px)",
+    "height": "Height (px)",
+    "generations": "Strip's generations",
+}
+_SIZE_FIELDS = ("width", "height")
+_SIZE_REMARK = "The size applies to every figure on this page. 96 px is an inch."
 
 
-def _buttons(
-    what: str, formats: tuple[str, ...] = (), catalogue: str = "run", **own: str
-) -> html.Div:
-    ends = formats or CATALOGUES[catalogue][what].formats
-    buttons = [
-        html.Button(end.upper(), **attributes(data_export=f"{what}.{end}", data_own=own))
-        for end in ends
-    ]
-    return html.Div(buttons, className="formats")
-
-
-def menu(what: str, label: str = "Export", catalogue: str = "run", **own: str) -> html.Details:
-    """``own`` holds the options that this part of the page adds to the view."""
-    return html.Details(
-        [html.Summary(label), html.Div(_buttons(what, (), catalogue, **own), className="sheet")],
-        className="menu",
-    )
+def menu(what: str, label: str = "Export", catalogue: str = "run", **options: str) -> html.Details:
+    """Return the menu of one export. ``options`` is what this part of the page adds to the view."""
+    return pop_up_menu(label, _all_formats(what, catalogue, **options))
 
 
 def main_menu() -> html.Details:
+    """Return the menu in the explorer's toolbar."""
     rows = {
-        "Network": _buttons("network", FIGURE),
-        "Strip": _buttons("strip"),
-        "Animation": _buttons("animation"),
-        "Model": _buttons("network", MODELS),
-        "Summary": _buttons("summary"),
-        "All edges": _buttons("edges"),
-        "Stability": _buttons("stability"),
-        "Query": _buttons("query"),
+        "Network": _format_buttons("network", FIGURE),
+        "Strip": _all_formats("strip", "run"),
+        "Animation": _all_formats("animation", "run"),
+        "Model": _format_buttons("network", MODELS),
+        "Summary": _all_formats("summary", "run"),
+        "All edges": _all_formats("edges", "run"),
+        "Stability": _all_formats("stability", "run"),
+        "Query": _all_formats("query", "run"),
     }
-    return _large_menu(rows, list(_FIELDS), " Models ignore filters.")
+    fields = (*_SIZE_FIELDS, "generations")
+    return _toolbar_menu(rows, fields, f"{_SIZE_REMARK} Models ignore filters.")
 
 
 def study_menu() -> html.Details:
-    names = {
-        "Report": "report",
-        "Edge types": "edge-types",
-        "Summary": "summary",
-        "All edges": "edges",
+    """Return the menu in the compare page's toolbar."""
+    rows = {
+        "Report": _all_formats("report", "study"),
+        "Edge types": _all_formats("edge-types", "study"),
+        "Summary": _all_formats("summary", "study"),
+        "All edges": _all_formats("edges", "study"),
     }
-    return _large_menu(
-        {label: _buttons(what, catalogue="study") for label, what in names.items()},
-        ["width", "height"],
-    )
+    return _toolbar_menu(rows, _SIZE_FIELDS, _SIZE_REMARK)
 
 
 def sampling_menu(classifies: bool) -> html.Details:
-    names = ["posterior", "diagnostics", *["predictions"] * classifies]
-    return _large_menu(
-        {what.capitalize(): _buttons(what, catalogue="sampling") for what in names},
-        ["width", "height"],
-    )
+    """Return the menu in the trees page's toolbar."""
+    rows = {
+        "Posterior": _all_formats("posterior", "sampling"),
+        "Diagnostics": _all_formats("diagnostics", "sampling"),
+    }
+    if classifies:
+        rows["Predictions"] = _all_formats("predictions", "sampling")
+    return _toolbar_menu(rows, _SIZE_FIELDS, _SIZE_REMARK)
 
 
-def _large_menu(rows: dict[str, html.Div], options: list[str], remark: str = "") -> html.Details:
-    fields = [
-        html.Label([html.Span(_FIELDS[name]), dcc.Input(id=f"export-{name}", placeholder="auto")])
-        for name in options
-    ]
-    sheet = [
-        *(
-            html.Div([html.Span(label), buttons], className="row")
-            for label, buttons in rows.items()
-        ),
-        html.Div(fields, className="fields form"),
-        html.Small(f"The size applies to every figure on this page. 96 px is an inch.{remark}"),
-    ]
-    return html.Details(
-        [html.Summary("Export"), html.Div(sheet, className="sheet")], id="exports", className="menu"
-    )
+def _all_formats(what: str, catalogue: str, **options: str) -> html.Div:
+    formats = CATALOGUES[catalogue][what].formats
+    return _format_buttons(what, formats, **options)
+
+
+def _format_buttons(what: str, formats: Sequence[str], **options: str) -> html.Div:
+    buttons = []
+    for extension in formats:
+        for_script = attributes(data_export=f"{what}.{extension}", data_own=options)
+        buttons.append(html.Button(extension.upper(), **for_script))
+    return html.Div(buttons, className="formats")
+
+
+def _toolbar_menu(rows: dict[str, html.Div], fields: Sequence[str], remark: str) -> html.Details:
+    """Return a menu of labelled rows of buttons, with fields that apply to all of the page."""
+    contents: list[Any] = []
+    for label, buttons in rows.items():
+        contents.append(html.Div([html.Span(label), buttons], className="row"))
+    inputs = [text_field(_FIELD_LABELS[name], f"export-{name}", "auto") for name in fields]
+    contents.append(html.Div(inputs, className="fields form"))
+    contents.append(html.Small(remark))
+    sheet = html.Div(contents, className="sheet")
+    return html.Details([html.Summary("Export"), sheet], id="exports", className="menu")
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -95,22 +102,41 @@ def register(app: Dash, workspace: Workspace) -> None:
     @app.server.post("/export/<what>.<extension>")
     def download(what: str, extension: str) -> Any:
         """Answer assets/downloads.js with the file, an error, or the share of it that is done."""
+        query = flask.request.args
         try:
-            run, view = subject_view(workspace, flask.request.args)
-            require(run, what, extension)
-            if what not in SLOW:
-                content: bytes | float = export(run, what, extension, view)
+            subject, view = subject_view(workspace, query)
+            require(subject, what, extension)
+            if what in SLOW:
+                task = _export_task(subject, what, extension, view, query.get("ticket"))
+                outcome = tasks.collect(task)
+                if not isinstance(outcome, bytes):
+                    return {"share": outcome}
+                content = outcome
             else:
-                asked = {
-                    "what": what,
-                    "extension": extension,
-                    "view": view.model_dump(exclude_defaults=True),
-                }
-                task = Task.on(run, "export", **asked, ticket=flask.request.args.get("ticket"))
-                if not isinstance(content := tasks.collect(task), bytes):
-                    return {"share": content}
+                content = export(subject, what, extension, view)
         except (GpgmError, OSError) as error:
             return {"error": describe(error)}
-        dated = "" if view.generation is None else f"-{view.generation}"
-        name = f"{run.id.rpartition('-')[0]}-{what}{dated}.{extension}"
-        return content, {"Content-Type": "application/octet-stream", "X-File-Name": name}
+        headers = {
+            "Content-Type": "application/octet-stream",
+            "X-File-Name": _file_name(subject, what, extension, view),
+        }
+        return content, headers
+
+
+def _export_task(
+    subject: Stored,
+    what: str,
+    extension: str,
+    view: View,
+    ticket: str | None,
+) -> Task:
+    options = view.model_dump(exclude_defaults=True)
+    return Task.on(subject, "export", what=what, extension=extension, view=options, ticket=ticket)
+
+
+def _file_name(subject: Stored, what: str, extension: str, view: View) -> str:
+    # Without its random ending, an id is the subject's name in a form that is safe for files.
+    safe_name, _, _ending = subject.id.rpartition("-")
+    if view.generation is None:
+        return f"{safe_name}-{what}.{extension}"
+    return f"{safe_name}-{what}-{view.generation}.{extension}"

@@ -1,4 +1,7 @@
-"""Figures for assets/plots.js. They go by a plain route: through callbacks, a frame takes twice as long."""
+"""The route from which assets/plots.js fetches its figures.
+
+It is a plain route, because a frame takes twice as long through callbacks.
+"""
 
 import json
 from typing import Any
@@ -7,10 +10,10 @@ import flask
 from dash import Dash
 
 from gpgm_core.errors import GpgmError, describe
-from gpgm_core.figures import study
+from gpgm_core.figures import study as study_figures
 from gpgm_core.figures.catalogue import TREES, figure_of
 from gpgm_core.figures.dark import darken_plotly, darkened
-from gpgm_core.figures.marks import DASHES, Stroke
+from gpgm_core.figures.marks import DASHES, Size, Stroke
 from gpgm_core.figures.network import STROKES, type_counts
 from gpgm_core.figures.on_screen import CONFIG, to_plotly
 from gpgm_core.viewing.selection import rival_of
@@ -23,69 +26,108 @@ from gpgm_core.workspace.study import Study
 from .glossary import TYPES
 from .state import subject_view
 
+_DEFAULT_WIDTH = 1200
+_DEFAULT_HEIGHT = 500
 _TREE_TOOLS = {
     "doubleClick": False,
     "modeBarButtons": [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d"]],
 }
-
-
-def _describe(run: Stored, what: str, view: View, dark: bool) -> dict[str, Any]:
-    """Return a figure for Plotly, with the title and the legend that the page sets around it."""
-
-    def look(key: Stroke | str) -> dict[str, Any] | None:
-        if isinstance(key, Stroke) and not key.opacity:
-            return None
-        colour = key if isinstance(key, str) else key.colour
-        line = (
-            {}
-            if isinstance(key, str)
-            else {"width": key.width, "dashes": DASHES[key.dash], "opacity": key.opacity}
-        )
-        return {"colour": darkened(colour) if dark else colour, **line}
-
-    size = view.width or 1200, view.height or 500
-    figure = figure_of(run, what, view, size)
-    drawn = to_plotly(figure)
-    for part in [drawn["layout"], *drawn["data"]] * dark:
-        darken_plotly(part)
-    drawn["title"], drawn["legend"] = (
-        figure.title,
-        [(label, look(key)) for label, key in figure.legend],
-    )
-    drawn["config"] = CONFIG | (_TREE_TOOLS if what in TREES else {"displayModeBar": False})
-    if isinstance(run, Sampling):
-        drawn["layout"] |= {
-            "meta": {"foreign": True},
-            "dragmode": "zoom" if what != "best-tree" else False,
-        }
-    elif what in TREES:  # the view holds the zoom, and selects by the left tree's numbers
-        foreign = isinstance(run, Study) or (
-            what != "network" and rival_of(run, view)[0].prototype.paths != run.prototype.paths
-        )
-        meta = {"size": size, "generation": view.generation, "foreign": foreign}
-        drawn["layout"] |= {"meta": meta, "uirevision": str((view.zoom, size))}
-    if what == "network" and isinstance(run, Study):
-        drawn["types"] = [
-            (kind, look(STROKES[kind]), kind, kind in view.hide, TYPES[kind])
-            for kind in study.kinds(run, view)
-        ]
-    if what == "network" and isinstance(run, Run):
-        result = run.result(view.generation)
-        drawn["types"] = [
-            (f"{kind} ({count})", look(STROKES[kind]), kind, kind in view.hide, TYPES[kind])
-            for kind, count in type_counts(run.prototype, result, view).items()
-        ]
-    return drawn
+_NO_TOOLS = {"displayModeBar": False}
 
 
 def register(app: Dash, workspace: Workspace) -> None:
     @app.server.get("/figure/<what>")
     def figure(what: str) -> flask.Response:
+        query = flask.request.args
+        dark = query.get("dark") == "true"
         try:
-            run, view = subject_view(workspace, flask.request.args)
-            answer = _describe(run, what, view, flask.request.args.get("dark") == "true")
+            subject, view = subject_view(workspace, query)
+            answer = _drawing(subject, what, view, dark)
         except (GpgmError, OSError) as error:
             answer = {"error": describe(error)}
-        return flask.Response(
-            json.dumps(answer, separators=(",", ":")), mimetype="application/json"
-        )
+        text = json.dumps(answer, separators=(",", ":"))
+        return flask.Response(text, mimetype="application/json")
+
+
+def _drawing(subject: Stored, what: str, view: View, dark: bool) -> dict[str, Any]:
+    """Return a figure for Plotly, with the title and the legends that the page sets around it."""
+    size = (view.width or _DEFAULT_WIDTH, view.height or _DEFAULT_HEIGHT)
+    figure = figure_of(subject, what, view, size)
+    drawing = to_plotly(figure)
+    if dark:
+        darken_plotly(drawing["layout"])
+        for trace in drawing["data"]:
+            darken_plotly(trace)
+
+    tools = _TREE_TOOLS if what in TREES else _NO_TOOLS
+    drawing["config"] = CONFIG | tools
+    drawing["layout"] |= _interaction(subject, what, view, size)
+    drawing["title"] = figure.title
+    drawing["legend"] = [{"label": label, "look": _look(key, dark)} for label, key in figure.legend]
+    if what == "network" and not isinstance(subject, Sampling):
+        drawing["types"] = _type_chips(subject, view, dark)
+    return drawing
+
+
+def _interaction(subject: Stored, what: str, view: View, size: Size) -> dict[str, Any]:
+    """Return the part of Plotly's layout that decides what dragging and clicking do.
+
+    A click on a ``foreign`` figure selects nothing.
+    """
+    if isinstance(subject, Sampling):
+        drag_mode = False if what == "best-tree" else "zoom"
+        return {"meta": {"foreign": True}, "dragmode": drag_mode}
+    if what not in TREES:
+        return {}
+    meta = {
+        "size": size,
+        "generation": view.generation,
+        "foreign": _is_foreign(subject, what, view),
+    }
+    # The view holds the zoom. Plotly drops its own whenever the revision changes.
+    revision = str((view.zoom, size))
+    return {"meta": meta, "uirevision": revision}
+
+
+def _is_foreign(subject: Run | Study, what: str, view: View) -> bool:
+    """Say whether a tree's positions are not those of the run on show, which the view selects."""
+    if isinstance(subject, Study):
+        return True
+    if what == "network":
+        return False
+    rival, _result = rival_of(subject, view)
+    return rival.prototype.paths != subject.prototype.paths
+
+
+def _type_chips(subject: Run | Study, view: View, dark: bool) -> list[dict[str, Any]]:
+    """Return the buttons above a network, each of which hides or shows one edge type."""
+    if isinstance(subject, Study):
+        labels = {edge_type: edge_type for edge_type in study_figures.kinds(subject, view)}
+    else:
+        result = subject.result(view.generation)
+        counts = type_counts(subject.prototype, result, view)
+        labels = {edge_type: f"{edge_type} ({count})" for edge_type, count in counts.items()}
+    return [
+        {
+            "type": edge_type,
+            "label": label,
+            "look": _look(STROKES[edge_type], dark),
+            "hidden": edge_type in view.hide,
+            "meaning": TYPES[edge_type],
+        }
+        for edge_type, label in labels.items()
+    ]
+
+
+def _look(key: Stroke | str, dark: bool) -> dict[str, Any] | None:
+    """Say how a legend shows a line, or a dot of one colour. An invisible line has no look."""
+    if isinstance(key, str):
+        return {"colour": darkened(key) if dark else key}
+    if not key.opacity:
+        return None
+    return {
+        "colour": darkened(key.colour) if dark else key.colour,
+        "width": key.width,
+        "dashes": DASHES[key.dash],
+        "opacity": key.opacity,
+    }

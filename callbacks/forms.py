@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Literal, get_args, get_origin
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, set_props
+from pydantic.fields import FieldInfo
 
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.jobs.queue import Job, Queue
@@ -21,20 +22,10 @@ from gpgm_core.settings import (
 
 from .components import link_to
 
-FIELDS = {
-    key: field
-    for group in (
-        Chains,
-        TreePrior,
-        Evolution,
-        Repeats,
-        Reading,
-        Focus,
-        Pooling,
-        Alignment,
-        Learning,
-    )
-    for key, field in group.model_fields.items()
+# Where two groups have a setting of the same name, the later group's field is used.
+_GROUPS = (Chains, TreePrior, Evolution, Repeats, Reading, Focus, Pooling, Alignment, Learning)
+_FIELDS: dict[str, FieldInfo] = {
+    key: field for group in _GROUPS for key, field in group.model_fields.items()
 }
 
 
@@ -42,57 +33,87 @@ def field_id(form: str, key: Any) -> dict[str, Any]:
     return {"form": form, "key": key}
 
 
-def fields(form: str, chosen: Iterable[str], values: dict[str, Any] | None = None) -> html.Div:
-    """A labelled input for each setting. Numbers are typed as text, so that a bad one gets our message."""
+def fields(form: str, keys: Iterable[str], values: dict[str, Any] | None = None) -> html.Div:
+    """Return a labelled input for each setting, which holds its given value or else its default."""
+    values = values or {}
     labels = []
-    for key in chosen:
-        field, name = FIELDS[key], field_id(form, key)
-        value = (values or {}).get(key, field.default)
-        control: Any = dcc.Input(
-            id=name,
-            value="" if value is None else str(value),
-            type="text",
-            debounce=key in Reading.model_fields,
-            placeholder="auto" * (value is None),
-        )
-        if field.annotation is bool:
-            control = dcc.Dropdown(
-                ["no", "yes"], ["no", "yes"][value], id=name, clearable=False, searchable=False
-            )
-        elif get_origin(field.annotation) is Literal:
-            control = dcc.Dropdown(
-                list(get_args(field.annotation)), value, id=name, clearable=False, searchable=False
-            )
+    for key in keys:
+        field = _FIELDS[key]
+        control = _control(form, key, values.get(key, field.default))
         labels.append(html.Label([html.Span(field.title), control], title=field.description))
     return html.Div(labels, className="fields")
 
 
-def name_field(form: str, placeholder: str) -> html.Label:
-    return html.Label(
-        [html.Span("Name"), dcc.Input(id=f"{form}-name", type="text", placeholder=placeholder)]
+def _control(form: str, key: str, value: Any) -> dcc.Dropdown | dcc.Input:
+    name = field_id(form, key)
+    annotation = _FIELDS[key].annotation
+    if annotation is bool:
+        answer = "yes" if value else "no"
+        return dcc.Dropdown(["no", "yes"], answer, id=name, clearable=False, searchable=False)
+    if get_origin(annotation) is Literal:
+        choices = list(get_args(annotation))
+        return dcc.Dropdown(choices, value, id=name, clearable=False, searchable=False)
+    return dcc.Input(
+        id=name,
+        value="" if value is None else str(value),
+        placeholder="auto" if value is None else "",
+        type="text",  # Numbers are typed as text too, so that a bad one gets our message.
+        debounce=key in Reading.model_fields,  # Each change of these has the files read again.
     )
 
 
+def more_settings(form: str, keys: Iterable[str]) -> html.Details:
+    """Return inputs that stay folded away until they are wanted."""
+    return html.Details([html.Summary("More settings"), fields(form, keys)])
+
+
+def introduction(text: str) -> html.P:
+    return html.P(text, className="muted")
+
+
+def name_field(form: str, placeholder: str) -> html.Label:
+    name = dcc.Input(id=f"{form}-name", type="text", placeholder=placeholder)
+    return html.Label([html.Span("Name"), name])
+
+
 def ending(form: str, action: str) -> list[Any]:
+    """Return the button that submits a form, and the place for the answer."""
     return [
         html.Button(action, id=f"{form}-start", className="primary"),
         html.P(id=f"{form}-message", role="status"),
     ]
 
 
+def trimmed(text: str | None) -> str | None:
+    """Return what was typed without the spaces around it, or None if that leaves nothing."""
+    if text is None:
+        return None
+    return text.strip() or None
+
+
 def values_of(states: list[dict[str, Any]]) -> dict[str, Any]:
     """Return a form's settings by name, from a callback's states for its fields."""
-    values = {state["id"]["key"]: (state.get("value") or "").strip() or None for state in states}
-    for key, value in values.items():
-        if value is None and FIELDS[key].default is not None:
-            raise GpgmError(f"{FIELDS[key].title} is empty.")
+    values = {}
+    for state in states:
+        key = state["id"]["key"]
+        field = _FIELDS[key]
+        value = trimmed(state.get("value"))
+        if value is None and field.default is not None:
+            raise GpgmError(f"{field.title} is empty.")
+        values[key] = value
     return values
 
 
 def on_submit(
-    app: Dash, queue: Queue, form: str, *states: State
+    app: Dash,
+    queue: Queue,
+    form: str,
+    *states: State,
 ) -> Callable[[Callable[..., Job]], None]:
-    """Queue what a function creates from the form's name, its settings and these further states."""
+    """Decorate a function that creates a job, so that the form's button calls it and queues that.
+
+    The function gets the name that was typed, the form's settings, and the values of ``states``.
+    """
 
     def decorate(create: Callable[..., Job]) -> None:
         @app.callback(
@@ -105,17 +126,17 @@ def on_submit(
             prevent_initial_call=True,
         )
         def submit(clicks: int, name: str | None, _values: list[Any], *others: Any) -> Any:
+            # Unlike the arguments, the context says which field each value came from.
+            _name_state, field_states, *_other_states = ctx.states_list
             try:
-                job = create((name or "").strip() or None, values_of(ctx.states_list[1]), *others)
+                values = values_of(field_states)
+                job = create(trimmed(name), values, *others)
             except (GpgmError, OSError) as error:
                 return html.Span(describe(error), className="error")
             queue.submit(job)
             set_props("runs-changed", {"data": [form, clicks]})
-            verb = (
-                " is already finished."
-                if queue.status(job).state == "finished"
-                else " has been started."
-            )
-            return [link_to(job), verb]
+            if queue.status(job).finished:
+                return [link_to(job), " is already finished."]
+            return [link_to(job), " has been started."]
 
     return decorate

@@ -2,6 +2,8 @@
 
 from dash import html
 
+from .components import definitions, pop_up_menu
+
 TYPES = {
     "parent": "A position and the one directly above it.",
     "sibling": "Two arguments of the same function.",
@@ -14,29 +16,52 @@ TYPES = {
     "fitness": "A position and the fitness node, in the view that has one.",
 }
 _TERMS = {
-    "position": "A place in the prototype tree, over which programs are laid. It is null where a program has no node.",
-    "edge": "One position helps to predict another. Tree shape and clones make edges too, so it need not be learned.",
-    "strength": "How much one end says about the other, in bits, beyond what the target's other network parents say.",
-    "beyond shape": "Stronger among the distinct programs than after shuffles that keep every program's shape.",
-    "stability": "How often an edge returns when the network is learned again from resampled individuals.",
-    "query": "Fix symbols in a position's panel, and the others show their likeliest symbol and how far they moved.",
-    "compelled": "Every network with the same dependencies points this edge the same way. It does not mean a cause.",
+    "position": (
+        "A place in the prototype tree, over which programs are laid. "
+        "It is null where a program has no node."
+    ),
+    "edge": (
+        "One position helps to predict another. "
+        "Tree shape and clones make edges too, so it need not be learned."
+    ),
+    "strength": (
+        "How much one end says about the other, in bits, beyond what the target's other "
+        "network parents say."
+    ),
+    "beyond shape": (
+        "Stronger among the distinct programs than after shuffles that keep every program's shape."
+    ),
+    "stability": (
+        "How often an edge returns when the network is learned again from resampled individuals."
+    ),
+    "query": (
+        "Fix symbols in a position's panel, and the others show their likeliest symbol "
+        "and how far they moved."
+    ),
+    "compelled": (
+        "Every network with the same dependencies points this edge the same way. "
+        "It does not mean a cause."
+    ),
     **TYPES,
     "ratio": "A type's edges, divided by the pairs of positions that could have one.",
     "entropy": "How varied a position is across the population: 0 bits if all programs agree.",
-    "BDeu, BIC, qNML": "Scores of how well a network fits, less a price for its size. Nearer to 0 is better.",
-    "consensus": "The edges that many of a treatment's runs have. Those of converged runs are mere ties.",
-    "band": "In a study, a 95% confidence interval across runs: from two runs for a mean, from six for a median.",
-    "screened": "Only the promising parent sets were scored. Certify scores them all, and bounds the best score.",
+    "BDeu, BIC, qNML": (
+        "Scores of how well a network fits, less a price for its size. Nearer to 0 is better."
+    ),
+    "consensus": (
+        "The edges that many of a treatment's runs have. Those of converged runs are mere ties."
+    ),
+    "band": (
+        "In a study, a 95% confidence interval across runs: from two runs for a mean, "
+        "from six for a median."
+    ),
+    "screened": (
+        "Only the promising parent sets were scored. "
+        "Certify scores them all, and bounds the best score."
+    ),
 }
+_KEYS = "Space plays and pauses, ← and → step, and Escape clears the selection."
 
 
 def layout() -> html.Details:
-    terms = html.Dl(
-        [part for term, meaning in _TERMS.items() for part in (html.Dt(term), html.Dd(meaning))]
-    )
-    keys = html.Small("Space plays and pauses, ← and → step, and Escape clears the selection.")
-    return html.Details(
-        [html.Summary("Help"), html.Div([terms, keys], className="sheet glossary")],
-        className="menu",
-    )
+    return pop_up_menu("Help", [definitions(_TERMS), html.Small(_KEYS)], "sheet glossary")

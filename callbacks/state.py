@@ -1,4 +1,7 @@
-"""From the browser's stores to what they name, and a view."""
+"""Turns the options in an address or a store into a view, and the subject that they name.
+
+A page's subject is the run, study or sampling that it shows.
+"""
 
 from typing import Any
 
@@ -13,41 +16,67 @@ from gpgm_core.workspace.study import Study
 Options = dict[str, Any]
 
 
-def with_subject(
-    query: dict[str, str], kind: str, names: list[str], otherwise: str
+def opening_options(
+    query: dict[str, str],
+    kind: str,
+    names: list[str],
+    message_if_none: str,
 ) -> dict[str, str]:
-    """Return an address's options with the run, study or sampling that it names, or else the first of these."""
-    if not (query.get(kind) or names):
-        raise GpgmError(otherwise)
-    switches = {
-        key: value for key, value in View.among(query) if isinstance(value, bool)
-    }  # however they are spelled
-    query = {
-        key: "true" if key in switches else text
-        for key, text in query.items()
-        if switches.get(key, True)
-    }
-    return query | {kind: query.get(kind) or names[0]}
+    """Return the options with which an address opens a page.
+
+    If the address names no subject of this kind, the first of ``names`` is taken.
+    """
+    if query.get(kind):
+        name = query[kind]
+    elif names:
+        name = names[0]
+    else:
+        raise GpgmError(message_if_none)
+    return _with_plain_switches(query) | {kind: name}
 
 
-def read_view(workspace: Workspace, options: Options) -> tuple[Run, View]:
-    return workspace.run(options.get("run", "")), View.among(options)
+def _with_plain_switches(query: dict[str, str]) -> dict[str, str]:
+    """Spell each switch that is on as "true", and leave out those that are off.
+
+    An address may spell them in other ways, but the browser's scripts know only this one.
+    """
+    parsed = dict(View.among(query))
+    options = {}
+    for key, text in query.items():
+        value = parsed.get(key)
+        if not isinstance(value, bool):
+            options[key] = text
+        elif value:
+            options[key] = "true"
+    return options
+
+
+def run_view(workspace: Workspace, options: Options) -> tuple[Run, View]:
+    run = workspace.run(options.get("run", ""))
+    return run, View.among(options)
 
 
 def view_at(
-    workspace: Workspace, options: Options | None, generation: int | None
+    workspace: Workspace,
+    options: Options | None,
+    generation: int | None,
 ) -> tuple[Run, View]:
-    """Return the view of one generation, or skip the callback while there is none."""
+    """Return a run and the view of one generation, or skip the callback while there is none."""
     if options is None or generation is None:
         raise PreventUpdate
-    return read_view(workspace, options | {"generation": generation})
+    return run_view(workspace, options | {"generation": generation})
 
 
 def study_view(workspace: Workspace, options: Options) -> tuple[Study, View]:
-    return workspace.study(options.get("study", "")), View.among(options)
+    study = workspace.study(options.get("study", ""))
+    return study, View.among(options)
 
 
 def subject_view(workspace: Workspace, options: Options) -> tuple[Stored, View]:
+    """Return the sampling, study or run that the options name, and the view."""
     if "sampling" in options:
-        return workspace.sampling(options["sampling"]), View.among(options)
-    return study_view(workspace, options) if "study" in options else read_view(workspace, options)
+        sampling = workspace.sampling(options["sampling"])
+        return sampling, View.among(options)
+    if "study" in options:
+        return study_view(workspace, options)
+    return run_view(workspace, options)

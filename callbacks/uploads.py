@@ -1,4 +1,7 @@
-"""Files that come through the browser. They stay there, and are on disk only while a callback reads them."""
+"""Files that come through the browser.
+
+The browser keeps them. They are on the server's disk only while a callback reads them.
+"""
 
 import base64
 import re
@@ -8,42 +11,45 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from dash import Dash, Input, Output, State, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.readers.folders import natural_order
 
 MAX_MEGABYTES = 20
-_TOO_BIG = f"The page takes {MAX_MEGABYTES} MB. Compress the files, or use the gpgm command, which takes far more."
+_MAX_BYTES = MAX_MEGABYTES * 2**20
+_BYTES_PER_CHARACTER = 3 / 4  # in base64
+_SLACK_BYTES = 2**16  # This allows for the header in front of each file's base64.
+_TOO_BIG = (
+    f"The page takes {MAX_MEGABYTES} MB. "
+    "Compress the files, or use the gpgm command, which takes far more."
+)
+
+_UNSAFE_IN_NAMES = re.compile(r'[\\/:*?"<>|\0-\x1f]')
+_LONGEST_NAME = 100
 
 
 def field(name: str, what: str) -> dcc.Upload:
-    invitation = [
+    """Return a box that takes files. assets/uploads.js shows its error when they are too big."""
+    parts = [
         html.Span(f"Drop {what} here, or click to choose"),
         html.Small(id=f"{name}-chosen"),
+        html.Small(f"Up to {MAX_MEGABYTES} MB", className="limit"),
+        html.Small(_TOO_BIG, className="error"),
     ]
-    return dcc.Upload(
-        [
-            *invitation,
-            html.Small(f"Up to {MAX_MEGABYTES} MB", className="limit"),
-            html.Small(_TOO_BIG, className="error"),
-        ],
-        id=name,
-        multiple=True,
-        className="upload",
-        max_size=MAX_MEGABYTES * 2**20,
-    )
+    return dcc.Upload(parts, id=name, multiple=True, className="upload", max_size=_MAX_BYTES)
 
 
 def register(app: Dash, name: str) -> None:
+    """Have the box of this name list the files that were chosen."""
     app.clientside_callback(
-        "names => (names ?? []).slice(0, 4).join(', ') + (names?.length > 4 ? ` and ${names.length - 4} more` : '')",
+        ClientsideFunction("uploads", "listNames"),
         Output(f"{name}-chosen", "children"),
         Input(name, "filename"),
     )
 
 
-def contents(name: str, kind: type[Input | State] = State) -> list[Any]:
+def dependencies(name: str, kind: type[Input | State] = State) -> list[Any]:
     """Return a callback's dependencies for the two arguments of ``saved``."""
     return [kind(name, "filename"), kind(name, "contents")]
 
@@ -51,23 +57,40 @@ def contents(name: str, kind: type[Input | State] = State) -> list[Any]:
 @contextmanager
 def saved(names: list[str] | None, contents: list[str] | None) -> Iterator[list[Path]]:
     """Yield the uploaded files, if any, in the order of the numbers in their names."""
-    if sum(map(len, contents or ())) * 3 / 4 > MAX_MEGABYTES * 2**20 + 2**16:
+    names = names or []
+    contents = contents or []
+    characters = sum(len(content) for content in contents)
+    if characters * _BYTES_PER_CHARACTER > _MAX_BYTES + _SLACK_BYTES:
         raise GpgmError(_TOO_BIG)
-    with tempfile.TemporaryDirectory() as folder:
-        files = []
-        for name, content in zip(names or (), contents or (), strict=False):
-            path = Path(
-                folder, re.sub(r'[\\/:*?"<>|\0-\x1f]', "_", name)[-100:].strip(". ") or "file"
-            )
-            if path in files:
-                raise GpgmError(f"Two files are called {path.name}.")
-            path.write_bytes(base64.b64decode(content.rpartition(",")[2]))
-            files.append(path)
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        files = _write_files(folder, names, contents)
         try:
             yield sorted(files, key=natural_order)
         except GpgmError as error:
-            raise GpgmError(without_folder(str(error), Path(folder))) from None
+            raise GpgmError(without_folder(str(error), folder)) from None
 
 
 def without_folder(message: str, folder: Path) -> str:
-    return re.sub(re.escape(str(folder)) + r"[\\/]", "", message)
+    """Take the temporary folder out of the paths in a message, as it means nothing to the user."""
+    folder_and_separator = re.escape(str(folder)) + r"[\\/]"
+    return re.sub(folder_and_separator, "", message)
+
+
+def _write_files(folder: Path, names: list[str], contents: list[str]) -> list[Path]:
+    files = []
+    for name, content in zip(names, contents, strict=False):
+        path = folder / _safe_name(name)
+        if path in files:
+            raise GpgmError(f"Two files are called {path.name}.")
+        _header, _, encoded = content.rpartition(",")
+        path.write_bytes(base64.b64decode(encoded))
+        files.append(path)
+    return files
+
+
+def _safe_name(name: str) -> str:
+    """Return a name that stays inside its folder. A long one keeps its end, and its extension."""
+    cleaned = _UNSAFE_IN_NAMES.sub("_", name)
+    shortened = cleaned[-_LONGEST_NAME:]
+    return shortened.strip(". ") or "file"

@@ -1,64 +1,71 @@
 """The explorer: one run, generation by generation.
 
-The browser owns the view (assets/view.js). It fetches figures and files itself, and tells callbacks of it
-through stores:
-
-    view      the run and all the options as the address spells them, without the generation
-    settled   the generation, once the slider has rested on it
-    timeline  the finished generations
+The browser keeps its view (see ../browser.py).
 """
 
-import secrets
 from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.viewing import selection
+from gpgm_core.workspace.run import Run
 
-from .. import controls, downloads, glossary, views
+from .. import browser, controls, derived_runs, downloads, glossary
 from ..components import progress
-from ..state import read_view, with_subject
+from ..state import opening_options, run_view
 from . import checks, curves, details, networks, programs
 
-_PROVISIONAL = "The positions will be chosen, and every network learned on them, once all generations are there."
+_POLL_MS = 1000
+_PROVISIONAL = (
+    "The positions will be chosen, and every network learned on them, "
+    "once all generations are there."
+)
 
 
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
-    names = [each.name for each in queue.workspace.runs()]
-    options = with_subject(query, "run", names, "This workspace has no runs yet.")
-    run, view = read_view(queue.workspace, options)
-    timeline, status = run.finished(), queue.status(run)
-    if view.generation not in timeline:  # as when it is kept from another run
+    names = [run.name for run in queue.workspace.runs()]
+    options = opening_options(query, "run", names, "This workspace has no runs yet.")
+    run, view = run_view(queue.workspace, options)
+    timeline = run.finished()
+    status = queue.status(run)
+    if view.generation not in timeline:  # The address may have kept it from another run.
         view = view.model_copy(update={"generation": None})
-    if timeline:  # an address that names what the run lacks is refused here, once
+    if timeline:  # An address that names what the run lacks is refused here, once.
         selection.check(run, view)
-    warnings = [*run.outline.warnings, *[_PROVISIONAL] * (not run.settled)]
+
     toolbar = [
-        *controls.subject("run", names, run.name, run.describe(), progress(status), "status"),
-        views.menu(),
+        *controls.toolbar_start(run, names, run.describe(), status, "status"),
+        derived_runs.menu(),
         glossary.layout(),
         downloads.main_menu(),
     ]
-    return html.Div(
-        [
-            html.Div(toolbar, className="toolbar"),
-            *(html.P(warning, className="warning") for warning in warnings),
-            html.Div(
-                [networks.layout(names, options, view, not timeline), details.layout()],
-                className="stage",
-            ),
-            controls.transport(view),
-            curves.layout(),
-            curves.model_layout(checks.held_out()),
-            programs.layout(),
-            *controls.stores(options, timeline),
-            dcc.Store(id="stage", data=[run.id, run.settled]),
-            dcc.Interval(id="poll", interval=1000, disabled=status.state == "finished"),
-        ],
-        className="explorer",
-        key=secrets.token_hex(4),  # going Back builds the page afresh
-    )
+    network_card = networks.layout(names, options, view, waiting=not timeline)
+    parts = [
+        html.Div(toolbar, className="toolbar"),
+        *_warnings(run),
+        html.Div([network_card, details.layout()], className="stage"),
+        controls.transport(view),
+        curves.layout(),
+        curves.model_layout(checks.held_out()),
+        programs.layout(),
+        *browser.stores(options, timeline),
+        dcc.Store(id="stage", data=_stage_of(run)),
+        dcc.Interval(id="poll", interval=_POLL_MS, disabled=status.finished),
+    ]
+    return html.Div(parts, className="explorer", key=browser.fresh_key())
+
+
+def _warnings(run: Run) -> list[html.P]:
+    warnings = list(run.outline.warnings)
+    if not run.settled:
+        warnings.append(_PROVISIONAL)
+    return [html.P(warning, className="warning") for warning in warnings]
+
+
+def _stage_of(run: Run) -> dict[str, Any]:
+    """Return what fixes a run's positions. When this changes, the page must be built again."""
+    return {"id": run.id, "settled": run.settled}
 
 
 def register(app: Dash, queue: Queue) -> None:
@@ -75,16 +82,21 @@ def register(app: Dash, queue: Queue) -> None:
         State("stage", "data"),
         prevent_initial_call=True,
     )
-    def poll(_tick: int, name: str, timeline: list[int], stage: list[Any]) -> tuple[Any, Any, bool]:
-        if (run := queue.workspace.find(name)) is None:
+    def poll(
+        _tick: int,
+        name: str,
+        shown_timeline: list[int],
+        shown_stage: dict[str, Any] | None,
+    ) -> tuple[Any, Any, bool]:
+        run = queue.workspace.find(name)
+        if run is None:
             return html.Span("This run has been deleted.", className="error"), no_update, True
-        if [run.id, run.settled] != stage and run.finished():
-            controls.reopen()
-        if [run.id, run.settled] != stage:  # its positions have changed under the page
-            return progress(queue.status(run)), no_update, False
-        status, finished = queue.status(run), run.finished()
-        return (
-            progress(status),
-            no_update if finished == timeline else finished,
-            status.state == "finished",
-        )
+        status = queue.status(run)
+        timeline = run.finished()
+        if _stage_of(run) != shown_stage:
+            # Its positions have changed. The page stays until there is a network on the new ones.
+            if timeline:
+                browser.reopen()
+            return progress(status), no_update, False
+        new_timeline = no_update if timeline == shown_timeline else timeline
+        return progress(status), new_timeline, status.finished

@@ -1,47 +1,91 @@
 """The network on screen and, when comparing, its rival and their difference."""
 
-from dash import html
+from dash import dcc, html
 
 from gpgm_core.viewing.view import View
 
 from .. import controls, downloads
-from ..components import plot
+from ..components import heading, legend, plot, type_chips, view_button
 from . import checks
+
+_WAITING = "Waiting for the first generation. A new install compiles first…"
+_TYPING_PAUSE_SECONDS = 0.4
 
 
 def layout(names: list[str], options: dict[str, str], view: View, waiting: bool) -> html.Section:
-    heading = [
-        html.H2(
-            "Waiting for the first generation. A new install compiles first…" * waiting,
-            id="network-title",
-        ),
-        *controls.network_switches(view),
-    ]
-    rival = [html.H2(id="rival-title"), *controls.rival_inputs(names, options)]
-    difference = [
-        html.H2(id="difference-title"),
-        html.Div(id="difference-legend", className="legend"),
-        downloads.menu("comparison"),
-    ]
+    """Return the card. ``names`` are the runs to compare with."""
     plots = [
         html.Div(plot("network", "network"), className="left"),
-        html.Div(
-            [html.Div(rival, className="heading"), plot("rival", "network")], className="right"
-        ),
-        html.Div(
-            [html.Div(difference, className="heading"), plot("difference", "network")],
-            className="below",
-        ),
+        html.Div([_rival_heading(names, options), plot("rival", "network")], className="right"),
+        html.Div([_difference_heading(), plot("difference", "network")], className="below"),
     ]
-    return html.Section(
-        [
-            html.Div(heading, className="heading"),
-            html.Div(id="types", className="legend"),
-            html.Div(plots, className="networks"),
-            html.Div(
-                [html.Div(id="network-legend", className="legend"), checks.layout()],
-                className="footing",
-            ),
-        ],
-        className="card",
+    parts = [
+        _main_heading(view, waiting),
+        type_chips(),
+        html.Div(plots, className="networks"),
+        html.Div([legend("network"), checks.layout()], className="footing"),
+    ]
+    return html.Section(parts, className="card")
+
+
+def _main_heading(view: View, waiting: bool) -> html.Div:
+    return heading(
+        html.H2(_WAITING if waiting else "", id="network-title"),
+        controls.reset_zoom(),
+        view_button("Clear query", "when-querying", given=None),
+        view_button(
+            "Inspect",
+            "unless-selecting",
+            "Open the root's panel. Or click any position or edge",
+            position=1,
+        ),
+        controls.beyond_shape(),
+        controls.switch(
+            "All arrows",
+            "arrows",
+            "all",
+            "Also point the edges whose direction is arbitrary",
+        ),
+        controls.switch(
+            "Numbers",
+            "labels",
+            "numbers",
+            "Label positions by number, not by their commonest symbol",
+        ),
+        controls.switch(
+            "Changes",
+            "changes",
+            "true",
+            "Mark the edges gained and lost since the generation before",
+        ),
+        controls.switch(
+            "Compare",
+            "compare",
+            "true",
+            "Set another generation or run beside this one",
+        ),
+        controls.strength(view),
+    )
+
+
+def _rival_heading(names: list[str], options: dict[str, str]) -> html.Div:
+    run = dcc.Dropdown(names, options.get("versus"), id="versus", placeholder="This run")
+    generation = dcc.Input(
+        id="versus_generation",
+        value=options.get("versus_generation", ""),
+        placeholder="Generation",
+        debounce=_TYPING_PAUSE_SECONDS,
+    )
+    return heading(
+        html.H2(id="rival-title"),
+        controls.labelled("Run to compare with", run),
+        controls.labelled("Generation to compare with", generation),
+    )
+
+
+def _difference_heading() -> html.Div:
+    return heading(
+        html.H2(id="difference-title"),
+        legend("difference"),
+        downloads.menu("comparison"),
     )

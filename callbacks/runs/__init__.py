@@ -5,25 +5,35 @@ from dash import Dash, html
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.jobs.queue import Queue
 
+from ..components import tab
 from . import again, importing, listing, new_run, sampling, study
 
-_TABS = {"run": "New run", "study": "New study", "import": "Import", "trees": "Sample trees"}
-_FORMS = {"run": new_run, "study": study, "import": importing, "trees": sampling, "analyse": again}
+_FORMS = {
+    "run": new_run,
+    "study": study,
+    "import": importing,
+    "trees": sampling,
+    "analyse": again,  # This form has no tab. A link in a run's row opens it.
+}
+_TABS = {
+    "run": "New run",
+    "study": "New study",
+    "import": "Import",
+    "trees": "Sample trees",
+}
 
 
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
-    if (chosen := query.get("form", "run")) not in _FORMS:
+    chosen = query.get("form", "run")
+    if chosen not in _FORMS:
         raise GpgmError(f"There is no form called {excerpt(chosen)}.")
-    tabs = [
-        html.A(title, href=f"/runs?form={to}", className="current" * (to == chosen))
-        for to, title in _TABS.items()
-    ]
-    form = [html.Nav(tabs), *_FORMS[chosen].layout(queue, query)]
-    return html.Div(
-        [listing.layout(), html.Section(form, className="card form")], className="runs-page"
-    )
+    tabs = [tab(title, f"/runs?form={name}", name == chosen) for name, title in _TABS.items()]
+    fields = _FORMS[chosen].layout(queue, query)
+    form = html.Section([html.Nav(tabs), *fields], className="card form")
+    return html.Div([listing.layout(), form], className="runs-page")
 
 
 def register(app: Dash, queue: Queue) -> None:
-    for part in (listing, *_FORMS.values()):
-        part.register(app, queue)
+    listing.register(app, queue)
+    for form in _FORMS.values():
+        form.register(app, queue)

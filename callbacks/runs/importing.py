@@ -1,5 +1,6 @@
 """The form that previews and imports a user's files."""
 
+from pathlib import Path
 from typing import Any
 
 from dash import Dash, Input, Output, ctx, dcc, html
@@ -12,57 +13,65 @@ from gpgm_core.settings import Alignment, Learning, Reading, keys
 from gpgm_core.workspace.run import Run
 
 from .. import forms, uploads
+from ..components import definitions
 
 _MAIN = ["better", "syntax", "positions"]
+_MORE = [key for key in keys(Reading, Alignment, Learning) if key not in _MAIN]
+_ABOUT = "A run from ECJ, DEAP, gplearn, Operon or anything else that prints its programs."
+_SPINNER_DELAY_MS = 300
 
 
 def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
-    more = [key for key in keys(Reading, Alignment, Learning) if key not in _MAIN]
     return [
-        html.P(
-            "A run from ECJ, DEAP, gplearn, Operon or anything else that prints its programs.",
-            className="muted",
-        ),
+        forms.introduction(_ABOUT),
         uploads.field("files", "the run's files"),
-        dcc.Loading(html.Div(id="preview"), delay_show=300),
+        dcc.Loading(html.Div(id="preview"), delay_show=_SPINNER_DELAY_MS),
         forms.name_field("import", "From the file's name"),
         forms.fields("import", _MAIN),
-        html.Details([html.Summary("More settings"), forms.fields("import", more)]),
+        forms.more_settings("import", _MORE),
         *forms.ending("import", "Import"),
     ]
 
 
 def register(app: Dash, queue: Queue) -> None:
     uploads.register(app, "files")
+    reading_inputs = [Input(forms.field_id("import", key), "value") for key in keys(Reading)]
 
     @app.callback(
         Output("preview", "children"),
-        *(Input(forms.field_id("import", key), "value") for key in keys(Reading)),
-        *uploads.contents("files", Input),
+        *uploads.dependencies("files", Input),
+        *reading_inputs,
         prevent_initial_call=True,
     )
-    def preview(*inputs: Any) -> Any:
+    def preview(file_names: list[str] | None, contents: list[str] | None, *_values: Any) -> Any:
+        _names_input, _contents_input, *field_inputs = ctx.inputs_list
         try:
-            with uploads.saved(*inputs[-2:]) as files:
+            with uploads.saved(file_names, contents) as files:
                 if not files:
                     return None
-                account = inspect(files, Reading.among(forms.values_of(ctx.inputs_list[:-2])))
-                warnings = [
-                    uploads.without_folder(warning, files[0].parent)
-                    for warning in account["warnings"]
-                ]
+                reading = Reading.among(forms.values_of(field_inputs))
+                return _preview_of(files, reading)
         except (GpgmError, OSError) as error:
             return html.P(describe(error), className="error")
-        lines = [
-            part
-            for label, text in in_words(account).items()
-            for part in (html.Dt(label), html.Dd(text))
-        ]
-        return [html.Dl(lines), *(html.P(warning, className="warning") for warning in warnings)]
 
-    @forms.on_submit(app, queue, "import", *uploads.contents("files"))
-    def start(name: str | None, values: dict[str, Any], *upload: Any) -> Run:
-        with uploads.saved(*upload) as files:
+    @forms.on_submit(app, queue, "import", *uploads.dependencies("files"))
+    def start(
+        name: str | None,
+        values: dict[str, Any],
+        file_names: list[str] | None,
+        contents: list[str] | None,
+    ) -> Run:
+        with uploads.saved(file_names, contents) as files:
             if not files:
                 raise GpgmError("Choose the files first.")
             return create_imported(queue.workspace, name, files, values)
+
+
+def _preview_of(files: list[Path], reading: Reading) -> list[Any]:
+    """Say what the files hold, and what is doubtful about them."""
+    account = inspect(files, reading)
+    folder = files[0].parent
+    parts: list[Any] = [definitions(in_words(account))]
+    for warning in account["warnings"]:
+        parts.append(html.P(uploads.without_folder(warning, folder), className="warning"))
+    return parts

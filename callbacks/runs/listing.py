@@ -1,4 +1,12 @@
-"""The list of runs, with their live progress."""
+"""The list of runs, studies and samplings, with their live progress.
+
+It has these stores:
+
+    runs-shown    A fingerprint of the list on screen, which is redrawn only when that changes.
+    runs-changed  Anything new in it has the list read again at once.
+    asked         The last click on a row's button, from assets/runs.js.
+    doomed        The id of the job that will be deleted if the user confirms.
+"""
 
 from typing import Any
 from urllib.parse import urlencode
@@ -8,61 +16,35 @@ from dash.exceptions import PreventUpdate
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.jobs.queue import Job, Queue
+from gpgm_core.jobs.status import State as JobState
 from gpgm_core.jobs.status import Status
-from gpgm_core.workspace.run import Run
-from gpgm_core.workspace.study import Study
+from gpgm_core.workspace.store import Workspace
 
 from ..components import attributes, link_to, progress
 
+_POLL_MS = 1000
+
 
 def layout() -> html.Section:
-    return html.Section(
-        [
-            html.H2("Runs, studies and samplings"),
-            html.Div(id="run-list"),
-            dcc.Interval(id="runs-poll", interval=1000),
-            *(dcc.Store(id=name) for name in ("runs-shown", "runs-changed", "asked", "doomed")),
-            dcc.ConfirmDialog(id="confirm-delete"),
-        ],
-        className="card",
-    )
-
-
-def _row(run: Job, status: Status) -> html.Div:
-    def button(action: str, shown: bool) -> html.Button:
-        asks = attributes(data_action=action, data_run=run.id)  # for assets/runs.js
-        return html.Button(action.title(), className=action, hidden=not shown, **asks)
-
-    about = f"{run.describe()} · {run.created.astimezone():%Y-%m-%d %H:%M}"
-    return html.Div(
-        [
-            html.Div([link_to(run), html.Small(about)], className="about"),
-            progress(status),
-            html.Div(
-                [
-                    button("cancel", status.state in ("queued", "running")),
-                    button("resume", not status.active and status.state != "finished"),
-                    html.A(
-                        "Analyse again",
-                        href="/runs?" + urlencode({"form": "analyse", "run": run.name}),
-                        hidden=status.state != "finished" or not isinstance(run, Run),
-                    ),
-                    button("delete", True),
-                ],
-                className="actions",
-            ),
-        ],
-        className="run",
-        key=run.id,
-    )
+    parts = [
+        html.H2("Runs, studies and samplings"),
+        html.Div(id="run-list"),
+        dcc.Interval(id="runs-poll", interval=_POLL_MS),
+        dcc.Store(id="runs-shown"),
+        dcc.Store(id="runs-changed"),
+        dcc.Store(id="asked"),
+        dcc.Store(id="doomed"),
+        dcc.ConfirmDialog(id="confirm-delete"),
+    ]
+    return html.Section(parts, className="card")
 
 
 def register(app: Dash, queue: Queue) -> None:
-    workspace = queue.workspace
+    _register_list(app, queue)
+    _register_actions(app, queue)
 
-    def with_id(wanted: str) -> Job | None:
-        return next((each for each in workspace.everything() if each.id == wanted), None)
 
+def _register_list(app: Dash, queue: Queue) -> None:
     @app.callback(
         Output("run-list", "children"),
         Output("runs-shown", "data"),
@@ -70,27 +52,58 @@ def register(app: Dash, queue: Queue) -> None:
         Input("runs-changed", "data"),
         State("runs-shown", "data"),
     )
-    def list_runs(_tick: int, _changed: Any, shown: str | None) -> tuple[list[Any], str]:
-        found, problems = workspace.everything(), workspace.scan()[1]
-        ids = {each.id for each in found}  # the runs that a study made are on its own page
-        runs = [
-            each
-            for each in found
-            if not (
-                isinstance(each, Run) and each.manifest.member and each.manifest.member.study in ids
-            )
-        ]
-        statuses = [queue.status(run) for run in runs]
-        if (state := repr(([run.id for run in runs], statuses, problems))) == shown:
+    def list_jobs(_tick: int, _changed: Any, shown: str | None) -> tuple[list[Any], str]:
+        jobs = _listed_jobs(queue.workspace)
+        _runs, problems = queue.workspace.scan()
+        statuses = [queue.status(job) for job in jobs]
+        ids = [job.id for job in jobs]
+        fingerprint = repr((ids, statuses, problems))
+        if fingerprint == shown:
             raise PreventUpdate
-        rows: list[Any] = [
-            *map(_row, runs, statuses),
-            *(html.P(problem, className="error") for problem in problems),
-        ]
-        return rows or [
-            html.P("No runs yet. Start one here, or import your own.", className="muted")
-        ], state
 
+        rows: list[Any] = [_row(job, status) for job, status in zip(jobs, statuses, strict=True)]
+        rows += [html.P(problem, className="error") for problem in problems]
+        if not rows:
+            rows = [html.P("No runs yet. Start one here, or import your own.", className="muted")]
+        return rows, fingerprint
+
+
+def _listed_jobs(workspace: Workspace) -> list[Job]:
+    """Return everything but the runs that a study made, which are on that study's own page."""
+    jobs = workspace.everything()
+    ids = {job.id for job in jobs}
+    return [job for job in jobs if job.owner_id not in ids]
+
+
+def _row(job: Job, status: Status) -> html.Div:
+    about = f"{job.describe()} · {job.created.astimezone():%Y-%m-%d %H:%M}"
+    parts = [
+        html.Div([link_to(job), html.Small(about)], className="about"),
+        progress(status),
+        html.Div(_actions(job, status), className="actions"),
+    ]
+    return html.Div(parts, className="run", key=job.id)
+
+
+def _actions(job: Job, status: Status) -> list[Any]:
+    can_cancel = status.state in (JobState.QUEUED, JobState.RUNNING)
+    can_resume = not status.active and not status.finished
+    can_analyse = status.finished and job.kind == "run"
+    analysis_query = urlencode({"form": "analyse", "run": job.name})
+    return [
+        _action_button(job, "cancel", shown=can_cancel),
+        _action_button(job, "resume", shown=can_resume),
+        html.A("Analyse again", href=f"/runs?{analysis_query}", hidden=not can_analyse),
+        _action_button(job, "delete", shown=True),
+    ]
+
+
+def _action_button(job: Job, action: str, shown: bool) -> html.Button:
+    for_script = attributes(data_action=action, data_run=job.id)  # assets/runs.js reads these.
+    return html.Button(action.title(), className=action, hidden=not shown, **for_script)
+
+
+def _register_actions(app: Dash, queue: Queue) -> None:
     @app.callback(
         Output("confirm-delete", "message"),
         Output("confirm-delete", "displayed"),
@@ -102,21 +115,16 @@ def register(app: Dash, queue: Queue) -> None:
     def act(asked: dict[str, Any] | None) -> tuple[Any, ...]:
         if asked is None:
             raise PreventUpdate
-        action, run = asked["action"], with_id(asked["run"])
-        if run is None:
+        job = _job_with_id(queue.workspace, asked["run"])
+        if job is None:
             raise GpgmError("That has been deleted already.")
-        if action == "delete":
-            parts = (
-                "the runs that it made" if isinstance(run, Study) else f"of its {run.progress_unit}"
-            )
-            return (
-                f"Delete “{run.name}” and all {parts}? This cannot be undone.",
-                True,
-                run.id,
-                no_update,
-            )
-        (queue.cancel if action == "cancel" else queue.submit)(run)
-        return no_update, no_update, no_update, asked["at"]
+        if asked["action"] == "delete":
+            return _deletion_question(job), True, job.id, no_update
+        if asked["action"] == "cancel":
+            queue.cancel(job)
+        else:
+            queue.submit(job)
+        return no_update, no_update, no_update, asked["time"]
 
     @app.callback(
         Output("runs-changed", "data", allow_duplicate=True),
@@ -124,7 +132,19 @@ def register(app: Dash, queue: Queue) -> None:
         State("doomed", "data"),
         prevent_initial_call=True,
     )
-    def delete(_clicks: int, doomed: str) -> str:
-        if run := with_id(doomed):
-            queue.delete(run)
-        return doomed
+    def delete(_clicks: int, doomed_id: str) -> str:
+        if job := _job_with_id(queue.workspace, doomed_id):
+            queue.delete(job)
+        return doomed_id
+
+
+def _job_with_id(workspace: Workspace, job_id: str) -> Job | None:
+    for job in workspace.everything():
+        if job.id == job_id:
+            return job
+    return None
+
+
+def _deletion_question(job: Job) -> str:
+    contents = "the runs that it made" if job.kind == "study" else f"of its {job.progress_unit}"
+    return f"Delete “{job.name}” and all {contents}? This cannot be undone."

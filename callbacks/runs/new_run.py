@@ -10,11 +10,12 @@ from gpgm_core.settings import TREATMENTS, Alignment, Evolution, Learning, keys
 from gpgm_core.workspace.run import Run
 
 from .. import forms, uploads
+from ..components import text_field
 
-_PRESET = list(TREATMENTS["crossover"])
+_PRESET = list(TREATMENTS["crossover"])  # Choosing a treatment fills in these settings.
 _MAIN = ["problem", "functions", "constants", "population", "generations", "seed", *_PRESET]
 _MORE = [key for key in keys(Evolution, Alignment, Learning) if key not in ("treatment", *_MAIN)]
-_TREATMENTS = {
+_ABOUT_TREATMENTS = {
     "crossover": "Tournaments, then subtree crossover",
     "mutation": "Tournaments, then subtree mutation",
     "no-operators": "Tournaments alone",
@@ -24,28 +25,33 @@ _TREATMENTS = {
 
 
 def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
-    treatments: Any = [
-        {"value": name, "label": html.Span([html.Strong(name), html.Small(text)])}
-        for name, text in _TREATMENTS.items()
-    ]
-    data = [
-        html.Summary("Fit your own table instead"),
-        uploads.field("data", "a CSV file of numbers"),
-        html.Label(
-            [html.Span("Column to predict"), dcc.Input(id="target", placeholder="The last")]
-        ),
-    ]
     return [
-        html.P("GP with the paper's settings, unless you change them.", className="muted"),
-        dcc.RadioItems(
-            treatments, "crossover", id=forms.field_id("run", "treatment"), className="presets"
-        ),
+        forms.introduction("GP with the paper's settings, unless you change them."),
+        _treatment_chooser(),
         forms.name_field("run", "From the treatment and seed"),
         forms.fields("run", _MAIN),
-        html.Details(data),
-        html.Details([html.Summary("More settings"), forms.fields("run", _MORE)]),
+        _table_fields(),
+        forms.more_settings("run", _MORE),
         *forms.ending("run", "Start run"),
     ]
+
+
+def _treatment_chooser() -> dcc.RadioItems:
+    choices: Any = []
+    for name, about in _ABOUT_TREATMENTS.items():
+        label = html.Span([html.Strong(name), html.Small(about)])
+        choices.append({"value": name, "label": label})
+    chooser_id = forms.field_id("run", "treatment")
+    return dcc.RadioItems(choices, "crossover", id=chooser_id, className="presets")
+
+
+def _table_fields() -> html.Details:
+    parts = [
+        html.Summary("Fit your own table instead"),
+        uploads.field("data", "a CSV file of numbers"),
+        text_field("Column to predict", "target", "The last"),
+    ]
+    return html.Details(parts)
 
 
 def register(app: Dash, queue: Queue) -> None:
@@ -57,10 +63,20 @@ def register(app: Dash, queue: Queue) -> None:
         prevent_initial_call=True,
     )
     def apply_preset(treatment: str) -> list[str]:
-        return [str(TREATMENTS[treatment][key]) for key in _PRESET]
+        preset = TREATMENTS[treatment]
+        return [str(preset[key]) for key in _PRESET]
 
-    @forms.on_submit(app, queue, "run", State("target", "value"), *uploads.contents("data"))
-    def start(name: str | None, values: dict[str, Any], target: str | None, *upload: Any) -> Run:
-        with uploads.saved(*upload) as files:
-            own = {"problem": None, "target": target or None} if files else {}
-            return create_evolved(queue.workspace, name, values | own, *files[:1])
+    @forms.on_submit(app, queue, "run", State("target", "value"), *uploads.dependencies("data"))
+    def start(
+        name: str | None,
+        values: dict[str, Any],
+        target: str | None,
+        file_names: list[str] | None,
+        contents: list[str] | None,
+    ) -> Run:
+        with uploads.saved(file_names, contents) as files:
+            if not files:
+                return create_evolved(queue.workspace, name, values)
+            # The user's table takes the place of the problem that the form names.
+            table_settings = {"problem": None, "target": target or None}
+            return create_evolved(queue.workspace, name, values | table_settings, files[0])

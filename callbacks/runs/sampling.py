@@ -2,32 +2,29 @@
 
 from typing import Any
 
-from dash import Dash, State, dcc, html
+from dash import Dash, State
 
 from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.jobs.queue import Job, Queue
 from gpgm_core.settings import Chains, TreePrior, keys
 
 from .. import forms, uploads
+from ..components import text_field
+
+_ABOUT = "Bayesian classification trees, by MCMC. Without a file, for scikit-learn's wine."
 
 
 def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
-    def text(label: str, name: str, placeholder: str) -> html.Label:
-        return html.Label([html.Span(label), dcc.Input(id=name, placeholder=placeholder)])
-
     return [
-        html.P(
-            "Bayesian classification trees, by MCMC. Without a file, for scikit-learn's wine.",
-            className="muted",
-        ),
+        forms.introduction(_ABOUT),
         uploads.field("cases", "a CSV file"),
-        text("Column to predict", "cases-target", "The last"),
-        text(
+        text_field("Column to predict", "cases-target", "The last"),
+        text_field(
             "Columns whose numbers are mere labels",
             "cases-categorical",
             "None; text is always categorical",
         ),
-        text("Columns to leave out", "cases-ignore", "None"),
+        text_field("Columns to leave out", "cases-ignore", "None"),
         forms.name_field("trees", "From the file and the sampler"),
         forms.fields("trees", keys(Chains, TreePrior)),
         *forms.ending("trees", "Start sampling"),
@@ -44,7 +41,7 @@ def register(app: Dash, queue: Queue) -> None:
         State("cases-target", "value"),
         State("cases-categorical", "value"),
         State("cases-ignore", "value"),
-        *uploads.contents("cases"),
+        *uploads.dependencies("cases"),
     )
     def start(
         name: str | None,
@@ -52,12 +49,14 @@ def register(app: Dash, queue: Queue) -> None:
         target: str | None,
         categorical: str | None,
         ignore: str | None,
-        *upload: Any,
+        file_names: list[str] | None,
+        contents: list[str] | None,
     ) -> Job:
-        with uploads.saved(*upload) as files:
-            chosen = {
-                "target": (target or "").strip() or None,
-                "categorical": categorical,
-                "ignore": ignore,
-            }
-            return create_sampling(queue.workspace, name, next(iter(files), None), values | chosen)
+        column_settings = {
+            "target": forms.trimmed(target),
+            "categorical": categorical,
+            "ignore": ignore,
+        }
+        with uploads.saved(file_names, contents) as files:
+            table = files[0] if files else None
+            return create_sampling(queue.workspace, name, table, values | column_settings)

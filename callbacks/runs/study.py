@@ -22,78 +22,117 @@ from gpgm_core.workspace.study import Study
 from .. import forms
 
 _MAIN = ["runs", "population", "generations", "problem", "functions", "constants"]
+_SET_BY_TREATMENTS = ["treatment", *TREATMENTS["crossover"]]
 _MORE = [
     key
     for key in keys(Evolution, Alignment, Learning)
-    if key not in ("treatment", *TREATMENTS["crossover"], *_MAIN)
+    if key not in _MAIN and key not in _SET_BY_TREATMENTS
 ]
-_EXTRAS = ("study-treatments", "study-sweep", "study-groups")
+_ABOUT = "Each treatment, with many seeds. The name of an existing study extends it."
 
 
 def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
-    def lines(label: str, name: str, example: str) -> html.Label:
-        return html.Label([html.Span(label), dcc.Textarea(id=name, placeholder=example, rows=2)])
-
+    treatments = dcc.Checklist(
+        list(TREATMENTS),
+        list(PAPER_TREATMENTS),
+        id="study-treatments",
+        className="presets",
+    )
+    sweep_and_groups = [
+        html.Summary("Sweep a setting, or group stored runs"),
+        _lines_field("Settings to sweep, one on each line", "study-sweep", "tournament = 2, 4, 7"),
+        _lines_field("Groups of stored runs, one on each line", "study-groups", "mine = my-run-*"),
+    ]
     return [
-        html.P(
-            "Each treatment, with many seeds. The name of an existing study extends it.",
-            className="muted",
-        ),
-        dcc.Checklist(
-            list(TREATMENTS), list(PAPER_TREATMENTS), id="study-treatments", className="presets"
-        ),
+        forms.introduction(_ABOUT),
+        treatments,
         forms.name_field("study", "study"),
         forms.fields("study", _MAIN),
-        html.Details(
-            [
-                html.Summary("Sweep a setting, or group stored runs"),
-                lines("Settings to sweep, one on each line", "study-sweep", "tournament = 2, 4, 7"),
-                lines("Groups of stored runs, one on each line", "study-groups", "mine = my-run-*"),
-            ]
-        ),
-        html.Details([html.Summary("More settings"), forms.fields("study", _MORE)]),
+        html.Details(sweep_and_groups),
+        forms.more_settings("study", _MORE),
         html.P(id="estimate", className="muted"),
         *forms.ending("study", "Start study"),
     ]
 
 
-def register(app: Dash, queue: Queue) -> None:
-    def propose(
-        name: str | None,
-        values: dict[str, Any],
-        treatments: list[str],
-        sweep: str | None,
-        groups: str | None,
-    ) -> studies.CheckedStudy:
-        swept, grouped = (
-            lists_in([line for line in (text or "").splitlines() if line.strip()], what)
-            for text, what in ((sweep, "sweep"), (groups, "group"))
-        )
-        if not treatments and not grouped:
-            raise GpgmError("Choose a treatment, or group some runs.")
-        if not treatments:
-            return studies.check_study(queue.workspace, StudyRequest(name, groups=grouped))
-        chosen = {"treatment": [each for each in TREATMENTS if each in treatments]}
-        return studies.check_study(
-            queue.workspace,
-            StudyRequest(name, values.pop("runs"), values, chosen | swept, groups=grouped),
-        )
+def _lines_field(label: str, name: str, example: str) -> html.Label:
+    return html.Label([html.Span(label), dcc.Textarea(id=name, placeholder=example, rows=2)])
 
+
+def register(app: Dash, queue: Queue) -> None:
     @app.callback(
         Output("estimate", "children"),
         Input("study-name", "value"),
         Input(forms.field_id("study", ALL), "value"),
-        *(Input(name, "value") for name in _EXTRAS),
+        Input("study-treatments", "value"),
+        Input("study-sweep", "value"),
+        Input("study-groups", "value"),
     )
-    def show_estimate(name: str | None, _values: list[Any], *extras: Any) -> Any:
+    def show_estimate(
+        name: str | None,
+        _values: list[Any],
+        treatments: list[str],
+        sweep_text: str | None,
+        groups_text: str | None,
+    ) -> Any:
+        _name_input, field_inputs, *_other_inputs = ctx.inputs_list
         try:
-            design, existing, _ = propose(
-                (name or "").strip() or None, forms.values_of(ctx.inputs_list[1]), *extras
-            )
-            return estimates.in_words(design, existing, worker_count(None))
+            values = forms.values_of(field_inputs)
+            request = _request(forms.trimmed(name), values, treatments, sweep_text, groups_text)
+            checked = studies.check_study(queue.workspace, request)
+            return estimates.in_words(checked.manifest, checked.existing, worker_count(None))
         except (GpgmError, OSError) as error:
             return html.Span(describe(error), className="error")
 
-    @forms.on_submit(app, queue, "study", *(State(name, "value") for name in _EXTRAS))
-    def start(*asked: Any) -> Study:
-        return studies.create_study(queue.workspace, propose(*asked))
+    @forms.on_submit(
+        app,
+        queue,
+        "study",
+        State("study-treatments", "value"),
+        State("study-sweep", "value"),
+        State("study-groups", "value"),
+    )
+    def start(
+        name: str | None,
+        values: dict[str, Any],
+        treatments: list[str],
+        sweep_text: str | None,
+        groups_text: str | None,
+    ) -> Study:
+        request = _request(name, values, treatments, sweep_text, groups_text)
+        checked = studies.check_study(queue.workspace, request)
+        return studies.create_study(queue.workspace, checked)
+
+
+def _request(
+    name: str | None,
+    values: dict[str, Any],
+    treatments: list[str],
+    sweep_text: str | None,
+    groups_text: str | None,
+) -> StudyRequest:
+    """Return what the form asks for. Without a treatment, only its name and groups count."""
+    sweep = lists_in(_filled_lines(sweep_text), "sweep")
+    groups = lists_in(_filled_lines(groups_text), "group")
+    if not treatments and not groups:
+        raise GpgmError("Choose a treatment, or group some runs.")
+    if not treatments:
+        return StudyRequest(name, groups=groups)
+
+    # The checklist gives the treatments in the order in which they were ticked.
+    in_usual_order = [treatment for treatment in TREATMENTS if treatment in treatments]
+    settings = dict(values)
+    runs = settings.pop("runs")
+    return StudyRequest(
+        name,
+        runs=runs,
+        settings=settings,
+        sweep={"treatment": in_usual_order} | sweep,
+        groups=groups,
+    )
+
+
+def _filled_lines(text: str | None) -> list[str]:
+    if text is None:
+        return []
+    return [line for line in text.splitlines() if line.strip()]

@@ -1,0 +1,205 @@
+// What clicks and keys do on a page with a view. A button says what it does by an attribute:
+//
+//   data-view    It sets these options.
+//   data-option  It adds its data-value to this option, or takes that out again.
+//   data-export  It downloads this file, such as "network.svg".
+(() => {
+  const LIST_OPTIONS = ["hide", "combine"]; // These can hold several values at once.
+  const NO_RIVAL = { versus: null, versus_generation: "" };
+  const FILTERS = ["hide", "min_strength", "beyond_shape"]; // A link to a run keeps these.
+  const RUN_PREFIX = "run "; // The points of a single run's curve hold this and the run's name.
+  const ZOOM_DECIMALS = 4;
+
+  // These exports show the generation that the slider is at, even during playback.
+  const LIVE_EXPORTS = ["network", "comparison"];
+  // These show the generation on which it last rested, as their parts of the page do.
+  const SETTLED_EXPORTS = [
+    "node-degrees",
+    "probabilities",
+    "joint",
+    "programs",
+    "differences",
+    "report",
+    "query",
+    "stability",
+    "held-out",
+    "samples",
+    "sample-sizes",
+    "sample-fitness",
+  ];
+
+  // These elements have their own use for the space bar, or for our other keys.
+  const USES_SPACE = "input, button, summary";
+  const USES_OTHER_KEYS = "input, [role=slider], [role=listbox], [role=dialog]";
+
+  const { state } = view;
+
+  // Buttons
+
+  function onClick(event) {
+    const button = event.target.closest("[data-view], [data-option], [data-export], #play");
+    closeMenus(event.target, button);
+    if (!button) return;
+    const byMouse = event.detail > 0;
+    if (byMouse) document.activeElement.blur(); // The space bar should now play, not click again.
+
+    const data = button.dataset;
+    if (data.view) {
+      setOptions(JSON.parse(data.view));
+    } else if (data.option) {
+      flipSwitch(data.option, data.value);
+    } else if (data.export) {
+      download(data.export, view.optionsAddedBy(button));
+    } else {
+      playback.toggle();
+    }
+  }
+
+  // A menu closes at a click outside it, and when an export is chosen.
+  function closeMenus(clicked, button) {
+    for (const menu of document.querySelectorAll(".menu[open]")) {
+      if (!menu.contains(clicked) || button?.dataset.export) menu.open = false;
+    }
+  }
+
+  function setOptions(options) {
+    view.change(options);
+    if (options.program) {
+      // The program is laid over the network, which may be far above the row that was clicked.
+      document.querySelector(".stage").scrollIntoView({ block: "nearest", behavior: "smooth" });
+    }
+  }
+
+  function flipSwitch(option, value) {
+    const changes = { [option]: flipped(option, value).join(",") };
+    const endsComparison = option === "compare" && view.has("compare");
+    if (endsComparison) {
+      clearRivalInputs();
+      Object.assign(changes, NO_RIVAL);
+    }
+    view.change(changes);
+  }
+
+  // Returns an option's values without this one if it is among them, and else with it.
+  function flipped(option, value) {
+    const values = view.listOf(option);
+    if (values.includes(value)) return values.filter((other) => other !== value);
+    if (LIST_OPTIONS.includes(option)) return [...values, value];
+    return [value];
+  }
+
+  function clearRivalInputs() {
+    for (const [id, value] of Object.entries(NO_RIVAL)) {
+      window.dash_clientside.set_props(id, { value });
+    }
+  }
+
+  // Exports
+
+  function download(file, addedOptions) {
+    const [what] = file.split(".");
+    const options = { ...state.options, ...addedOptions };
+    const generation = exportedGeneration(what);
+    if (generation !== null) options.generation = generation;
+
+    const fields = ["width", "height"];
+    if (what === "strip") fields.push("generations");
+    for (const name of fields) {
+      const typed = document.getElementById(`export-${name}`).value;
+      if (typed) options[name] = typed;
+    }
+    downloads.start(file, options);
+  }
+
+  // An export gets the generation that its part of the page shows. One of a whole run gets none.
+  function exportedGeneration(what) {
+    if (LIVE_EXPORTS.includes(what)) return view.generation();
+    if (SETTLED_EXPORTS.includes(what)) return state.settled;
+    return null;
+  }
+
+  // Keys
+
+  const KEY_ACTIONS = {
+    " ": () => playback.toggle(),
+    ArrowLeft: () => playback.moveTo(state.index - 1),
+    ArrowRight: () => playback.moveTo(state.index + 1),
+    Escape: closeMenuOrSelection,
+  };
+
+  function onKey(event) {
+    const action = KEY_ACTIONS[event.key];
+    if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
+    const keyUsers = event.key === " " ? USES_SPACE : USES_OTHER_KEYS;
+    if (event.target.closest(keyUsers)) return;
+    event.preventDefault();
+    action();
+  }
+
+  function closeMenuOrSelection() {
+    const menu = document.querySelector(".menu[open]");
+    if (menu) {
+      menu.open = false;
+    } else {
+      view.change({ position: null, edge: null, program: null, given: null });
+    }
+  }
+
+  // Plots
+
+  function onPlotClick(box, { points }) {
+    const isTimed = box.matches(".timed");
+    const runPoint = points.find((point) => point.customdata?.startsWith(RUN_PREFIX));
+    if (runPoint) {
+      const name = runPoint.customdata.slice(RUN_PREFIX.length);
+      const xIsGeneration = isTimed && !state.options.align;
+      openRun(name, xIsGeneration ? points[0].x : null);
+      return;
+    }
+    if (box.layout.meta?.foreign) return; // Its positions are not those of the run on show.
+    if (isTimed) {
+      playback.moveNearest(points[0].x);
+    } else {
+      select(points);
+    }
+  }
+
+  function openRun(name, generation) {
+    const options = { run: name };
+    if (generation !== null) options.generation = generation;
+    view.visit("/", { ...options, ...view.only(FILTERS) });
+  }
+
+  // Selects the position ("3") or edge ("2,3") that was clicked. A second click clears it.
+  function select(points) {
+    const target = points.find((point) => point.customdata)?.customdata;
+    if (!target) return;
+    const option = target.includes(",") ? "edge" : "position";
+    const changes = { position: null, edge: null };
+    if (state.options[option] !== target) changes[option] = target;
+    view.change(changes);
+  }
+
+  // The view holds a zoom as shares of the figure's size, so that it suits any other size too.
+  function onRelayout(box, event) {
+    if (!box.matches(".network")) return;
+    const rangeChanged = Object.keys(event).some((key) => key.includes("axis.range"));
+    if (!rangeChanged) return;
+    const { xaxis, yaxis, meta } = box.layout;
+    const [width, height] = meta.size;
+    const xShares = xaxis.range.map((x) => x / width);
+    const yShares = yaxis.range.map((y) => y / height);
+    const rounded = [...xShares, ...yShares].map((share) => Number(share.toFixed(ZOOM_DECIMALS)));
+    view.change({ zoom: rounded.join(",") });
+  }
+
+  function onPlotDoubleClick(box) {
+    if (box.matches(".network")) view.change({ zoom: null });
+  }
+
+  addEventListener("click", view.ifOnPage(onClick));
+  addEventListener("keydown", view.ifOnPage(onKey));
+  plots.listen("plotly_click", onPlotClick);
+  plots.listen("plotly_relayout", onRelayout);
+  plots.listen("plotly_doubleclick", onPlotDoubleClick);
+})();

@@ -1,0 +1,120 @@
+// Decides which figures the view needs, and with which options. plots.js fetches and draws them.
+const viewFigures = (() => {
+  const LAG_MS = 300;
+  const CURVES_ABOVE_NETWORK = 2; // This holds on the compare page and the trees page.
+
+  // A curve depends on these options only, so a change of any other does not redraw it.
+  const CURVE_OPTIONS = [
+    "run",
+    "study",
+    "sampling",
+    "hide",
+    "min_strength",
+    "beyond_shape",
+    "combine",
+    "average",
+    "singles",
+    "align",
+    "scale",
+  ];
+  const SAMPLING_CURVE_OPTIONS = ["sampling", "versus"];
+
+  const { state } = view;
+  let lagTimer = null;
+
+  function boxes(selector) {
+    return Array.from(document.querySelectorAll(selector));
+  }
+
+  // Returns the boxes that the style sheet does not hide.
+  function displayedBoxes(selector) {
+    return boxes(selector).filter((box) => box.offsetParent);
+  }
+
+  function isDrawingNetworks() {
+    return displayedBoxes(".network").some((box) => box.busy);
+  }
+
+  // Brings every figure up to date. What is at the top of the page comes before all else.
+  function draw() {
+    const network = document.getElementById("network");
+    if (view.generation() === null || !network) return;
+    if (!view.has("run")) {
+      boxes(".curves .plot").slice(0, CURVES_ABOVE_NETWORK).forEach(drawCurve);
+    }
+    const networksDrawn = displayedBoxes(".network").map(drawNetwork);
+    if (!network.shown) {
+      networksDrawn[0].then(draw);
+      return;
+    }
+    drawDetail();
+    displayedBoxes(".curves .plot").forEach(drawCurve);
+    plots.placeCursors(view.generation());
+  }
+
+  function drawNetwork(box) {
+    const options = { ...state.options, ...view.optionsAddedBy(box) };
+    const thisFrame = { ...options, generation: view.generation() };
+    let nextFrame = null;
+    if (state.playing) {
+      const nextIndex = (state.index + 1) % state.timeline.length;
+      nextFrame = { ...options, generation: state.timeline[nextIndex] };
+    }
+    return plots.show(box, box.dataset.figure, thisFrame, nextFrame);
+  }
+
+  function drawCurve(box) {
+    const options = { ...curveOptions(box), ...view.optionsAddedBy(box) };
+    const showsOneGeneration = view.has("run") && !box.matches(".timed");
+    if (showsOneGeneration) options.generation = generationFor(options.finished);
+    plots.show(box, box.dataset.figure, options);
+  }
+
+  // Draws the curve in the panel of the chosen edge or position.
+  function drawDetail() {
+    if (!view.has("edge") && !view.has("position")) return;
+    const box = document.getElementById("detail");
+    const what = view.has("edge") ? "edge-history" : "symbols";
+    const options = { ...curveOptions(box), ...view.only(["position", "edge"]) };
+    plots.show(box, what, options);
+  }
+
+  // Returns the generation for a curve that shows one, and knows of this many finished ones.
+  function generationFor(finished) {
+    const isLagging = finished < state.timeline.length;
+    if (state.following && isLagging) return state.timeline[finished - 1];
+    return state.settled ?? view.generation();
+  }
+
+  // The option `finished` changes a curve's URL, and so redraws it, when there is more to show.
+  function curveOptions(box) {
+    const names = view.has("sampling") ? SAMPLING_CURVE_OPTIONS : CURVE_OPTIONS;
+    updateFinished(box);
+    return { ...view.only(names), finished: box.finished };
+  }
+
+  // Tells a box how many generations, or runs of a study, are finished. While a run grows, a curve
+  // that is out of sight or was slow to draw is told later.
+  function updateFinished(box) {
+    const finished = state.finishedRuns ?? state.timeline.length;
+    if (!box.finished || plots.isDue(box) || !isRunGrowing()) {
+      box.finished = finished;
+    } else if (box.finished !== finished) {
+      drawLater();
+    }
+  }
+
+  function isRunGrowing() {
+    return document.querySelector("#status :is(.running, .recording)") !== null;
+  }
+
+  function drawLater() {
+    if (lagTimer !== null) return;
+    lagTimer = setTimeout(() => {
+      lagTimer = null;
+      draw();
+    }, LAG_MS);
+  }
+
+  return { draw, isDrawingNetworks };
+})();

@@ -1,0 +1,130 @@
+"""The compare page: a study's treatments side by side.
+
+The browser keeps its view (see ../browser.py).
+"""
+
+from contextlib import suppress
+from typing import Any
+
+from dash import Dash, Input, Output, State, dcc, html
+
+from gpgm_core.errors import GpgmError
+from gpgm_core.figures import study as figures
+from gpgm_core.jobs.queue import Queue
+from gpgm_core.viewing.view import View
+from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.study import Study
+
+from .. import browser, controls, derived_runs, downloads, glossary
+from ..components import progress
+from ..state import Options, opening_options, study_view
+from . import curves, differences, networks
+
+_POLL_MS = 2000
+_NO_STUDIES = "This workspace has no studies yet. Start one on the runs page, or with gpgm study."
+_WAITING = "The comparison appears when the first run is finished."
+_ALIGNMENTS = {
+    "generation": "By generation",
+    "best-fitness": "By best fitness",
+    "median-fitness": "By median fitness",
+}
+
+
+def layout(queue: Queue, query: dict[str, str]) -> html.Div:
+    names = [study.name for study in queue.workspace.studies()]
+    options = opening_options(query, "study", names, _NO_STUDIES)
+    study, view = study_view(queue.workspace, options)
+    status = queue.status(study)
+    finished_runs = len(study.finished)
+    about = study.manifest.describe()
+    toolbar = controls.toolbar_start(study, names, about, status, "study-status")
+    polling = [
+        dcc.Store(id="stage", data=finished_runs),
+        dcc.Interval(id="study-poll", interval=_POLL_MS, disabled=status.finished),
+    ]
+    if not finished_runs:
+        waiting = html.P(_WAITING, className="card muted")
+        parts = [html.Div(toolbar, className="toolbar"), waiting, *polling]
+        return html.Div(parts, className="compare")
+
+    stores = _stores(study, view, options)
+    toolbar += _tools(view)
+    parts = [
+        html.Div(toolbar, className="toolbar"),
+        curves.upper_layout(),
+        controls.transport(view),
+        networks.layout(study, view),
+        differences.layout(view),
+        curves.lower_layout(),
+        *stores,
+        *polling,
+    ]
+    return html.Div(parts, className="explorer compare", key=browser.fresh_key())
+
+
+def _tools(view: View) -> list[Any]:
+    """Return the part of the toolbar that needs a finished run."""
+    return [
+        controls.switch("Medians", "average", "median", "Medians across runs, instead of means"),
+        controls.switch(
+            "Single runs",
+            "singles",
+            "true",
+            "Also draw each run. Click one to open it",
+        ),
+        controls.beyond_shape(),
+        controls.choice("align", _ALIGNMENTS, view.align),
+        derived_runs.menu(),
+        glossary.layout(),
+        downloads.study_menu(),
+    ]
+
+
+def _stores(study: Study, view: View, options: Options) -> list[Any]:
+    """Return the browser's stores, which also tell it how to set the slider up for this study."""
+    ensemble = figures.ensemble(study, view)
+    default_index = ensemble.index(None)
+    opened = options | {
+        "finished": len(study.finished),
+        "start": ensemble.steps[default_index],
+        "marks": [f"{level:.2g}" for level in ensemble.levels],
+    }
+    return browser.stores(opened, ensemble.steps)
+
+
+def register(app: Dash, queue: Queue) -> None:
+    _read_newest_study(queue.workspace)
+    curves.register(app, queue.workspace)
+    differences.register(app, queue.workspace)
+
+    @app.callback(
+        Output("study-status", "children"),
+        Output("study-poll", "disabled"),
+        Input("study-poll", "n_intervals"),
+        State("study", "value"),
+        State("stage", "data"),
+        prevent_initial_call=True,
+    )
+    def poll(_tick: int, name: str, shown_runs: int) -> tuple[Any, bool]:
+        study = queue.workspace.find_study(name)
+        if study is None:
+            return html.Span("This study has been deleted.", className="error"), True
+        status = queue.status(study)
+        new_runs = len(study.finished) - shown_runs
+        if new_runs and not shown_runs:
+            browser.reopen()
+        report = html.Div([progress(status), _reload_link(new_runs)], className="progress")
+        return report, status.finished
+
+
+def _reload_link(new_runs: int) -> html.A:
+    """Offer to show the runs that have finished since the page was built."""
+    noun = "runs" if new_runs > 1 else "run"
+    return html.A(f"Show {new_runs} more {noun}", href="", hidden=new_runs <= 0)
+
+
+def _read_newest_study(workspace: Workspace) -> None:
+    """Fill the cache with the newest study, so that the first visit need not wait for it."""
+    with suppress(GpgmError, OSError):
+        if studies := workspace.studies():
+            figures.ensemble(studies[0], View())

@@ -1,0 +1,62 @@
+"""A study's curves: two at the top of the page, and the others at its foot."""
+
+from typing import Any
+
+from dash import Dash, Input, Output, State, html, no_update
+
+from gpgm_core.figures import study as figures
+from gpgm_core.viewing.view import View
+from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.study import Study
+
+from .. import browser, downloads
+from ..components import figure_card, plot
+from ..state import Options, study_view
+
+_UPPER = ("edge-quantity", "fitness")
+_BY_TYPE = "edge-types"  # This figure is drawn once for each edge type.
+
+
+def upper_layout() -> html.Div:
+    return html.Div([_card(what, what) for what in _UPPER], className="curves")
+
+
+def lower_layout() -> html.Div:
+    """Return the place for the other curves, which are built once the top of the page is drawn."""
+    return html.Div(id="lower")
+
+
+def _lower_curves(study: Study, view: View) -> list[html.Div]:
+    type_cards = [
+        _card(_BY_TYPE, f"type-{edge_type}", combine=edge_type)
+        for edge_type in figures.kinds(study, view)
+    ]
+    shown_elsewhere = (*_UPPER, _BY_TYPE)
+    other_cards = [_card(what, what) for what in figures.CURVES if what not in shown_elsewhere]
+    return [
+        html.Div(type_cards, className="curves small"),
+        html.Div(other_cards, className="curves"),
+    ]
+
+
+def _card(what: str, name: str, **options: str) -> html.Section:
+    # A timed curve has the study's steps along its x axis, and so gets a cursor.
+    class_name = "curve" if what == "node-degrees" else "curve timed"
+    figure = plot(name, class_name, what, **options)
+    return figure_card(figure, downloads.menu(what, catalogue="study", **options))
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        Output("lower", "children"),
+        Input("settled", "data"),
+        State("view", "data"),
+        State("lower", "children"),
+    )
+    def show_lower(step: int | None, options: Options, already_shown: Any) -> Any:
+        if step is None or already_shown:
+            return no_update
+        study, view = study_view(workspace, options)
+        return _lower_curves(study, view)
+
+    browser.call_on_change(app, "redraw", Input("lower", "children"))

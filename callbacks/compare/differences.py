@@ -1,0 +1,144 @@
+"""The card that tests the differences between treatments, and lists each run's value."""
+
+import math
+from typing import Any, NamedTuple
+
+from dash import Dash, Input, Output, html, no_update
+
+from gpgm_core.analysis.tables import Columns
+from gpgm_core.figures import study as figures
+from gpgm_core.trees.edge_types import EDGE_TYPES
+from gpgm_core.viewing.view import MEASURES, View
+from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.study import Study
+
+from .. import controls, downloads
+from ..components import NO_VALUE, address_of, attributes, definitions, heading, table
+from ..state import Options, study_view
+
+_SIGNIFICANCE = 0.05
+_HEADER = ("First", "Second", "First's median", "Second's", "A12", "p")
+_ABOUT_TESTS = (
+    "A12 is the chance that a run of the first treatment exceeds one of the second: "
+    "0.5 is no difference. "
+    "p is Mann and Whitney's, with Holm's correction for these pairs, "
+    "but not for your choice of measure and step."
+)
+_ABOUT_VALUES = "Each run's value. Click one to open the run."
+_FILTERS = ("hide", "min_strength", "beyond_shape")  # A link to a run keeps these options.
+
+
+class _RunValue(NamedTuple):
+    name: str
+    treatment: str
+    value: float  # It is NaN if the run has none at this step.
+
+
+def layout(view: View) -> html.Section:
+    top = heading(
+        html.H2(id="differences-title"),
+        controls.choice("measure", _measure_labels(), view.measure),
+        downloads.menu("differences", catalogue="study"),
+    )
+    tests = html.Div([html.Div(id="differences"), html.Small(_ABOUT_TESTS)])
+    panels = html.Div([tests, html.Div(id="members")], className="panels")
+    return html.Section([top, panels], className="card")
+
+
+def _measure_labels() -> dict[str, str]:
+    labels = {name: title for name, (title, _unit) in MEASURES.items()}
+    for edge_type in EDGE_TYPES:
+        if edge_type != "fitness":
+            labels[edge_type] = f"Ratio of {edge_type}"
+    return labels
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        Output("differences-title", "children"),
+        Output("differences", "children"),
+        Output("members", "children"),
+        Input("settled", "data"),
+        Input("view", "data"),
+    )
+    def show(step: int | None, options: Options | None) -> Any:
+        if step is None or options is None:
+            return no_update
+        study, view = study_view(workspace, options | {"generation": step})
+        ensemble = figures.ensemble(study, view)
+        tests = _tests_table(figures.differences(study, view))
+
+        link_options = {key: options[key] for key in _FILTERS if key in options}
+        generation = None if ensemble.levels else step  # A level of fitness is no generation.
+        links = _links_by_treatment(study, view, link_options, generation)
+
+        title = f"Differences at {figures.step_name(ensemble, view)}"
+        return title, tests, [html.Small(_ABOUT_VALUES), definitions(links)]
+
+
+def _tests_table(tests: Columns) -> html.Div | html.P:
+    """Return a table with a row for each pair of treatments."""
+    pair_count = len(tests["first"])
+    if pair_count == 0:
+        return html.P("A test needs two treatments.")
+    return table(_HEADER, [_test_row(tests, row) for row in range(pair_count)])
+
+
+def _test_row(tests: Columns, row: int) -> html.Tr:
+    test = {name: column[row] for name, column in tests.items()}
+    texts = [
+        test["first"],
+        test["second"],
+        f"{test['first_median']:.4g}",
+        f"{test['second_median']:.4g}",
+        f"{test['a12']:.2f}",
+        f"{test['p_holm']:.2g}",
+    ]
+    class_name = "significant" if test["p_holm"] < _SIGNIFICANCE else ""
+    return html.Tr([html.Td(text) for text in texts], className=class_name)
+
+
+def _links_by_treatment(
+    study: Study,
+    view: View,
+    link_options: Options,
+    generation: int | None,
+) -> dict[str, list[html.A]]:
+    """Return links to the finished runs of each treatment that has any, lowest value first."""
+    runs = sorted(_run_values(study, view), key=_unknown_last)
+    links = {}
+    for treatment in figures.labels(study):
+        treated = [run for run in runs if run.treatment == treatment]
+        if treated:
+            links[treatment] = [_link(run, link_options, generation) for run in treated]
+    return links
+
+
+def _run_values(study: Study, view: View) -> list[_RunValue]:
+    """Return each finished run's value of the view's measure, at the view's step."""
+    ensemble = figures.ensemble(study, view)
+    step_index = ensemble.index(view.generation)
+    values = ensemble.values(view.measure)[:, step_index]
+    return [
+        _RunValue(member.name, member.treatment, value)
+        for member, value in zip(ensemble.members, values.tolist(), strict=True)
+    ]
+
+
+def _unknown_last(run: _RunValue) -> tuple[bool, float]:
+    if math.isnan(run.value):
+        return True, 0
+    return False, run.value
+
+
+def _link(run: _RunValue, link_options: Options, generation: int | None) -> html.A:
+    """Show a run's value, as a link to the generation that has this value, if there is one."""
+    has_value = not math.isnan(run.value)
+    if has_value and generation is not None:
+        link_options = link_options | {"generation": generation}
+    return html.A(
+        f"{run.value:.3g}" if has_value else NO_VALUE,
+        href=address_of(run=run.name, **link_options),
+        title=run.name,
+        **attributes(aria_label=run.name),
+    )
