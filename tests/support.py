@@ -1,8 +1,12 @@
 """Small inputs, and ways to wait for other processes."""
 
 import csv
+import hashlib
+import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +14,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import psutil
+from filelock import FileLock
 
 from gpgm_core.creating.runs import create_evolved, create_imported
 from gpgm_core.creating.studies import check_study, create_study
@@ -17,6 +22,7 @@ from gpgm_core.jobs.queue import Queue
 from gpgm_core.readers.lisp import parse_lisp
 from gpgm_core.readers.study_requests import StudyRequest
 from gpgm_core.trees.population import Population, Symbol
+from gpgm_core.workspace.store import Workspace
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
@@ -26,6 +32,7 @@ GPGM = [
     f"import sys; sys.path.insert(0, {str(ROOT)!r}); import app; app.main()",
 ]
 SMALL = {"population": 200, "generations": 5, "max_depth": 3}
+SESSION_FOLDER = "GPGM_TEST_SESSION"  # the variable that names the folder all test processes share
 ENDLESS = {"population": 500, "generations": 10_000, "max_depth": 4}
 
 
@@ -41,10 +48,38 @@ def population_of(*texts, fitness=None):
     )
 
 
+def finished(workspace, create, name, *arguments, **settings):
+    """Return what ``create`` makes in the workspace, finished.
+
+    An empty workspace gets a copy of one that is computed once in a session. Any other computes
+    its own, so that what is stored keeps its order of creation, and equal runs are independent.
+    """
+
+    def compute(where):
+        job = create(where, name, *arguments, **settings)
+        Queue(where).execute(job, 1, lambda _: None)
+        return job.now()
+
+    if SESSION_FOLDER not in os.environ or workspace.everything():
+        return compute(workspace)
+    request = repr((create.__name__, name, arguments, settings))
+    original = Path(os.environ[SESSION_FOLDER], hashlib.sha256(request.encode()).hexdigest()[:16])
+    with FileLock(original.with_suffix(".lock")):
+        if not original.with_suffix(".done").exists():
+            compute(Workspace(original))
+            original.with_suffix(".done").touch()
+    open_records = shutil.ignore_patterns("jobs")
+    shutil.copytree(original, workspace.root, ignore=open_records, dirs_exist_ok=True)
+    Queue(workspace)  # makes the records anew
+    return workspace.named(name)
+
+
+def new_run(workspace, name, **settings):
+    return create_evolved(workspace, name, SMALL | settings)
+
+
 def finished_run(workspace, name="small", **settings):
-    run = create_evolved(workspace, name, SMALL | settings)
-    Queue(workspace).execute(run, 1, lambda _: None)
-    return run.now()
+    return finished(workspace, new_run, name, **settings)
 
 
 def new_study(workspace, name="study", runs=2, **settings):
@@ -52,10 +87,8 @@ def new_study(workspace, name="study", runs=2, **settings):
     return create_study(workspace, check_study(workspace, request))
 
 
-def finished_study(workspace, *arguments, **settings):
-    study = new_study(workspace, *arguments, **settings)
-    Queue(workspace).execute(study, 1, lambda _: None)
-    return study
+def finished_study(workspace, name="study", runs=2, **settings):
+    return finished(workspace, new_study, name, runs, **settings)
 
 
 def random_table(seed, width, rows, most_states=4):
@@ -135,8 +168,12 @@ def serving(workspace, command=GPGM, port=0, **options):
 AWKWARD = ["=1+1", "<b>", "$x$", "null", "table", "a,b", "-0.5", "%{x}", "/*", "é"]
 
 
-def awkward_run(workspace, folder, name="=HYPERLINK <i>$a$</i></script>"):
+def awkward_run(workspace, name="=HYPERLINK <i>$a$</i></script>"):
     """An imported run whose name and symbols would be markup, formulas or keywords somewhere."""
+    return finished(workspace, new_awkward_run, name)
+
+
+def new_awkward_run(workspace, name):
     rng = np.random.default_rng(0)
     lines = ["generation\tfitness\tprogram"]
     for generation in (0, 5, 10):
@@ -147,7 +184,7 @@ def awkward_run(workspace, folder, name="=HYPERLINK <i>$a$</i></script>"):
                 p=[0.6, 0.3, 0.1],
             )
             lines.append(f"{generation}\t{rng.random()}\t{program}")
-    (folder / "awkward.tsv").write_text("\n".join(lines), encoding="utf-8")
-    run = create_imported(workspace, name, [folder / "awkward.tsv"], {})
-    Queue(workspace).execute(run, 1, lambda _: None)
-    return run
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "awkward.tsv")
+        path.write_text("\n".join(lines), encoding="utf-8")
+        return create_imported(workspace, name, [path], {})

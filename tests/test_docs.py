@@ -30,6 +30,7 @@ def commands(text):
     ]
 
 
+@pytest.mark.long
 def test_the_tutorial_ends_in_a_pdf(cli):
     for language, text in blocks(ROOT / "docs/tutorial.md", "python|sh"):
         if language == "python":

@@ -19,8 +19,8 @@ from .support import AWKWARD, awkward_run, finished_run, read_csv, texts
 
 
 @pytest.fixture
-def awkward(workspace, tmp_path):
-    return open_run(awkward_run(workspace, tmp_path).name)
+def awkward(workspace):
+    return open_run(awkward_run(workspace).name)
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,7 @@ from .support import (
 @pytest.mark.parametrize(
     ("kind", "victim"), [("run", "server"), ("study", "command"), ("sampling", "worker")]
 )
+@pytest.mark.long
 def test_a_kill_at_a_random_moment_changes_nothing(workspace, tmp_path, kind, victim):
     found, _ = soak.interrupted(kind, victim, workspace.root, random.Random(kind))
     assert found == soak.uninterrupted(kind, tmp_path / "calm")
@@ -92,6 +93,7 @@ def test_a_damaged_file_is_named_and_resuming_makes_it_again(cli, workspace, nam
     assert stored_files(run) == expected
 
 
+@pytest.mark.long
 def test_jobs_go_on_when_their_records_are_deleted(workspace):
     queue = Queue(workspace)
     queue.submit(first := create_evolved(workspace, "first", SMALL | {"generations": 100}), 1)
@@ -134,6 +136,7 @@ def test_two_studies_that_start_together_cannot_share_a_name(workspace):
     assert list((workspace.root / "studies").iterdir()) == [study.folder]
 
 
+@pytest.mark.long
 def test_two_servers_share_a_workspace_and_its_job(workspace):
     run = create_evolved(workspace, "waiting", SMALL | {"generations": 30})
     with serving(workspace) as one, serving(workspace) as two:

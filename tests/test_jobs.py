@@ -28,6 +28,7 @@ def queue(workspace):
     return Queue(workspace)
 
 
+@pytest.mark.long
 def test_workers_and_interruptions_do_not_change_a_run(workspace, queue):
     expected = stored_files(finished_run(workspace, generations=12))
     run = create_evolved(workspace, "again", SMALL | {"generations": 12})
@@ -38,6 +39,7 @@ def test_workers_and_interruptions_do_not_change_a_run(workspace, queue):
     assert stored_files(run) == expected
 
 
+@pytest.mark.long
 def test_jobs_wait_their_turn_and_the_worker_leaves_when_done(workspace, queue):
     first, second = (
         create_evolved(workspace, "first", ENDLESS),
@@ -53,6 +55,7 @@ def test_jobs_wait_their_turn_and_the_worker_leaves_when_done(workspace, queue):
     wait_for(lambda: not workers_of(workspace))
 
 
+@pytest.mark.long
 def test_a_killed_worker_loses_nothing(workspace, queue):
     run = create_evolved(workspace, "killed", SMALL | {"generations": 80})
     queue.submit(run, workers=2)

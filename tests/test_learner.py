@@ -205,6 +205,7 @@ def test_screening_finds_what_scoring_everything_finds(limit):
     assert screened.score == pytest.approx(naive.network_score(columns, states, screened.edges))
 
 
+@pytest.mark.long
 def test_the_widest_table_is_screened_and_finds_a_chain():
     rng = np.random.default_rng(0)
     values = np.cumsum(rng.random((255, 400)) < 0.1, axis=0) % 2

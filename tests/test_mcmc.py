@@ -131,11 +131,13 @@ def test_the_compiled_samplers_find_the_exact_posterior(case, proposal, plain):
 
 @pytest.mark.parametrize("case", ["tiny1", "tiny2"], indirect=True)
 @pytest.mark.parametrize("proposal", programs.ZONES)
+@pytest.mark.long
 def test_the_generic_samplers_find_it_too(case, proposal):
     columns, settings, exact = case
     assert (errors(generic(columns, settings, proposal), exact) < LIMITS).all()
 
 
+@pytest.mark.long
 def test_both_miss_it_without_the_count_of_choice_points(case, monkeypatch):
     columns, settings, exact = case
     moves = Sampler._moves

@@ -1,14 +1,19 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
 import urllib.request
+from pathlib import Path
+
+import pytest
 
 from gpgm_core.creating.runs import create_evolved
 
-from .support import ROOT, SMALL, flags, serving, wait_for
+from .support import ROOT, SMALL, finished_run, flags, serving, wait_for
 
 
+@pytest.mark.long
 def test_an_installed_copy_runs_jobs_and_serves_its_assets(tmp_path, workspace):
     source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(
@@ -25,12 +30,25 @@ def test_an_installed_copy_runs_jobs_and_serves_its_assets(tmp_path, workspace):
         "gpgm_core",
     }
 
+    # Compiling every kernel again would show nothing more, so the copy gets the checkout's.
+    finished_run(workspace)
+    for compiled in ROOT.glob("gpgm_core/*/__pycache__/*.nb[ic]"):
+        target = site / compiled.relative_to(ROOT)
+        target.parent.mkdir(exist_ok=True)
+        shutil.copy(compiled, target)
+
     command = [shutil.which("gpgm", path=site / "bin")]
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
-    subprocess.run([*command, "run", "--workers=1", *flags(SMALL)], check=True, **outside)
-    assert list(site.glob("gpgm_core/networks/__pycache__/*.nbi")), (
-        "the installed kernels were not the ones used"
+    output = subprocess.check_output(
+        [*command, "run", "--workers=1", *flags(SMALL)],
+        cwd=tmp_path,
+        env=outside["env"] | {"NUMBA_DEBUG_CACHE": "1"},
+        text=True,
     )
+    used = re.findall(r"\[cache\] data (?:loaded from|saved to) '(.*)'", output)
+    packages = {Path(kernel).parents[1] for kernel in used}
+    assert site / "gpgm_core" / "networks" in packages
+    assert {package.parents[1] for package in packages} == {site}
     waiting = create_evolved(workspace, "waiting", SMALL)
     with serving(workspace, command, **outside) as address:
         for asset in (ROOT / "assets").iterdir():

@@ -190,6 +190,7 @@ def test_mistakes_are_named(toolbox):
         run_deap("r", PRIMITIVES, base.Toolbox())
 
 
+@pytest.mark.long
 def test_the_recipes_in_the_docs_work_and_a_killed_program_loses_nothing(workspace, tmp_path, cli):
     blocks = re.findall(
         r"```python\n(.*?)```", (ROOT / "docs/recording.md").read_text(encoding="utf-8"), re.S

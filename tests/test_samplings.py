@@ -65,6 +65,7 @@ def test_text_classes_and_categories_are_sampled_predicted_and_drawn(cli, table,
     [{"iterations": 110_000, "plain": True}, {"iterations": 16_000, "problem": "koza-1"}],
     ids=["trees", "expressions"],
 )
+@pytest.mark.long
 def test_workers_and_interruptions_do_not_change_the_chains(workspace, values):
     queue, values = Queue(workspace), values | {"chains": 2}
     whole, broken = (create_sampling(workspace, name, None, values) for name in "ab")
@@ -134,6 +135,7 @@ def test_a_bad_table_gets_a_message_with_its_place(cli, workspace, file, content
 
 
 @pytest.mark.filterwarnings("ignore:The chains")
+@pytest.mark.long
 def test_the_classifier_passes_scikit_learns_checks():
     results = check_estimator(BayesianTreeClassifier(iterations=400, chains=2), on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 40

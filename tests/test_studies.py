@@ -42,6 +42,7 @@ def stored(tmp_path_factory):
     return open_study(finished_study(Workspace(root), runs=3).name, root)
 
 
+@pytest.mark.long
 def test_a_study_is_its_runs_and_takes_more_seeds_without_redoing_any(cli, workspace):
     assert "no-operators; no-selection). What is left should take" in cli(
         "study", "--name=s", "--runs=1", "--estimate"
@@ -76,6 +77,7 @@ def test_a_sweep_from_toml_is_repeated_by_its_report(cli, workspace, file):
         file(
             toml + "[sweep]\ntournament = [2, 7]\n[treatments.elite]\nelites = 1\n", "in/study.toml"
         ),
+        "--workers=1",
     )
     study = workspace.study("<i>")
     assert list(study.manifest.treatments) == ["elite, tournament 2", "elite, tournament 7"]
@@ -96,12 +98,13 @@ def test_a_sweep_from_toml_is_repeated_by_its_report(cli, workspace, file):
         "study",
         file(html.unescape(re.search("<pre>(.*)</pre>", report, re.S)[1]), "in/again.toml"),
         "--name=again",
+        "--workers=1",
     )
     assert contents(workspace.study("again")) == contents(study)
 
 
-def test_stored_runs_of_different_shapes_are_grouped(cli, workspace, tmp_path):
-    odd = awkward_run(workspace, tmp_path, "mine [1]")
+def test_stored_runs_of_different_shapes_are_grouped(cli, workspace):
+    odd = awkward_run(workspace, "mine [1]")
     for seed in (4, 5):
         finished_run(workspace, f"bred-{seed}", seed=seed)
     cli("study", "--name=g", "--group", "=x+1", fails=True)
@@ -132,6 +135,7 @@ def test_stored_runs_of_different_shapes_are_grouped(cli, workspace, tmp_path):
     assert listed == [[name, "run", "finished"] for name in ("bred-5", "bred-4", "mine [1]")]
 
 
+@pytest.mark.long
 def test_a_cancelled_study_and_one_that_loses_a_process_end_the_same(workspace):
     expected, study, queue = (
         contents(finished_study(workspace, "first", generations=9)),
@@ -158,6 +162,7 @@ def test_a_cancelled_study_and_one_that_loses_a_process_end_the_same(workspace):
     assert contents(study) == expected
 
 
+@pytest.mark.long
 def test_a_dask_cluster_gives_the_local_result_even_if_a_worker_is_killed(workspace, tmp_path, cli):
     expected = contents(finished_study(workspace, "local", generations=9))
     with ExitStack() as stack:

@@ -14,6 +14,8 @@ from ..support import finished_run
 
 expect.set_options(timeout=60_000)
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+# Emulating a GPU is slower than going without, and tabs in one process share compiled scripts.
+_SWITCHES = ["--disable-gpu", "--process-per-site"]
 
 
 @pytest.fixture(scope="package")
@@ -21,7 +23,7 @@ def browser():
     path = os.environ.get("GPGM_CHROMIUM") or next(filter(None, map(shutil.which, _NAMES)), None)
     with sync_playwright() as playwright:
         try:
-            launched = playwright.chromium.launch(executable_path=path)
+            launched = playwright.chromium.launch(executable_path=path, args=_SWITCHES)
         except Error:
             if os.environ.get("CI"):
                 raise
@@ -31,16 +33,20 @@ def browser():
 
 
 @pytest.fixture(scope="package")
-def context(browser):
+def context(browser, server):
     """One window, and one server, serve all tests, so that the scripts are compiled once."""
     context = browser.new_context(viewport={"width": 1440, "height": 900})
-    context.new_page()  # keeps the window open
+    context.set_default_timeout(60_000)
+    # A blank page of the same site keeps the window open, and the tabs' process alive.
+    context.new_page().goto(f"http://{HOST}:{server.effective_port}/")
     return context
 
 
 @pytest.fixture(scope="package")
 def server():
-    server = waitress.create_server(flask.Flask(__name__), host=HOST, port=0, threads=8)
+    blank = flask.Flask(__name__)
+    blank.get("/")(lambda: '<link rel="icon" href="data:,">')
+    server = waitress.create_server(blank, host=HOST, port=0, threads=8)
     threading.Thread(target=server.run, daemon=True).start()
     return server
 

@@ -73,7 +73,7 @@ def test_an_animation_job_survives_a_reload(page, address, run):
 
 
 def test_the_html_animation_plays_offline(page, workspace, tmp_path):
-    run = awkward_run(workspace, tmp_path)
+    run = awkward_run(workspace)
     open_run(run.name).export("animation", tmp_path / "a.html")
     page.goto((tmp_path / "a.html").as_uri())
     expect(page.locator(".gtitle")).to_contain_text(f"{run.name}, generation 0")

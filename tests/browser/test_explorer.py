@@ -262,8 +262,8 @@ def test_two_generations_and_two_runs_are_compared(page, address, run, workspace
     expect(page).not_to_have_url(re.compile("versus|compare"))
 
 
-def test_names_and_symbols_stay_text(page, address, workspace, tmp_path):
-    run = awkward_run(workspace, tmp_path)
+def test_names_and_symbols_stay_text(page, address, workspace):
+    run = awkward_run(workspace)
     page.goto(address + "?position=2&compare=true")
     expect(page.locator("#rival-title")).to_contain_text(run.name)
     symbols = {"=1+1", "<b>", "$x$"}
@@ -313,7 +313,6 @@ def test_ten_tabs_play_during_a_job_and_are_told_when_it_is_deleted(page, addres
     tabs = [page, *(page.context.new_page() for _ in range(9))]
     for tab in tabs:
         tab.goto(address + "?run=live&generation=0&speed=1")
-    for tab in tabs:
         expect(tab.locator("#network-title")).to_contain_text("Generation 0")
     queue.submit(run, workers=1)
     wait_for(lambda: len(run.finished()) > 4)
