@@ -17,7 +17,7 @@ from gpgm_core.trees.alphabet import Alphabet
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.positions import full_prototype
 
-METHOD = generation.Analyser(full_prototype(Alphabet(pagie_2d().symbols), 5, 63), Learning(), 0)
+ANALYSER = generation.Analyser(full_prototype(Alphabet(pagie_2d().symbols), 5, 63), Learning(), 0)
 PLANTED = (2, 48)  # positions 3 and 49, at depth 2 in opposite halves
 
 
@@ -25,7 +25,7 @@ def planted(population: Population, rng: np.random.Generator) -> Population:
     """Where both positions hold functions, the second copies the first half of the time."""
     nodes, positions = (
         population.nodes.copy(),
-        walks.locate(population.arities, METHOD.prototype.children),
+        walks.locate(population.arities, ANALYSER.prototype.children),
     )
     owners = np.repeat(np.arange(len(population.sizes)), population.sizes)
     first, second = (np.flatnonzero((positions == at) & (population.arities > 0)) for at in PLANTED)
@@ -40,10 +40,10 @@ def main() -> None:
         edges = flagged = found = 0
         for seed in range(20):
             population = next(evolve(pagie_2d(), Evolution.of(seed=seed, population=size)))
-            result = generation.analyse(0, population, METHOD._replace(seed=seed))
+            result = generation.analyse(0, population, ANALYSER._replace(seed=seed))
             edges, flagged = edges + len(result.edges), flagged + result.beyond_shape
             result = generation.analyse(
-                0, planted(population, np.random.default_rng(seed)), METHOD._replace(seed=seed)
+                0, planted(population, np.random.default_rng(seed)), ANALYSER._replace(seed=seed)
             )
             found += any(edge.beyond_shape and edge.pair == PLANTED for edge in result.edges)
         print(
@@ -53,12 +53,11 @@ def main() -> None:
     for treatment in ("crossover", "no-selection"):
         start, again = time.process_time(), 0.0
         for population in evolve(pagie_2d(), Evolution.of(treatment=treatment)):
-            result = generation.analyse(0, population, METHOD)
-            rows, before = (
-                generation.tabulate(population, METHOD.prototype).rows,
-                time.process_time(),
-            )
-            shape.beyond_shape(rows, METHOD.prototype, [edge[:2] for edge in result.edges], 0)
+            result = generation.analyse(0, population, ANALYSER)
+            rows = ANALYSER.tabulate(population).rows
+            arrows = [(edge.source, edge.target) for edge in result.edges]
+            before = time.process_time()
+            shape.beyond_shape(rows, ANALYSER.prototype, arrows, 0)
             again += time.process_time() - before
         print(
             f"{treatment}: the rule adds "

@@ -10,8 +10,8 @@ import flask
 from dash import Dash, html
 
 from gpgm_core.errors import GpgmError, describe
-from gpgm_core.exports import CATALOGUES, FIGURE, MODELS, SLOW
-from gpgm_core.exports.content import export, require
+from gpgm_core.exports.catalogue import CATALOGUES, FIGURE, MODELS, require
+from gpgm_core.exports.content import export
 from gpgm_core.jobs.tasks import Task, Tasks
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.store import Stored, Workspace
@@ -105,9 +105,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         query = flask.request.args
         try:
             subject, view = subject_view(workspace, query)
-            require(subject, what, extension)
-            if what in SLOW:
-                task = _export_task(subject, what, extension, view, query.get("ticket"))
+            if require(subject, what, extension).slow:
+                task = Task.exporting(subject, what, extension, view, query.get("ticket"))
                 outcome = tasks.collect(task)
                 if not isinstance(outcome, bytes):
                     return {"share": outcome}
@@ -121,17 +120,6 @@ def register(app: Dash, workspace: Workspace) -> None:
             "X-File-Name": _file_name(subject, what, extension, view),
         }
         return content, headers
-
-
-def _export_task(
-    subject: Stored,
-    what: str,
-    extension: str,
-    view: View,
-    ticket: str | None,
-) -> Task:
-    options = view.model_dump(exclude_defaults=True)
-    return Task.on(subject, "export", what=what, extension=extension, view=options, ticket=ticket)
 
 
 def _file_name(subject: Stored, what: str, extension: str, view: View) -> str:

@@ -10,12 +10,13 @@ import flask
 from dash import Dash
 
 from gpgm_core.errors import GpgmError, describe
-from gpgm_core.figures import study as study_figures
 from gpgm_core.figures.catalogue import TREES, figure_of
 from gpgm_core.figures.dark import darken_plotly, darkened
 from gpgm_core.figures.marks import DASHES, Size, Stroke
-from gpgm_core.figures.network import STROKES, type_counts
+from gpgm_core.figures.network import type_counts
 from gpgm_core.figures.on_screen import CONFIG, to_plotly
+from gpgm_core.figures.strokes import STROKES
+from gpgm_core.viewing import studies
 from gpgm_core.viewing.selection import rival_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
@@ -102,7 +103,7 @@ def _is_foreign(subject: Run | Study, what: str, view: View) -> bool:
 def _type_chips(subject: Run | Study, view: View, dark: bool) -> list[dict[str, Any]]:
     """Return the buttons above a network, each of which hides or shows one edge type."""
     if isinstance(subject, Study):
-        labels = {edge_type: edge_type for edge_type in study_figures.kinds(subject, view)}
+        labels = {edge_type: edge_type for edge_type in studies.edge_types(subject, view)}
     else:
         result = subject.result(view.generation)
         counts = type_counts(subject.prototype, result, view)

@@ -16,12 +16,14 @@ from gpgm_core.figures import comparison
 from gpgm_core.figures.catalogue import figure_of
 from gpgm_core.figures.on_screen import drawing_area, standalone
 from gpgm_core.jobs.queue import Queue
+from gpgm_core.measures import bounds
 from gpgm_core.networks.network import Network
 from gpgm_core.settings import Alignment, Focus, Learning, Pooling, keys, refuse_unknown
-from gpgm_core.viewing import selection
+from gpgm_core.viewing import generations
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.manifest import Derived
+from gpgm_core.workspace.measuring import known_record
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 from gpgm_core.workspace.study import Study
@@ -92,7 +94,6 @@ class _Stored(Generic[T]):
 
     def table(self, what: str = "summary", **view: Any) -> dict[str, list[Any]]:
         """Return a table or a figure's numbers by column, ready for ``pandas.DataFrame``."""
-        content.require(self._handle, what, "csv")
         return content.numbers(self._handle.now(), what, View.of(**view))
 
     def figure(self, what: str = "network", **view: Any) -> go.Figure:
@@ -159,12 +160,13 @@ class StoredRun(_Stored[Run]):
         """Return a generation's network, with any bound on its score that has been proved."""
         run = self._run
         result = run.result(generation)
+        certified = known_record(run, bounds.MEASURE, result.generation)
         return Network(
             score=result.score,
             edges=[(edge.source + 1, edge.target + 1) for edge in result.edges],
             compelled=[edge.compelled for edge in result.edges],
             screened=result.screened,
-            bound=run.bound(result.generation),
+            bound=certified.bound if certified else None,
         )
 
     def graph(self, generation: int | None = None) -> nx.DiGraph:
@@ -175,7 +177,7 @@ class StoredRun(_Stored[Run]):
     def aligned(self, generation: int | None = None) -> dict[int, list[str]]:
         """Return what a network was learned from: each position's label for every individual."""
         run = self._run
-        aligned = selection.aligned(run, run.result(generation).generation)
+        aligned = generations.aligned(run, run.result(generation).generation)
         individual_rows = aligned.rows[aligned.population.members]
         table = {}
         for index, labels in enumerate(run.prototype.labels):

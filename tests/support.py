@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import psutil
+import pytest
 from filelock import FileLock
 
 from gpgm_core.creating.runs import create_evolved, create_imported
@@ -142,6 +143,23 @@ def workers_of(workspace):
         for process, words in commands
         if {"gpgm_core.jobs.worker", str(workspace.root)} <= set(words)
     ]
+
+
+@contextmanager
+def read_only(workspace):
+    """Forbid writing to a workspace. Yield what to put before a command so that root obeys too."""
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    prefix = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if is_root else []
+    cannot_drop = is_root and (not shutil.which("setpriv") or subprocess.call([*prefix, "true"]))
+    if os.name == "nt" or cannot_drop:
+        pytest.skip("permissions cannot be made to bind here")
+    for path in (workspace.root, *workspace.root.rglob("*")):
+        path.chmod(0o500)
+    try:
+        yield prefix
+    finally:
+        for path in (workspace.root, *workspace.root.rglob("*")):
+            path.chmod(0o700)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from gpgm_core import GpgmError, learn_network, list_runs, open_run
-from gpgm_core.viewing import selection
+from gpgm_core.viewing import generations
 
 from .support import finished_run
 
@@ -66,7 +66,7 @@ def test_joint_tables_count_individuals(run):
 
 
 def test_witnesses_hold_pairs_that_are_commoner_than_chance(run, workspace):
-    sample = selection.aligned(workspace.run("small"), 1)
+    sample = generations.aligned(workspace.run("small"), 1)
     first, second = (pd.Series(run.aligned(1)[number]) for number in (2, 3))
     shown = [
         tuple(sample.prototype.labels[at][sample.rows[p, at]] for at in (1, 2))

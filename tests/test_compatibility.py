@@ -20,11 +20,11 @@ from app import gpgm
 from callbacks.shell import PAGES
 from gpgm_core import settings
 from gpgm_core.evolution.problems import PROBLEMS
-from gpgm_core.exports import CATALOGUES
+from gpgm_core.exports.catalogue import CATALOGUES
 from gpgm_core.exports.content import numbers
 from gpgm_core.jobs.queue import Queue
+from gpgm_core.measures import MEASURES
 from gpgm_core.viewing.view import View
-from gpgm_core.workspace.manifest import CHECKS
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
@@ -150,7 +150,9 @@ def held(workspace, name):
                 str(round(x, 6) if isinstance(x, float) else x) for x in values[-2:]
             )
     if isinstance(stored, Run):
-        found |= {check: stored.check(check, stored.generations[-1]) for check in CHECKS}
+        for measure in ("bounds", "stability", "held-out"):
+            record = stored.record(MEASURES[measure], stored.generations[-1])
+            found[measure] = record and record.model_dump()
         found["data"] = {
             column: values.tolist() for column, values in (stored.data() or {}).items()
         }

@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from gpgm_core import open_run
-from gpgm_core.exports import CATALOGUE
+from gpgm_core.exports.catalogue import CATALOGUE
 
 from .support import AWKWARD, awkward_run, finished_run, read_csv, texts
 

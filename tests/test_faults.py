@@ -24,6 +24,7 @@ from .support import (
     finished_run,
     finished_study,
     flags,
+    read_only,
     serving,
     stored_files,
     wait_for,
@@ -57,18 +58,9 @@ def test_a_full_disk_stops_a_run_with_one_message_and_it_resumes(cli, workspace,
 
 
 def test_a_read_only_workspace_can_be_seen_but_not_added_to(workspace, tmp_path):
-    unprivileged = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] * (
-        hasattr(os, "geteuid") and os.geteuid() == 0
-    )
-    if os.name == "nt" or (
-        unprivileged and (not shutil.which("setpriv") or subprocess.call([*unprivileged, "true"]))
-    ):
-        pytest.skip("permissions cannot be made to bind here")
     finished_run(workspace)
-    for path in (workspace.root, *workspace.root.rglob("*")):
-        path.chmod(0o500)
-    command = [*unprivileged, *GPGM]
-    try:
+    with read_only(workspace) as unprivileged:
+        command = [*unprivileged, *GPGM]
         refusal = subprocess.run([*command, "run", *flags(SMALL)], capture_output=True, text=True)
         assert (refusal.returncode, refusal.stderr[:24]) == (1, "Error: Permission denied")
         with (
@@ -76,9 +68,6 @@ def test_a_read_only_workspace_can_be_seen_but_not_added_to(workspace, tmp_path)
             urllib.request.urlopen(f"{address}figure/network?run=small") as answer,
         ):
             assert b"Generation 5" in answer.read()
-    finally:
-        for path in (workspace.root, *workspace.root.rglob("*")):
-            path.chmod(0o700)
 
 
 @pytest.mark.parametrize("name", ["networks/0002.json", "populations/0005.npz"])

@@ -13,7 +13,7 @@ from gpgm_core import GpgmError, enumerate_exact, expression_prior, sample, tree
 from gpgm_core.evolution.problems import pagie_2d
 from gpgm_core.mcmc import programs
 from gpgm_core.mcmc.cases import Cases
-from gpgm_core.mcmc.moves import CHANGED
+from gpgm_core.mcmc.records import CHANGED
 from gpgm_core.mcmc.stretches import Sampler
 from gpgm_core.mcmc.summary import summarise
 from gpgm_core.readers.tables import read_cases

@@ -10,7 +10,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from gpgm_core import BayesianTreeClassifier, open_run
 from gpgm_core.creating.samplings import create_sampling
-from gpgm_core.exports import SAMPLING_CATALOGUE
+from gpgm_core.exports.catalogue import SAMPLING_CATALOGUE
 from gpgm_core.jobs.queue import Queue
 
 from .support import read_csv, texts

@@ -11,7 +11,7 @@ import pytest
 from deap import gp
 
 from gpgm_core import open_run, record_deap
-from gpgm_core.analysis.generation import Analyser, analyse, tabulate
+from gpgm_core.analysis.generation import Analyser, analyse
 from gpgm_core.analysis.shape import shuffled_strengths
 from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import pagie_2d
@@ -38,7 +38,7 @@ def test_strengths_and_their_shuffles_match_a_plain_version():
         [(0, 2), (1, 2), (9, 2), (3, 4)],
         np.random.default_rng(0),
     )
-    rows = tabulate(random_programs(150), prototype).rows
+    rows = method(3).tabulate(random_programs(150)).rows
 
     def strengths(columns):
         return [

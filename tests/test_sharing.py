@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from gpgm_core import open_run, open_study
+from gpgm_core.measures import bounds
 from gpgm_core.workspace.store import Workspace
 
 from .support import SMALL, finished_run, finished_study, flags, stored_files
@@ -111,7 +112,7 @@ def with_fields(**fields):
 def test_a_file_that_is_not_ours_is_refused_whole(
     cli, workspace, tmp_path, ending, change, message
 ):
-    finished_run(workspace, generations=1).save_bound(1, 0.0)
+    finished_run(workspace, generations=1).save_record(bounds.MEASURE, 1, bounds.Bound(bound=0))
     cli("pack", "small", "--out=p.zip")
     with zipfile.ZipFile("p.zip") as good, zipfile.ZipFile("bad.zip", "w") as bad:
         for name in good.namelist():

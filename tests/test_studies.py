@@ -13,9 +13,9 @@ import pytest
 from distributed import Client
 
 from gpgm_core import open_study
-from gpgm_core.computing.executors import place
+from gpgm_core.computing.executors import executor_for
 from gpgm_core.errors import GpgmError
-from gpgm_core.exports import STUDY_CATALOGUE
+from gpgm_core.exports.catalogue import STUDY_CATALOGUE
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.workspace.store import Workspace
 
@@ -205,7 +205,7 @@ def test_a_dask_cluster_gives_the_local_result_even_if_a_worker_is_killed(worksp
         study = new_study(workspace, "hurt", generations=9)
         Queue(workspace).execute(study, None, lambda done: done >= 8 and workers[0].kill(), address)
         assert wait_for(lambda: workers[0].poll())
-        with place(1, address) as cluster, Client(address, set_as_default=False) as client:
+        with executor_for(1, address) as cluster, Client(address, set_as_default=False) as client:
             client.run(
                 setattr, metadata, "version", str.upper
             )  # as if another version had joined since

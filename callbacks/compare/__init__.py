@@ -9,8 +9,8 @@ from typing import Any
 from dash import Dash, Input, Output, State, dcc, html
 
 from gpgm_core.errors import GpgmError
-from gpgm_core.figures import study as figures
 from gpgm_core.jobs.queue import Queue
+from gpgm_core.viewing import studies
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.store import Workspace
 from gpgm_core.workspace.study import Study
@@ -82,7 +82,7 @@ def _tools(view: View) -> list[Any]:
 
 def _stores(study: Study, view: View, options: Options) -> list[Any]:
     """Return the browser's stores, which also tell it how to set the slider up for this study."""
-    ensemble = figures.ensemble(study, view)
+    ensemble = studies.ensemble(study, view)
     default_index = ensemble.index(None)
     opened = options | {
         "finished": len(study.finished),
@@ -126,5 +126,6 @@ def _reload_link(new_runs: int) -> html.A:
 def _read_newest_study(workspace: Workspace) -> None:
     """Fill the cache with the newest study, so that the first visit need not wait for it."""
     with suppress(GpgmError, OSError):
-        if studies := workspace.studies():
-            figures.ensemble(studies[0], View())
+        newest_first = workspace.studies()
+        if newest_first:
+            studies.ensemble(newest_first[0], View())

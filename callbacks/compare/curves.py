@@ -4,7 +4,8 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, html, no_update
 
-from gpgm_core.figures import study as figures
+from gpgm_core.figures.study_curves import STUDY_CURVES
+from gpgm_core.viewing import studies
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.store import Workspace
 from gpgm_core.workspace.study import Study
@@ -29,10 +30,10 @@ def lower_layout() -> html.Div:
 def _lower_curves(study: Study, view: View) -> list[html.Div]:
     type_cards = [
         _card(_BY_TYPE, f"type-{edge_type}", combine=edge_type)
-        for edge_type in figures.kinds(study, view)
+        for edge_type in studies.edge_types(study, view)
     ]
     shown_elsewhere = (*_UPPER, _BY_TYPE)
-    other_cards = [_card(what, what) for what in figures.CURVES if what not in shown_elsewhere]
+    other_cards = [_card(what, what) for what in STUDY_CURVES if what not in shown_elsewhere]
     return [
         html.Div(type_cards, className="curves small"),
         html.Div(other_cards, className="curves"),

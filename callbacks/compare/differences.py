@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 from dash import Dash, Input, Output, html, no_update
 
 from gpgm_core.analysis.tables import Columns
-from gpgm_core.figures import study as figures
+from gpgm_core.measures import COMPARED
 from gpgm_core.trees.edge_types import EDGE_TYPES
-from gpgm_core.viewing.view import MEASURES, View
+from gpgm_core.viewing import studies
+from gpgm_core.viewing.view import FILTERS, View
 from gpgm_core.workspace.store import Workspace
 from gpgm_core.workspace.study import Study
 
@@ -25,7 +26,6 @@ _ABOUT_TESTS = (
     "but not for your choice of measure and step."
 )
 _ABOUT_VALUES = "Each run's value. Click one to open the run."
-_FILTERS = ("hide", "min_strength", "beyond_shape")  # A link to a run keeps these options.
 
 
 class _RunValue(NamedTuple):
@@ -46,7 +46,7 @@ def layout(view: View) -> html.Section:
 
 
 def _measure_labels() -> dict[str, str]:
-    labels = {name: title for name, (title, _unit) in MEASURES.items()}
+    labels = {name: column.title for name, column in COMPARED.items()}
     for edge_type in EDGE_TYPES:
         if edge_type != "fitness":
             labels[edge_type] = f"Ratio of {edge_type}"
@@ -65,14 +65,14 @@ def register(app: Dash, workspace: Workspace) -> None:
         if step is None or options is None:
             return no_update
         study, view = study_view(workspace, options | {"generation": step})
-        ensemble = figures.ensemble(study, view)
-        tests = _tests_table(figures.differences(study, view))
+        ensemble = studies.ensemble(study, view)
+        tests = _tests_table(studies.treatment_tests(study, view))
 
-        link_options = {key: options[key] for key in _FILTERS if key in options}
+        link_options = {key: options[key] for key in FILTERS if key in options}
         generation = None if ensemble.levels else step  # A level of fitness is no generation.
         links = _links_by_treatment(study, view, link_options, generation)
 
-        title = f"Differences at {figures.step_name(ensemble, view)}"
+        title = f"Differences at {studies.step_name(ensemble, view)}"
         return title, tests, [html.Small(_ABOUT_VALUES), definitions(links)]
 
 
@@ -107,7 +107,7 @@ def _links_by_treatment(
     """Return links to the finished runs of each treatment that has any, lowest value first."""
     runs = sorted(_run_values(study, view), key=_unknown_last)
     links = {}
-    for treatment in figures.labels(study):
+    for treatment in study.manifest.labels:
         treated = [run for run in runs if run.treatment == treatment]
         if treated:
             links[treatment] = [_link(run, link_options, generation) for run in treated]
@@ -116,7 +116,7 @@ def _links_by_treatment(
 
 def _run_values(study: Study, view: View) -> list[_RunValue]:
     """Return each finished run's value of the view's measure, at the view's step."""
-    ensemble = figures.ensemble(study, view)
+    ensemble = studies.ensemble(study, view)
     step_index = ensemble.index(view.generation)
     values = ensemble.values(view.measure)[:, step_index]
     return [

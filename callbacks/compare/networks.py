@@ -2,7 +2,6 @@
 
 from dash import html
 
-from gpgm_core.figures import study as figures
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.study import Study
 
@@ -20,7 +19,7 @@ def layout(study: Study, view: View) -> html.Section:
         controls.strength(view),
         downloads.menu("network", catalogue="study"),
     )
-    treatments = figures.labels(study)
+    treatments = study.manifest.labels
     panels = [_panel(index, treatment) for index, treatment in enumerate(treatments)]
     parts = [top, type_chips(), legend("network"), html.Div(panels, className="panels")]
     return html.Section(parts, className="card")

@@ -30,7 +30,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     timeline = run.finished()
     status = queue.status(run)
     if view.generation not in timeline:  # The address may have kept it from another run.
-        view = view.model_copy(update={"generation": None})
+        view = view.but(generation=None)
     if timeline:  # An address that names what the run lacks is refused here, once.
         selection.check(run, view)
 
@@ -47,7 +47,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         html.Div([network_card, details.layout()], className="stage"),
         controls.transport(view),
         curves.layout(),
-        curves.model_layout(checks.held_out()),
+        curves.model_layout(checks.cards()),
         programs.layout(),
         *browser.stores(options, timeline),
         dcc.Store(id="stage", data=_stage_of(run)),

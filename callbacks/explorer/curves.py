@@ -1,5 +1,7 @@
 """The curves under the network."""
 
+from typing import Any
+
 from dash import html
 
 from gpgm_core.figures.curves import CURVES
@@ -8,44 +10,42 @@ from gpgm_core.trees.edge_types import EDGE_TYPES
 from .. import controls, downloads
 from ..components import figure_card, plot
 
-_SAMPLES = ("sample-sizes", "sample-fitness")
-_SHOWN = [
-    name for name in CURVES if name not in ("symbols", "edge-history", *_SAMPLES)
-]  # two belong to a selection
+_OF_DRAWN_PROGRAMS = ("sample-sizes", "sample-fitness")
+_OF_A_SELECTION = ("symbols", "edge-history")
+_NOT_OVER_TIME = ("node-degrees", *_OF_DRAWN_PROGRAMS)
 
 
 def layout() -> html.Div:
-    return html.Div(list(map(_card, _SHOWN)), className="curves")
+    elsewhere = (*_OF_A_SELECTION, *_OF_DRAWN_PROGRAMS)
+    return html.Div([_card(name) for name in CURVES if name not in elsewhere], className="curves")
 
 
-def model_layout(held_out: html.Section) -> html.Div:
+def model_layout(checks: list[html.Section]) -> html.Div:
+    """The cards that check the model: these, and then the programs drawn from it."""
+    hint = "Compare programs drawn from this generation's network with the real ones"
     heading = [
         html.H2("Programs drawn from the network"),
-        controls.switch(
-            "Draw",
-            "draw",
-            "true",
-            "Compare programs drawn from this generation's network with the real ones",
-        ),
+        controls.switch("Draw", "draw", "true", hint),
         downloads.menu("samples"),
     ]
-    about = html.P(
-        "If the network has caught the population, its programs match the real ones.",
-        className="muted",
+    about = "If the network has caught the population, its programs match the real ones."
+    drawing = html.Section(
+        [html.Div(heading, className="heading"), html.P(about, className="muted")],
+        className="card",
     )
-    first = html.Section([html.Div(heading, className="heading"), about], className="card")
-    return html.Div(
-        [held_out, first, *(_card(name, "when-drawing") for name in _SAMPLES)],
-        className="curves model",
-    )
+    figures = [_card(name, "when-drawing") for name in _OF_DRAWN_PROGRAMS]
+    return html.Div([*checks, drawing, *figures], className="curves model")
 
 
 def _card(name: str, class_name: str = "") -> html.Section:
-    choices = html.Div(
-        [controls.switch(kind, "combine", kind) for kind in EDGE_TYPES[:-1]], className="sheet"
-    )
-    combine = html.Details([html.Summary("Combine"), choices], className="menu")
-    figure = plot(name, "curve" if name in ("node-degrees", *_SAMPLES) else "curve timed")
-    return figure_card(
-        figure, *[combine] * (name == "edge-types"), downloads.menu(name), class_name=class_name
-    )
+    figure = plot(name, "curve" if name in _NOT_OVER_TIME else "curve timed")
+    tools: list[Any] = [downloads.menu(name)]
+    if name == "edge-types":
+        tools.insert(0, _combine_menu())
+    return figure_card(figure, *tools, class_name=class_name)
+
+
+def _combine_menu() -> html.Details:
+    switches = [controls.switch(kind, "combine", kind) for kind in EDGE_TYPES if kind != "fitness"]
+    sheet = html.Div(switches, className="sheet")
+    return html.Details([html.Summary("Combine"), sheet], className="menu")

@@ -8,7 +8,7 @@ from dash import Dash, Input, Output, html
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import counted
-from gpgm_core.viewing import selection
+from gpgm_core.viewing import generations
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.store import Workspace
 
@@ -56,7 +56,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     )
     def show(generation: int, options: Options) -> tuple[str, list[Any], html.Div]:
         run, view = view_at(workspace, options, generation)
-        aligned = selection.aligned(run, generation)
+        aligned = generations.aligned(run, generation)
         order = _order_in(options)
         ranked = aligned.ranked(order.column, order.reverse)
 

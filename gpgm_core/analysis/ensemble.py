@@ -2,145 +2,176 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from gpgm_core.analysis.series import SUMMARY, Series
+from gpgm_core.analysis.result import Pair
 from gpgm_core.errors import GpgmError
 from gpgm_core.trees.edge_types import EDGE_TYPES, possible_pairs
 from gpgm_core.trees.paths import Path
 
 _LEVELS = 41
+_ABSENT = -1  # in place of a run's row, at a step that the run does not have
 
 
 class Member(NamedTuple):
+    """One of the runs.
+
+    Attributes:
+        edges: The edges that count, as in a ``Series``.
+        column: Returns a column of the run's summary, by its name.
+    """
+
     treatment: str
     seed: int
     name: str
-    series: Series
+    edges: np.ndarray
+    column: Callable[[str], np.ndarray]
     paths: tuple[Path, ...]
     higher_is_better: bool
     unit: str
 
+    @property
+    def generations(self) -> np.ndarray:
+        return self.column("generation").astype(int)
+
 
 class Ensemble:
-    """Steps are generations or, if ``align`` names a fitness, levels of it: a run is at a level in the first
-    generation that reaches it. ``shown`` picks the edges that count."""
+    """Runs side by side.
 
-    def __init__(
-        self, members: Sequence[Member], align: str, shown: Callable[[np.ndarray], np.ndarray]
-    ) -> None:
-        self.members, self._shown = members, shown
-        self.paths = tuple(
-            sorted({path for paths in {member.paths for member in members} for path in paths})
-        )
+    The steps are generations or, if ``align`` names a fitness, levels of that fitness. A run is at
+    a level in the first generation that reaches it.
+    """
+
+    def __init__(self, members: Sequence[Member], align: str) -> None:
+        self.members = members
+        trees = {member.paths for member in members}
+        self.paths = tuple(sorted({path for paths in trees for path in paths}))
+        common = {path: position for position, path in enumerate(self.paths)}
+        self._common = {paths: np.array([common[path] for path in paths]) for paths in trees}
+
         self.levels: list[float] = []
         if align == "generation":
-            found = [member.series.summary["generation"].astype(int) for member in members]
-            self.steps: list[int] = np.unique(np.concatenate(found)).tolist()
-            rows = [
-                np.where(np.isin(self.steps, own), np.searchsorted(own, self.steps), -1)
-                for own in found
-            ]
+            self.steps, rows = _align_by_generation(members)
         else:
-            rows = self._by_fitness(align.replace("-", "_"))
+            self.levels, rows = _align_by_fitness(members, align.replace("-", "_"))
             self.steps = list(range(len(self.levels)))
-        self._rows = np.array(rows)  # [run, step]: the row of the run's summary, or -1
+        self._rows = np.array(rows)  # [run, step]: the row of the run's summary
 
     def by_treatment(self, values: np.ndarray) -> dict[str, np.ndarray]:
         """Split ``values[run]``."""
-        names = np.array([member.treatment for member in self.members])
-        return {name: values[names == name] for name in dict.fromkeys(names.tolist())}
+        treatments = np.array([member.treatment for member in self.members])
+        return {name: values[treatments == name] for name in dict.fromkeys(treatments.tolist())}
 
     def index(self, step: int | None) -> int:
-        """Return a step's place: by default the middle level, or the last generation that most treatments reach."""
+        """Return a step's place among the steps.
+
+        The default is the middle level, or the last generation that the most treatments reach.
+        """
         if step is None:
-            present = np.sum(
-                [own.any(axis=0) for own in self.by_treatment(self._rows >= 0).values()], axis=0
-            )
-            return (
-                len(self.steps) // 2
-                if self.levels
-                else int(np.flatnonzero(present == present.max())[-1])
-            )
+            return len(self.steps) // 2 if self.levels else self._last_well_reached()
         if step not in self.steps:
             kind = "level" if self.levels else "generation"
-            raise GpgmError(
-                f"The study has no {kind} {step}. They go from {self.steps[0]} to {self.steps[-1]}."
-            )
+            span = f"{self.steps[0]} to {self.steps[-1]}"
+            raise GpgmError(f"The study has no {kind} {step}. They go from {span}.")
         return self.steps.index(step)
 
+    def _last_well_reached(self) -> int:
+        present = self.by_treatment(self._rows != _ABSENT)
+        treatments = np.sum([runs.any(axis=0) for runs in present.values()], axis=0)
+        return int(np.flatnonzero(treatments == treatments.max())[-1])
+
     def values(self, measure: str) -> np.ndarray:
-        """Return ``[run, step]`` for the edges, a column of the summary, or the ratio of types joined by " + "."""
-        found = []
-        for member, edges, rows in zip(self.members, self._edges, self._rows, strict=True):
-            summary, kinds = member.series.summary, measure.split(" + ")
-            if measure in (SUMMARY.names or ()):
-                own = summary[measure]
-            elif measure == "edges":
-                own = np.bincount(edges["step"], minlength=len(summary))
-            elif measure == "beyond_shape":
-                own = np.bincount(edges["step"][edges["beyond_shape"]], minlength=len(summary))
-            else:
-                chosen = np.array([kind in kinds for kind in EDGE_TYPES])[edges["type"]]
-                pairs = sum(possible_pairs(member.paths)[kind] for kind in kinds)
-                own = np.bincount(edges["step"][chosen], minlength=len(summary)) / (pairs or np.nan)
-            found.append(np.append(own, np.nan)[rows])
-        return np.array(found)
+        """Return ``[run, step]``, with NaN where a run lacks the step.
+
+        ``measure`` is a column of the summary or, for their ratio, edge types joined by " + ".
+        """
+        values = []
+        for member, rows in zip(self.members, self._rows, strict=True):
+            by_row = _by_generation(member, measure)
+            values.append(np.where(rows == _ABSENT, np.nan, by_row[rows]))
+        return np.array(values)
 
     def degrees(self) -> np.ndarray:
-        """Return ``[run, position]``: the edges at each position, on average over the run's generations."""
-        found = np.full((len(self.members), len(self.paths)), np.nan)
-        for row, member, edges in zip(found, self.members, self._edges, strict=True):
-            ends = np.bincount(
-                np.concatenate([edges["first"], edges["second"]]), minlength=len(member.paths)
-            )
-            row[self._numbers[member.paths]] = ends / len(member.series.summary)
-        return found
+        """Return ``[run, position]``: a position's edges, on average over the run's generations."""
+        degrees = np.full((len(self.members), len(self.paths)), np.nan)
+        for index, member in enumerate(self.members):
+            ends = np.concatenate([member.edges["first"], member.edges["second"]])
+            totals = np.bincount(ends, minlength=len(member.paths))
+            degrees[index, self._common[member.paths]] = totals / len(member.generations)
+        return degrees
 
-    def consensus(self, treatment: str, index: int) -> tuple[Counter[tuple[int, int]], int]:
-        """Count the treatment's runs that have each edge at a step, direction aside, and those that have the step."""
-        counts: Counter[tuple[int, int]] = Counter()
+    def consensus(self, treatment: str, index: int) -> tuple[Counter[Pair], int]:
+        """Return how many of a treatment's runs have each edge at a step, and how many have it."""
+        counts: Counter[Pair] = Counter()
         runs = 0
-        for member, edges, row in zip(self.members, self._edges, self._rows[:, index], strict=True):
-            if member.treatment == treatment and row >= 0:
-                now, number = edges[edges["step"] == row], self._numbers[member.paths]
-                counts.update(
-                    zip(number[now["first"]].tolist(), number[now["second"]].tolist(), strict=True)
-                )
-                runs += 1
+        for member, row in zip(self.members, self._rows[:, index], strict=True):
+            if member.treatment != treatment or row == _ABSENT:
+                continue
+            edges = member.edges[member.edges["step"] == row]
+            common = self._common[member.paths]
+            firsts = common[edges["first"]].tolist()
+            seconds = common[edges["second"]].tolist()
+            counts.update(zip(firsts, seconds, strict=True))
+            runs += 1
         return counts, runs
 
-    @cached_property
-    def _edges(self) -> list[np.ndarray]:
-        return [member.series.edges[self._shown(member.series.edges)] for member in self.members]
 
-    @cached_property
-    def _numbers(self) -> dict[tuple[Path, ...], np.ndarray]:
-        number = {path: at for at, path in enumerate(self.paths)}
-        return {
-            paths: np.array([number[path] for path in paths])
-            for paths in {member.paths for member in self.members}
-        }
+def _by_generation(member: Member, measure: str) -> np.ndarray:
+    """Return a run's values. Those about edges are counted here, so that filters apply to them."""
 
-    def _by_fitness(self, column: str) -> list[np.ndarray]:
-        """The levels run from the worst start to the best end, in equal ratios if all are positive."""
-        if len(directions := {member.higher_is_better for member in self.members}) > 1:
-            raise GpgmError(
-                "These runs cannot be aligned by fitness: higher is better in some, and lower in others."
-            )
-        sign = -1 if directions.pop() else 1
-        reached = [
-            np.fmin.accumulate(sign * member.series.summary[column]) for member in self.members
-        ]
-        known = sign * np.sort(np.concatenate(reached))
-        if not len(known := known[np.isfinite(known)]):
-            raise GpgmError("These runs cannot be aligned by fitness, as they have none.")
-        levels = (np.geomspace if known.min() > 0 else np.linspace)(
-            known[-1], known[0], _LEVELS if np.ptp(known) else 1
+    def count(edges: np.ndarray) -> np.ndarray:
+        return np.bincount(edges["step"], minlength=len(member.generations))
+
+    edges = member.edges
+    if measure == "edges":
+        return count(edges)
+    if measure == "beyond_shape":
+        return count(edges[edges["beyond_shape"]])
+    kinds = measure.split(" + ")
+    if set(kinds) <= set(EDGE_TYPES):
+        codes = [EDGE_TYPES.index(kind) for kind in kinds]
+        pairs = sum(possible_pairs(member.paths)[kind] for kind in kinds)
+        return count(edges[np.isin(edges["type"], codes)]) / (pairs or np.nan)
+    return member.column(measure)
+
+
+def _align_by_generation(members: Sequence[Member]) -> tuple[list[int], list[np.ndarray]]:
+    """Return the generations that any run has, and each run's row for each of them."""
+    steps = np.unique(np.concatenate([member.generations for member in members]))
+    rows = []
+    for member in members:
+        has_step = np.isin(steps, member.generations)
+        rows.append(np.where(has_step, np.searchsorted(member.generations, steps), _ABSENT))
+    return steps.tolist(), rows
+
+
+def _align_by_fitness(
+    members: Sequence[Member], column: str
+) -> tuple[list[float], list[np.ndarray]]:
+    """Return levels of fitness, and each run's row for each of them.
+
+    The levels go from the worst start to the best end, in equal ratios if all are positive.
+    """
+    directions = {member.higher_is_better for member in members}
+    if len(directions) > 1:
+        raise GpgmError(
+            "These runs cannot be aligned by fitness: "
+            "higher is better in some, and lower in others."
         )
-        self.levels = levels.tolist()
-        at_level = (own[:, None] <= sign * levels for own in reached)
-        return [np.where(there.any(axis=0), there.argmax(axis=0), -1) for there in at_level]
+    sign = -1 if directions.pop() else 1
+    least_errors = [np.fmin.accumulate(sign * member.column(column)) for member in members]
+    best_first = sign * np.sort(np.concatenate(least_errors))
+    best_first = best_first[np.isfinite(best_first)]
+    if not len(best_first):
+        raise GpgmError("These runs cannot be aligned by fitness, as they have none.")
+
+    spaced = np.geomspace if best_first.min() > 0 else np.linspace
+    count = _LEVELS if np.ptp(best_first) else 1
+    levels = spaced(best_first[-1], best_first[0], count)
+    rows = []
+    for errors in least_errors:
+        reached = errors[:, None] <= sign * levels  # [row, level]
+        rows.append(np.where(reached.any(axis=0), reached.argmax(axis=0), _ABSENT))
+    return levels.tolist(), rows

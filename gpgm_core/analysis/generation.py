@@ -1,21 +1,23 @@
-"""Everything that is learned and measured on one generation."""
+"""Learning one generation's network, and summarising its programs."""
 
 from typing import NamedTuple
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
 
 from gpgm_core.analysis.focus import focused
+from gpgm_core.analysis.result import Edge, Result
 from gpgm_core.analysis.shape import beyond_shape
 from gpgm_core.networks.learn import learn
+from gpgm_core.networks.network import Network
 from gpgm_core.networks.table import Table
 from gpgm_core.settings import Focus, Learning
+from gpgm_core.trees.paths import FITNESS
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.prototype import Prototype
 
 
 class Analyser(NamedTuple):
-    """All that decides a generation's result, beside its programs."""
+    """Treats each generation of a run alike: picks its individuals, aligns them and learns."""
 
     prototype: Prototype
     learning: Learning
@@ -24,114 +26,81 @@ class Analyser(NamedTuple):
     focus: Focus = Focus()
 
     def focused(self, population: Population) -> Population:
+        """Return the individuals that the run's settings ask to analyse."""
         return focused(population, self.focus, self.higher_is_better)
 
+    def tabulate(self, population: Population) -> Table:
+        """Align a population: one column per position, and one row per individual."""
+        states = [len(declared) for declared in self.prototype.states]
+        return Table.of(self.prototype.align(population), states, population.copies)
 
-class Edge(NamedTuple):
-    """An arrow between two positions. Its strength is their mutual information, in bits, given the
-    target's other network parents."""
-
-    source: int
-    target: int
-    strength: float
-    compelled: bool
-    beyond_shape: bool
-
-    @property
-    def pair(self) -> tuple[int, int]:
-        """The two positions, whichever way the arrow points. Edges are compared by this."""
-        return min(self.source, self.target), max(self.source, self.target)
+    def learn(self, table: Table) -> Network:
+        depths = [len(path) for path in self.prototype.paths]
+        return learn(table, self.learning, self.seed, depths)
 
 
-class Result(BaseModel):
-    """A generation's network and summary. A fitness is None where it is missing or not finite."""
-
-    model_config = ConfigDict(frozen=True)
-
-    generation: int
-    score: float
-    edges: tuple[Edge, ...]
-    screened: bool
-    individuals: int
-    distinct: int
-    mean_size: float
-    best_fitness: float | None
-    median_fitness: float | None
-    left_out: float  # the share of nodes that lie outside the prototype tree
-    counts: tuple[tuple[int, ...], ...]  # individuals, by position and declared state
-
-    @property
-    def pairs(self) -> set[tuple[int, int]]:
-        return {edge.pair for edge in self.edges}
-
-    @property
-    def beyond_shape(self) -> int:
-        return sum(edge.beyond_shape for edge in self.edges)
-
-    def is_constant(self, position: int) -> bool:
-        return self.individuals in self.counts[position]
-
-    def touches_constant(self, edge: Edge) -> bool:
-        return self.is_constant(edge.source) or self.is_constant(edge.target)
-
-    def parents(self, position: int) -> list[int]:
-        return [edge.source for edge in self.edges if edge.target == position]
-
-
-def tabulate(population: Population, prototype: Prototype) -> Table:
-    """Align a population: one column per position, and one row per individual."""
-    return Table.of(
-        prototype.align(population), list(map(len, prototype.states)), population.copies
-    )
-
-
-def analyse(generation: int, population: Population, method: Analyser) -> Result:
+def analyse(generation: int, population: Population, analyser: Analyser) -> Result:
     """Learn a generation's network. The result depends on the programs, but not on their order."""
-    prototype, population = method.prototype, method.focused(population)
-    table = tabulate(population, prototype)
-    network = learn(table, method.learning, method.seed, list(map(len, prototype.paths)))
-    edges = []
-    beyond = beyond_shape(table.rows, prototype, network.edges, method.seed)
-    for (source, target), *flags in zip(network.edges, network.compelled, beyond, strict=True):
-        others = [other for other, child in network.edges if child == target and other != source]
-        edges.append(Edge(source, target, table.information(source, target, others), *flags))
-    counts = [
-        np.bincount(column, table.weights, states).astype(int).tolist()
-        for column, states in zip(table.rows.T, table.declared, strict=True)
-    ]
+    population = analyser.focused(population)
+    table = analyser.tabulate(population)
+    network = analyser.learn(table)
+    counts = _state_counts(table)
     nodes = int(population.sizes @ population.copies)
-    inside = len(population) + sum(
-        sum(count[:-1]) for count in counts[1 : len(counts) - bool(prototype.classes)]
-    )
+    nodes_inside = _nodes_inside(analyser.prototype, counts)
     fitness = population.fitness[~np.isnan(population.fitness)]
-    best = max if method.higher_is_better else min
     return Result(
         generation=generation,
         score=network.score,
-        edges=tuple(edges),
+        edges=_edges(network, table, analyser),
         screened=network.screened,
         individuals=len(population),
         distinct=len(population.sizes),
         mean_size=nodes / len(population),
-        best_fitness=best(fitness[np.isfinite(fitness)].tolist(), default=None),
-        median_fitness=_finite(np.median(fitness)) if len(fitness) else None,
-        left_out=1 - inside / nodes,
-        counts=tuple(map(tuple, counts)),
+        best_fitness=_best(fitness, analyser.higher_is_better),
+        median_fitness=_median(fitness),
+        left_out=1 - nodes_inside / nodes,
+        counts=counts,
     )
 
 
-def _finite(value: float) -> float | None:
-    return float(value) if np.isfinite(value) else None
+def _edges(network: Network, table: Table, analyser: Analyser) -> tuple[Edge, ...]:
+    verdicts = beyond_shape(table.rows, analyser.prototype, network.edges, analyser.seed)
+    edges = []
+    for arrow, compelled, beyond in zip(network.edges, network.compelled, verdicts, strict=True):
+        source, target = arrow
+        others = [other for other, child in network.edges if child == target and other != source]
+        strength = table.information(source, target, others)
+        edges.append(Edge(source, target, strength, compelled, beyond))
+    return tuple(edges)
 
 
-def upper_bound(population: Population, method: Analyser, seconds: float) -> float:
-    """Return a score that no network for this generation exceeds."""
-    memetic = method.learning.model_copy(update={"search": "memetic"})
-    bound = learn(
-        tabulate(method.focused(population), method.prototype),
-        memetic,
-        method.seed,
-        certify=seconds,
-    ).bound
-    assert bound is not None
-    return bound
+def _state_counts(table: Table) -> tuple[tuple[int, ...], ...]:
+    """Count the individuals by position and declared state."""
+    counts = []
+    for column, states in zip(table.rows.T, table.declared, strict=True):
+        individuals = np.bincount(column, table.weights, states).astype(int)
+        counts.append(tuple(individuals.tolist()))
+    return tuple(counts)
+
+
+def _nodes_inside(prototype: Prototype, counts: tuple[tuple[int, ...], ...]) -> int:
+    """Count the nodes, over all individuals, that lie at a position of the prototype tree."""
+    nodes = sum(counts[0])
+    for path, by_state in zip(prototype.paths[1:], counts[1:], strict=True):
+        if path != FITNESS:
+            nodes += sum(by_state[:-1])  # the last state is the padding
+    return nodes
+
+
+def _best(fitness: np.ndarray, higher_is_better: bool) -> float | None:
+    finite = fitness[np.isfinite(fitness)]
+    if not len(finite):
+        return None
+    return float(finite.max() if higher_is_better else finite.min())
+
+
+def _median(fitness: np.ndarray) -> float | None:
+    if not len(fitness):
+        return None
+    median = float(np.median(fitness))
+    return median if np.isfinite(median) else None

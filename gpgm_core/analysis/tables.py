@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from gpgm_core.analysis.aligned import AlignedPopulation
-from gpgm_core.analysis.generation import Result
+from gpgm_core.analysis.result import Result
 from gpgm_core.networks.model import Model
 from gpgm_core.trees.edge_types import possible_pairs
 from gpgm_core.trees.prototype import Prototype
 
 Columns = dict[str, list[Any]]
 
-_SUMMARY = (
+_SUMMARY_FIELDS = (
     "score",
     "best_fitness",
     "median_fitness",
@@ -25,143 +25,165 @@ _SUMMARY = (
     "screened",
     "beyond_shape",
 )
+_EDGE_COLUMNS = (
+    "generation",
+    "source",
+    "target",
+    "type",
+    "strength",
+    "beyond_shape",
+    "constant",
+    "compelled",
+)
 
 
 def columns_of(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Columns:
     rows = list(rows)
-    return {name: [row[at] for row in rows] for at, name in enumerate(names)}
+    return {name: [row[index] for row in rows] for index, name in enumerate(names)}
 
 
 def summary(results: Sequence[Result]) -> Columns:
-    rows = ((r.generation, len(r.edges), *(getattr(r, name) for name in _SUMMARY)) for r in results)
-    return columns_of(("generation", "edges", *_SUMMARY), rows)
+    """The columns of the summary that come with the networks. Measures add theirs after these."""
+    columns: Columns = {
+        "generation": [result.generation for result in results],
+        "edges": [len(result.edges) for result in results],
+    }
+    for name in _SUMMARY_FIELDS:
+        columns[name] = [getattr(result, name) for result in results]
+    return columns
 
 
 def edges(prototype: Prototype, results: Sequence[Result]) -> Columns:
-    rows = (
+    rows = [
         (
-            r.generation,
-            e.source + 1,
-            e.target + 1,
-            prototype.edge_type(*e.pair),
-            e.strength,
-            e.beyond_shape,
-            r.touches_constant(e),
-            e.compelled,
+            result.generation,
+            edge.source + 1,
+            edge.target + 1,
+            prototype.edge_type(*edge.pair),
+            edge.strength,
+            edge.beyond_shape,
+            result.touches_constant(edge),
+            edge.compelled,
         )
-        for r in results
-        for e in r.edges
-    )
-    return columns_of(
-        (
-            "generation",
-            "source",
-            "target",
-            "type",
-            "strength",
-            "beyond_shape",
-            "constant",
-            "compelled",
-        ),
-        rows,
-    )
+        for result in results
+        for edge in result.edges
+    ]
+    return columns_of(_EDGE_COLUMNS, rows)
+
+
+def type_counts(prototype: Prototype, result: Result) -> Counter[str]:
+    """Count a network's edges by their type."""
+    return Counter(prototype.edge_type(*edge.pair) for edge in result.edges)
 
 
 def ratios(
     prototype: Prototype, results: Sequence[Result], groups: Sequence[Sequence[str]]
 ) -> Columns:
-    """Each group of types' edges over its possible pairs. A group that the tree has no pair for is left out."""
+    """For each group of edge types, its edges over the pairs of positions that could have one.
+
+    A group for which the tree has no such pair is left out.
+    """
     possible = possible_pairs(prototype.paths)
-    found = [
-        Counter(prototype.edge_type(*edge.pair) for edge in result.edges) for result in results
-    ]
-    return {"generation": [result.generation for result in results]} | {
-        " + ".join(group): [sum(counts[kind] for kind in group) / pairs for counts in found]
-        for group in groups
-        if (pairs := sum(possible[kind] for kind in group))
-    }
+    counted = [type_counts(prototype, result) for result in results]
+    columns: Columns = {"generation": [result.generation for result in results]}
+    for group in groups:
+        pairs = sum(possible[kind] for kind in group)
+        if pairs:
+            in_group = [sum(counts[kind] for kind in group) for counts in counted]
+            columns[" + ".join(group)] = [count / pairs for count in in_group]
+    return columns
 
 
 def degrees(prototype: Prototype, results: Sequence[Result], current: Result) -> Columns:
-    """The edges at each position: their mean and standard deviation over generations, and in one generation."""
-    counts = np.array(
-        [
-            np.bincount(np.array(list(r.pairs), int).ravel(), minlength=len(prototype))
-            for r in (*results, current)
-        ]
-    )
+    """The edges at each position: their mean and deviation over the run, and in one generation."""
+
+    def edges_at_positions(result: Result) -> np.ndarray:
+        ends = np.array(list(result.pairs), int).ravel()
+        return np.bincount(ends, minlength=len(prototype))
+
+    by_generation = np.array([edges_at_positions(result) for result in results])
+    mean = by_generation.mean(axis=0)
+    other_positions = max(len(prototype) - 1, 1)
     return {
         "position": list(range(1, len(prototype) + 1)),
-        "depth": list(map(len, prototype.paths)),
-        "mean": counts[:-1].mean(axis=0).tolist(),
-        "sd": counts[:-1].std(axis=0).tolist(),
-        "mean_ratio": (counts[:-1].mean(axis=0) / max(len(prototype) - 1, 1)).tolist(),
-        "in_generation": counts[-1].tolist(),
+        "depth": [len(path) for path in prototype.paths],
+        "mean": mean.tolist(),
+        "sd": by_generation.std(axis=0).tolist(),
+        "mean_ratio": (mean / other_positions).tolist(),
+        "in_generation": edges_at_positions(current).tolist(),
     }
 
 
 def entropies(results: Sequence[Result]) -> Columns:
     """The entropy of each position in bits, with the padding counted as a state."""
-
-    def bits(counts: tuple[int, ...], total: int) -> float:
-        shares = np.array([count for count in counts if count]) / total
-        return float(shares @ np.log2(1 / shares))
-
-    rows = (
-        (r.generation, at, bits(c, r.individuals))
-        for r in results
-        for at, c in enumerate(r.counts, 1)
-    )
+    rows = []
+    for result in results:
+        for number, counts in enumerate(result.counts, 1):
+            shares = np.array([count for count in counts if count]) / result.individuals
+            bits = float(shares @ np.log2(1 / shares))
+            rows.append((result.generation, number, bits))
     return columns_of(("generation", "position", "entropy"), rows)
 
 
 def symbols(prototype: Prototype, results: Sequence[Result], position: int) -> Columns:
-    rows = (
-        (result.generation, label, count / result.individuals)
-        for result in results
-        for label, count in zip(prototype.labels[position], result.counts[position], strict=True)
-    )
+    """The share of each of a position's states, in each generation."""
+    rows = []
+    for result in results:
+        for label, count in zip(prototype.labels[position], result.counts[position], strict=True):
+            rows.append((result.generation, label, count / result.individuals))
     return columns_of(("generation", "symbol", "share"), rows)
 
 
-def joint(sample: AlignedPopulation, positions: Sequence[int]) -> Columns:
+def joint(aligned: AlignedPopulation, positions: Sequence[int]) -> Columns:
     """Individuals by their states at these positions, for the combinations that occur."""
-    counts, labels = (
-        sample.counts(positions),
-        [sample.prototype.labels[position] for position in positions],
-    )
-    rows = (
-        (*map(tuple.__getitem__, labels, cell), int(counts[*cell]))
-        for cell in np.argwhere(counts).tolist()
-    )
-    return columns_of((*(f"n{position + 1}" for position in positions), "individuals"), rows)
+    counts = aligned.counts(positions)
+    rows = []
+    for states in _occurring(counts):
+        labels = _labels(aligned.prototype, positions, states)
+        rows.append((*labels, int(counts[states])))
+    return columns_of((*_variable_names(positions), "individuals"), rows)
 
 
-def probabilities(sample: AlignedPopulation, model: Model, position: int) -> Columns:
-    """A position's probability table, for the states of its network parents that occur, commonest first."""
+def probabilities(aligned: AlignedPopulation, model: Model, position: int) -> Columns:
+    """A position's probability table, for the states of its network parents that occur.
+
+    The commonest of those come first.
+    """
     parents = model.parents[position]
-    table, seen = model.probabilities(position), sample.counts([*parents, position]).sum(-1)
-    labels = sample.prototype.labels
-    rows = (
+    chances = model.probabilities(position)
+    individuals = aligned.counts([*parents, position]).sum(axis=-1)
+    rows = []
+    for states in sorted(_occurring(individuals), key=lambda states: -individuals[states]):
+        labels = _labels(aligned.prototype, parents, states)
+        rows.append((*labels, int(individuals[states]), *chances[states].tolist()))
+    outcomes = [f"P({label})" for label in aligned.prototype.labels[position]]
+    return columns_of((*_variable_names(parents), "individuals", *outcomes), rows)
+
+
+def programs(aligned: AlignedPopulation, chosen: Iterable[int]) -> Columns:
+    copies = aligned.population.copies
+    sizes = aligned.population.sizes
+    rows = [
         (
-            *(labels[parent][state] for parent, state in zip(parents, cell, strict=True)),
-            int(seen[cell]),
-            *table[cell].tolist(),
+            program + 1,
+            float(aligned.fitness[program]),
+            int(sizes[program]),
+            int(copies[program]),
+            aligned.text(program),
         )
-        for cell in sorted(map(tuple, np.argwhere(seen).tolist()), key=lambda cell: -seen[cell])
-    )
-    names = (
-        *(f"n{parent + 1}" for parent in parents),
-        "individuals",
-        *(f"P({label})" for label in labels[position]),
-    )
-    return columns_of(names, rows)
-
-
-def programs(sample: AlignedPopulation, numbers: Iterable[int]) -> Columns:
-    copies, sizes = sample.population.copies, sample.population.sizes
-    rows = (
-        (n + 1, float(sample.fitness[n]), int(sizes[n]), int(copies[n]), sample.text(n))
-        for n in numbers
-    )
+        for program in chosen
+    ]
     return columns_of(("number", "fitness", "size", "copies", "program"), rows)
+
+
+def _occurring(counts: np.ndarray) -> list[tuple[int, ...]]:
+    """Return the combinations of states whose count is not zero."""
+    return [tuple(states) for states in np.argwhere(counts).tolist()]
+
+
+def _labels(prototype: Prototype, positions: Sequence[int], states: Sequence[int]) -> list[str]:
+    return [prototype.labels[at][state] for at, state in zip(positions, states, strict=True)]
+
+
+def _variable_names(positions: Sequence[int]) -> list[str]:
+    return [f"n{position + 1}" for position in positions]

@@ -6,42 +6,53 @@ from typing import Any
 import click
 
 from gpgm_core.cli import options
-from gpgm_core.exports import CATALOGUES
 from gpgm_core.viewing.view import View
 
-_HELP = "Write stored numbers, figures or models to a file." + "".join(
-    f"\n\n\b\nFor a {kind}, WHAT is one of:"
-    + "".join(
-        f"\n  {what:18} {entry.about} ({' '.join(entry.formats)})"
-        for what, entry in catalogue.items()
-    )
-    for kind, catalogue in CATALOGUES.items()
-)
+
+class _ExportCommand(click.Command):
+    """Its help lists every export. The list is slow to load, so that waits until it is shown."""
+
+    def format_help_text(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from gpgm_core.exports.catalogue import CATALOGUES
+
+        super().format_help_text(ctx, formatter)
+        for kind, catalogue in CATALOGUES.items():
+            lines = ["\b", f"For a {kind}, WHAT is one of:"]  # click does not rewrap after \b
+            for what, entry in catalogue.items():
+                lines.append(f"  {what:18} {entry.about} ({' '.join(entry.formats)})")
+            formatter.write_paragraph()
+            with formatter.indentation():
+                formatter.write_text("\n".join(lines))
 
 
-@click.command(help=_HELP)
+@click.command(cls=_ExportCommand)
 @click.argument("name")
 @click.argument("what")
 @options.out("The file to write. Its extension chooses the format.")
 @options.settings(View)
 @options.workspace
-def export(name: str, what: str, out: Path, workspace: Path | None, **view: Any) -> None:
+def export(name: str, what: str, out: Path, workspace: Path | None, **values: Any) -> None:
+    """Write stored numbers, figures or models to a file."""
     from tqdm import tqdm
 
     from gpgm_core.exports import content
     from gpgm_core.workspace.files import write_atomically
     from gpgm_core.workspace.store import Workspace
 
-    run, extension = Workspace(workspace).named(name), out.suffix.lower().lstrip(".")
-    with tqdm(
-        total=1, bar_format="{l_bar}{bar}| {remaining}", leave=False, delay=2, disable=None
-    ) as bar:
-        written = content.export(
-            run, what, extension, View.of(**view), lambda share: bar.update(share - bar.n)
-        )
+    subject = Workspace(workspace).named(name)
+    extension = out.suffix.lower().lstrip(".")
+    view = View.of(**values)
+    bar_format = "{l_bar}{bar}| {remaining}"
+    with tqdm(total=1, bar_format=bar_format, leave=False, delay=2, disable=None) as bar:
+
+        def report(share: float) -> None:
+            bar.update(share - bar.n)
+
+        written = content.export(subject, what, extension, view, report)
     write_atomically(out, written)
-    done, total = run.progress()
-    click.echo(
-        f"Wrote {out}."
-        + (f" Only {done} of {total} generations are finished." if done < total else "")
-    )
+
+    message = f"Wrote {out}."
+    done, total = subject.progress()
+    if done < total:
+        message += f" Only {done} of {total} generations are finished."
+    click.echo(message)

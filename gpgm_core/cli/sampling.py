@@ -114,8 +114,8 @@ def predict(name: str, table: Path, out: Path, workspace: Path | None, decimal: 
 
     TABLE has the same features, by name. Its other columns are ignored.
     """
-    from gpgm_core.exports.content import as_csv
     from gpgm_core.exports.samplings import predictions
+    from gpgm_core.exports.spreadsheets import as_csv
     from gpgm_core.workspace.files import write_atomically
     from gpgm_core.workspace.store import Workspace
 

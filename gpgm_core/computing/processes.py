@@ -1,4 +1,4 @@
-"""Helper processes. They are spawned, never forked, and end when the process that started them does."""
+"""Helper processes. They are spawned, never forked, and end with the one that started them."""
 
 import atexit
 import multiprocessing
@@ -12,15 +12,18 @@ from contextlib import contextmanager
 
 from gpgm_core.errors import GpgmError
 
+_MOST_ON_WINDOWS = 61
+
 
 class LostProcess(GpgmError):
-    pass
+    """A helper process was killed."""
 
 
 @contextmanager
 def process_pool(count: int) -> Iterator[Executor]:
     """Yield a pool of up to ``count`` processes. None starts until it is given a task."""
-    count = min(count, 61) if os.name == "nt" else count  # Windows allows no more
+    if os.name == "nt":
+        count = min(count, _MOST_ON_WINDOWS)
     pool = ProcessPoolExecutor(max(count, 1), multiprocessing.get_context("spawn"), _follow_parent)
     try:
         yield pool

@@ -1,4 +1,4 @@
-"""Settling."""
+"""Giving a run its final outline, once all its programs are known."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,34 +11,48 @@ from gpgm_core.workspace.run import Run
 
 
 def settle(run: Run) -> Run:
-    """Give a run whose programs are all known its final outline. Fitness bands are pooled first."""
-    recipe, before, generations = run.manifest.recipe, run.outline, run.generations
-    steps: dict[int, str] = {}
-    if isinstance(source := recipe.source, Derived):
+    """Fit the prototype tree to the run's programs, and return a handle on the settled run.
 
-        def populations(ids: Sequence[str]) -> Iterator[Population]:
-            for origin in (Run(run.folder.with_name(each)) for each in ids):
-                if not origin.folder.exists():
-                    raise GpgmError("A run that these bands are pooled from has been deleted.")
-                yield from map(origin.population, origin.generations)
+    A derived run that is not settled consists of fitness bands, which are pooled first.
+    """
+    recipe = run.manifest.recipe
+    generations = run.generations
+    captions: dict[int, str] = {}
+    if isinstance(recipe.source, Derived):
+        captions = _pool_bands(run, recipe.source)
+        generations = tuple(captions)
 
-        pooled = populations(source.origins), populations(source.cut_by or source.origins)
-        for number, band in fitness_bands(
-            *pooled, source.bands, before.higher_is_better, recipe.learning_seed
-        ):
-            run.save_population(number, band)
-            steps[number] = (
-                f"fitness {band.fitness.min():.3g} to {band.fitness.max():.3g}, {len(band):,} individuals"
-            )
-        generations = tuple(steps)
-    fitted = fitted_outline(run, generations, recipe, before.higher_is_better)
-    run.save_outline(
-        before.model_copy(
-            update={
-                "generations": generations,
-                "prototype": fitted.prototype,
-                "steps": tuple(steps.values()),
-            }
-        )
-    )
+    fitted = fitted_outline(run, generations, recipe, run.outline.higher_is_better)
+    changes = {
+        "generations": generations,
+        "prototype": fitted.prototype,
+        "steps": tuple(captions.values()),
+    }
+    run.save_outline(run.outline.model_copy(update=changes))
     return run.now()
+
+
+def _pool_bands(run: Run, source: Derived) -> dict[int, str]:
+    """Store each band as a population, and return what each one covers, in words."""
+    bands = fitness_bands(
+        _populations_of(run, source.origins),
+        _populations_of(run, source.cut_by or source.origins),
+        source.bands,
+        run.outline.higher_is_better,
+        run.manifest.recipe.learning_seed,
+    )
+    captions = {}
+    for number, band in bands:
+        run.save_population(number, band)
+        span = f"{band.fitness.min():.3g} to {band.fitness.max():.3g}"
+        captions[number] = f"fitness {span}, {len(band):,} individuals"
+    return captions
+
+
+def _populations_of(run: Run, origin_ids: Sequence[str]) -> Iterator[Population]:
+    for origin_id in origin_ids:
+        origin = Run(run.folder.with_name(origin_id))
+        if not origin.folder.exists():
+            raise GpgmError("A run that these bands are pooled from has been deleted.")
+        for generation in origin.generations:
+            yield origin.population(generation)

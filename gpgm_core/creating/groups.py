@@ -16,7 +16,7 @@ def matching_ids(workspace: Workspace, patterns: list[str]) -> tuple[str, ...]:
     group = []
     for pattern in patterns or [""]:  # an empty group is refused, as no name is empty
         group += _matching(runs, str(pattern))
-    _refuse_twins(group)
+    _refuse_repeats(group)
     return tuple(dict.fromkeys(run.id for run in group))
 
 
@@ -33,10 +33,10 @@ def _matching(runs: list[Run], pattern: str) -> list[Run]:
     return originals or matches
 
 
-def _refuse_twins(runs: list[Run]) -> None:
+def _refuse_repeats(runs: list[Run]) -> None:
     """Refuse two runs with the same programs and settings.
 
-    A seeded script that is run twice gives each run a twin, and counting both would make any
+    A seeded script that is run twice stores each run twice, and counting both would make any
     difference look significant.
     """
     run_by_fingerprint: dict[object, Run] = {}
@@ -44,10 +44,10 @@ def _refuse_twins(runs: list[Run]) -> None:
         fingerprint = _fingerprint(run)
         if fingerprint is None:
             continue
-        twin = run_by_fingerprint.setdefault(fingerprint, run)
-        if twin != run:
+        earlier = run_by_fingerprint.setdefault(fingerprint, run)
+        if earlier != run:
             raise GpgmError(
-                f"{excerpt(twin.name)} and {excerpt(run.name)} hold the same programs, "
+                f"{excerpt(earlier.name)} and {excerpt(run.name)} hold the same programs, "
                 "and would count twice. Leave one out of the group, or remove it with gpgm delete."
             )
 
@@ -57,6 +57,7 @@ def _fingerprint(run: Run) -> object | None:
     ends = run.generations[:1] + run.generations[-1:]
     if not all(run.has_population(generation) for generation in ends):
         return None
-    digests = tuple(sha256(run.packed(generation)).digest() for generation in ends)
+    files = [run.population_path(generation) for generation in ends]
+    digests = tuple(sha256(file.read_bytes()).digest() for file in files)
     recipe = run.manifest.recipe
     return digests, repr(recipe.values()), recipe.learning_seed

@@ -128,9 +128,9 @@ def _checked_recipes(
         # The preset's name is left out, as other settings can make two presets do the same.
         in_effect = repr(recipe.values() | {"treatment": None})
         if in_effect in label_by_settings:
-            twin = label_by_settings[in_effect]
+            earlier = label_by_settings[in_effect]
             raise GpgmError(
-                f"With these settings, {excerpt(twin)} and {excerpt(label)} are the same. "
+                f"With these settings, {excerpt(earlier)} and {excerpt(label)} are the same. "
                 "Choose treatments with --sweep treatment=A,B."
             )
         label_by_settings[in_effect] = label

@@ -14,8 +14,9 @@ from plotly.offline import get_plotlyjs
 from gpgm_core.errors import GpgmError
 from gpgm_core.exports.sheets import NETWORK, size_of
 from gpgm_core.figures import comparison, on_paper, on_screen
-from gpgm_core.figures import study as study_figures
+from gpgm_core.figures.consensus import consensus
 from gpgm_core.figures.marks import Figure, Size
+from gpgm_core.viewing.studies import ensemble
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.study import Study
@@ -76,7 +77,7 @@ def _generations(subject: Run | Study, view: View) -> list[int]:
     """Return the generations that the view asks for, or else all of them."""
     # Both branches refuse a subject that has nothing to show yet.
     if isinstance(subject, Study):
-        available = study_figures.ensemble(subject, view).steps
+        available = ensemble(subject, view).steps
     else:
         available = subject.finished() or [subject.result().generation]
     generations = list(view.generations or available)
@@ -89,8 +90,8 @@ def _generations(subject: Run | Study, view: View) -> list[int]:
 
 def _frame(subject: Run | Study, view: View, generation: int, area: Size) -> Figure:
     if isinstance(subject, Study):
-        frame_view = view.model_copy(update={"generation": generation})
-        return study_figures.consensus(subject, frame_view, area)
+        frame_view = view.but(generation=generation)
+        return consensus(subject, frame_view, area)
     return comparison.frames(subject, view, area, [generation])[0]
 
 

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
-from gpgm_core.analysis.generation import Result
+from gpgm_core.analysis.result import Result
 from gpgm_core.figures.geometry import geometry
-from gpgm_core.figures.network import STROKES
+from gpgm_core.figures.strokes import STROKES
 from gpgm_core.trees.paths import FITNESS
-from gpgm_core.viewing import selection
+from gpgm_core.viewing import generations
 from gpgm_core.workspace.run import Run
 
 _LAYOUT_SIZE = (1600, 700)
@@ -75,7 +75,7 @@ def graph(run: Run, result: Result) -> nx.DiGraph:
 
 
 def _conditionals(run: Run, result: Result) -> Iterator[_Conditional]:
-    model = selection.model(run, result.generation)
+    model = generations.model(run, result.generation)
     for position, network_parents in enumerate(model.parents):
         yield _Conditional(position, network_parents, model.probabilities(position))
 

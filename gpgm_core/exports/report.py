@@ -6,11 +6,13 @@ from html import escape
 
 from gpgm_core.analysis.ensemble import Ensemble
 from gpgm_core.analysis.tables import Columns, columns_of
-from gpgm_core.exports import studies
-from gpgm_core.figures import study as figures
+from gpgm_core.exports.study_sheets import picture
 from gpgm_core.figures.marks import INK
 from gpgm_core.figures.on_screen import FONT
-from gpgm_core.viewing.view import MEASURES, View
+from gpgm_core.figures.study_curves import STUDY_CURVES
+from gpgm_core.measures import COMPARED
+from gpgm_core.viewing import studies
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.manifest import Evolved
 from gpgm_core.workspace.study import Slot, Study, StudyManifest
 
@@ -38,8 +40,8 @@ _FULL_WIDTH_FIGURES = ("edge-types", "network")
 
 def report(study: Study, view: View, progress: Callable[[float], object]) -> bytes:
     """Return a page with a study's figures, tests and settings."""
-    view = view.model_copy(update=_RESET_OPTIONS)
-    ensemble = figures.ensemble(study, view)
+    view = view.but(**_RESET_OPTIONS)
+    ensemble = studies.ensemble(study, view)
     slots = study.slots()
     pictures = _pictures(study, view, progress)
     introduction = _introduction(study, view, finished=len(ensemble.members), total=len(slots))
@@ -54,11 +56,11 @@ def report(study: Study, view: View, progress: Callable[[float], object]) -> byt
 
 def _pictures(study: Study, view: View, progress: Callable[[float], object]) -> dict[str, str]:
     """Return each figure as an SVG element, without the XML header that a file has."""
-    names = [*figures.CURVES, "network"]
+    names = [*STUDY_CURVES, "network"]
     pictures = {}
     for done, name in enumerate(names):
         progress(done / len(names))
-        svg = studies.picture(study, name, view, "svg").decode()
+        svg = picture(study, name, view, "svg").decode()
         start = svg.index("<svg")
         pictures[name] = svg[start:]
     return pictures
@@ -94,11 +96,11 @@ def _differences_section(study: Study, view: View, ensemble: Ensemble) -> list[s
     if len(directions) == 1:
         measures.append("best_fitness")
 
-    lines = [f"<h2>Differences at {figures.step_name(ensemble, view)}</h2><p>{_ABOUT_TESTS}</p>"]
+    lines = [f"<h2>Differences at {studies.step_name(ensemble, view)}</h2><p>{_ABOUT_TESTS}</p>"]
     for measure in dict.fromkeys(measures):
-        title = MEASURES[measure][0] if measure in MEASURES else measure
-        measure_view = view.model_copy(update={"measure": measure})
-        differences = figures.differences(study, measure_view)
+        title = COMPARED[measure].title if measure in COMPARED else measure
+        measure_view = view.but(measure=measure)
+        differences = studies.treatment_tests(study, measure_view)
         lines += [f"<h3>{title}</h3>", _table(differences)]
     return lines
 

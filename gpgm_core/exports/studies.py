@@ -1,117 +1,102 @@
-"""A study's tables and pictures."""
+"""A study's tables and files."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from gpgm_core.analysis import tables
-from gpgm_core.analysis.generation import Result
+from gpgm_core.analysis.measure import Report
+from gpgm_core.analysis.result import Result
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError
-from gpgm_core.figures import study as figures
-from gpgm_core.trees.prototype import Prototype
-from gpgm_core.viewing import selection
+from gpgm_core.exports.runs import ANY_SIZE, shown_edges
+from gpgm_core.figures.catalogue import figure_of
+from gpgm_core.measures import ADDED_COLUMNS
+from gpgm_core.viewing.studies import panel_views, treatment_tests
 from gpgm_core.viewing.view import View
-from gpgm_core.workspace.study import Study
+from gpgm_core.workspace.measuring import summary_of
+from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.study import Slot, Study
+
+Part = dict[str, Any]
+"""Some rows of a table. A value that is not a list fills its column."""
+
+
+def file(study: Study, what: str, extension: str, view: View, report: Report) -> bytes:
+    """Return the content of any export but a table."""
+    # These load matplotlib, which a table does not need.
+    from gpgm_core.exports.animation import animate
+    from gpgm_core.exports.report import report as html_report
+    from gpgm_core.exports.study_sheets import picture
+
+    if what == "animation":
+        return animate(study, view, extension, report)
+    if what == "report":
+        return html_report(study, view, report)
+    return picture(study, what, view, extension)
 
 
 def numbers(study: Study, what: str, view: View) -> Columns:
-    """Return a table, or the numbers behind a figure. ``summary`` and ``edges`` include unfinished runs."""
+    """Return a table, or a figure's numbers. ``summary`` and ``edges`` include unfinished runs."""
     if what == "differences":
-        return figures.differences(study, view)
+        return treatment_tests(study, view)
     if what not in ("summary", "edges"):
-        drawn = [
-            (each, figures.figure_of(study, what, each, (1200, 600)).table)
-            for each in panel_views(study, what, view)
-        ]
-        return _stacked(
-            {"type": " + ".join(each.combine)} | table if what == "edge-types" else table
-            for each, table in drawn
-        )
+        return _stacked(_panel_numbers(study, what, view))
 
-    known = sorted(
-        {path for *_, run in study.finished for path in run.prototype.paths}
-    )  # as in the figures
-    number = {path: at for at, path in enumerate(known, 1)}
-
-    def edges(prototype: Prototype, results: list[Result]) -> Columns:
-        """Runs may have different trees. A position that only an unfinished one has comes after the others."""
-        table = tables.edges(
-            prototype, [selection.filtered(result, prototype, view) for result in results]
-        )
-        common = [number.setdefault(path, len(number) + 1) for path in prototype.paths]
-        own = {f"run_{end}": table[end] for end in ("source", "target")}
-        return (
-            table
-            | {end: [common[at - 1] for at in table[end]] for end in ("source", "target")}
-            | own
-        )
-
-    def parts() -> Iterable[dict]:
-        for treatment, seed, run in study.slots():
-            if run and view.treatment in (None, treatment):
-                results = [
-                    result
-                    for result in run.results()
-                    if view.generation in (None, result.generation)
-                ]
-                table = (
-                    tables.summary(results) if what == "summary" else edges(run.prototype, results)
-                )
-                yield {"treatment": treatment, "seed": seed} | table | {"run": run.name}
-
-    if not (found := _stacked(parts())).get("run"):
+    table = _stacked(_summaries(study, view) if what == "summary" else _edges(study, view))
+    if not table.get("run"):
         raise GpgmError("The study has no finished generation that fits these options.")
-    return found
+    for column in ADDED_COLUMNS:  # these come after the run's name, which thus keeps its place
+        if column.name in table:
+            table[column.name] = table.pop(column.name)
+    return table
 
 
-def panel_views(study: Study, what: str, view: View) -> list[View]:
-    """Without a choice of one, there is a network for each treatment, and a ratio for each edge type."""
-    if what == "network" and not view.treatment:
-        return [view.model_copy(update={"treatment": label}) for label in figures.labels(study)]
-    if what == "edge-types" and not view.combine:
-        shown = [kind for kind in figures.kinds(study, view) if kind not in view.hide] or ["parent"]
-        return [view.model_copy(update={"combine": (kind,)}) for kind in shown]
-    return [view]
+def _panel_numbers(study: Study, what: str, view: View) -> Iterator[Part]:
+    for panel in panel_views(study, what, view):
+        table = figure_of(study, what, panel, ANY_SIZE).table
+        if what == "edge-types":
+            yield {"type": " + ".join(panel.combine), **table}
+        else:
+            yield table
 
 
-def picture(study: Study, what: str, view: View, extension: str) -> bytes:
-    from gpgm_core.exports.sheets import (  # matplotlib loads only when it is needed
-        CURVE,
-        NETWORK,
-        size_of,
-    )
-    from gpgm_core.figures.on_paper import Panel, drawing_area, to_file
-
-    views = panel_views(study, what, view)
-    across = min(len(views), 2)
-    rows = -(-len(views) // across)
-    single = CURVE if what != "network" else NETWORK if across == 1 else (800, 480)
-    width, height = size_of(
-        view, (single[0] * across, (single[1] if across == 1 else single[1] * 7 // 8) * rows)
-    )
-    size = width // across, height // rows
-    if size[1] < 150:
-        raise GpgmError(f"{len(views)} panels need a height of {150 * rows} or more.")
-    drawn = [figures.figure_of(study, what, each, drawing_area(size)) for each in views]
-    if len(drawn) == 1:
-        drawn = [replace(drawn[0], title=f"{study.name}. {drawn[0].title}")]
-    return to_file(
-        [
-            Panel(figure, at % across * size[0], at // across * size[1], size)
-            for at, figure in enumerate(drawn)
-        ],
-        extension,
-        title=view.title,
-    )
+def _chosen(study: Study, view: View) -> Iterator[tuple[Slot, Run, list[Result]]]:
+    """Yield the runs that the view asks for, each with the generations that it asks for."""
+    for slot in study.slots():
+        if slot.run and view.treatment in (None, slot.treatment):
+            results = slot.run.results()
+            if view.generation is not None:
+                results = [result for result in results if result.generation == view.generation]
+            yield slot, slot.run, results
 
 
-def _stacked(parts: Iterable[dict]) -> Columns:
-    """Join tables end to end. A value that is not a list fills its column."""
+def _summaries(study: Study, view: View) -> Iterator[Part]:
+    for slot, run, results in _chosen(study, view):
+        summary = summary_of(run, results)
+        yield {"treatment": slot.treatment, "seed": slot.seed, **summary, "run": run.name}
+
+
+def _edges(study: Study, view: View) -> Iterator[Part]:
+    """Runs may have different trees, so positions are numbered as in the study's figures.
+
+    A position that only an unfinished run has comes after the others.
+    """
+    paths = sorted({path for slot in study.finished for path in slot.run.prototype.paths})
+    numbers = {path: number for number, path in enumerate(paths, 1)}
+    for slot, run, results in _chosen(study, view):
+        in_study = [numbers.setdefault(path, len(numbers) + 1) for path in run.prototype.paths]
+        edges = shown_edges(run, results, view)
+        for end in ("source", "target"):
+            edges[f"run_{end}"] = edges[end]
+            edges[end] = [in_study[number - 1] for number in edges[end]]
+        yield {"treatment": slot.treatment, "seed": slot.seed, **edges, "run": run.name}
+
+
+def _stacked(parts: Iterable[Part]) -> Columns:
+    """Join tables end to end."""
     joined: Columns = {}
     for part in parts:
         rows = max(len(column) for column in part.values() if isinstance(column, list))
         for name, column in part.items():
-            joined.setdefault(name, []).extend(
-                column if isinstance(column, list) else [column] * rows
-            )
+            values = column if isinstance(column, list) else [column] * rows
+            joined.setdefault(name, []).extend(values)
     return joined

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from gpgm_core.analysis.generation import Result
+from gpgm_core.analysis.result import Result
 from gpgm_core.analysis.tables import Columns, columns_of
 from gpgm_core.figures.geometry import geometry
 from gpgm_core.figures.marks import BLUE, GREY, INK, MUTED, RED, WHITE, Figure, Size, Stroke
@@ -42,7 +42,7 @@ def frames(run: Run, view: View, size: Size, generations: list[int]) -> list[Fig
     """Draw the networks of these generations, each with the run's name."""
     figures = []
     for generation in generations:
-        frame_view = view.model_copy(update={"generation": generation})
+        frame_view = view.but(generation=generation)
         figures.append(named(run, network_figure(run, frame_view, size)))
     return figures
 
@@ -56,7 +56,7 @@ def rival_figure(run: Run, view: View, size: Size) -> Figure:
     changes: dict[str, object] = {"generation": result.generation, "program": ()}
     if rival.prototype.paths != run.prototype.paths:
         changes |= {"position": None, "edge": ()}
-    rival_view = view.model_copy(update=changes)
+    rival_view = view.but(**changes)
     return named(rival, network_figure(rival, rival_view, size))
 
 

@@ -1,14 +1,17 @@
-"""Measures of a whole run."""
+"""The figures that show a whole run, generation by generation."""
 
 from collections.abc import Callable
 from functools import partial
 from itertools import cycle, pairwise
+from typing import Any
 
 import numpy as np
 
 from gpgm_core.analysis import tables
+from gpgm_core.analysis.measure import Column, Measure
 from gpgm_core.analysis.tables import Columns
-from gpgm_core.figures import models
+from gpgm_core.figures.axes import position_axis, step_axis
+from gpgm_core.figures.drawn import drawn_fitness, drawn_sizes
 from gpgm_core.figures.marks import (
     BLUE,
     GREY,
@@ -20,17 +23,24 @@ from gpgm_core.figures.marks import (
     Bars,
     Figure,
     Heat,
+    Key,
     Line,
     Stack,
     Stroke,
 )
-from gpgm_core.figures.network import STROKES
+from gpgm_core.figures.strokes import STROKES
+from gpgm_core.measures import COMPARED, ROUTINE
 from gpgm_core.trees.edge_types import EDGE_TYPES
 from gpgm_core.viewing import selection
 from gpgm_core.viewing.view import View
+from gpgm_core.workspace.measuring import columns_from
 from gpgm_core.workspace.run import Run
 
-_FIRST, _SECOND = Stroke(BLUE), Stroke(RED, dash="dash")
+_FIRST = Stroke(BLUE)
+_SECOND = Stroke(RED, dash="dash")
+_COMBINED = Stroke(PINK, 4)
+_SYMBOL_COLOURS = (*PALETTE[:-1], "#4b5563", "#F0E442")
+_PADDING_COLOUR = "#eceff2"
 
 
 def edge_quantity(run: Run, view: View) -> Figure:
@@ -38,165 +48,171 @@ def edge_quantity(run: Run, view: View) -> Figure:
     strokes = {"edges": _FIRST, "beyond_shape": _SECOND}
     if view.hide or view.min_strength:
         table["shown"] = [len(result.edges) for result in selection.history(run, view)]
-        strokes |= {"edges": Stroke(GREY), "shown": _FIRST}
+        strokes["edges"] = Stroke(GREY)
+        strokes["shown"] = _FIRST
     return _lines(run, "Edge quantity", "Edges", table, strokes)
 
 
 def fitness(run: Run, view: View) -> Figure:
-    """Best and median, never the mean: single errors reach 1e64."""
-    table, strokes = (
-        tables.summary(run.results()),
-        {"best_fitness": _FIRST, "median_fitness": _SECOND},
-    )
+    """The best and the median. The mean would be useless, as single errors reach 1e64."""
+    table = tables.summary(run.results())
+    strokes = {"best_fitness": _FIRST, "median_fitness": _SECOND}
     known = [value for name in strokes for value in table[name] if value is not None]
-    axis = Axis("Fitness", None if known else (0, 1), log=view.is_log(known))
-    title = "Fitness" + ", higher is better" * run.outline.higher_is_better
-    return _lines(
-        run, title, axis, table, strokes, "" if known else "This run has no fitness values."
-    )
+    title = "Fitness, higher is better" if run.outline.higher_is_better else "Fitness"
+    if not known:
+        note = "This run has no fitness values."
+        return _lines(run, title, Axis("Fitness", (0, 1)), table, strokes, note)
+    return _lines(run, title, Axis("Fitness", log=view.is_log(known)), table, strokes)
 
 
 def edge_types(run: Run, view: View) -> Figure:
-    """The ratio of each type that is not hidden, and of the combined types whether hidden or not."""
-    groups = [(kind,) for kind in EDGE_TYPES if kind not in view.hide] + [view.combine]
-    results = selection.history(run, view.model_copy(update={"hide": ()}))
-    table = tables.ratios(run.prototype, results, groups)
-    strokes = {name: STROKES.get(name, Stroke(PINK, 4)) for name in list(table)[1:]}
+    """The ratio of each type that is not hidden, and of the combined types, hidden or not."""
+    groups = [(kind,) for kind in EDGE_TYPES if kind not in view.hide]
+    results = selection.history(run, view.but(hide=()))
+    table = tables.ratios(run.prototype, results, [*groups, view.combine])
+    strokes = {name: STROKES.get(name, _COMBINED) for name in table if name != "generation"}
     return _lines(run, "Edge types", Axis("Ratio", (0, 1.04)), table, strokes)
 
 
 def turnover(run: Run, view: View) -> Figure:
     """An edge that merely crosses a filter's threshold is neither gained nor lost."""
-    pairs = pairwise(run.results())
-    rows = (
-        (now.generation, *map(len, selection.changes(earlier, now, run.prototype, view)))
-        for earlier, now in pairs
-    )
+    rows = []
+    for earlier, now in pairwise(run.results()):
+        gained, lost = selection.changes(earlier, now, run.prototype, view)
+        rows.append((now.generation, len(gained), len(lost)))
     table = tables.columns_of(("generation", "gained", "lost"), rows)
     return _lines(run, "Edges gained and lost", "Edges", table, {"gained": _FIRST, "lost": _SECOND})
 
 
-def program_size(run: Run, _view: View) -> Figure:
-    return _lines(
-        run, "Program size", "Mean nodes", tables.summary(run.results()), {"mean_size": _FIRST}
-    )
+def basic_curve(column: Column, run: Run, _view: View) -> Figure:
+    """The curve of a column that comes with the networks."""
+    table = tables.summary(run.results())
+    return _lines(run, column.title, column.unit, table, {column.name: _FIRST})
 
 
-def distinct_programs(run: Run, _view: View) -> Figure:
-    return _lines(
-        run, "Distinct programs", "Programs", tables.summary(run.results()), {"distinct": _FIRST}
-    )
+def measure_curve(measure: Measure[Any], column: Column, run: Run, _view: View) -> Figure:
+    """The curve of a column that a measure adds."""
+    generations = run.finished()
+    table = {"generation": generations} | columns_from(run, measure, generations)
+    return _lines(run, column.title, column.unit, table, {column.name: _FIRST})
 
 
 def node_degrees(run: Run, view: View) -> Figure:
     current = selection.filtered(run.result(view.generation), run.prototype, view)
     table = tables.degrees(run.prototype, selection.history(run, view), current)
-    colours = dict(zip(range(max(table["depth"]) + 1), cycle(PALETTE)))
+    depths = range(max(table["depth"]) + 1)
+    colour_at = dict(zip(depths, cycle(PALETTE)))
     bars = Bars(
-        table["position"],
-        table["mean"],
-        [colours[d] for d in table["depth"]],
-        table["sd"],
-        table["in_generation"],
+        x=table["position"],
+        y=table["mean"],
+        colours=[colour_at[depth] for depth in table["depth"]],
+        errors=table["sd"],
+        dots=table["in_generation"],
     )
-    top = max(1, *np.add(table["mean"], table["sd"]), *table["in_generation"])
+    top = max(1, *np.add(bars.y, bars.errors), *bars.dots)
+    legend: list[Key] = [(f"depth {depth}", colour_at[depth]) for depth in depths]
+    legend.append((f"{run.outline.unit} {current.generation}", INK))
     return Figure(
-        "Edges per position",
-        Axis("Position, depth-first", (0.3, len(run.prototype) + 0.7), whole=True),
-        Axis("Edges, mean ± SD", (0, 1.06 * top)),
-        [bars],
-        [
-            *((f"depth {depth}", colour) for depth, colour in colours.items()),
-            (f"{run.outline.unit} {current.generation}", INK),
-        ],
-        table,
+        title="Edges per position",
+        x=position_axis(len(run.prototype)),
+        y=Axis("Edges, mean ± SD", (0, 1.06 * top)),
+        marks=[bars],
+        legend=legend,
+        table=table,
     )
 
 
 def entropy(run: Run, _view: View) -> Figure:
-    table, width = tables.entropies(run.results()), len(run.prototype)
-    values = np.reshape(table["entropy"], (-1, width)).T.round(3).tolist()
-    heat = Heat(table["generation"][::width], table["position"][:width], values, "bits")
-    axis = Axis("Position", (width + 0.5, 0.5), whole=True)
-    return Figure("Entropy of each position", _generations(run, 0.5), axis, [heat], table=table)
+    table = tables.entropies(run.results())
+    positions = len(run.prototype)
+    by_position = np.reshape(table["entropy"], (-1, positions)).T
+    heat = Heat(
+        x=table["generation"][::positions],
+        y=table["position"][:positions],
+        values=by_position.round(3).tolist(),
+        unit="bits",
+    )
+    return Figure(
+        title="Entropy of each position",
+        x=_generation_axis(run, least_margin=0.5),
+        y=Axis("Position", (positions + 0.5, 0.5), whole=True),
+        marks=[heat],
+        table=table,
+    )
 
 
 def symbols(run: Run, view: View) -> Figure:
-    """A position's states over time. Beyond as many as there are colours, the rarest are pooled."""
+    """A position's states over time."""
     position = selection.position_of(run, view.position)
-    table, labels = (
-        tables.symbols(run.prototype, run.results(), position),
-        run.prototype.labels[position],
+    labels = run.prototype.labels[position]
+    table = tables.symbols(run.prototype, run.results(), position)
+    shares = np.reshape(table["share"], (-1, len(labels))).T  # [state, generation]
+    generations = table["generation"][:: len(labels)]
+    if len(generations) == 1:  # an area needs a width
+        generations = [generations[0] - 0.5, generations[0] + 0.5]
+        shares = shares.repeat(2, axis=1)
+
+    if position == 0:
+        layers = _symbol_layers(labels, shares)
+    else:
+        layers = _symbol_layers(labels[:-1], shares[:-1])
+        layers.append((labels[-1], _PADDING_COLOUR, shares[-1].tolist()))
+    return Figure(
+        title=f"Symbols at position {position + 1}",
+        x=_generation_axis(run),
+        y=Axis("Share", (0, 1)),
+        marks=[Stack(generations, layers)],
+        legend=[(name, colour) for name, colour, _ in layers],
+        table=table,
     )
-    shares = np.reshape(table["share"], (-1, len(labels))).T
-    held = range(len(labels) - bool(position))
-    colours = (*PALETTE[:-1], "#4b5563", "#F0E442")
-    common = sorted(sorted(held, key=lambda state: -shares[state].sum())[: len(colours)])
+
+
+def _symbol_layers(
+    labels: tuple[str, ...], shares: np.ndarray
+) -> list[tuple[str, str, list[float]]]:
+    """Give each of the commonest symbols a colour, in their declared order, and pool the rest."""
+    commonest_first = sorted(range(len(labels)), key=lambda state: -shares[state].sum())
+    common = sorted(commonest_first[: len(_SYMBOL_COLOURS)])
+    rare = sorted(commonest_first[len(_SYMBOL_COLOURS) :])
     layers = [
         (labels[state], colour, shares[state].tolist())
-        for state, colour in zip(common, colours, strict=False)
+        for state, colour in zip(common, _SYMBOL_COLOURS, strict=False)
     ]
-    if rare := [state for state in held if state not in common]:
+    if rare:
         layers.append((f"{len(rare)} others", GREY, shares[rare].sum(axis=0).tolist()))
-    if position:
-        layers.append((labels[-1], "#eceff2", shares[-1].tolist()))
-    x = table["generation"][:: len(labels)]
-    if len(x) == 1:  # an area needs a width
-        x, layers = [x[0] - 0.5, x[0] + 0.5], [(name, colour, y * 2) for name, colour, y in layers]
-    return Figure(
-        f"Symbols at position {position + 1}",
-        _generations(run),
-        Axis("Share", (0, 1)),
-        [Stack(x, layers)],
-        [(name, colour) for name, colour, _ in layers],
-        table,
-    )
+    return layers
 
 
 def edge_history(run: Run, view: View) -> Figure:
     """An edge's strength in the generations that have it."""
-    pair, results = selection.pair_of(run, view), run.results()
-    strengths = [
-        next((edge.strength for edge in result.edges if edge.pair == pair), None)
-        for result in results
-    ]
-    table: Columns = {
-        "generation": [result.generation for result in results],
-        "strength": strengths,
-    }
-    return _lines(
-        run, f"Strength of edge {pair[0] + 1} – {pair[1] + 1}", "Bits", table, {"strength": _FIRST}
-    )
+    first, second = selection.pair_of(run, view)
+    rows = []
+    for result in run.results():
+        edge = result.edge_between(first, second)
+        rows.append((result.generation, edge.strength if edge else None))
+    table = tables.columns_of(("generation", "strength"), rows)
+    title = f"Strength of edge {first + 1} – {second + 1}"
+    return _lines(run, title, "Bits", table, {"strength": _FIRST})
 
 
 def _lines(
     run: Run, title: str, y: Axis | str, table: Columns, strokes: dict[str, Stroke], note: str = ""
 ) -> Figure:
-    """Plot columns against the generation. An axis given by its title starts at 0."""
+    """Plot columns against the generation. An axis that is given as a title reaches to 0."""
     lines = [
         Line(table["generation"], table[name], stroke, name.replace("_", " "))
         for name, stroke in strokes.items()
     ]
     if isinstance(y, str):
-        y = Axis(
-            y, (0, 1.08 * max((value for line in lines for value in line.y if value), default=1))
-        )
+        values = [value for line in lines for value in line.y if value] or [1]
+        y = Axis(y, (1.08 * min(0, *values), 1.08 * max(0, *values)))
     legend = [(line.name, line.stroke) for line in lines if len(lines) > 1 or line.name in STROKES]
-    return Figure(
-        title,
-        _generations(run),
-        y,
-        lines,
-        legend,
-        {n: table[n] for n in ("generation", *strokes)},
-        note=note,
-    )
+    plotted = {name: table[name] for name in ("generation", *strokes)}
+    return Figure(title, _generation_axis(run), y, lines, legend, plotted, note=note)
 
 
-def _generations(run: Run, least_margin: float = 0) -> Axis:
-    first, last = run.generations[0], run.generations[-1]
-    margin = max(0.01 * (last - first), 0.5 * (first == last), least_margin)
-    return Axis(run.outline.unit.capitalize(), (first - margin, last + margin), whole=True)
+def _generation_axis(run: Run, least_margin: float = 0) -> Axis:
+    return step_axis(run.outline.unit.capitalize(), run.generations, least_margin)
 
 
 CURVES: dict[str, Callable[[Run, View], Figure]] = {
@@ -206,10 +222,15 @@ CURVES: dict[str, Callable[[Run, View], Figure]] = {
     "node-degrees": node_degrees,
     "turnover": turnover,
     "entropy": entropy,
-    "program-size": program_size,
-    "distinct-programs": distinct_programs,
-    "sample-sizes": partial(models.sample_figure, "size"),
-    "sample-fitness": partial(models.sample_figure, "fitness"),
+    "program-size": partial(basic_curve, COMPARED["mean_size"]),
+    "distinct-programs": partial(basic_curve, COMPARED["distinct"]),
+    "sample-sizes": drawn_sizes,
+    "sample-fitness": drawn_fitness,
     "symbols": symbols,
     "edge-history": edge_history,
+}
+CURVES |= {
+    column.curve: partial(measure_curve, measure, column)
+    for measure in ROUTINE
+    for column in measure.columns
 }

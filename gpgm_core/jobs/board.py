@@ -1,4 +1,7 @@
-"""Job records, shared between processes through diskcache. They hold no results, and may be deleted."""
+"""Job records, shared between processes through diskcache.
+
+They hold no results, so they may be deleted at any time.
+"""
 
 import os
 import sqlite3
@@ -13,7 +16,10 @@ from diskcache.core import DBNAME, MODE_RAW
 from filelock import FileLock
 
 from gpgm_core.errors import GpgmError
+from gpgm_core.jobs.status import State
 from gpgm_core.workspace.files import is_held
+
+_NEVER_IN_A_FILE = 2**30  # diskcache keeps a record of fewer bytes than this in its database
 
 
 class _NoPickle(diskcache.JSONDisk):
@@ -35,36 +41,44 @@ class _NoPickle(diskcache.JSONDisk):
 
 
 class Board:
-    """A dictionary of small JSON records, private to the user, with a lock for each key."""
+    """A dictionary of small JSON records, private to the user, with a lock for each key.
+
+    So that a read-only workspace can still be looked at, its board lies in a temporary folder.
+    Other processes do not see that one, and ``is_shared`` is then false.
+    """
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
+        self.is_shared = True
         try:
             self._open()
         except (OSError, sqlite3.OperationalError):
             if not folder.parent.is_dir() or os.access(folder.parent, os.W_OK):
                 raise
-            self._scratch = (
-                tempfile.TemporaryDirectory()
-            )  # a read-only workspace can still be looked at
-            self._folder = Path(self._scratch.name, "jobs")
+            self._scratch = tempfile.TemporaryDirectory()
+            self.folder = Path(self._scratch.name, "jobs")
+            self.is_shared = False
             self._open()
 
     def _open(self) -> None:
-        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if _is_damaged(self._folder / DBNAME):
-            for damaged in self._folder.glob(f"{DBNAME}*"):
-                damaged.unlink(missing_ok=True)
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        database = self.folder / DBNAME
+        if _is_damaged(database):
+            for path in self.folder.glob(f"{DBNAME}*"):
+                path.unlink(missing_ok=True)
         self._opened = diskcache.Cache(
-            self._folder, disk=_NoPickle, eviction_policy="none", disk_min_file_size=2**30
+            self.folder,
+            disk=_NoPickle,
+            eviction_policy="none",
+            disk_min_file_size=_NEVER_IN_A_FILE,
         )
-        self._file = (self._folder / DBNAME).stat().st_ino
+        self._inode = database.stat().st_ino
 
     @property
     def _cache(self) -> diskcache.Cache:
-        """If the records are deleted, every process moves to the new ones."""
+        """The records. If their file has been deleted, every process moves to a new one."""
         with suppress(FileNotFoundError):
-            if (self._folder / DBNAME).stat().st_ino == self._file:
+            if (self.folder / DBNAME).stat().st_ino == self._inode:
                 return self._opened
         self._open()
         return self._opened
@@ -73,7 +87,8 @@ class Board:
         return self._cache.get(key, {}, retry=True)
 
     def items(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        return ((key, self.get(key)) for key in list(self._cache))
+        for key in list(self._cache):
+            yield key, self.get(key)
 
     def set(self, key: str, **fields: Any) -> None:
         self._cache.set(key, fields, retry=True)
@@ -85,12 +100,14 @@ class Board:
             self._cache.set(key, record)
         return record
 
-    def advance(self, key: str, expected: str, state: str) -> dict[str, Any] | None:
+    def advance(self, key: str, expected: State, state: State) -> dict[str, Any] | None:
         """Change a record's state and return the record, only if it is in the expected state."""
         with self._cache.transact(retry=True):
-            return self.update(key, state=state) if self.get(key).get("state") == expected else None
+            if self.get(key).get("state") != expected:
+                return None
+            return self.update(key, state=state)
 
-    def remove(self, key: str, unless: str | None = None) -> None:
+    def remove(self, key: str, unless: State | None = None) -> None:
         """Delete a record, unless it is in this state."""
         with self._cache.transact(retry=True):
             if unless is None or self.get(key).get("state") != unless:
@@ -101,10 +118,12 @@ class Board:
         return self._cache.add(key, {}, expire=seconds, retry=True)
 
     def lock(self, key: str) -> FileLock:
-        """Return the lock that a process holds while it works on a job. The system frees it if the process dies."""
-        return FileLock(
-            self._folder.with_name("locks") / f"{key}.lock"
-        )  # apart from the records, which may go
+        """Return the lock that a process holds while it works on a job.
+
+        The system frees it if the process dies. Locks lie apart from the records, which may be
+        deleted while a job runs.
+        """
+        return FileLock(self.folder.with_name("locks") / f"{key}.lock")
 
     def held(self, key: str) -> bool:
         return is_held(self.lock(key))
@@ -114,5 +133,7 @@ def _is_damaged(database: Path) -> bool:
     try:
         with closing(sqlite3.connect(database)) as connection:
             return connection.execute("PRAGMA quick_check").fetchone() != ("ok",)
-    except sqlite3.DatabaseError as error:
-        return not isinstance(error, sqlite3.OperationalError)  # such as being busy or read-only
+    except sqlite3.OperationalError:  # it is only busy, or read-only
+        return False
+    except sqlite3.DatabaseError:
+        return True

@@ -1,4 +1,4 @@
-"""Starting a worker. It is detached, so it outlives the page and the server, and it is never forked."""
+"""Starting a worker, as a detached process that outlives the page and the server."""
 
 import os
 import subprocess
@@ -19,14 +19,17 @@ if sys.platform == "win32":
 
 
 def launch(workspace: Workspace, *arguments: str) -> None:
-    home = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    """Start ``jobs.worker`` on a workspace, from the same copy of gpgm that this process uses."""
+    search_path = [str(Path(__file__).parents[2])]
+    if inherited := os.environ.get("PYTHONPATH"):
+        search_path.append(inherited)
     with (workspace.root / "jobs" / "worker.log").open("ab") as log:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "gpgm_core.jobs.worker", workspace.root, *arguments],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(home)},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(search_path)},
             **_DETACHED,
         )
     threading.Thread(target=process.wait, daemon=True).start()  # or it would linger as a zombie

@@ -1,41 +1,65 @@
-"""Short jobs on a stored run. They wait only for others of their kind, never behind a long run."""
+"""Short jobs: a measure that a user asks for, or a slow export.
+
+A task waits only for others of its kind, never behind a long run.
+"""
 
 import hashlib
 import json
+import threading
 import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gpgm_core.analysis.generation import upper_bound
+from gpgm_core.analysis.measure import Measure
 from gpgm_core.errors import GpgmError, describe
-from gpgm_core.exports.checks import checked
 from gpgm_core.exports.content import export
 from gpgm_core.jobs.board import Board
 from gpgm_core.jobs.launch import launch
+from gpgm_core.measures import MEASURES
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.files import write_atomically
+from gpgm_core.workspace.measuring import record_of
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored, Workspace
 from gpgm_core.workspace.study import Study
 
-_UNCLAIMED = 3600  # seconds that an export is kept
+_EXPORT = "export"
+_UNCLAIMED = 3600  # seconds for which an export that nobody collects is kept
 _START_UP = 30  # seconds that a process may take to pick its task up
 
 
-class Task(NamedTuple):
-    """What to do. Equal tasks are one job, so a reloaded page finds it again."""
+@dataclass(frozen=True)
+class Task:
+    """What to do. Equal tasks are one job, so a reloaded page finds its job again."""
 
-    kind: str
-    folder: str  # of its run or study, in the workspace
+    kind: str  # "export", or the name of a measure
+    shelf: str
+    subject_id: str
     arguments: dict[str, Any]
 
     @classmethod
-    def on(cls, subject: Stored, kind: str, **arguments: Any) -> "Task":
-        return cls(kind, "/".join(subject.folder.parts[-2:]), arguments)
+    def measuring(cls, run: Run, measure: Measure[Any], generation: int) -> "Task":
+        return cls(measure.name, run.shelf, run.id, {"generation": generation})
+
+    @classmethod
+    def exporting(
+        cls, subject: Stored, what: str, extension: str, view: View, ticket: str | None
+    ) -> "Task":
+        """The ticket tells one request from the next, as the run may have grown between them."""
+        arguments = {
+            "what": what,
+            "extension": extension,
+            "view": view.model_dump(exclude_defaults=True),
+            "ticket": ticket,
+        }
+        return cls(_EXPORT, subject.shelf, subject.id, arguments)
 
     @property
     def key(self) -> str:
-        return "task-" + hashlib.sha256(json.dumps(self, sort_keys=True).encode()).hexdigest()[:16]
+        spelled = json.dumps(asdict(self), sort_keys=True)
+        return "task-" + hashlib.sha256(spelled.encode()).hexdigest()[:16]
 
 
 class Progress(NamedTuple):
@@ -50,35 +74,36 @@ class Tasks:
         self._board = Board(workspace.root / "jobs")
 
     def start(self, task: Task) -> None:
-        if not self.progress(task).running:
-            self._board.set(task.key, task=task, expected_by=time.time() + _START_UP)
+        """Have a task performed in the background, unless it is under way.
+
+        In a read-only workspace nothing can be handed over through files, so a thread does it.
+        """
+        if self.progress(task).running:
+            return
+        self._board.set(task.key, task=asdict(task), expected_by=time.time() + _START_UP)
+        if self._board.is_shared:
             launch(self._workspace, task.key)
+        else:
+            threading.Thread(target=self._perform_quietly, args=[task.key], daemon=True).start()
 
     def progress(self, task: Task) -> Progress:
         """Say whether a task is under way, or else why it failed."""
         record = self._board.get(task.key)
         if "task" not in record:
-            return Progress(False, record.get("error"))
-        if (
-            time.time() < record["expected_by"]
-            or self._board.held(task.key)
-            or self._board.get(task.key) != record
-        ):
-            return Progress(True, share=record.get("share", 0))
-        return Progress(False, "The job was interrupted.")
+            return Progress(running=False, error=record.get("error"))
+        is_starting = time.time() < record["expected_by"]
+        if is_starting or self._board.held(task.key) or self._board.get(task.key) != record:
+            return Progress(running=True, share=record.get("share", 0))
+        return Progress(running=False, error="The job was interrupted.")
 
     def perform(self, key: str) -> None:
+        """Perform the task that the board holds under this key. A failure is recorded there."""
         with self._board.lock(key):
-            task = Task(*self._board.update(key, expected_by=0)["task"])
+            record = self._board.update(key, expected_by=0)
+            task = Task(**record["task"])
             try:
-                kinds: dict[str, Any] = {"certify": self._certify, "export": self._export}
-                kinds |= dict.fromkeys(("stability", "held-out"), self._check)
-                folder = self._workspace.root / task.folder
-                subject = Study(folder) if folder.parent.name == "studies" else Run(folder)
-                with self._board.lock(
-                    f"one-{task.kind}"
-                ):  # each kind can need a core and much memory
-                    kinds[task.kind](task, subject, **task.arguments)
+                with self._board.lock(f"one-{task.kind}"):  # each can need a core and much memory
+                    self._do(task)
                 self._board.remove(key)
             except Exception as error:
                 self._board.set(key, error=describe(error))
@@ -86,43 +111,43 @@ class Tasks:
 
     def collect(self, task: Task) -> bytes | float:
         """Hand over an export's file, or start it if need be and return the share that is done."""
-        running, error, share = self.progress(task)
-        if error:
-            raise GpgmError(error)
-        if not running and (path := self._output(task)).exists():
+        progress = self.progress(task)
+        if progress.error:
+            raise GpgmError(progress.error)
+        if progress.running:
+            return progress.share
+
+        path = self._output(task)
+        if path.exists():
             content = path.read_bytes()
             path.unlink()
             return content
-        if not running:
-            for path in self._output(task).parent.glob("*.export"):
-                if time.time() - path.stat().st_mtime > _UNCLAIMED:
-                    path.unlink()
-            self.start(task)
-        return share
+        self._drop_unclaimed()
+        self.start(task)
+        return progress.share
+
+    def _perform_quietly(self, key: str) -> None:
+        with suppress(GpgmError, OSError):  # the page shows these
+            self.perform(key)
+
+    def _do(self, task: Task) -> None:
+        def report(share: float) -> None:
+            self._board.update(task.key, share=share)
+
+        folder = self._workspace.root / task.shelf / task.subject_id
+        arguments = task.arguments
+        if task.kind == _EXPORT:
+            subject = Study(folder) if task.shelf == Study.shelf else Run(folder)
+            view = View.of(**arguments["view"])
+            content = export(subject, arguments["what"], arguments["extension"], view, report)
+            write_atomically(self._output(task), content)
+        else:
+            record_of(Run(folder), MEASURES[task.kind], arguments["generation"], report=report)
 
     def _output(self, task: Task) -> Path:
-        return self._workspace.root / "jobs" / f"{task.key}.export"
+        return self._board.folder / f"{task.key}.export"
 
-    def _certify(self, _task: Task, run: Run, generation: int, seconds: float) -> None:
-        run.save_bound(generation, upper_bound(run.population(generation), run.analyser, seconds))
-
-    def _check(self, task: Task, run: Run, generation: int) -> None:
-        checked(
-            run,
-            task.kind,
-            View(generation=generation),
-            lambda share: self._board.update(task.key, share=share),
-        )
-
-    def _export(
-        self, task: Task, run: Stored, what: str, extension: str, view: dict[str, Any], ticket: str
-    ) -> None:
-        """The ticket only tells one request from the next, as the run may have grown between them."""
-        content = export(
-            run,
-            what,
-            extension,
-            View.of(**view),
-            lambda share: self._board.update(task.key, share=share),
-        )
-        write_atomically(self._output(task), content)
+    def _drop_unclaimed(self) -> None:
+        for path in self._board.folder.glob("*.export"):
+            if time.time() - path.stat().st_mtime > _UNCLAIMED:
+                path.unlink()

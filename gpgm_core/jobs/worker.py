@@ -14,9 +14,10 @@ from gpgm_core.workspace.store import Workspace
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)  # pages come first
-    workspace = Workspace(sys.argv[1])
-    if sys.argv[2:]:
-        Tasks(workspace).perform(sys.argv[2])
+    root, *task_keys = sys.argv[1:]
+    workspace = Workspace(root)
+    if task_keys:
+        Tasks(workspace).perform(task_keys[0])
     else:
         Queue(workspace).drain()
     gc.freeze()  # spares half a second of collecting Numba's objects on the way out

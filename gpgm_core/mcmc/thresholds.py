@@ -101,7 +101,7 @@ def partition(codes: np.ndarray, categorical: bool, rows: np.ndarray, threshold:
         rows[index], rows[n_left] = rows[n_left], row
         if goes_left(codes[row], categorical, threshold):
             n_left += np.uint64(1)
-    return np.int64(n_left)
+    return int(np.int64(n_left))
 
 
 @inner_kernel

@@ -68,6 +68,11 @@ class Table:
         rows = np.column_stack([column.codes for column in encoded])
         return cls.of(rows, [column.n_states for column in encoded])
 
+    def reweighted(self, weights: np.ndarray) -> Self:
+        """Return the same rows with other weights. A row of weight 0 is left out."""
+        occurs = weights > 0
+        return type(self)(self.rows[occurs], weights[occurs], self.declared)
+
     @property
     def width(self) -> int:
         return self.rows.shape[1]

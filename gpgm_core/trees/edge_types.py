@@ -56,3 +56,9 @@ def _descends_from(path: Path, ancestor: Path) -> bool:
 def possible_pairs(paths: tuple[Path, ...]) -> Counter[str]:
     """Count the pairs of positions of each type."""
     return Counter(edge_type(first, second) for first, second in combinations(paths, 2))
+
+
+def possible_types(paths: tuple[Path, ...]) -> list[str]:
+    """Return the types that an edge between these positions can have, in their usual order."""
+    pairs = possible_pairs(paths)
+    return [kind for kind in EDGE_TYPES if pairs[kind]]

@@ -66,6 +66,12 @@ class Prototype:
         return child_table(self.paths)
 
     @cached_property
+    def branches(self) -> list[tuple[int, int]]:
+        """Each position that has a tree parent, as that tree parent and then itself."""
+        by_position = enumerate(self.children.tolist())
+        return [(above, below) for above, row in by_position for below in row if below >= 0]
+
+    @cached_property
     def is_partial(self) -> bool:
         """Whether programs can have nodes outside these positions."""
         largest_arity = max(symbol.arity for symbol in self.symbols)

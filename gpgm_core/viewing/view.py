@@ -1,28 +1,26 @@
-"""What to show of a run or a study. A page's address, the flags of ``gpgm export`` and the API all spell it so."""
+"""What to show of a run or a study.
 
-from typing import Annotated, Any, Literal
+A page's address, the flags of ``gpgm export`` and the Python API all spell it this way.
+"""
+
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator
 
 from gpgm_core.settings import Settings, setting
 from gpgm_core.trees.edge_types import EDGE_TYPES
 
-MEASURES = {  # of a study, each with its title and its unit
-    "edges": ("Edge quantity", "Edges"),
-    "beyond_shape": ("Edges beyond shape", "Edges"),
-    "best_fitness": ("Best fitness", "Fitness"),
-    "median_fitness": ("Median fitness", "Fitness"),
-    "mean_size": ("Program size", "Mean nodes"),
-    "distinct": ("Distinct programs", "Programs"),
-}
+FILTERS = ("hide", "min_strength", "beyond_shape")
+"""The settings that decide which edges are shown."""
+
+_LOG_SPAN = 20  # fitness gets a logarithmic axis once its values differ by this factor
 
 
 def _split(value: Any) -> Any:
-    return (
-        [part.strip() for part in value.split(",") if part.strip()]
-        if isinstance(value, str)
-        else value
-    )
+    if not isinstance(value, str):
+        return value
+    parts = [part.strip() for part in value.split(",")]
+    return [part for part in parts if part]
 
 
 def _known_types(names: tuple[str, ...]) -> tuple[str, ...]:
@@ -32,12 +30,14 @@ def _known_types(names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _known_measure(name: str) -> str:
-    name = {"fitness": "best_fitness"}.get(
-        name, name if name in EDGE_TYPES else name.replace("-", "_")
-    )
-    if name not in (*MEASURES, *EDGE_TYPES):
-        raise ValueError(f"should be one of {', '.join(MEASURES)}, or an edge type")
-    return name
+    from gpgm_core.measures import COMPARED  # slow to load, and the command line imports this file
+
+    if name in EDGE_TYPES:
+        return name
+    column = "best_fitness" if name == "fitness" else name.replace("-", "_")
+    if column not in COMPARED and column not in EDGE_TYPES:
+        raise ValueError(f"should be one of {', '.join(COMPARED)}, or an edge type")
+    return column
 
 
 def _window(zoom: tuple[float, ...]) -> tuple[float, ...]:
@@ -142,16 +142,26 @@ class View(Settings):
         None, "Height", "Of a figure, in pixels of 1/96 inch.", ge=200, le=5000
     )
 
+    def but(self, **changes: Any) -> Self:
+        """Return the same view with these settings changed. They are not checked."""
+        return self.model_copy(update=changes)
+
+    @property
+    def filters(self) -> Self:
+        """A view with this one's filters, and all else as by default."""
+        return type(self)().but(**{name: getattr(self, name) for name in FILTERS})
+
     @property
     def is_filtered(self) -> bool:
-        return bool(self.hide or self.min_strength or self.beyond_shape)
+        return any(getattr(self, name) for name in FILTERS)
+
+    def is_strong(self, strength: Any, beyond_shape: Any) -> Any:
+        """Say whether an edge passes the filters other than its type's. Arrays will do too."""
+        strong = strength >= self.min_strength
+        return strong & beyond_shape if self.beyond_shape else strong
 
     def is_log(self, fitness: list[float]) -> bool:
         """Say whether these values go on a logarithmic axis."""
         if self.scale == "linear" or min(fitness, default=0) <= 0:
             return False
-        return self.scale == "log" or max(fitness) >= 20 * min(fitness)
-
-    def is_strong(self, strength: Any, beyond_shape: Any) -> Any:
-        """Say whether an edge passes the filters other than its type's. Arrays will do too."""
-        return (strength >= self.min_strength) & (beyond_shape | (not self.beyond_shape))
+        return self.scale == "log" or max(fitness) >= _LOG_SPAN * min(fitness)

@@ -5,7 +5,7 @@ import secrets
 import time
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -85,3 +85,12 @@ def reading(path: Path) -> Iterator[None]:
         raise GpgmError(f"{path} is damaged.") from None
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
         raise GpgmError(f"{path} is damaged.") from None
+
+
+def is_readable(read: Callable[..., object], *arguments: object) -> bool:
+    """Say whether a function that reads a stored file finds it present and undamaged."""
+    try:
+        read(*arguments)
+    except (GpgmError, FileNotFoundError):
+        return False
+    return True

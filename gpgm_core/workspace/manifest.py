@@ -279,32 +279,6 @@ class Outline(_Record):
         return f"{title} ({step})"
 
 
-class _Bound(_Record):
-    bound: float
-
-
-class _Stability(_Record):
-    first: list[int]
-    second: list[int]
-    stability: list[float]
-    resamples: list[int]
-
-
-class _HeldOut(_Record):
-    among: list[str]
-    model: list[str]
-    bits: list[float]
-    error: list[float]
-
-
-CHECKS: dict[str, type[BaseModel]] = {
-    "bounds": _Bound,
-    "stability": _Stability,
-    "held-out": _HeldOut,
-}
-"""What is computed for a generation on demand, by the folder that keeps it."""
-
-
 def check_format(path: Path) -> bytes:
     """Return the content of a JSON file, unless it states a format that this gpgm cannot read."""
     content = path.read_bytes()

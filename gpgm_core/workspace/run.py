@@ -1,10 +1,7 @@
-"""One run's folder: its manifest, and a population and a network for each generation."""
+"""One run's folder: its manifest, and each generation's population, network and records."""
 
-import io
-import json
 import os
 import shutil
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -13,22 +10,28 @@ from typing import Any
 import numpy as np
 from filelock import BaseFileLock, FileLock
 
-from gpgm_core.analysis.generation import Analyser, Result
-from gpgm_core.analysis.series import EDGE, SUMMARY, Series, series_of
+from gpgm_core.analysis.generation import Analyser
+from gpgm_core.analysis.measure import Measure, R, Record
+from gpgm_core.analysis.result import Result
 from gpgm_core.errors import GpgmError, describe, excerpt
+from gpgm_core.measures import MEASURES
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.data import load_data
-from gpgm_core.workspace.files import is_held, reading, write_atomically
+from gpgm_core.workspace.files import is_held, is_readable, reading, write_atomically
 from gpgm_core.workspace.handle import Handle
-from gpgm_core.workspace.manifest import CHECKS, Outline, RunManifest
+from gpgm_core.workspace.manifest import Evolved, Outline, Recorded, RunManifest
 from gpgm_core.workspace.population_files import from_bytes, to_bytes
+
+_NETWORKS = "networks"
 
 
 @dataclass(frozen=True)
 class Run(Handle):
-    """A run is ``settled`` once its prototype tree is final. Until then its outline and networks are provisional, and
-    in a folder of their own. A handle never mixes the two: it keeps the stage at which it was made.
+    """A run is ``settled`` once its prototype tree is final.
+
+    Until then its outline, networks and records are provisional, and lie in a folder of their own.
+    A handle never mixes the two stages: it keeps the one at which it was made.
     """
 
     kind = "run"
@@ -39,25 +42,20 @@ class Run(Handle):
     def __post_init__(self) -> None:
         object.__setattr__(self, "settled", (self.folder / "outline.json").exists())
 
+    # What the run is.
+
     @cached_property
     def manifest(self) -> RunManifest:
-        return _read_manifest(path := self.folder / "run.json", path.stat().st_mtime_ns)
-
-    @property
-    def progress_unit(self) -> str:
-        return f"{self.outline.unit}s"
-
-    @property
-    def owner_id(self) -> str | None:
-        member = self.manifest.member
-        return member.study if member else None
-
-    def describe(self) -> str:
-        return self.manifest.recipe.describe()
+        return _read_manifest(self.manifest_path, self.manifest_path.stat().st_mtime_ns)
 
     @cached_property
     def outline(self) -> Outline:
         return _read_outline(self._stage(self.settled) / "outline.json")
+
+    def save_outline(self, outline: Outline, final: bool = True) -> None:
+        stage = self._stage(final)
+        (stage / _NETWORKS).mkdir(parents=True, exist_ok=True)
+        write_atomically(stage / "outline.json", outline.model_dump_json().encode())
 
     @property
     def prototype(self) -> Prototype:
@@ -77,54 +75,45 @@ class Run(Handle):
     @property
     def generations(self) -> tuple[int, ...]:
         """All that it will have or, for a recording, all so far."""
-        return self.outline.generations or tuple(
-            range(len(list((self.folder / "populations").glob("*.npz"))))
-        )
+        if self.outline.generations:
+            return self.outline.generations
+        recorded = list((self.folder / "populations").glob("*.npz"))
+        return tuple(range(len(recorded)))
 
-    def save_outline(self, outline: Outline, final: bool = True) -> None:
-        (self._stage(final) / "networks").mkdir(parents=True, exist_ok=True)
-        write_atomically(self._stage(final) / "outline.json", outline.model_dump_json().encode())
+    @property
+    def is_bred_here(self) -> bool:
+        return isinstance(self.manifest.recipe.source, Evolved)
 
-    def drop_damaged(self) -> None:
-        """Remove what cannot be read but can be made again: any network, and the populations of a run bred here."""
-        bred = self.manifest.recipe.source.kind == "evolved"
-        for generation in self.generations:
-            try:
-                if bred:
-                    self.population(generation)
-            except (GpgmError, FileNotFoundError):
-                checks = (self._check(kind, generation) for kind in CHECKS)
-                for path in (self._population(generation), self._network(generation), *checks):
-                    path.unlink(missing_ok=True)
-            try:
-                _read_result.__wrapped__(self._network(generation))
-            except (GpgmError, FileNotFoundError):
-                self._network(generation).unlink(missing_ok=True)
-                (self.folder / "series.npz").unlink(missing_ok=True)
+    @property
+    def progress_unit(self) -> str:
+        return f"{self.outline.unit}s"
 
-    def drop_provisional(self) -> None:
-        shutil.rmtree(self._stage(False), ignore_errors=True)
+    @property
+    def owner_id(self) -> str | None:
+        member = self.manifest.member
+        return member.study if member else None
+
+    def describe(self) -> str:
+        return self.manifest.recipe.describe()
+
+    def data(self) -> dict[str, np.ndarray] | None:
+        """Return the user's table that this run fits, if it has one."""
+        return load_data(self.folder) if self.manifest.recipe.source.fitness_data else None
+
+    # How far it has got.
 
     def recording_lock(self) -> BaseFileLock:
         """Return the lock that a program holds while it records this run."""
-        return FileLock(
-            self.folder.parents[1] / "locks" / f"{self.id}-recording.lock", thread_local=False
-        )
+        return FileLock(self.root / "locks" / f"{self.id}-recording.lock", thread_local=False)
 
     def is_recording(self) -> bool:
-        return (
-            not self.settled
-            and self.manifest.recipe.source.kind == "recorded"
-            and is_held(self.recording_lock())
-        )
+        if self.settled or not isinstance(self.manifest.recipe.source, Recorded):
+            return False
+        return is_held(self.recording_lock())
 
     def finished(self) -> list[int]:
         """Return the generations that have their network."""
-        try:
-            stored = set(os.listdir(self._stage(self.settled) / "networks"))  # noqa: PTH208
-        except FileNotFoundError:
-            return []
-        return [number for number in self.generations if f"{number:04}.json" in stored]
+        return self._generations_in(_NETWORKS)
 
     def progress(self) -> tuple[int, int]:
         return len(self.finished()), len(self.generations)
@@ -132,142 +121,161 @@ class Run(Handle):
     def is_finished(self) -> bool:
         return self.settled and len(self.finished()) == len(self.generations)
 
+    # Populations.
+
+    def has_population(self, generation: int) -> bool:
+        return self.population_path(generation).exists()
+
+    def population(self, generation: int) -> Population:
+        path = self.population_path(generation)
+        with reading(path):
+            return from_bytes(path.read_bytes())
+
+    def save_population(self, generation: int, population: Population) -> None:
+        self.save_population_bytes(generation, to_bytes(population))
+
+    def save_population_bytes(self, generation: int, content: bytes) -> None:
+        write_atomically(self.population_path(generation), content)
+
+    def share_population(self, generation: int, other: "Run") -> None:
+        """Take another run's population. Where the disk allows, that takes no more room."""
+        ours = self.population_path(generation)
+        theirs = other.population_path(generation)
+        try:
+            ours.hardlink_to(theirs)
+        except OSError:
+            shutil.copyfile(theirs, ours)
+
+    def window(self, generation: int, length: int) -> tuple[int, ...]:
+        """Return up to ``length`` successive generations, of which this one is the last."""
+        generations = self.generations
+        end = generations.index(generation) + 1
+        return generations[max(0, end - length) : end]
+
+    # Networks.
+
     def results(self) -> list[Result]:
-        return [_read_result(self._network(generation)) for generation in self.finished()]
+        return [_cached_result(self.network_path(number)) for number in self.finished()]
 
     def result(self, generation: int | None = None) -> Result:
         """Return one generation's result, by default the last that is finished."""
         finished = self.finished()
         if not finished:
             raise GpgmError(f"Run {excerpt(self.name)} has no finished generation yet.")
-        if generation is not None and generation not in finished:
+        if generation is None:
+            generation = finished[-1]
+        if generation not in finished:
             raise GpgmError(
                 f"Run {excerpt(self.name)} has no finished generation {generation}. "
                 f"Its {len(finished)} go from {finished[0]} to {finished[-1]}."
             )
-        return _read_result(self._network(finished[-1] if generation is None else generation))
+        return _cached_result(self.network_path(generation))
 
     def before(self, result: Result) -> Result | None:
         """Return the result of the generation before this one, if there is one."""
-        index = (generations := self.generations).index(result.generation)
-        return (
-            _read_result(path)
-            if index and (path := self._network(generations[index - 1])).exists()
-            else None
-        )
+        earlier = self.window(result.generation, 2)[0]
+        path = self.network_path(earlier)
+        if earlier == result.generation or not path.exists():
+            return None
+        return _cached_result(path)
+
+    def read_result(self, generation: int) -> Result:
+        """Read a result from its file, without keeping it in memory."""
+        return _read_result(self.network_path(generation))
 
     def save_result(self, result: Result) -> None:
-        write_atomically(self._network(result.generation), result.model_dump_json().encode())
+        write_atomically(self.network_path(result.generation), result.model_dump_json().encode())
 
-    def check(self, kind: str, generation: int) -> dict[str, Any] | None:
-        """Return what was computed on demand for a generation, if it was: bounds, stability or held-out."""
-        with reading(path := self._check(kind, generation)):
-            return (
-                CHECKS[kind].model_validate_json(path.read_bytes()).model_dump()
-                if path.exists()
-                else None
-            )
+    # The records of measures.
 
-    def save_check(self, kind: str, generation: int, content: dict[str, Any]) -> None:
-        self._check(kind, generation).parent.mkdir(exist_ok=True)
-        write_atomically(self._check(kind, generation), json.dumps(content).encode())
+    def measured(self, measure: Measure[Any]) -> list[int]:
+        """Return the generations that have a stored record of a measure."""
+        return self._generations_in(measure.name)
 
-    def bound(self, generation: int) -> float | None:
-        """Return the lowest upper bound on this generation's score that has been proved, if any."""
-        return (self.check("bounds", generation) or {}).get("bound")
+    def record(self, measure: Measure[R], generation: int) -> R | None:
+        """Return what is stored of a measure for a generation, if anything is."""
+        path = self._json_path(measure.name, generation)
+        if not path.exists():
+            return None
+        with reading(path):
+            return measure.record.model_validate_json(path.read_bytes())
 
-    def save_bound(self, generation: int, bound: float) -> None:
-        if (known := self.bound(generation)) is None or bound < known:
-            self.save_check("bounds", generation, {"bound": bound})
+    def save_record(self, measure: Measure[Any], generation: int, record: Record) -> None:
+        path = self._json_path(measure.name, generation)
+        path.parent.mkdir(exist_ok=True)
+        write_atomically(path, record.model_dump_json().encode())
 
-    def has_population(self, generation: int) -> bool:
-        return self._population(generation).exists()
+    # Removing files.
 
-    def population(self, generation: int) -> Population:
-        with reading(self._population(generation)):
-            return from_bytes(self.packed(generation))
+    def drop_provisional(self) -> None:
+        shutil.rmtree(self._stage(final=False), ignore_errors=True)
 
-    def save_population(self, generation: int, population: Population) -> None:
-        self.save_packed(generation, to_bytes(population))
+    def drop_damaged(self) -> None:
+        """Any network or record can be made again, and so can the populations of our own GP."""
+        for generation in self.generations:
+            damaged = self._damaged_files(generation)
+            for path in damaged:
+                path.unlink(missing_ok=True)
+            if damaged:
+                for digest in self.folder.glob("series*.npz"):
+                    digest.unlink()
 
-    def packed(self, generation: int) -> bytes:
-        return self._population(generation).read_bytes()
+    def _damaged_files(self, generation: int) -> list[Path]:
+        """Return the files that cannot be read, and those that were made from such a file."""
+        damaged = []
+        lost_population = self.is_bred_here and not is_readable(self.population, generation)
+        if lost_population:
+            damaged.append(self.population_path(generation))
+        lost_network = lost_population or not is_readable(self.read_result, generation)
+        if lost_network:
+            damaged.append(self.network_path(generation))
+        for measure in MEASURES.values():
+            lost_input = lost_network if measure.needs_network else lost_population
+            if lost_input or not is_readable(self.record, measure, generation):
+                damaged.append(self._json_path(measure.name, generation))
+        return damaged
 
-    def save_packed(self, generation: int, content: bytes) -> None:
-        write_atomically(self._population(generation), content)
+    # Where things lie.
 
-    def series(self) -> Series:
-        """Return a finished run's digest."""
-        return _read_series(self)
-
-    def share_population(self, generation: int, other: "Run") -> None:
-        """Take another run's population. Where the disk allows, that takes no more room."""
-        try:
-            self._population(generation).hardlink_to(other._population(generation))
-        except OSError:
-            shutil.copyfile(other._population(generation), self._population(generation))
-
-    def data(self) -> dict[str, np.ndarray] | None:
-        """Return the user's table that this run fits, if it has one."""
-        return load_data(self.folder) if self.manifest.recipe.source.fitness_data else None
+    def network_path(self, generation: int) -> Path:
+        return self._json_path(_NETWORKS, generation)
 
     def _stage(self, final: bool) -> Path:
         return self.folder if final else self.folder / "provisional"
 
-    def _population(self, generation: int) -> Path:
+    def population_path(self, generation: int) -> Path:
         return self.folder / "populations" / f"{generation:04}.npz"
 
-    def _check(self, kind: str, generation: int) -> Path:
-        return self._stage(self.settled) / kind / f"{generation:04}.json"
+    def _json_path(self, folder: str, generation: int) -> Path:
+        return self._stage(self.settled) / folder / f"{generation:04}.json"
 
-    def _network(self, generation: int) -> Path:
-        return self._stage(self.settled) / "networks" / f"{generation:04}.json"
+    def _generations_in(self, folder: str) -> list[int]:
+        try:
+            stored = set(os.listdir(self._stage(self.settled) / folder))  # noqa: PTH208
+        except FileNotFoundError:
+            return []
+        return [number for number in self.generations if f"{number:04}.json" in stored]
 
 
 def runs_in(root: Path) -> tuple[list[Run], list[str]]:
     """Return a workspace's runs, newest first, and a message for each one that cannot be read."""
-    dated, problems = [], []
+    runs = []
+    problems = []
     for path in root.glob("runs/*/run.json"):
         run = Run(path.parent)
         try:
-            dated.append((run.manifest.created, run.id, run.outline, run))
+            _ = run.manifest, run.outline
         except (GpgmError, OSError) as error:
             problems.append(describe(error))
-    return [run for *_, run in sorted(dated, reverse=True)], problems
-
-
-@lru_cache(maxsize=1024)
-def _read_series(run: Run) -> Series:
-    """The file only saves time, so one that is absent, damaged or outdated is made again."""
-    path = run.folder / "series.npz"
-    with (
-        suppress(GpgmError, OSError),
-        reading(path),
-        np.load(io.BytesIO(path.read_bytes()), allow_pickle=False) as arrays,
-    ):
-        if (
-            (series := Series(arrays["summary"], arrays["edges"])).summary.dtype,
-            series.edges.dtype,
-        ) == (
-            SUMMARY,
-            EDGE,
-        ):
-            return series
-    series, content = (
-        series_of(
-            run.prototype, [_read_result.__wrapped__(run._network(n)) for n in run.generations]
-        ),
-        io.BytesIO(),
-    )
-    np.savez(content, **series._asdict())
-    with suppress(OSError):
-        write_atomically(path, content.getvalue())
-    return series
+        else:
+            runs.append(run)
+    runs.sort(key=lambda run: (run.created, run.id), reverse=True)
+    return runs, problems
 
 
 @lru_cache(maxsize=8192)
-def _read_manifest(path: Path, _written: int) -> RunManifest:
-    """A run that is deleted and unpacked again has the same path, and perhaps another name."""
+def _read_manifest(path: Path, _written_at: int) -> RunManifest:
+    """The time is part of the key, as a run that is deleted and unpacked may have a new name."""
     return RunManifest.read(path)
 
 
@@ -277,7 +285,9 @@ def _read_outline(path: Path) -> Outline:
         return Outline.model_validate_json(path.read_bytes())
 
 
-@lru_cache(maxsize=2048)
 def _read_result(path: Path) -> Result:
     with reading(path):
         return Result.model_validate_json(path.read_bytes())
+
+
+_cached_result = lru_cache(maxsize=2048)(_read_result)

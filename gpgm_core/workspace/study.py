@@ -13,16 +13,21 @@ from gpgm_core.workspace.handle import Handle
 from gpgm_core.workspace.manifest import Evolved, Manifest, Recipe
 from gpgm_core.workspace.run import Run, runs_in
 
-# A complete study changes only with its design or the folder of runs, and each figure would list all its runs.
-_COMPLETE: dict[Path, tuple[tuple[int, ...], tuple[tuple[str, int, Run], ...]]] = {}
-
 
 class StudyManifest(Manifest):
-    """``study.json``. Each of ``treatments`` is bred once for each seed; each of ``groups`` lists runs by their ids."""
+    """``study.json``.
+
+    Each of ``treatments`` is bred once for each seed. Each of ``groups`` lists stored runs by id.
+    """
 
     treatments: dict[str, Recipe] = Field(default_factory=dict)
     seeds: tuple[int, ...] = ()
     groups: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+
+    @property
+    def labels(self) -> list[str]:
+        """The names of its treatments, and then of its groups."""
+        return [*self.treatments, *self.groups]
 
     @property
     def grouped(self) -> list[str]:
@@ -30,93 +35,125 @@ class StudyManifest(Manifest):
         return [run for runs in self.groups.values() for run in runs]
 
     def describe(self) -> str:
-        bred = f"{counted(len(self.treatments), 'treatment')} by {counted(len(self.seeds), 'seed')}"
-        grouped = f"{counted(len(self.groups), 'group')} of runs"
-        return " and ".join([bred] * bool(self.treatments) + [grouped] * bool(self.groups))
+        parts = []
+        if self.treatments:
+            treatments = counted(len(self.treatments), "treatment")
+            parts.append(f"{treatments} by {counted(len(self.seeds), 'seed')}")
+        if self.groups:
+            parts.append(f"{counted(len(self.groups), 'group')} of runs")
+        return " and ".join(parts)
 
 
 class Slot(NamedTuple):
-    """A place in a study, and its run once that exists. A grouped run's seed is its own, or else its place."""
+    """A place in a study, and its run once that exists."""
 
     treatment: str
     seed: int
     run: Run | None
 
 
+class FinishedSlot(NamedTuple):
+    treatment: str
+    seed: int
+    run: Run
+
+
+class _Listing(NamedTuple):
+    changed_at: tuple[int, int]  # the times of the study's manifest, and of the folder of runs
+    slots: tuple[FinishedSlot, ...]
+
+
+# Without this, every figure of a study would list all its runs again.
+_complete_studies: dict[Path, _Listing] = {}
+
+
 @dataclass(frozen=True)
 class Study(Handle):
-    """A handle that keeps the design as it was when first read."""
+    """A handle that keeps the manifest as it was when first read."""
 
     kind = "study"
     shelf = "studies"
 
     @cached_property
     def manifest(self) -> StudyManifest:
-        return StudyManifest.read(self.folder / "study.json")
+        return StudyManifest.read(self.manifest_path)
 
     def describe(self) -> str:
         return f"a study: {self.manifest.describe()}"
 
-    def save(self, design: StudyManifest) -> None:
-        write_atomically(self.folder / "study.json", design.model_dump_json().encode())
+    def save(self, manifest: StudyManifest) -> None:
+        write_atomically(self.manifest_path, manifest.model_dump_json().encode())
 
     def slots(self) -> list[Slot]:
-        """Return the places by treatment, then seed. A grouped run that has been deleted has none."""
-        design, runs = self.manifest, {run.id: run for run in runs_in(self.folder.parents[1])[0]}
-        own = {
-            (m.treatment, m.seed): run
-            for run in runs.values()
-            if (m := run.manifest.member) and m.study == self.id
-        }
-        slots = [
-            Slot(label, seed, own.get((label, seed)))
-            for label in design.treatments
-            for seed in design.seeds
+        """Return the places by treatment, then seed. A grouped run that was deleted has none."""
+        runs, _ = runs_in(self.root)
+        return self._bred_slots(runs) + self._grouped_slots(runs)
+
+    def _bred_slots(self, runs: list[Run]) -> list[Slot]:
+        bred = {}
+        for run in runs:
+            member = run.manifest.member
+            if member and member.study == self.id:
+                bred[member.treatment, member.seed] = run
+        return [
+            Slot(label, seed, bred.get((label, seed)))
+            for label in self.manifest.treatments
+            for seed in self.manifest.seeds
         ]
-        for label, ids in design.groups.items():
-            for place, run in enumerate(runs[each] for each in ids if each in runs):
-                source, member = run.manifest.recipe.source, run.manifest.member
-                seed = (
-                    member.seed
-                    if member
-                    else source.settings.seed
-                    if isinstance(source, Evolved)
-                    else place
-                )
-                slots.append(Slot(label, seed, run))
+
+    def _grouped_slots(self, runs: list[Run]) -> list[Slot]:
+        by_id = {run.id: run for run in runs}
+        slots = []
+        for label, ids in self.manifest.groups.items():
+            present = [by_id[run_id] for run_id in ids if run_id in by_id]
+            slots += [Slot(label, _seed_of(run, place), run) for place, run in enumerate(present)]
         return slots
 
     @cached_property
-    def finished(self) -> tuple[tuple[str, int, Run], ...]:
+    def finished(self) -> tuple[FinishedSlot, ...]:
         """The places whose runs were finished when this was first asked."""
-        stamp = tuple(
-            path.stat().st_mtime_ns
-            for path in (self.folder / "study.json", self.folder.parents[1] / "runs")
-        )
-        if (known := _COMPLETE.get(self.folder)) and known[0] == stamp:
-            return known[1]
+        runs_folder = self.root / Run.shelf
+        changed_at = self.manifest_path.stat().st_mtime_ns, runs_folder.stat().st_mtime_ns
+        known = _complete_studies.get(self.folder)
+        if known and known.changed_at == changed_at:
+            return known.slots
+
         slots = self.slots()
-        found = tuple((label, seed, run) for label, seed, run in slots if run and run.is_finished())
-        if len(found) == len(slots):
-            _COMPLETE[self.folder] = stamp, found
-        return found
+        finished = tuple(
+            FinishedSlot(treatment, seed, run)
+            for treatment, seed, run in slots
+            if run and run.is_finished()
+        )
+        if len(finished) == len(slots):
+            _complete_studies[self.folder] = _Listing(changed_at, finished)
+        return finished
 
     def progress(self) -> tuple[int, int]:
         """Return how many generations are finished over all its runs, and their total."""
-        done = total = 0
-        for treatment, _, run in self.slots():
-            own = (
-                run.progress()
-                if run
-                else (0, self.manifest.treatments[treatment].source.settings.generations + 1)
-            )  # type: ignore[union-attr]
-            done, total = done + own[0], total + own[1]
+        done = 0
+        total = 0
+        for slot in self.slots():
+            if slot.run:
+                done += len(slot.run.finished())
+                total += len(slot.run.generations)
+            else:
+                source = self.manifest.treatments[slot.treatment].source
+                assert isinstance(source, Evolved)
+                total += source.settings.generations + 1
         return done, total
+
+    def is_finished(self) -> bool:
+        return all(slot.run and slot.run.is_finished() for slot in self.slots())
 
     def drop_damaged(self) -> None:
         for slot in self.slots():
             if slot.run:
                 slot.run.drop_damaged()
 
-    def is_finished(self) -> bool:
-        return all(run and run.is_finished() for *_, run in self.slots())
+
+def _seed_of(run: Run, place: int) -> int:
+    """Return a grouped run's own seed or, if it has none, its place in the group."""
+    if run.manifest.member:
+        return run.manifest.member.seed
+    source = run.manifest.recipe.source
+    return source.settings.seed if isinstance(source, Evolved) else place

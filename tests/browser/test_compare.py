@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from gpgm_core import open_study
-from gpgm_core.exports import STUDY_CATALOGUE
+from gpgm_core.exports.catalogue import STUDY_CATALOGUE
 
 from ..support import finished_study
 from .explorer import button, choose, click_at, curves, download

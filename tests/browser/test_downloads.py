@@ -6,7 +6,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from gpgm_core import open_run
-from gpgm_core.exports import CATALOGUE
+from gpgm_core.exports.catalogue import CATALOGUE
 
 from ..support import awkward_run
 from .explorer import button, curves, download, expect_generation

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from gpgm_core.creating.runs import create_evolved
 from gpgm_core.jobs.queue import Queue
+from gpgm_core.measures import bounds
 
 from ..support import ENDLESS, awkward_run, finished_run, wait_for
 from .explorer import button, choose, click_at, click_target, curves, expect_generation
@@ -77,11 +78,11 @@ def test_the_generation_on_screen_is_certified(page, address, run):
     page.goto(address)
     expect_generation(page, run, 5)
     page.get_by_role("button", name="Certify").click()
-    expect(page.locator("#certify-result")).to_contain_text(
+    expect(page.locator("#bounds-result")).to_contain_text(
         re.compile("proved optimal|below the best")
     )
-    assert run.bound(5) >= run.result(5).score - 1e-6
-    assert run.bound(4) is None
+    assert run.record(bounds.MEASURE, 5).bound >= run.result(5).score - 1e-6
+    assert run.record(bounds.MEASURE, 4) is None
 
 
 def test_keys_step_and_play_in_a_loop(page, address, run):

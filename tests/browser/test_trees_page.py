@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from gpgm_core.exports import SAMPLING_CATALOGUE
+from gpgm_core.exports.catalogue import SAMPLING_CATALOGUE
 
 from ..test_samplings import TABLE
 from .explorer import button, curves, download

@@ -10,9 +10,9 @@ from typing import Any
 from dash import html
 
 from gpgm_core.analysis.aligned import AlignedPopulation
-from gpgm_core.analysis.generation import Edge, Result
+from gpgm_core.analysis.result import Edge, Pair, Result
 from gpgm_core.figures.network import meaning
-from gpgm_core.viewing import selection
+from gpgm_core.viewing import generations, selection
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
@@ -22,14 +22,12 @@ from .panel import Panel, omission_note, shaded_cell, shown_states, subheading
 
 _MOST_EXAMPLES = 4
 
-_Pair = tuple[int, int]
-
 
 def edge_panel(run: Run, result: Result, view: View) -> Panel:
     pair = selection.pair_of(run, view)
     first, second = pair
-    aligned = selection.aligned(run, result.generation)
-    edge = _edge_between(result, pair)
+    aligned = generations.aligned(run, result.generation)
+    edge = result.edge_between(first, second)
     if edge is None:
         other_parents = []
         about = f"Type {run.prototype.edge_type(first, second)}. Not in this generation's network."
@@ -53,13 +51,6 @@ def edge_panel(run: Run, result: Result, view: View) -> Panel:
     )
 
 
-def _edge_between(result: Result, pair: _Pair) -> Edge | None:
-    for edge in result.edges:
-        if edge.pair == pair:
-            return edge
-    return None
-
-
 def _other_network_parents(result: Result, edge: Edge) -> list[int]:
     """Return the network parents of an edge's target, apart from the edge's source."""
     return [parent for parent in result.parents(edge.target) if parent != edge.source]
@@ -79,25 +70,25 @@ def _in_words(run: Run, result: Result, edge: Edge) -> str:
     else:
         direction = "Its direction is arbitrary"
 
-    stability = selection.stability(run, result.generation)
+    stability = generations.stability(run, result.generation)
     return f"Type {edge_type}, {strength}. {direction}. It is {meaning(edge, result, stability)}."
 
 
-def _generations_with(run: Run, pair: _Pair) -> str:
+def _generations_with(run: Run, pair: Pair) -> str:
     """List the generations that have an edge between these positions, as in ``0–3, 7``."""
     spans = []
     for is_present, results in groupby(run.results(), key=lambda result: pair in result.pairs):
         if not is_present:
             continue
-        generations = [result.generation for result in results]
-        if len(generations) == 1:
-            spans.append(str(generations[0]))
+        numbers = [result.generation for result in results]
+        if len(numbers) == 1:
+            spans.append(str(numbers[0]))
         else:
-            spans.append(f"{generations[0]}–{generations[-1]}")
+            spans.append(f"{numbers[0]}–{numbers[-1]}")
     return ", ".join(spans) or "none"
 
 
-def _joint_table(aligned: AlignedPopulation, result: Result, pair: _Pair) -> html.Div:
+def _joint_table(aligned: AlignedPopulation, result: Result, pair: Pair) -> html.Div:
     """Count individuals by their two symbols. A cell is shaded by its share of its row."""
     first, second = pair
     labels = aligned.prototype.labels
@@ -120,7 +111,7 @@ def _joint_table(aligned: AlignedPopulation, result: Result, pair: _Pair) -> htm
 def _examples(
     aligned: AlignedPopulation,
     generation: int,
-    pair: _Pair,
+    pair: Pair,
     other_parents: list[int],
 ) -> list[Any]:
     """Return a button for each of a few programs that show the dependency."""
@@ -135,7 +126,7 @@ def _examples(
 def _example_button(
     aligned: AlignedPopulation,
     generation: int,
-    pair: _Pair,
+    pair: Pair,
     program: int,
 ) -> html.Button:
     places = []

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from dash import html
 
-from gpgm_core.analysis.generation import Result
+from gpgm_core.analysis.result import Result
 
 from ... import downloads
 from ...components import heading

@@ -9,10 +9,10 @@ from typing import Any
 from dash import html
 
 from gpgm_core.analysis import queries, tables
-from gpgm_core.analysis.generation import Result
+from gpgm_core.analysis.result import Result
 from gpgm_core.errors import GpgmError
-from gpgm_core.figures import models
-from gpgm_core.viewing import selection
+from gpgm_core.viewing import generations, selection
+from gpgm_core.viewing.queries import query
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
@@ -81,14 +81,14 @@ def _query_section(run: Run, result: Result, view: View, position: int) -> list[
 
 def _query_answer(run: Run, view: View, position: int, states: list[int]) -> list[Any]:
     """Return a table of the position's distribution, without the evidence and with it."""
-    query = models.query(run, view)
+    answered = query(run, view)
     rows = []
-    for name, answer in (("before", query.before), ("given", query.after)):
+    for name, answer in (("before", answered.before), ("given", answered.after)):
         probabilities = answer.marginals[position][states]
         cells = [shaded_cell(f"{probability:.0%}", probability) for probability in probabilities]
         rows.append(html.Tr([html.Th(name), *cells]))
     symbols = [run.prototype.labels[position][state] for state in states]
-    return [table(["", *symbols], rows), html.Small(query.remark)]
+    return [table(["", *symbols], rows), html.Small(answered.remark)]
 
 
 def _fixing_button(run: Run, evidence: dict[int, int], position: int, state: int) -> html.Button:
@@ -120,8 +120,8 @@ def _probability_section(run: Run, result: Result, position: int) -> list[Any]:
     """Return the position's probability table, with its heading and notes."""
     network_parents = result.parents(position)
     states = shown_states(result, position)
-    aligned = selection.aligned(run, result.generation)
-    model = selection.model(run, result.generation)
+    aligned = generations.aligned(run, result.generation)
+    model = generations.model(run, result.generation)
     columns = tables.probabilities(aligned, model, position)
     all_rows = list(zip(*columns.values(), strict=True))
 

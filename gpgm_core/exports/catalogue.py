@@ -1,0 +1,101 @@
+"""The name of every export, with its formats."""
+
+from typing import NamedTuple
+
+from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.measures import ADDED_COLUMNS, MEASURES
+from gpgm_core.workspace.store import Stored
+
+PICTURES = ("svg", "pdf", "png")
+FIGURE = (*PICTURES, "csv")
+MODELS = ("bif", "graphml", "dot", "json")
+
+
+class Export(NamedTuple):
+    formats: tuple[str, ...]
+    about: str
+    slow: bool = False  # the dashboard makes it in the background
+
+
+_MEASURE_TABLES = {
+    measure.name: Export(("csv",), measure.about, slow=measure.on_demand)
+    for measure in MEASURES.values()
+    if measure.table
+}
+_MEASURE_CURVES = {column.curve: Export(FIGURE, column.title.lower()) for column in ADDED_COLUMNS}
+_BY_TREATMENT = (
+    "edge-quantity",
+    "beyond-shape",
+    "edge-types",
+    "node-degrees",
+    "fitness",
+    "median-fitness",
+    "program-size",
+    "distinct-programs",
+    *_MEASURE_CURVES,
+)
+
+CATALOGUE = {
+    "summary": Export(("csv",), "a row per generation"),
+    "edges": Export(("csv",), "a row per edge"),
+    "network": Export((*FIGURE, *MODELS), "one generation's network"),
+    "strip": Export(FIGURE, "the networks of several --generations"),
+    "comparison": Export(FIGURE, "two networks and their difference"),
+    "animation": Export(("gif", "mp4", "html"), "every generation's network", slow=True),
+    "edge-quantity": Export(FIGURE, "edges per generation"),
+    "edge-types": Export(FIGURE, "each type's share of its possible pairs"),
+    "node-degrees": Export(FIGURE, "edges per position"),
+    "turnover": Export(FIGURE, "edges gained and lost"),
+    "fitness": Export(FIGURE, "best and median fitness"),
+    "program-size": Export(FIGURE, "mean program size"),
+    "distinct-programs": Export(FIGURE, "distinct programs"),
+    "entropy": Export(FIGURE, "entropy by position and generation"),
+    "symbols": Export(FIGURE, "the symbols at a --position over time"),
+    "edge-history": Export(FIGURE, "the strength of an --edge over time"),
+    "probabilities": Export(("csv",), "the probability table of a --position"),
+    "joint": Export(("csv",), "the joint table of an --edge"),
+    "programs": Export(("csv",), "one generation's distinct programs"),
+    "query": Export(("csv",), "every position's distribution, --given some"),
+    **_MEASURE_TABLES,
+    "samples": Export(("csv",), "programs drawn from a network"),
+    "sample-sizes": Export(FIGURE, "their sizes, beside the real ones"),
+    "sample-fitness": Export(FIGURE, "their fitness, beside the real one"),
+    **_MEASURE_CURVES,
+}
+
+STUDY_CATALOGUE = {
+    "summary": Export(("csv",), "a row per run and generation"),
+    "edges": Export(("csv",), "a row per edge"),
+    "report": Export(("html",), "all its figures, tests and settings", slow=True),
+    "network": Export(FIGURE, "the consensus networks, or one --treatment's"),
+    "animation": Export(("gif", "mp4", "html"), "a --treatment's consensus networks", slow=True),
+    "differences": Export(("csv",), "effect sizes and tests for a --measure"),
+    **dict.fromkeys(_BY_TREATMENT, Export(FIGURE, "by treatment")),
+}
+
+SAMPLING_CATALOGUE = {
+    "posterior": Export(("json",), "what gpgm mcmc --out writes"),
+    "diagnostics": Export(("csv",), "how well the chains mixed"),
+    "predictions": Export(("csv",), "class probabilities for the table's own rows"),
+    "trajectory": Export(FIGURE, "each chain's log-likelihood"),
+    "stays": Export(FIGURE, "how long each chain stayed in one tree"),
+    "best-tree": Export(FIGURE, "the tree of the highest likelihood"),
+    "tree-size": Export(FIGURE, "the share of trees by their leaves"),
+    "feature-use": Export(FIGURE, "the share of trees that use each feature"),
+}
+CATALOGUES = {"run": CATALOGUE, "study": STUDY_CATALOGUE, "sampling": SAMPLING_CATALOGUE}
+
+
+def require(subject: Stored, what: str, extension: str) -> Export:
+    """Return an export's entry, or refuse a name or a format that it does not have."""
+    catalogue = CATALOGUES[subject.kind]
+    if what not in catalogue:
+        names = ", ".join(catalogue)
+        raise GpgmError(
+            f"A {subject.kind} has no export called {excerpt(what)}. Choose from {names}."
+        )
+    entry = catalogue[what]
+    if extension not in entry.formats:
+        endings = " or ".join(f".{ending}" for ending in entry.formats)
+        raise GpgmError(f"The file for {what} should end in {endings}.")
+    return entry

@@ -1,0 +1,110 @@
+"""How the positions of a generation's network are drawn: plainly, or with a query or a program."""
+
+import numpy as np
+
+from gpgm_core.analysis.result import Result
+from gpgm_core.figures.marks import BLUE, GREY, INK, MUTED, PINK, Stroke
+from gpgm_core.figures.strokes import tint
+from gpgm_core.figures.tree_drawing import Link, Node
+from gpgm_core.trees.paths import FITNESS
+from gpgm_core.trees.prototype import Prototype
+from gpgm_core.viewing.queries import Query
+from gpgm_core.viewing.view import View
+
+PROGRAM_FILL = "#d9c2f0"
+
+_WHITE = "#ffffff"
+_OCCUPIED = "#a3b8ce"
+_MOVED = "#f59e42"
+_PLAIN_RING = Stroke(MUTED, 1)
+_FADED_RING = Stroke("#d5dae0", 1)
+_CHOSEN_RING = Stroke(INK, 3)
+_FITNESS_RING = Stroke(PINK, 3)
+_GIVEN_RING = Stroke(BLUE, 3.5)
+_PROGRAM_BRANCH = Stroke(PROGRAM_FILL, 11)
+_LEAST_LABELLED = 0.02  # under a query; smoothing leaves a little chance of a node everywhere
+_STATES_ON_HOVER = 4
+
+
+def occupancy_colour(share: float) -> str:
+    return tint(_OCCUPIED, share)
+
+
+def shift_colour(shift: float) -> str:
+    return tint(_MOVED, shift**0.6)
+
+
+def numbered_node(number: int, label: str, depth: int) -> Node:
+    """Return a position that belongs to no one generation."""
+    return Node(label, f"Position {number}, depth {depth}", _WHITE, _PLAIN_RING, INK)
+
+
+def position_node(
+    prototype: Prototype, result: Result, position: int, view: View, chosen: bool, faded: bool
+) -> Node:
+    """Shade a position by how often it is occupied, and label it with its commonest symbol."""
+    number = position + 1
+    if prototype.paths[position] == FITNESS:
+        hover = f"Fitness, in {prototype.classes} classes (number {number})"
+        return Node("fit", hover, _WHITE, _CHOSEN_RING if chosen else _FITNESS_RING, INK)
+
+    counts = result.symbol_counts(position)
+    occupied = result.occupied(position)
+    hover = f"Position {number}, depth {len(prototype.paths[position])}\nOccupied in {occupied:.1%}"
+    commonest = ""
+    if occupied:
+        commonest = prototype.labels[position][counts.index(max(counts))]
+        hover += f"\nCommonest: {commonest} ({max(counts) / sum(counts):.0%} of those)"
+
+    label = str(number) if view.labels == "numbers" else commonest
+    fill = occupancy_colour(occupied)
+    if faded:
+        return Node(label, hover, fill, _FADED_RING, MUTED)
+    return Node(label, hover, fill, _CHOSEN_RING if chosen else _PLAIN_RING, INK)
+
+
+def with_query(nodes: list[Node], prototype: Prototype, query: Query) -> list[Node]:
+    """Label each position with its likeliest symbol, and shade it by how far the query moves it."""
+    marked = []
+    for position, node in enumerate(nodes):
+        labels = prototype.labels[position]
+        before = query.before.marginals[position]
+        after = query.after.marginals[position]
+        of_symbols = after[:-1] if position else after  # without the padding
+        occupied = of_symbols.sum()
+        shift = min(1.0, float(np.abs(after - before).sum() / 2))
+
+        likely_states = np.argsort(-np.maximum(before, after))[:_STATES_ON_HOVER]
+        moves = [f"{labels[s]}: {before[s]:.0%} → {after[s]:.0%}" for s in likely_states]
+        heading = node.hover.partition("\n")[0]
+        marked.append(
+            Node(
+                label=labels[of_symbols.argmax()] if occupied >= _LEAST_LABELLED else "",
+                hover="\n".join([heading, *moves]),
+                fill=shift_colour(shift),
+                ring=_GIVEN_RING if position in query.given else node.ring,
+                ink=INK if occupied >= 0.5 else GREY,
+            )
+        )
+    return marked
+
+
+def with_program(
+    nodes: list[Node], prototype: Prototype, states: list[int]
+) -> tuple[list[Node], list[Link]]:
+    """Write a program's symbols on the positions. Also return the branches of its tree."""
+    marked = []
+    occupied = set()
+    for position, (node, state) in enumerate(zip(nodes, states, strict=True)):
+        if prototype.states[position][state] is None:
+            marked.append(node._replace(label="", fill=_WHITE, ink=INK))
+        else:
+            label = prototype.labels[position][state]
+            marked.append(node._replace(label=label, fill=PROGRAM_FILL, ink=INK))
+            occupied.add(position)
+    branches = [
+        Link(above, below, _PROGRAM_BRANCH)
+        for above, below in prototype.branches
+        if below in occupied
+    ]
+    return marked, branches

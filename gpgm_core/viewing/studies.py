@@ -1,0 +1,90 @@
+"""Applying a view to a study: its runs side by side, and the tests between its treatments."""
+
+from functools import lru_cache, partial
+
+import numpy as np
+
+from gpgm_core.analysis import statistics
+from gpgm_core.analysis.ensemble import Ensemble, Member
+from gpgm_core.analysis.tables import Columns
+from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.measures import COMPARED
+from gpgm_core.trees.edge_types import EDGE_TYPES, possible_types
+from gpgm_core.viewing.view import View
+from gpgm_core.workspace import digests
+from gpgm_core.workspace.study import FinishedSlot, Study
+
+
+def ensemble(study: Study, view: View) -> Ensemble:
+    """Return the study's finished runs, as the view aligns and filters them."""
+    if not study.finished:
+        raise GpgmError(f"Study {excerpt(study.name)} has no finished run yet.")
+    return _ensemble(study.finished, view.filters, view.align)
+
+
+@lru_cache(maxsize=8)
+def _ensemble(slots: tuple[FinishedSlot, ...], filters: View, align: str) -> Ensemble:
+    return Ensemble([_member(slot, filters) for slot in slots], align)
+
+
+def _member(slot: FinishedSlot, filters: View) -> Member:
+    run = slot.run
+    edges = digests.series(run).edges
+    type_is_shown = np.array([kind not in filters.hide for kind in EDGE_TYPES])
+    is_strong = filters.is_strong(edges["strength"], edges["beyond_shape"])
+    return Member(
+        treatment=slot.treatment,
+        seed=slot.seed,
+        name=run.name,
+        edges=edges[type_is_shown[edges["type"]] & is_strong],
+        column=partial(digests.column, run),
+        paths=run.prototype.paths,
+        higher_is_better=run.outline.higher_is_better,
+        unit=run.outline.unit,
+    )
+
+
+def require_treatment(study: Study, label: str) -> None:
+    labels = study.manifest.labels
+    if label not in labels:
+        listed = ", ".join(repr(known) for known in labels)
+        raise GpgmError(f"The study has no treatment {excerpt(label)}. It has {listed}.")
+
+
+def step_name(runs: Ensemble, view: View) -> str:
+    """Name the view's step, as in "generation 3" or "best fitness 0.25"."""
+    index = runs.index(view.generation)
+    if runs.levels:
+        return f"{view.align.replace('-', ' ')} {runs.levels[index]:.3g}"
+    return f"{runs.members[0].unit} {runs.steps[index]}"
+
+
+def edge_types(study: Study, view: View) -> list[str]:
+    """Return the edge types that the study's trees can have."""
+    return possible_types(ensemble(study, view).paths)
+
+
+def treatment_tests(study: Study, view: View) -> Columns:
+    """Compare the treatments in the view's measure, at its step."""
+    runs = ensemble(study, view)
+    is_fitness = view.measure in COMPARED and COMPARED[view.measure].is_fitness
+    if is_fitness and len({member.higher_is_better for member in runs.members}) > 1:
+        raise GpgmError(
+            "Higher fitness is better in some of these runs, and lower in others, "
+            "so it cannot be compared."
+        )
+    values = runs.values(view.measure)[:, runs.index(view.generation)]
+    return statistics.pairwise_tests(runs.by_treatment(values))
+
+
+def panel_views(study: Study, what: str, view: View) -> list[View]:
+    """Return a view for each panel of a figure.
+
+    Unless the view picks one, each treatment has a network, and each edge type a ratio.
+    """
+    if what == "network" and not view.treatment:
+        return [view.but(treatment=label) for label in study.manifest.labels]
+    if what == "edge-types" and not view.combine:
+        shown = [kind for kind in edge_types(study, view) if kind not in view.hide]
+        return [view.but(combine=(kind,)) for kind in shown or ["parent"]]
+    return [view]

@@ -1,0 +1,58 @@
+"""Reading every file of a run or a study, to be sure that it is whole before it changes hands.
+
+The compiled kernels check nothing. They rely on the prototype tree being a tree, and on edges that
+lie within it.
+"""
+
+from gpgm_core.analysis.result import Result
+from gpgm_core.measures import MEASURES
+from gpgm_core.settings import MAX_COLUMNS
+from gpgm_core.trees.paths import FITNESS
+from gpgm_core.trees.prototype import Prototype
+from gpgm_core.workspace.data import load_data
+from gpgm_core.workspace.files import reading
+from gpgm_core.workspace.manifest import Evolved
+from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.study import Study
+
+
+def verify_run(run: Run) -> None:
+    """Raise an error that names the first damaged file, if there is one."""
+    run.data()
+    with reading(run.folder / "outline.json"):
+        if not (run.is_finished() and run.generations and _is_a_tree(run.prototype)):
+            raise ValueError("not the outline of a finished run")
+    for generation, result in zip(run.generations, run.results(), strict=True):
+        run.population(generation)
+        for measure in MEASURES.values():
+            run.record(measure, generation)
+        with reading(run.network_path(generation)):
+            if result.generation != generation or not _fits(result, run.prototype):
+                raise ValueError("not this generation's network")
+
+
+def verify_study(study: Study) -> None:
+    with reading(study.manifest_path):
+        sources = [recipe.source for recipe in study.manifest.treatments.values()]
+        all_bred = all(isinstance(source, Evolved) for source in sources)
+        if not (study.is_finished() and all_bred):
+            raise ValueError("not a finished study")
+    if any(source.fitness_data for source in sources):
+        load_data(study.folder)
+
+
+def _is_a_tree(prototype: Prototype) -> bool:
+    """Say whether the positions are connected, in depth-first order, and within the limits."""
+    paths = [path for path in prototype.paths if path != FITNESS]
+    tree_parents = {path[:-1] for path in paths}
+    connected = sorted({(), *paths, *tree_parents})
+    arguments = [argument for path in paths for argument in path]
+    within_limits = all(0 <= argument < MAX_COLUMNS for argument in arguments)
+    return paths == connected and len(paths) <= MAX_COLUMNS and within_limits
+
+
+def _fits(result: Result, prototype: Prototype) -> bool:
+    counted_states = [len(counts) for counts in result.counts]
+    declared_states = [len(states) for states in prototype.states]
+    ends = {end for edge in result.edges for end in edge.pair}
+    return counted_states == declared_states and ends <= set(range(len(prototype)))
