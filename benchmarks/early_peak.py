@@ -29,20 +29,21 @@ generations = 9
 "the paper's GA" = { search = "ga" }
 """
 
-if __name__ == "__main__":
+
+def main(workspace: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "causes.toml").write_text(CAUSES)
-        subprocess.run(
-            [*GPGM, "study", Path(folder, "causes.toml"), "--workspace", sys.argv[1]], check=True
-        )
-    for treatment, runs in open_study("early-peak", sys.argv[1]).runs.items():
-        edges = [run.table()["edges"] for run in runs]
-        peaks, means = (
-            sorted(each.index(max(each)) for each in edges),
-            map(statistics.mean, zip(*edges, strict=True)),
-        )
-        print(
-            f"{treatment:24} peaks at {peaks}, "
-            f"of {min(map(max, edges))} to {max(map(max, edges))} edges"
-        )
+        causes = Path(folder, "causes.toml")
+        causes.write_text(CAUSES)
+        subprocess.run([*GPGM, "study", causes, "--workspace", workspace], check=True)
+
+    for treatment, runs in open_study("early-peak", workspace).runs.items():
+        curves = [run.table()["edges"] for run in runs]
+        heights = [max(curve) for curve in curves]
+        peaks = sorted(curve.index(max(curve)) for curve in curves)
+        means = [statistics.mean(edges) for edges in zip(*curves, strict=True)]
+        print(f"{treatment:24} peaks at {peaks}, of {min(heights)} to {max(heights)} edges")
         print(" " * 24, "mean by generation:", " ".join(f"{mean:.0f}" for mean in means))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

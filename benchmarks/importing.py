@@ -42,35 +42,33 @@ def write(path: Path, generations: int) -> None:
             )
 
 
-def main(folder: Path) -> None:
-    costs = []
-    for generations in (1, 40, 400):  # the first compiles the kernels
-        write(path := folder / f"{generations}.csv", generations)
-        whole = [*GPGM, "import", path, "--workspace", folder]
-        costs.append(
-            cost_of(
-                *(
-                    whole
-                    if sys.argv[1:] == ["whole"]
-                    else [sys.executable, "-c", STORE, folder, path]
-                )
-            )
-        )
-        print(
-            f"{generations * POPULATION:,} programs, "
-            f"{path.stat().st_size / 2**20:.0f} MB of text: {costs[-1]}"
-        )
-    print(f"Ten times the programs take {costs[2].cpu / costs[1].cpu:.1f} times as long")
+def time_deap(path: Path) -> float:
+    """Return the CPU seconds in which csv and DEAP's parser read a file."""
     start = time.process_time()
-    with (folder / "40.csv").open(newline="") as file:
+    with path.open(newline="") as file:
         for row in csv.DictReader(file):
-            gp.PrimitiveTree.from_string(
-                row["program"], PRIMITIVES
-            )  # evaluates text, but this text is our own
-    print(
-        f"400,000 take {costs[1].cpu / (time.process_time() - start):.2f} "
-        "of the time of csv and DEAP's parser"
-    )
+            # This evaluates text, but the text is our own.
+            gp.PrimitiveTree.from_string(row["program"], PRIMITIVES)
+    return time.process_time() - start
+
+
+def main(folder: Path) -> None:
+    cpu_seconds = {}
+    for generations in (1, 40, 400):  # the first compiles the kernels
+        path = folder / f"{generations}.csv"
+        write(path, generations)
+        if sys.argv[1:] == ["whole"]:
+            cost = cost_of(*GPGM, "import", path, "--workspace", folder)
+        else:
+            cost = cost_of(sys.executable, "-c", STORE, folder, path)
+        cpu_seconds[generations] = cost.cpu
+        megabytes = path.stat().st_size / 2**20
+        print(f"{generations * POPULATION:,} programs, {megabytes:.0f} MB of text: {cost}")
+
+    growth = cpu_seconds[400] / cpu_seconds[40]
+    print(f"Ten times the programs take {growth:.1f} times as long")
+    share = cpu_seconds[40] / time_deap(folder / "40.csv")
+    print(f"400,000 take {share:.2f} of the time of csv and DEAP's parser")
 
 
 if __name__ == "__main__":

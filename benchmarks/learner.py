@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable
 from itertools import combinations, islice
 from statistics import mean
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,9 +25,9 @@ from peers import as_frame
 from gpgm_core import learn_network
 from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import pagie_2d
-from gpgm_core.readers.programs import read_populations
+from gpgm_core.readers.programs import open_dump
 from gpgm_core.readers.tables import read_states, read_table
-from gpgm_core.settings import Evolution
+from gpgm_core.settings import Evolution, Reading
 
 PUBLIC = {  # the best scores published with pygobnilp's data sets, or proved or found since
     "alarm_10000": -105226.51191678,
@@ -37,119 +38,154 @@ PUBLIC = {  # the best scores published with pygobnilp's data sets, or proved or
 }
 
 
-def reference_tables() -> dict[str, tuple[pd.DataFrame, float]]:
+LIBRARIES = {
+    "pybnesian": peers.with_pybnesian,
+    "pyAgrum": peers.with_pyagrum,
+    "pgmpy": peers.with_pgmpy,
+}
+
+
+class Reference(NamedTuple):
+    frame: pd.DataFrame
+    best_score: float
+
+
+class Trial(NamedTuple):
+    """How gpgm did on one table, over several seeds.
+
+    Attributes:
+        seconds: The mean CPU time.
+        scores: Each seed's score, as pybnesian computes it.
+        shared: The mean share of their edges that two seeds have in common.
+    """
+
+    seconds: float
+    scores: list[float]
+    shared: float
+
+
+def reference_tables() -> dict[str, Reference]:
     states = read_states(SHARED / "tables/states.json")
+    best_known = json.loads((SHARED / "tables/best-known.json").read_text())
     tables = {}
-    for name, best in json.loads((SHARED / "tables/best-known.json").read_text()).items():
+    for name, best in best_known.items():
         columns, _ = read_table(SHARED / f"tables/{name}.csv.gz")
-        frame = pd.DataFrame(
-            {key: pd.Categorical(labels, states[key]) for key, labels in columns.items()}
-        )
-        tables[name] = frame, best["score"]
+        categorical = {key: pd.Categorical(labels, states[key]) for key, labels in columns.items()}
+        tables[name] = Reference(pd.DataFrame(categorical), best["score"])
     return tables
 
 
-def timed(call: Callable, *arguments: object, **options: object) -> tuple[float, object]:
+def timed(call: Callable, *arguments: object, **options: object) -> tuple[float, Any]:
+    """Return the CPU seconds that a call takes, and its result."""
     start = time.process_time()
     result = call(*arguments, **options)
     return time.process_time() - start, result
 
 
-def ours(frame: pd.DataFrame, seeds: range, **settings: object) -> tuple[float, list[float], float]:
-    """Learn a network with each seed.
-
-    Return the mean CPU time, each network's independent score, and the mean share of edges that
-    two have.
-    """
+def try_seeds(frame: pd.DataFrame, seeds: range, **settings: object) -> Trial:
+    """Learn a network with each seed."""
     runs = [timed(learn_network, frame, seed=seed, threads=1, **settings) for seed in seeds]
-    skeletons = [set(map(frozenset, network.edges)) for _, network in runs]
-    shared = [len(a & b) / len(a | b) for a, b in combinations(skeletons, 2)] or [1]
-    return (
-        mean(took for took, _ in runs),
-        [peers.rescore(frame, network.edges) for _, network in runs],
-        mean(shared),
+    times, networks = zip(*runs, strict=True)
+    skeletons = [set(map(frozenset, network.edges)) for network in networks]
+    overlaps = [len(one & other) / len(one | other) for one, other in combinations(skeletons, 2)]
+    return Trial(
+        seconds=mean(times),
+        scores=[peers.rescore(frame, network.edges) for network in networks],
+        shared=mean(overlaps) if overlaps else 1,
     )
 
 
-def below(score: float, best: float) -> str:
-    return f"{max(0, 100 * (score / best - 1)):.4f}%"
+def shortfall(score: float, best: float) -> str:
+    """Say how far a score is below the best, in per cent."""
+    percent = 100 * (score / best - 1)
+    return f"{max(0, percent):.4f}%"
+
+
+def try_library(library: str, frame: pd.DataFrame) -> tuple[float, float]:
+    """Return another library's mean CPU time, and its network's score."""
+    prepare = LIBRARIES[library]
+    repeats = 1 if library == "pgmpy" else 3
+    runs = [timed(prepare(frame)) for _ in range(repeats)]
+    times, edge_lists = zip(*runs, strict=True)
+    return mean(times), peers.rescore(frame, edge_lists[0])
 
 
 def against_peers() -> None:
-    libraries = {
-        "pybnesian": peers.with_pybnesian,
-        "pyAgrum": peers.with_pyagrum,
-        "pgmpy": peers.with_pgmpy,
-    }
-    totals, agreement = dict.fromkeys(["gpgm", *libraries], 0.0), []
+    totals = dict.fromkeys(["gpgm", *LIBRARIES], 0.0)
+    agreement = []
     for name, (frame, best) in reference_tables().items():
-        took, scores, shared = ours(frame, range(5))
-        totals["gpgm"] += took
-        agreement.append(shared)
-        line = f"{name:12} gpgm {took:.2f} s, "
-        line += f"worst of 5 seeds {below(min(scores), best)}, shared {shared:.0%}"
-        for library, prepare in libraries.items():
-            runs = [timed(prepare(frame)) for _ in range(1 if library == "pgmpy" else 3)]
-            totals[library] += (took := mean(seconds for seconds, _ in runs))
-            line += f" | {library} {took:.2f} s, {below(peers.rescore(frame, runs[0][1]), best)}"
+        trial = try_seeds(frame, range(5))
+        totals["gpgm"] += trial.seconds
+        agreement.append(trial.shared)
+        worst = shortfall(min(trial.scores), best)
+        line = f"{name:12} gpgm {trial.seconds:.2f} s, "
+        line += f"worst of 5 seeds {worst}, shared {trial.shared:.0%}"
+        for library in LIBRARIES:
+            seconds, score = try_library(library, frame)
+            totals[library] += seconds
+            line += f" | {library} {seconds:.2f} s, {shortfall(score, best)}"
         print(line)
-    print(", ".join(f"{library} {took:.2f} s" for library, took in totals.items()))
+    print(", ".join(f"{library} {seconds:.2f} s" for library, seconds in totals.items()))
     ratio = totals["gpgm"] / min(totals["pybnesian"], totals["pyAgrum"])
     print(f"{ratio:.2f} of the faster peer's time; two seeds share {mean(agreement):.0%}")
 
 
 def others() -> None:
-    gaps, agreement = [], []
+    gaps = []
+    agreement = []
     for treatment in ("crossover", "mutation", "no-selection"):
-        run = list(islice(evolve(pagie_2d(), Evolution.of(treatment=treatment, seed=11)), 36))
+        settings = Evolution.of(treatment=treatment, seed=11)
+        populations = list(islice(evolve(pagie_2d(), settings), 36))
         for generation in (2, 5, 12, 22, 35):
-            frame = as_frame(run[generation])
-            _, scores, shared = ours(frame, range(10, 13))
-            best = max(*scores, *ours(frame, range(1), effort="thorough")[1])
-            gaps += [score / best - 1 for score in scores]
-            agreement.append(shared)
-            print(
-                f"{treatment} {generation}: "
-                f"worst of 3 seeds {below(min(scores), best)}, shared {shared:.0%}"
-            )
-    print(
-        f"{sum(gap <= 2e-4 for gap in gaps)} of {len(gaps)} within 0.02%; "
-        f"shared {mean(agreement):.0%}"
-    )
+            frame = as_frame(populations[generation])
+            trial = try_seeds(frame, range(10, 13))
+            thorough_trial = try_seeds(frame, range(1), effort="thorough")
+            best = max(trial.scores + thorough_trial.scores)
+            gaps += [score / best - 1 for score in trial.scores]
+            agreement.append(trial.shared)
+            worst = shortfall(min(trial.scores), best)
+            print(f"{treatment} {generation}: worst of 3 seeds {worst}, shared {trial.shared:.0%}")
+    close = sum(gap <= 2e-4 for gap in gaps)
+    print(f"{close} of {len(gaps)} within 0.02%; shared {mean(agreement):.0%}")
 
 
 def thorough() -> None:
     for name, (frame, best) in reference_tables().items():
-        took, (score,), _ = ours(frame, range(1), effort="thorough")
-        print(f"{name:12} {took:.1f} s, {score - best:+.3f} from the best known")
+        trial = try_seeds(frame, range(1), effort="thorough")
+        print(f"{name:12} {trial.seconds:.1f} s, {trial.scores[0] - best:+.3f} from the best known")
     for name, best in PUBLIC.items():
-        took, network = timed(
-            learn_network, *read_table(SHARED / f"public/{name}.dat"), threads=1, effort="thorough"
-        )
-        print(f"{name:12} {took:.1f} s, {network.score - best:+.5f} from the listed score")
+        columns, states = read_table(SHARED / f"public/{name}.dat")
+        seconds, network = timed(learn_network, columns, states, threads=1, effort="thorough")
+        print(f"{name:12} {seconds:.1f} s, {network.score - best:+.5f} from the listed score")
 
 
 def certify() -> None:
-    for name, (frame, _) in reference_tables().items():
-        took, network = timed(learn_network, frame, threads=1, certify=25)
-        print(f"{name:12} {took:.1f} s in all, gap {below(network.score, network.bound)}")
+    for name, reference in reference_tables().items():
+        seconds, network = timed(learn_network, reference.frame, threads=1, certify=25)
+        print(f"{name:12} {seconds:.1f} s in all, gap {shortfall(network.score, network.bound)}")
+
+
+def seconds_to_learn(size: int, generation: int) -> float:
+    """Return the mean CPU time for one generation of a crossover run with this many programs."""
+    populations = evolve(pagie_2d(), Evolution.of(population=size))
+    population = next(islice(populations, generation, None))
+    return try_seeds(as_frame(population), range(2)).seconds
 
 
 def scaling() -> None:
-    unit, *_ = ours(reference_tables()["xo-1-g25"][0], range(3))
-    populations = read_populations([SHARED / "ecj-runs/noops-1.tsv.gz"])
-    times = [
-        timed(learn_network, as_frame(population), threads=1)[0] for _, population in populations
-    ]
+    usual_seconds = try_seeds(reference_tables()["xo-1-g25"].frame, range(3)).seconds
+    times = []
+    with open_dump([SHARED / "ecj-runs/noops-1.tsv.gz"], Reading()) as dump:
+        for _, population, _ in dump.populations():
+            seconds, _ = timed(learn_network, as_frame(population), threads=1)
+            times.append(seconds)
     print(
         f"noops-1: generation {np.argmax(times)} is the slowest, "
-        f"at {max(times) / unit:.2f} times xo-1-g25"
+        f"at {max(times) / usual_seconds:.2f} times xo-1-g25"
     )
     for generation in (0, 5):
-        runs = (evolve(pagie_2d(), Evolution.of(population=size)) for size in (10_000, 100_000))
-        few, many = (
-            ours(as_frame(next(islice(run, generation, None))), range(2))[0] for run in runs
-        )
+        few = seconds_to_learn(10_000, generation)
+        many = seconds_to_learn(100_000, generation)
         print(
             f"Generation {generation}: 10,000 programs {few:.2f} s, "
             f"100,000 {many:.2f} s, {many / few:.1f} times"
@@ -159,18 +195,23 @@ def scaling() -> None:
 def paper() -> None:
     frame, best = reference_tables()["xo-1-g25"]
     for search in ("ga", "k2-depth-first", "k2-breadth-first"):
-        took, scores, shared = ours(frame, range(3), search=search)
-        print(
-            f"{search} on xo-1-g25: {took:.2f} s, {below(mean(scores), best)}, shared {shared:.0%}"
-        )
+        trial = try_seeds(frame, range(3), search=search)
+        gap = shortfall(mean(trial.scores), best)
+        print(f"{search} on xo-1-g25: {trial.seconds:.2f} s, {gap}, shared {trial.shared:.0%}")
 
+
+PARTS = {
+    "peers": against_peers,
+    "others": others,
+    "thorough": thorough,
+    "certify": certify,
+    "scaling": scaling,
+    "paper": paper,
+}
 
 if __name__ == "__main__":
     require_shared()
-    parts = {"peers": against_peers} | {
-        part.__name__: part for part in (others, thorough, certify, scaling, paper)
-    }
-    learn_network({at: [0, 1, at] for at in range(40)})  # compiles or loads the kernels
-    for part in sys.argv[1:] or parts:
+    learn_network({column: [0, 1, column] for column in range(40)})  # compiles or loads the kernels
+    for part in sys.argv[1:] or PARTS:
         print(f"== {part}")
-        parts[part]()
+        PARTS[part]()

@@ -36,23 +36,28 @@ def cost_of(*command: object) -> Cost:
 
     Its memory is the peak of the sum over all its processes.
     """
-    start, peak, ended = time.perf_counter(), 0, 0
-    process = psutil.Popen(
-        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
+    start = time.perf_counter()
+    arguments = [str(argument) for argument in command]
+    process = psutil.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    peak = 0
+    ended = False
     while not ended:
         with suppress(psutil.Error):
-            peak = max(
-                peak,
-                sum(
-                    each.memory_info().rss for each in (process, *process.children(recursive=True))
-                ),
-            )
+            peak = max(peak, _bytes_in_use(process))
         time.sleep(0.1)
         ended, status, usage = os.wait4(process.pid, os.WNOHANG)
     if status:
         sys.exit(f"Failed: {command}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak / 2**20)
+    return Cost(
+        wall=time.perf_counter() - start,
+        cpu=usage.ru_utime + usage.ru_stime,
+        megabytes=peak / 2**20,
+    )
+
+
+def _bytes_in_use(process: psutil.Process) -> int:
+    family = [process, *process.children(recursive=True)]
+    return sum(member.memory_info().rss for member in family)
 
 
 def require_shared() -> None:

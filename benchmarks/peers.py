@@ -23,10 +23,11 @@ Learner = Callable[[], list[tuple[str, str]]]
 def as_frame(population: Population) -> pd.DataFrame:
     """Align a population to the paper's tree, with a row for each individual."""
     prototype = full_prototype(Alphabet(pagie_2d().symbols), 5, 63)
-    columns = zip(prototype.align(population)[population.members].T, prototype.labels, strict=True)
-    return pd.DataFrame(
-        {f"n{at}": pd.Categorical.from_codes(*column) for at, column in enumerate(columns, 1)}
-    )
+    rows = prototype.align(population)[population.members]
+    columns = {}
+    for position, labels in enumerate(prototype.labels):
+        columns[f"n{position + 1}"] = pd.Categorical.from_codes(rows[:, position], labels)
+    return pd.DataFrame(columns)
 
 
 def rescore(frame: pd.DataFrame, edges: list[tuple[str, str]]) -> float:
@@ -35,35 +36,35 @@ def rescore(frame: pd.DataFrame, edges: list[tuple[str, str]]) -> float:
 
 
 def with_pybnesian(frame: pd.DataFrame) -> Learner:
-    operators, score, start = (
-        pybnesian.ArcOperatorSet(),
-        pybnesian.BDe(frame, 1),
-        pybnesian.DiscreteBN(list(frame)),
-    )
-    return lambda: (
-        pybnesian.GreedyHillClimbing().estimate(operators, score, start, max_indegree=3).arcs()
-    )
+    operators = pybnesian.ArcOperatorSet()
+    score = pybnesian.BDe(frame, 1)
+    start = pybnesian.DiscreteBN(list(frame))
+
+    def learn() -> list[tuple[str, str]]:
+        search = pybnesian.GreedyHillClimbing()
+        return search.estimate(operators, score, start, max_indegree=3).arcs()
+
+    return learn
 
 
 def with_pyagrum(frame: pd.DataFrame) -> Learner:
     template = pyagrum.BayesNet()
     for name, column in frame.items():
-        template.add(
-            pyagrum.LabelizedVariable(
-                name, name, [f"s{at}" for at in range(len(column.cat.categories))]
-            )
-        )
-    learner = pyagrum.BNLearner(
-        frame.apply(lambda column: "s" + column.cat.codes.astype(str)), template
-    )
+        labels = [f"s{code}" for code in range(len(column.cat.categories))]
+        template.add(pyagrum.LabelizedVariable(name, name, labels))
+    relabelled = frame.apply(lambda column: "s" + column.cat.codes.astype(str))
+    learner = pyagrum.BNLearner(relabelled, template)
     learner.setNumberOfThreads(1)
     learner.useGreedyHillClimbing()
     learner.useScoreBDeu()
     learner.useNoPrior()
     learner.setMaxIndegree(3)
-    return lambda: [
-        (learner.nameFromId(a), learner.nameFromId(b)) for a, b in learner.learnDAG().arcs()
-    ]
+
+    def learn() -> list[tuple[str, str]]:
+        arcs = learner.learnDAG().arcs()
+        return [(learner.nameFromId(source), learner.nameFromId(target)) for source, target in arcs]
+
+    return learn
 
 
 def with_pgmpy(frame: pd.DataFrame) -> Learner:
@@ -72,5 +73,6 @@ def with_pgmpy(frame: pd.DataFrame) -> Learner:
     from pgmpy.estimators import BDeu, HillClimbSearch
 
     states = {name: list(column.cat.categories) for name, column in frame.items()}
-    search, score = HillClimbSearch(frame, state_names=states), BDeu(frame, 1, state_names=states)
+    search = HillClimbSearch(frame, state_names=states)
+    score = BDeu(frame, 1, state_names=states)
     return lambda: list(search.estimate(score, max_indegree=3, show_progress=False).edges())

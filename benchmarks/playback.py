@@ -4,16 +4,15 @@ Give the name of a finished run in the workspace, or none to compute the paper's
 """
 
 import random
-import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from urllib.parse import urlencode
 
+from browsing import VIEWPORT, chromium, serving
 from measure import GPGM, cost_of
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page
 
 from gpgm_core import open_run
 
@@ -44,13 +43,13 @@ PLOTLY_ALONE = """async () => {
 def opened(page: Page, address: str) -> str:
     """Time a run's opening until the first screen is drawn, and until the curves below are."""
     page.goto(address, wait_until="commit")
-    times = [
-        page.wait_for_function(DRAWN, arg=below, polling=20).json_value() for below in (False, True)
-    ]
-    return "{:.2f} s ({:.2f} s)".format(*(took / 1000 for took in times))
+    first_screen = page.wait_for_function(DRAWN, arg=False, polling=20).json_value()
+    whole_page = page.wait_for_function(DRAWN, arg=True, polling=20).json_value()
+    return f"{first_screen / 1000:.2f} s ({whole_page / 1000:.2f} s)"
 
 
 def played(page: Page, frames: int) -> float:
+    """Play the run to its end, and return the frames drawn in a second."""
     page.evaluate(RECORD)
     page.keyboard.press("Space")
     page.wait_for_function("frames => drawn.size == frames", arg=frames, polling=200)
@@ -60,56 +59,67 @@ def played(page: Page, frames: int) -> float:
 
 def stale_frames(page: Page, generations: list[int], trials: int) -> int:
     """Drag the slider about, stop, and count the times that the network then differs from it."""
-    rng, box, stale = random.Random(0), page.locator("#slider .dash-slider-track").bounding_box(), 0
+    rng = random.Random(0)
+    track = page.locator("#slider .dash-slider-track").bounding_box()
+    handle = page.locator("#slider [role=slider]")
+    stale = 0
     for _ in range(trials):
-        page.locator("#slider [role=slider]").hover()
+        handle.hover()
         page.mouse.down()
         for _ in range(3):
-            page.mouse.move(box["x"] + box["width"] * rng.random(), box["y"], steps=6)
+            page.mouse.move(track["x"] + track["width"] * rng.random(), track["y"], steps=6)
         page.mouse.up()
         page.wait_for_timeout(700)
-        wanted = generations[
-            int(page.locator("#slider [role=slider]").get_attribute("aria-valuenow"))
-        ]
-        stale += (
-            page.evaluate("document.querySelector('#network').layout.meta.generation") != wanted
-        )
+        step = int(handle.get_attribute("aria-valuenow"))
+        shown = page.evaluate("document.querySelector('#network').layout.meta.generation")
+        if shown != generations[step]:
+            stale += 1
     return stale
 
 
+def played_alone(browser: Browser, animation: Path) -> float:
+    """Return the frames that Plotly alone draws in a second, from an exported animation."""
+    page = browser.new_page(viewport=VIEWPORT)
+    page.goto(animation.as_uri())
+    rate = page.evaluate(PLOTLY_ALONE)
+    page.close()
+    return rate
+
+
+def report(browser: Browser, address: str, generations: list[int], peer_rate: float) -> None:
+    first_visits = []
+    later_visits = []
+    rates = []
+    for _ in range(3):
+        page = browser.new_page(viewport=VIEWPORT)
+        first_visits.append(opened(page, address))
+        later_visits.append(opened(page, address))
+        rates.append(played(page, len(generations)))
+        page.goto("about:blank")
+    print("Opens, with the browser's cache empty:", ", ".join(first_visits))
+    print("Opens, with the scripts cached:", ", ".join(later_visits))
+    print("Plays", ", ".join(f"{rate:.1f}" for rate in rates), "frames a second")
+    print(f"That is {statistics.median(rates) / peer_rate:.2f} of Plotly alone, at {peer_rate:.1f}")
+    opened(page, address)
+    print(f"Stale frames after 20 drags: {stale_frames(page, generations, 20)}")
+
+
 def main(scratch: Path) -> None:
-    name, workspace = (sys.argv[1], None) if sys.argv[1:] else ("crossover-seed0", scratch)
-    where = ["--workspace", str(workspace)] if workspace else []
-    if workspace:
-        cost_of(*GPGM, "run", *where)
+    if sys.argv[1:]:
+        name = sys.argv[1]
+        workspace = None
+    else:
+        name = "crossover-seed0"
+        workspace = scratch
+        cost_of(*GPGM, "run", "--workspace", workspace)
     run = open_run(name, workspace)
-    run.export("animation", scratch / "alone.html", width=1400, height=520)
-    server = subprocess.Popen(
-        [*GPGM, "serve", "--no-browser", "--port=0", *where], stdout=subprocess.PIPE, text=True
-    )
-    try:
-        address = server.stdout.readline().split()[3] + "?" + urlencode({"run": name, "speed": 50})
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            alone = browser.new_page(viewport={"width": 1440, "height": 900})
-            alone.goto((scratch / "alone.html").as_uri())
-            peer = alone.evaluate(PLOTLY_ALONE)
-            alone.close()
-            first, later, rates = [], [], []
-            for _ in range(3):
-                page = browser.new_page(viewport={"width": 1440, "height": 900})
-                first.append(opened(page, address))
-                later.append(opened(page, address))
-                rates.append(played(page, len(run.generations)))
-                page.goto("about:blank")
-            print("Opens, with the browser's cache empty:", ", ".join(first))
-            print("Opens, with the scripts cached:", ", ".join(later))
-            print("Plays", ", ".join(f"{rate:.1f}" for rate in rates), "frames a second")
-            print(f"That is {statistics.median(rates) / peer:.2f} of Plotly alone, at {peer:.1f}")
-            opened(page, address)
-            print(f"Stale frames after 20 drags: {stale_frames(page, run.generations, 20)}")
-    finally:
-        server.kill()
+    animation = scratch / "alone.html"
+    run.export("animation", animation, width=1400, height=520)
+
+    query = urlencode({"run": name, "speed": 50})
+    with serving(workspace) as address, chromium() as browser:
+        peer_rate = played_alone(browser, animation)
+        report(browser, f"{address}?{query}", run.generations, peer_rate)
 
 
 if __name__ == "__main__":

@@ -11,11 +11,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import peers
 from deap import algorithms, base, creator, gp, tools
-from measure import GPGM, cost_of
+from measure import GPGM, Cost, cost_of
 
 from gpgm_core.evolution.evaluation import protected_divide
 from gpgm_core.evolution.loop import evolve
@@ -24,6 +25,15 @@ from gpgm_core.settings import Evolution
 from gpgm_core.trees.population import Population
 
 PROBLEM = pagie_2d()
+
+
+class Trial(NamedTuple):
+    two_workers: Cost
+    one_worker: Cost
+
+    @property
+    def speed_up(self) -> float:
+        return self.one_worker.wall / self.two_workers.wall
 
 
 def plain_deap() -> Iterator[list]:
@@ -42,27 +52,26 @@ def plain_deap() -> Iterator[list]:
     population = [creator.Program(gp.genHalfAndHalf(primitives, 1, 5)) for _ in range(10_000)]
     for generation in range(41):
         if generation:
-            population = algorithms.varAnd(
-                tools.selTournament(population, 10_000, 7), toolbox, 0.9, 0
-            )
+            selected = tools.selTournament(population, 10_000, 7)
+            population = algorithms.varAnd(selected, toolbox, 0.9, 0)
         for program in population:
             if not program.fitness.valid:
-                values = gp.compile(program, primitives)(
-                    PROBLEM.terminals["x"], PROBLEM.terminals["y"]
-                )
+                compiled = gp.compile(program, primitives)
+                values = compiled(PROBLEM.terminals["x"], PROBLEM.terminals["y"])
                 program.fitness.values = (np.mean((values - PROBLEM.target) ** 2),)
         yield population
 
 
 def as_population(trees: list) -> Population:
     names = ["add", "subtract", "multiply", "protected_divide", "ARG0", "ARG1", "0.1", "1.0"]
-    return Population.of(
-        PROBLEM.symbols, (tuple(names.index(node.name) for node in tree) for tree in trees)
-    )
+    programs = [tuple(names.index(node.name) for node in tree) for tree in trees]
+    return Population.of(PROBLEM.symbols, programs)
 
 
 def baseline() -> tuple[float, float]:
-    evolving = climbing = 0.0
+    """Return the CPU seconds of DEAP's evolving, and of pybnesian's hill climbing."""
+    evolving = 0.0
+    climbing = 0.0
     start = time.process_time()
     for trees in plain_deap():
         evolving += time.process_time() - start
@@ -74,20 +83,26 @@ def baseline() -> tuple[float, float]:
     return evolving, climbing
 
 
-def main() -> None:
+def time_workers() -> list[Trial]:
+    """Return three trials, from the least speed-up to the most."""
+    trials = []
     with tempfile.TemporaryDirectory() as workspace:
         run = [*GPGM, "run", "--workspace", workspace]
-        cost_of(
-            *run, "--population=200", "--generations=1"
-        )  # compiles the kernels, as a first use does
-        pairs = [
-            [cost_of(*run, f"--name={n}-{trial}", f"--workers={n}") for n in (2, 1)]
-            for trial in range(3)
-        ]
-    pairs.sort(key=lambda pair: pair[1].wall / pair[0].wall)
-    for two, one in pairs:
-        print(f"Two workers: {two}. One: {one}. Two are {one.wall / two.wall:.2f} times as fast")
-    two = pairs[1][0]
+        cost_of(*run, "--population=200", "--generations=1")  # compiles the kernels
+        for number in range(3):
+            two_workers = cost_of(*run, f"--name=2-{number}", "--workers=2")
+            one_worker = cost_of(*run, f"--name=1-{number}", "--workers=1")
+            trials.append(Trial(two_workers, one_worker))
+    return sorted(trials, key=lambda trial: trial.speed_up)
+
+
+def main() -> None:
+    trials = time_workers()
+    for trial in trials:
+        print(
+            f"Two workers: {trial.two_workers}. One: {trial.one_worker}. "
+            f"Two are {trial.speed_up:.2f} times as fast"
+        )
     if sys.argv[1:] == ["workers"]:
         return
     start = time.process_time()
@@ -97,7 +112,8 @@ def main() -> None:
     evolving, climbing = baseline()
     print(f"Baseline: DEAP {evolving:.1f} CPU s, pybnesian {climbing:.1f} CPU s")
     print(f"GP alone: {ours:.1f} CPU s, {ours / evolving:.2f} of DEAP")
-    print(f"The whole run: {two.cpu / (evolving + climbing):.2f} of the baseline")
+    whole_run = trials[1].two_workers.cpu  # of the median trial
+    print(f"The whole run: {whole_run / (evolving + climbing):.2f} of the baseline")
 
 
 if __name__ == "__main__":
