@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpgm_core.kernels import helper, inlined_helper
 from gpgm_core.mcmc import thresholds
 from gpgm_core.mcmc.cases import Cases
-from gpgm_core.mcmc.compiling import inner_kernel, large_inner_kernel
 from gpgm_core.mcmc.nodes import LEAF, NODE, subtree_end
 from gpgm_core.mcmc.splitmix import below, uniform
 from gpgm_core.settings import TreePrior
@@ -96,7 +96,7 @@ def new_scratch(space: Space) -> Scratch:
     )
 
 
-@large_inner_kernel
+@helper
 def grow(
     space: Space,
     old_span: np.ndarray,
@@ -149,7 +149,7 @@ def grow(
     return n_nodes
 
 
-@inner_kernel
+@inlined_helper
 def _place(node: np.record, start: int, end: int, depth: int) -> None:
     """Give a node its part of the rows, and its depth."""
     node.start = start
@@ -157,7 +157,7 @@ def _place(node: np.record, start: int, end: int, depth: int) -> None:
     node.depth = depth
 
 
-@inner_kernel
+@inlined_helper
 def _stack_roots(span: np.ndarray, pending: np.ndarray) -> int:
     """Stack the roots of a span's subtrees, with the first on top, and return their number."""
     n_roots = 0
@@ -171,7 +171,7 @@ def _stack_roots(span: np.ndarray, pending: np.ndarray) -> int:
     return n_roots
 
 
-@inner_kernel
+@inlined_helper
 def _list_features(
     space: Space,
     node: np.record,
@@ -203,14 +203,14 @@ def _list_features(
     return n_features
 
 
-@inner_kernel
+@inlined_helper
 def _can_split(space: Space, feature: int, rows: np.ndarray, search: thresholds.Search) -> bool:
     """Say whether a feature has a valid threshold for a node's ``rows``."""
     codes = space.codes[feature]
     return thresholds.any_valid(codes, space.categorical[feature], rows, space.min_leaf, search)
 
 
-@inner_kernel
+@inlined_helper
 def _make_split(
     space: Space,
     node: np.record,
@@ -242,7 +242,7 @@ def _make_split(
     return thresholds.partition(codes, categorical, rows, node.threshold)
 
 
-@inner_kernel
+@inlined_helper
 def _make_leaf(
     space: Space, node: np.record, rows: np.ndarray, could_split: bool, class_counts: np.ndarray
 ) -> None:
@@ -258,7 +258,7 @@ def _make_leaf(
         node.log_prior = 0.0
 
 
-@inner_kernel
+@inlined_helper
 def _leaf_log_likelihood(space: Space, rows: np.ndarray, class_counts: np.ndarray) -> float:
     """Return the log-likelihood of a leaf's ``rows``, counting their classes in ``class_counts``.
 

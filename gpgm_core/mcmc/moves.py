@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpgm_core.mcmc.compiling import inner_kernel
+from gpgm_core.kernels import inlined_helper
 from gpgm_core.mcmc.growing import DRAW_ALL, DRAW_RULE, DRAW_THRESHOLD
 from gpgm_core.mcmc.nodes import (
     LEAF,
@@ -73,7 +73,7 @@ class Span(NamedTuple):
 STAY = Span(0, 0, 0)
 
 
-@inner_kernel
+@inlined_helper
 def pick_move(local: bool, rng: np.ndarray) -> int:
     """Return the move to try next."""
     if local and uniform(rng) < _LOCAL_SHARE:
@@ -81,7 +81,7 @@ def pick_move(local: bool, rng: np.ndarray) -> int:
     return _REGROW
 
 
-@inner_kernel
+@inlined_helper
 def write_script(
     move: int, sequential: bool, tree: np.ndarray, script: np.ndarray, rng: np.ndarray
 ) -> Span:
@@ -98,7 +98,7 @@ def write_script(
     return _swap(tree, split, script)
 
 
-@inner_kernel
+@inlined_helper
 def log_odds(
     move: int,
     power: float,
@@ -127,7 +127,7 @@ def log_odds(
     return gain + prior_gain
 
 
-@inner_kernel
+@inlined_helper
 def _regrow(tree: np.ndarray, sequential: bool, script: np.ndarray, rng: np.ndarray) -> Span:
     """Pick one of the tree's draws, and script its node to keep only the draws before that one."""
     n_draws = total_draws(tree)
@@ -149,7 +149,7 @@ def _regrow(tree: np.ndarray, sequential: bool, script: np.ndarray, rng: np.ndar
     return Span(root, stop, 1)
 
 
-@inner_kernel
+@inlined_helper
 def _change(tree: np.ndarray, split: int, script: np.ndarray) -> Span:
     """Script a new rule for a split."""
     span = _copy_subtree(tree, split, script)
@@ -157,7 +157,7 @@ def _change(tree: np.ndarray, split: int, script: np.ndarray) -> Span:
     return span
 
 
-@inner_kernel
+@inlined_helper
 def _nudge(tree: np.ndarray, split: int, script: np.ndarray, rng: np.ndarray) -> Span:
     """Script a split's threshold a few values higher or lower."""
     span = _copy_subtree(tree, split, script)
@@ -171,7 +171,7 @@ def _nudge(tree: np.ndarray, split: int, script: np.ndarray, rng: np.ndarray) ->
     return span
 
 
-@inner_kernel
+@inlined_helper
 def _swap(tree: np.ndarray, split: int, script: np.ndarray) -> Span:
     """Script the exchange of a split's rule with its tree parent's.
 
@@ -190,7 +190,7 @@ def _swap(tree: np.ndarray, split: int, script: np.ndarray) -> Span:
     return span
 
 
-@inner_kernel
+@inlined_helper
 def _pick_split(tree: np.ndarray, rng: np.ndarray) -> int:
     """Return the index of a random split, or the tree's size if it is only a leaf."""
     n_splits = len(tree) // 2
@@ -203,7 +203,7 @@ def _pick_split(tree: np.ndarray, rng: np.ndarray) -> int:
     return len(tree)
 
 
-@inner_kernel
+@inlined_helper
 def _copy_subtree(tree: np.ndarray, root: int, script: np.ndarray) -> Span:
     """Script a subtree just as it is."""
     stop = subtree_end(tree, root)

@@ -9,7 +9,7 @@ Outside the sampler, a tree is only its *rules*: ``rules[node]`` is a feature an
 
 import numpy as np
 
-from gpgm_core.mcmc.compiling import inner_kernel
+from gpgm_core.kernels import inlined_helper
 
 _FIELDS = [
     ("feature", np.int32),  # The feature that the node splits on, or LEAF.
@@ -36,7 +36,7 @@ def rules_of(nodes: np.ndarray) -> np.ndarray:
     return np.column_stack([nodes["feature"], nodes["threshold"]])
 
 
-@inner_kernel
+@inlined_helper
 def subtree_end(nodes: np.ndarray, root: int) -> int:
     """Return the index that follows the last node of a subtree, in a tree or a span."""
     end = root + 1
@@ -45,7 +45,7 @@ def subtree_end(nodes: np.ndarray, root: int) -> int:
     return end
 
 
-@inner_kernel
+@inlined_helper
 def tree_parent(nodes: np.ndarray, child: int) -> int:
     """Return the index of the split above a node, which must not be the tree's root."""
     index = child - 1
@@ -54,7 +54,7 @@ def tree_parent(nodes: np.ndarray, child: int) -> int:
     return index
 
 
-@inner_kernel
+@inlined_helper
 def total_draws(nodes: np.ndarray) -> int:
     """Return how many random choices the prior makes to grow these nodes."""
     total = 0
@@ -63,7 +63,7 @@ def total_draws(nodes: np.ndarray) -> int:
     return total
 
 
-@inner_kernel
+@inlined_helper
 def log_likelihood(nodes: np.ndarray) -> float:
     """Return the log-likelihood of the rows in the leaves among these nodes."""
     total = 0.0
@@ -72,7 +72,7 @@ def log_likelihood(nodes: np.ndarray) -> float:
     return total
 
 
-@inner_kernel
+@inlined_helper
 def log_prior(nodes: np.ndarray) -> float:
     """Return the logarithm of the chance that the prior makes these nodes' choices."""
     total = 0.0
@@ -81,13 +81,13 @@ def log_prior(nodes: np.ndarray) -> float:
     return total
 
 
-@inner_kernel
+@inlined_helper
 def same_rule(first: np.record, second: np.record) -> bool:
     """Say whether two nodes split in the same way, or are both leaves."""
     return first.feature == second.feature and first.threshold == second.threshold
 
 
-@inner_kernel
+@inlined_helper
 def same_tree(first: np.ndarray, second: np.ndarray) -> bool:
     """Say whether two trees have the same rules at all their nodes."""
     if len(first) != len(second):
@@ -98,7 +98,7 @@ def same_tree(first: np.ndarray, second: np.ndarray) -> bool:
     return index == len(first)
 
 
-@inner_kernel
+@inlined_helper
 def copy_into(target: np.ndarray, source: np.ndarray) -> None:
     """Copy nodes or rows to the start of ``target``.
 
@@ -108,7 +108,7 @@ def copy_into(target: np.ndarray, source: np.ndarray) -> None:
         target[index] = source[index]
 
 
-@inner_kernel
+@inlined_helper
 def splice(nodes: np.ndarray, size: int, start: int, stop: int, new_span: np.ndarray) -> int:
     """Replace the span ``nodes[start:stop]``, and return the tree's new size.
 

@@ -7,14 +7,14 @@ These kernels share their arrays:
 """
 
 import numpy as np
-from numba import njit
 
+from gpgm_core.kernels import kernel
 from gpgm_core.mcmc.growing import Space
 from gpgm_core.mcmc.nodes import FEATURE, LEAF, THRESHOLD
 from gpgm_core.mcmc.thresholds import goes_left
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def weighted_probabilities(
     rules: np.ndarray, starts: np.ndarray, weights: np.ndarray, space: Space, codes: np.ndarray
 ) -> np.ndarray:
@@ -44,7 +44,7 @@ def weighted_probabilities(
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def class_counts(rules: np.ndarray, space: Space) -> np.ndarray:
     """Return ``[node, class]``, the training rows that end in each node of one tree."""
     counts = np.zeros((len(rules), space.n_classes))
@@ -55,7 +55,7 @@ def class_counts(rules: np.ndarray, space: Space) -> np.ndarray:
     return counts
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _leaves(rules: np.ndarray, codes: np.ndarray, categorical: np.ndarray) -> np.ndarray:
     """Return the leaf of one tree in which each row ends."""
     # A split's left child is the next node, and its right child follows the left one's subtree.

@@ -5,7 +5,7 @@ The generator's whole state is ``rng[0]``, an unsigned 64-bit integer.
 
 import numpy as np
 
-from gpgm_core.mcmc.compiling import inner_kernel
+from gpgm_core.kernels import inlined_helper
 
 _INCREMENT = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
@@ -14,7 +14,7 @@ _FLOAT_BITS = 53
 _SPARE_BITS = np.uint64(64 - _FLOAT_BITS)
 
 
-@inner_kernel
+@inlined_helper
 def uniform(rng: np.ndarray) -> float:
     """Return a number that is at least 0 and less than 1."""
     rng[0] += _INCREMENT
@@ -25,7 +25,7 @@ def uniform(rng: np.ndarray) -> float:
     return np.int64(bits >> _SPARE_BITS) * 2.0**-_FLOAT_BITS
 
 
-@inner_kernel
+@inlined_helper
 def below(rng: np.ndarray, count: int) -> int:
     """Return one of the integers from 0 to ``count - 1``, or 0 if the count is 0."""
     return int(uniform(rng) * count)

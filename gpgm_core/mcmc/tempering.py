@@ -10,9 +10,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from gpgm_core.mcmc.compiling import inner_kernel
+from gpgm_core.kernels import inlined_helper, kernel
 from gpgm_core.mcmc.growing import DRAW_ALL, INVALID, Scratch, Space, grow, new_scratch
 from gpgm_core.mcmc.moves import Moves, log_odds, pick_move, write_script
 from gpgm_core.mcmc.nodes import (
@@ -145,7 +144,7 @@ def _state_of(ladder: _Ladder) -> np.ndarray:
     return state
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _run(
     space: Space,
     moves: Moves,
@@ -189,7 +188,7 @@ def _run(
     return np.array(kept), best_size
 
 
-@inner_kernel
+@inlined_helper
 def _grow_trees(
     space: Space,
     needs_prior: bool,
@@ -211,7 +210,7 @@ def _grow_trees(
         ladder.log_likelihoods[slot] = log_likelihood(nodes[:size])
 
 
-@inner_kernel
+@inlined_helper
 def _try_move(
     space: Space,
     moves: Moves,
@@ -253,7 +252,7 @@ def _try_move(
     return accepted
 
 
-@inner_kernel
+@inlined_helper
 def _trade_trees(powers: np.ndarray, ladder: _Ladder, step: int, rng: np.ndarray) -> None:
     """Let pairs of neighbouring temperatures try to trade their trees.
 
@@ -272,7 +271,7 @@ def _trade_trees(powers: np.ndarray, ladder: _Ladder, step: int, rng: np.ndarray
             slots[colder], slots[hotter] = slots[hotter], slots[colder]
 
 
-@inner_kernel
+@inlined_helper
 def _record(
     ladder: _Ladder, accepted: bool, latest_size: int, history: _History, index: int
 ) -> int:

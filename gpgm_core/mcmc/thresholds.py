@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpgm_core.mcmc.compiling import inner_kernel
+from gpgm_core.kernels import inlined_helper
 
 
 class Search(NamedTuple):
@@ -43,7 +43,7 @@ def new_search(n_rows: int, min_leaf: int) -> Search:
     )
 
 
-@inner_kernel
+@inlined_helper
 def any_valid(
     codes: np.ndarray, categorical: bool, rows: np.ndarray, min_leaf: int, search: Search
 ) -> bool:
@@ -62,7 +62,7 @@ def any_valid(
     return count_valid(codes, categorical, rows, min_leaf, search) > 0
 
 
-@inner_kernel
+@inlined_helper
 def count_valid(
     codes: np.ndarray, categorical: bool, rows: np.ndarray, min_leaf: int, search: Search
 ) -> int:
@@ -72,7 +72,7 @@ def count_valid(
     return _count_numbers(codes, rows, search.lowest, search.highest)
 
 
-@inner_kernel
+@inlined_helper
 def nth_valid(categorical: bool, index: int, search: Search) -> int:
     """Return one of the thresholds that were last counted."""
     if categorical:
@@ -80,7 +80,7 @@ def nth_valid(categorical: bool, index: int, search: Search) -> int:
     return search.lowest[-1] + index
 
 
-@inner_kernel
+@inlined_helper
 def goes_left(code: int, categorical: bool, threshold: int) -> bool:
     """Say whether a rule sends a row with this code to the left."""
     if categorical:
@@ -88,7 +88,7 @@ def goes_left(code: int, categorical: bool, threshold: int) -> bool:
     return code <= threshold
 
 
-@inner_kernel
+@inlined_helper
 def partition(codes: np.ndarray, categorical: bool, rows: np.ndarray, threshold: int) -> int:
     """Move the rows that go left to the front of ``rows``, and return their number.
 
@@ -104,7 +104,7 @@ def partition(codes: np.ndarray, categorical: bool, rows: np.ndarray, threshold:
     return int(np.int64(n_left))
 
 
-@inner_kernel
+@inlined_helper
 def _count_categories(
     codes: np.ndarray, rows: np.ndarray, min_leaf: int, tally: np.ndarray, categories: np.ndarray
 ) -> int:
@@ -124,7 +124,7 @@ def _count_categories(
     return n_valid
 
 
-@inner_kernel
+@inlined_helper
 def _count_numbers(
     codes: np.ndarray, rows: np.ndarray, lowest: np.ndarray, highest: np.ndarray
 ) -> int:
@@ -146,7 +146,7 @@ def _count_numbers(
     return high - low if high > low else 0
 
 
-@inner_kernel
+@inlined_helper
 def _insert_low(lowest: np.ndarray, code: int) -> int:
     """Sort a code into the rising ``lowest``, dropping its last one. Return the new last one."""
     slot = len(lowest) - 1
@@ -157,7 +157,7 @@ def _insert_low(lowest: np.ndarray, code: int) -> int:
     return lowest[-1]
 
 
-@inner_kernel
+@inlined_helper
 def _insert_high(highest: np.ndarray, code: int) -> int:
     """Sort a code into the falling ``highest``, dropping its last one. Return the new last one."""
     slot = len(highest) - 1

@@ -5,10 +5,11 @@ stack is empty exactly between two programs, and nothing recurses, so depth has 
 """
 
 import numpy as np
-from numba import njit
+
+from gpgm_core.kernels import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def depths(arities: np.ndarray) -> np.ndarray:
     """Return the depth of every node. The stack holds the depths of the subtrees to come.
 
@@ -30,7 +31,7 @@ def depths(arities: np.ndarray) -> np.ndarray:
     return node_depths
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def locate(arities: np.ndarray, children: np.ndarray) -> np.ndarray:
     """Return the position of every node, or -1 for a node outside the prototype tree.
 
