@@ -27,7 +27,8 @@ from gpgm_core.workspace.store import Stored, Workspace
 from gpgm_core.workspace.study import Study
 
 Job = Stored
-Report = Callable[[int], object]
+ReportCount = Callable[[int], object]
+"""Takes the count that is done, in the job's own unit."""
 
 _LINGER = 20  # seconds to wait for a recording's next generation: less than starting again costs
 _START_UP = 10  # seconds after starting a worker in which no other is started
@@ -122,12 +123,9 @@ class Queue:
                 self.workspace.delete(run)
 
     def execute(
-        self, job: Job, workers: int | None, report: Report, scheduler: str | None = None
+        self, job: Job, workers: int | None, report: ReportCount, scheduler: str | None = None
     ) -> None:
-        """Finish a job in this process, or wait for the process that is on it.
-
-        ``report`` gets the count that is done.
-        """
+        """Finish a job in this process, or wait for the process that is on it."""
         lock = self._board.lock(job.id)
         waited = False
         while True:
@@ -173,7 +171,7 @@ class Queue:
             time.sleep(0.2)
 
     def _compute(
-        self, job: Job, workers: int | None, report: Report, scheduler: str | None = None
+        self, job: Job, workers: int | None, report: ReportCount, scheduler: str | None = None
     ) -> None:
         """Compute a job whose lock is held, and keep its record up to date."""
         try:

@@ -11,7 +11,7 @@ from gpgm_core.networks import subsets
 from gpgm_core.networks.counting import score_extensions
 from gpgm_core.networks.layout import Layout, lay_out
 from gpgm_core.networks.scores import UNIT, penalty, set_score, tabulate
-from gpgm_core.networks.subsets import NO_TWIN, NONE, Families
+from gpgm_core.networks.subsets import NO_DUPLICATE, NONE, Families
 from gpgm_core.networks.table import Table
 from gpgm_core.settings import Learning
 
@@ -69,9 +69,9 @@ class Scorer:
         self._turns = np.zeros(n_sets, np.int32)
         self._turns_taken = 0
         if settings.search == "memetic":
-            self._twins = _earlier_twins(self.layout)
+            self._duplicates = _earlier_duplicates(self.layout)
         else:
-            self._twins = np.full(self.width, NO_TWIN)
+            self._duplicates = np.full(self.width, NO_DUPLICATE)
 
     def score_all(self, parents: int) -> None:
         """Score every parent set up to this size."""
@@ -168,7 +168,7 @@ class Scorer:
         wanted = subsets.unseen_extensions(sets, self._place_values, self._turns)
         scores = self.extension_scores(sets, wanted)
         return subsets.keep_families(
-            sets, wanted, scores, self._place_values, self._set_scores, self._twins
+            sets, wanted, scores, self._place_values, self._set_scores, self._duplicates
         )
 
 
@@ -177,19 +177,20 @@ def _all_sets(width: int, size: int) -> np.ndarray:
     return np.fromiter(members, np.int64).reshape(comb(width, size), size)
 
 
-def _earlier_twins(layout: Layout) -> np.ndarray:
-    """Return for each column the last one before it that no score can tell from it, or NO_TWIN.
+def _earlier_duplicates(layout: Layout) -> np.ndarray:
+    """Return for each column the last earlier one that no score can tell from it, or NO_DUPLICATE.
 
-    Twins split the rows alike and declare as many states. Most of them are constant positions. Any
-    network can be relabelled so that its parents are the first twins, which removes many ties.
+    Such *duplicates* split the rows alike and declare as many states. Most of them are constant
+    positions. Any network can be relabelled so that its parents are the first of their duplicates,
+    which removes many ties.
     """
-    twins = np.full(len(layout.states), NO_TWIN)
+    duplicates = np.full(len(layout.states), NO_DUPLICATE)
     last_alike: dict[tuple[int, bytes], int] = {}
     for column, states in enumerate(layout.states):
         # Naming each state after the first row that has it leaves only how the rows are split.
         _, first_rows = np.unique(states, return_index=True)
         split = first_rows.astype(np.int32)[states]
         key = (layout.declared[column], split.tobytes())
-        twins[column] = last_alike.get(key, NO_TWIN)
+        duplicates[column] = last_alike.get(key, NO_DUPLICATE)
         last_alike[key] = column
-    return twins
+    return duplicates

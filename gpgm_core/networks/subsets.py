@@ -14,7 +14,7 @@ from gpgm_core.kernels import inlined_helper, kernel
 
 SLOTS = 4  # Every parent set is stored with this many members.
 NONE = 255  # This fills the slots that a parent set does not use.
-NO_TWIN = -1
+NO_DUPLICATE = -1
 
 
 class Families(NamedTuple):
@@ -112,7 +112,7 @@ def keep_families(
     extension_scores: np.ndarray,
     place_values: np.ndarray,
     set_scores: np.ndarray,
-    twins: np.ndarray,
+    duplicates: np.ndarray,
 ) -> Families:
     """Store the scores of extended sets, and return the families in them that survive pruning.
 
@@ -124,7 +124,7 @@ def keep_families(
         parents=np.empty((most, SLOTS), np.uint8),
         scores=np.empty(most, np.int64),
     )
-    n_kept = _prune(sets, wanted, extension_scores, place_values, set_scores, twins, room)
+    n_kept = _prune(sets, wanted, extension_scores, place_values, set_scores, duplicates, room)
     return Families(
         children=room.children[:n_kept].copy(),
         parents=room.parents[:n_kept].copy(),
@@ -139,7 +139,7 @@ def _prune(
     extension_scores: np.ndarray,
     place_values: np.ndarray,
     set_scores: np.ndarray,
-    twins: np.ndarray,
+    duplicates: np.ndarray,
     kept: Families,
 ) -> int:
     """List the families in extended sets that are worth keeping, and return how many there are.
@@ -154,7 +154,8 @@ def _prune(
         place_values: ``[k, column]``, what a k-th member adds to a set's index.
         set_scores: ``[index]``, the score of that set. It must hold every smaller subset of the
             extensions. The extensions are added to it, unless they are too large to be parents.
-        twins: ``[column]``, the last earlier column that no score can tell from it, or NO_TWIN.
+        duplicates: ``[column]``, the last earlier column that no score can tell from it, or
+            NO_DUPLICATE.
         kept: Receives the families.
     """
     size = sets.shape[1] + 1
@@ -176,7 +177,7 @@ def _prune(
             if subset_indices[whole] < len(set_scores):
                 set_scores[subset_indices[whole]] = extension_scores[i, column]
             for child in range(size):
-                if _skips_a_twin(members, child, twins):
+                if _skips_a_duplicate(members, child, duplicates):
                     continue
                 child_bit = 1 << child
                 parent_bits = whole ^ child_bit
@@ -203,20 +204,20 @@ def _index_subsets(
 
 
 @inlined_helper
-def _skips_a_twin(members: np.ndarray, child: int, twins: np.ndarray) -> bool:
-    """Say whether some parent has an earlier twin that is not a parent too.
+def _skips_a_duplicate(members: np.ndarray, child: int, duplicates: np.ndarray) -> bool:
+    """Say whether some parent has an earlier duplicate that is not a parent too.
 
     The child is ``members[child]``, and the other members are its parents.
     """
     for k in range(len(members)):
-        twin = twins[members[k]]
-        if k == child or twin == NO_TWIN:
+        duplicate = duplicates[members[k]]
+        if k == child or duplicate == NO_DUPLICATE:
             continue
-        twin_is_parent = False
+        duplicate_is_parent = False
         for before in range(k):
-            if before != child and members[before] == twin:
-                twin_is_parent = True
-        if not twin_is_parent:
+            if before != child and members[before] == duplicate:
+                duplicate_is_parent = True
+        if not duplicate_is_parent:
             return True
     return False
 

@@ -13,7 +13,7 @@ from gpgm_core.readers.entries import HEADING, TITLES, Entry, Notes
 from gpgm_core.readers.json_lines import json_rows
 from gpgm_core.readers.lists import LABEL, read_list
 from gpgm_core.readers.numbers import is_fitness
-from gpgm_core.readers.program_tables import header_in, read_table
+from gpgm_core.readers.program_tables import header_in, read_program_table
 from gpgm_core.readers.text import File, FileError, read_lines
 
 _ECJ_HEAD_LINES = 10 * HEAD_LINES
@@ -119,10 +119,10 @@ def _read_in_its_layout(file: File, lines: Iterator[str], notes: Notes) -> Itera
     head, lines = _peek(lines, HEAD_LINES)
     if _is_json(head):
         rows = json_rows(file, lines, notes)
-        return read_table(file, rows, notes, "JSON Lines")
+        return read_program_table(file, rows, notes, "JSON Lines")
     if _is_table(file, head) or notes.reading.program_column:
         rows = read_rows(file, lines, holds_programs=True)
-        return read_table(file, rows, notes, "table")
+        return read_program_table(file, rows, notes, "table")
     notes.refuse_further_columns(file, "a list of programs")
     return read_list(head, lines, notes)
 

@@ -29,7 +29,9 @@ _HOW_TO_RECORD_PYSR = (
 )
 
 
-def read_table(file: File, rows: Iterator[Row], notes: Notes, layout: str) -> Iterator[Entry]:
+def read_program_table(
+    file: File, rows: Iterator[Row], notes: Notes, layout: str
+) -> Iterator[Entry]:
     """Yield the individuals in these rows. ``layout`` is what the user sees the table called."""
     head = list(islice(rows, HEAD_LINES))
     header, first_data_row = _find_top(head)
