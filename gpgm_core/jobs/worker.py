@@ -8,7 +8,6 @@ import os
 import sys
 
 from gpgm_core.jobs.queue import Queue
-from gpgm_core.jobs.tasks import Tasks
 from gpgm_core.workspace.store import Workspace
 
 if __name__ == "__main__":
@@ -17,6 +16,8 @@ if __name__ == "__main__":
     root, *task_keys = sys.argv[1:]
     workspace = Workspace(root)
     if task_keys:
+        from gpgm_core.jobs.tasks import Tasks  # slow to load, because it brings every export
+
         Tasks(workspace).perform(task_keys[0])
     else:
         Queue(workspace).drain()
