@@ -14,8 +14,39 @@ from ..support import finished_run
 
 expect.set_options(timeout=60_000)
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
-# Emulating a GPU is slower than going without, and tabs in one process share compiled scripts.
-_SWITCHES = ["--disable-gpu", "--process-per-site"]
+# Chromium draws parts of its own window as web pages, even when it is headless.
+_WINDOW_FEATURES = (
+    "InitialWebUI",
+    "PreloadTopChromeWebUI",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
+)
+# Our list of disabled features replaces Playwright's, so it repeats those of Chromium's own.
+_PLAYWRIGHT_FEATURES = (
+    "AimEnabled",
+    "AvoidCorsURLLoaderRestartOnRedirect",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+    "SuppressFullscreenFromUnfocusedView",
+    "TcpPortRandomizationWin",
+    "ThirdPartyStoragePartitioning",
+)
+_SWITCHES = [
+    "--disable-gpu",  # emulating one is slower than going without
+    "--process-per-site",  # tabs in one process share compiled scripts
+    "--js-flags=--max-opt=1 --no-flush-bytecode",  # a page closes before optimising it pays
+    "--disable-features=" + ",".join(_WINDOW_FEATURES + _PLAYWRIGHT_FEATURES),
+]
 
 
 @pytest.fixture(scope="package")
@@ -75,7 +106,14 @@ def run(workspace):
     return finished_run(workspace)
 
 
+class OneProcessQueue(Queue):
+    """A helper process takes longer to start than these small jobs take to finish without it."""
+
+    def submit(self, job, workers=None):
+        super().submit(job, workers or 1)
+
+
 @pytest.fixture
 def address(server, workspace, run):
-    server.application = create_app(Queue(workspace)).server
+    server.application = create_app(OneProcessQueue(workspace)).server
     return f"http://{HOST}:{server.effective_port}/"

@@ -13,6 +13,21 @@ def expect_generation(page, run, generation):
     expect(page.locator("#fitness .cursor")).to_have_attribute("data-generation", str(generation))
 
 
+def hide_curves(page, but="#fitness"):
+    """Spare a tab the curves below the network, which are nearly half the cost of loading a page.
+
+    The page draws only the plots that are displayed. ``expect_generation`` needs that of fitness.
+    """
+    hidden = f".curves .plot:not({but})" if but else ".curves .plot"
+    page.add_init_script(
+        f"""{{
+            const sheet = new CSSStyleSheet();
+            sheet.replaceSync("{hidden} {{ display: none }}");
+            document.adoptedStyleSheets = [sheet];
+        }}"""
+    )
+
+
 def curves(page, graph="network"):
     return page.locator(f"#{graph} path.js-line")
 

@@ -1,6 +1,5 @@
 """The explorer shows a measure that it has never heard of, also in a read-only workspace."""
 
-import pytest
 from playwright.sync_api import expect
 
 from ..added_measures import gpgm_with_added_measures
@@ -8,7 +7,6 @@ from ..support import read_only, serving
 from .explorer import button
 
 
-@pytest.mark.long
 def test_an_added_measure_has_its_curve_and_its_button(page, workspace, run, tmp_path):
     command = gpgm_with_added_measures(tmp_path / "copy")
     with read_only(workspace) as prefix, serving(workspace, [*prefix, *command]) as address:

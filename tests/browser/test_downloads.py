@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from gpgm_core import open_run
 from gpgm_core.exports.catalogue import CATALOGUE
 
-from ..support import awkward_run
-from .explorer import button, curves, download, expect_generation
+from ..support import awkward_run, finished_run
+from .explorer import button, curves, download, expect_generation, hide_curves
 
 SIGNATURES = {
     **{"svg": rb"<svg", "pdf": rb"^%PDF", "png": rb"^\x89PNG", "csv": rb"^[\w,]+.*\n.+\n"},
@@ -23,24 +23,30 @@ SIGNATURES = {
 }
 
 
-def test_every_export_downloads(page, address, run):
+def test_every_export_downloads(page, address, workspace):
+    finished_run(workspace, "tiny", generations=1, max_depth=2)
+    page.set_viewport_size({"width": 1000, "height": 600})
     left = {
         f"{what}.{extension}" for what, entry in CATALOGUE.items() for extension in entry.formats
     }
-    for query in ("?position=2&compare=true&draw=true&given=1=%2B&resamples=2", "?edge=1,2"):
-        page.goto(address + query)
-        expect(page.locator("#detail-name")).to_contain_text("generation 5")
-        for export in sorted(left):
-            if page.locator(f"[data-export='{export}']").count():
+    for query in ("position=2&compare=true&draw=true&given=1=%2B&resamples=2", "edge=1,2"):
+        page.goto(f"{address}?run=tiny&{query}")
+        expect(page.locator("#detail-name")).to_contain_text("generation 1")
+        offered = page.locator("[data-export]").evaluate_all(
+            "all => all.map(each => each.dataset.export)"
+        )
+        for export in dict.fromkeys(offered):  # in the page's order, which needs least scrolling
+            if export in left:
                 name, content = download(page, export)
                 what, extension = export.split(".")
-                assert re.fullmatch(rf"small-{what}(-5)?\.{extension}", name)
+                assert re.fullmatch(rf"tiny-{what}(-1)?\.{extension}", name)
                 assert re.search(SIGNATURES[extension], content), export
                 left.remove(export)
     assert not left
 
 
 def test_a_download_is_what_the_screen_showed(page, address, run, tmp_path):
+    hide_curves(page)
     page.goto(address)
     expect_generation(page, run, 5)
     page.keyboard.press("ArrowLeft")
@@ -62,6 +68,7 @@ def test_a_download_is_what_the_screen_showed(page, address, run, tmp_path):
 
 
 def test_an_animation_job_survives_a_reload(page, address, run):
+    hide_curves(page)
     page.goto(address)
     expect_generation(page, run, 5)
     page.locator("#exports summary").click()

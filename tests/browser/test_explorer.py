@@ -8,7 +8,7 @@ from gpgm_core.jobs.queue import Queue
 from gpgm_core.measures import bounds
 
 from ..support import ENDLESS, awkward_run, finished_run, wait_for
-from .explorer import button, choose, click_at, click_target, curves, expect_generation
+from .explorer import button, choose, click_at, click_target, curves, expect_generation, hide_curves
 
 
 def test_the_slider_moves_the_network_and_the_cursor(page, address, run):
@@ -21,6 +21,7 @@ def test_the_slider_moves_the_network_and_the_cursor(page, address, run):
 
 
 def test_play_runs_to_the_end_and_pause_holds(page, address, run):
+    hide_curves(page)
     page.goto(address)
     expect_generation(page, run, 5)
     page.get_by_role("button", name="Play").click()
@@ -64,6 +65,7 @@ def test_finished_generations_can_be_explored_during_a_job(page, address, worksp
 
 
 def test_another_run_is_chosen_and_an_unknown_one_is_explained(page, address, workspace):
+    hide_curves(page)
     other = finished_run(workspace, "a & b?", generations=2)
     page.goto(address + "?run=small")
     choose(page, "#run", other.name)
@@ -75,6 +77,7 @@ def test_another_run_is_chosen_and_an_unknown_one_is_explained(page, address, wo
 
 
 def test_the_generation_on_screen_is_certified(page, address, run):
+    hide_curves(page)
     page.goto(address)
     expect_generation(page, run, 5)
     page.get_by_role("button", name="Certify").click()
@@ -86,6 +89,7 @@ def test_the_generation_on_screen_is_certified(page, address, run):
 
 
 def test_keys_step_and_play_in_a_loop(page, address, run):
+    hide_curves(page)
     page.goto(address + "?generation=2")
     expect_generation(page, run, 2)
     for key, generation in (("ArrowRight", 3), ("ArrowRight", 4), ("ArrowLeft", 3)):
@@ -105,6 +109,7 @@ def test_keys_step_and_play_in_a_loop(page, address, run):
 
 
 def test_a_late_frame_never_replaces_a_newer_one(page, address, run):
+    hide_curves(page)
     held = []
     page.route(re.compile(r"/figure/network\?.*generation=1&"), lambda route: held.append(route))
     page.goto(address + "?generation=0")
@@ -161,6 +166,7 @@ def test_filters_and_zoom_survive_playback_and_reload(page, address, run):
 
 
 def test_back_and_forward_restore_the_view(page, address, run):
+    hide_curves(page)
     page.goto(address + "?generation=1")
     expect_generation(page, run, 1)
     button(page, "Numbers").click()
@@ -199,6 +205,7 @@ def test_switches_show_arrows_changes_and_combined_types(page, address, run):
 
 
 def test_positions_and_edges_open_their_panels(page, address, run):
+    hide_curves(page)
     page.goto(address + "?generation=1")
     expect_generation(page, run, 1)
     edge = max(run.result(1).edges, key=lambda edge: edge.strength)
@@ -225,6 +232,7 @@ def test_positions_and_edges_open_their_panels(page, address, run):
 
 
 def test_the_population_is_sorted_paged_and_laid_over_the_tree(page, address, run):
+    hide_curves(page, but=None)
     page.goto(address + "?generation=0")
     population, first = run.population(0), page.locator("#programs tbody tr").first
     expect(first).to_contain_text(f"{population.fitness.min():.5g}")
@@ -238,6 +246,7 @@ def test_the_population_is_sorted_paged_and_laid_over_the_tree(page, address, ru
 
 
 def test_two_generations_and_two_runs_are_compared(page, address, run, workspace):
+    hide_curves(page)
     other = finished_run(workspace, "other", seed=1)
     page.goto(address + "?run=small&generation=4")
     expect_generation(page, run, 4)
@@ -298,6 +307,7 @@ def test_the_page_fits_a_laptop_and_a_narrow_window_in_both_themes(page, address
 
 
 def test_positions_and_edges_are_reached_by_keyboard(page, address, run):
+    hide_curves(page)
     page.goto(address)
     expect_generation(page, run, 5)
     expect(page.get_by_role("group", name="Generation").get_by_role("slider")).to_be_visible()
@@ -308,17 +318,32 @@ def test_positions_and_edges_are_reached_by_keyboard(page, address, run):
     expect(page.locator("#detail-name")).to_contain_text("Edge")
 
 
+# What a page repeats, such as its poll, waits for `timersRun` and then happens less often.
+PACE_TIMERS = """{
+    const repeat = window.setInterval;
+    window.setInterval = (action, ms) => repeat(() => window.timersRun && action(), 3 * ms + 100);
+}"""
+
+
 def test_ten_tabs_play_during_a_job_and_are_told_when_it_is_deleted(page, address, workspace):
-    queue, run = Queue(workspace), create_evolved(workspace, "live", ENDLESS | {"max_depth": 3})
+    queue, run = Queue(workspace), create_evolved(workspace, "live", ENDLESS | {"max_depth": 2})
     queue.execute(run, 1, lambda done: done == 4 and queue.cancel(run))
     tabs = [page, *(page.context.new_page() for _ in range(9))]
+    # A user's tabs each have a thread, but these share one, which ten polls a second would fill.
+    # For the same reason, only the first has the whole page to draw.
+    for tab in tabs[1:]:
+        tab.set_viewport_size({"width": 640, "height": 480})
+        hide_curves(tab, but=None)
     for tab in tabs:
+        tab.add_init_script(PACE_TIMERS)
         tab.goto(address + "?run=live&generation=0&speed=1")
         expect(tab.locator("#network-title")).to_contain_text("Generation 0")
     queue.submit(run, workers=1)
     wait_for(lambda: len(run.finished()) > 4)
     for tab in tabs:
         tab.keyboard.press("Space")
+    for tab in tabs:
+        tab.evaluate("window.timersRun = true")
     done = len(run.finished())
     for tab in tabs:
         expect(tab.locator("#network-title")).to_contain_text(re.compile(r"Generation [1-9]"))

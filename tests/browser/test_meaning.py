@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from gpgm_core import open_run
 
 from ..support import finished_study
-from .explorer import button, curves, expect_generation
+from .explorer import button, curves, expect_generation, hide_curves
 
 
 def test_shape_is_hidden_and_stability_is_computed_on_demand(page, address, run):
@@ -21,6 +21,7 @@ def test_shape_is_hidden_and_stability_is_computed_on_demand(page, address, run)
 
 
 def test_fixing_a_symbol_changes_the_tree_and_impossible_evidence_is_explained(page, address, run):
+    hide_curves(page)
     page.goto(address + "?generation=0&position=2")
     page.locator(".fixing").get_by_role("button", name="x", exact=True).click()
     expect(page.locator("#network-legend")).to_contain_text(
@@ -48,6 +49,7 @@ def test_the_model_is_checked_and_drawn_from(page, address, run):
 
 
 def test_other_views_are_one_click_away(page, address, workspace):
+    hide_curves(page, but=None)
     page.goto(address + "?run=small")
     page.get_by_text("Views", exact=True).click()
     page.get_by_role("button", name="Fitness bands").click()

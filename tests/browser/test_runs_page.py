@@ -8,6 +8,7 @@ from gpgm_core.jobs.queue import Queue
 from gpgm_core.jobs.recorder import Recorder
 
 from ..support import ENDLESS, SMALL, population_of, serving, wait_for
+from .explorer import hide_curves
 
 
 def row(page, name):
@@ -15,6 +16,7 @@ def row(page, name):
 
 
 def test_a_run_is_started_from_a_preset(page, address, workspace):
+    hide_curves(page, but=None)
     page.goto(address + "runs")
     page.get_by_text("Tournaments, then subtree mutation").click()
     expect(page.get_by_label("Mutation rate")).to_have_value("1.0")
@@ -69,7 +71,7 @@ def test_a_job_is_cancelled_resumed_and_deleted_from_any_tab(page, address, work
 def test_a_failed_job_shows_its_cause(page, address, workspace):
     broken = create_evolved(workspace, "broken", SMALL)
     (broken.folder / "populations").rmdir()
-    Queue(workspace).submit(broken)
+    Queue(workspace).submit(broken, workers=1)
     page.goto(address + "runs")
     expect(row(page, "broken")).to_contain_text(re.compile("failed.*0000.npz"))
 
