@@ -54,7 +54,7 @@ def test_importing_a_runs_programs_gives_its_networks(cli, workspace):
             lines.append(f"{generation}\t{fitness}\t{to_lisp(population.program(member))}")
     Path("mine.tsv").write_text("\n".join(lines))
     cli("import", "mine.tsv")
-    cli("import", "mine.tsv")
+    cli("import", "mine.tsv", "--workers=1")
     assert workspace.run("mine").results() == run.results()
     assert len(workspace.runs()) == 2
 

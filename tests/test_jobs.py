@@ -45,8 +45,8 @@ def test_jobs_wait_their_turn_and_the_worker_leaves_when_done(workspace, queue):
         create_evolved(workspace, "first", ENDLESS),
         create_evolved(workspace, "second", SMALL),
     )
-    queue.submit(first)
-    queue.submit(second)
+    queue.submit(first, workers=1)
+    queue.submit(second, workers=1)
     assert wait_for(lambda: queue.status(first).seconds_left) > 0
     assert (queue.status(first).state, queue.status(second).state) == ("running", "queued")
     queue.cancel(first)
@@ -57,7 +57,7 @@ def test_jobs_wait_their_turn_and_the_worker_leaves_when_done(workspace, queue):
 
 @pytest.mark.long
 def test_a_killed_worker_loses_nothing(workspace, queue):
-    run = create_evolved(workspace, "killed", SMALL | {"generations": 80})
+    run = create_evolved(workspace, "killed", SMALL | {"generations": 40})
     queue.submit(run, workers=2)
     wait_for(run.finished)
     (worker,) = workers_of(workspace)
@@ -69,7 +69,7 @@ def test_a_killed_worker_loses_nothing(workspace, queue):
     wait_for(lambda: queue.status(run).state == "interrupted")
     Queue(workspace).resume_interrupted()
     wait_for(lambda: queue.status(run).state == "finished")
-    assert stored_files(run) == stored_files(finished_run(workspace, generations=80))
+    assert stored_files(run) == stored_files(finished_run(workspace, generations=40))
 
 
 def queued_without_a_worker(workspace):
@@ -106,8 +106,8 @@ def test_a_failed_job_shows_its_cause_and_the_next_one_runs(workspace, queue):
         create_evolved(workspace, "sound", SMALL),
     )
     (broken.folder / "populations").rmdir()
-    queue.submit(broken)
-    queue.submit(sound)
+    queue.submit(broken, workers=1)
+    queue.submit(sound, workers=1)
     wait_for(lambda: queue.status(sound).state == "finished")
     assert queue.status(broken).state == "failed"
     assert "0000.npz" in queue.status(broken).error

@@ -48,7 +48,7 @@ def test_a_study_is_its_runs_and_takes_more_seeds_without_redoing_any(cli, works
         "study", "--name=s", "--runs=1", "--estimate"
     )
     assert not workspace.root.exists()
-    cli("study", "--name=s", "--runs=1", *flags(SMALL))
+    cli("study", "--name=s", "--runs=1", "--workers=1", *flags(SMALL))
     before = {path: path.stat().st_mtime_ns for path in workspace.root.glob("runs/*/*/*")}
     assert "8 runs" in cli("study", "--name=s", "--runs=2")
     assert before == {path: path.stat().st_mtime_ns for path in before}
