@@ -12,6 +12,7 @@ from gpgm_core.errors import GpgmError
 if TYPE_CHECKING:
     from gpgm_core.api import StoredRun, StoredStudy, list_runs, open_run, open_study
     from gpgm_core.classifier import BayesianTreeClassifier
+    from gpgm_core.evolution.drift import with_drift
     from gpgm_core.mcmc.builtin_priors import expression_prior, tree_prior
     from gpgm_core.mcmc.draws import Draws
     from gpgm_core.mcmc.exact import enumerate_exact
@@ -40,11 +41,13 @@ __all__ = [
     "run_deap",
     "sample",
     "tree_prior",
+    "with_drift",
 ]
 
 _NAMES_BY_MODULE = {
     "api": ["StoredRun", "StoredStudy", "list_runs", "open_run", "open_study"],
     "classifier": ["BayesianTreeClassifier"],
+    "evolution.drift": ["with_drift"],
     "mcmc.draws": ["Draws"],
     "mcmc.exact": ["enumerate_exact"],
     "mcmc.programs": ["Posterior", "sample"],

@@ -148,6 +148,9 @@ class Evolution(ProblemChoice):
     mutation_depth: int = setting(
         4, "Mutation depth", "Greatest depth of a new subtree.", ge=0, le=10
     )
+    drift: bool = setting(
+        False, "Drift", "A control: select on random numbers, and only record the true fitness."
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -1,7 +1,6 @@
 """Creating runs. Asking again with the same name and settings returns the run that exists."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -79,10 +78,30 @@ def create_evolved(
     settings = Evolution.among(values)
     subject = table.stem[:TABLE_LETTERS] if table else settings.problem
     default_name = f"{settings.treatment}-seed{settings.seed}"
+    if settings.drift:
+        default_name = f"{settings.treatment}-drift-seed{settings.seed}"
     if subject != DEFAULT_PROBLEM:
         default_name = f"{subject}-{default_name}"
-    fill = partial(_fill_evolved, recipe, columns)
-    return create_run(workspace, name, default_name, recipe, fill)
+    return create_bred(workspace, name, default_name, recipe, columns)
+
+
+def create_bred(
+    workspace: Workspace,
+    name: str | None,
+    default_name: str,
+    recipe: Recipe,
+    columns: DataColumns | None,
+    member: Membership | None = None,
+) -> Run:
+    """Create a GP run from its recipe, and the table that it fits if there is one."""
+
+    def fill(draft: Run) -> None:
+        if columns:
+            save_data(draft.folder, columns)
+        outline, final = evolved_outline(recipe, columns)
+        draft.save_outline(outline, final)
+
+    return create_run(workspace, name, default_name, recipe, fill, member)
 
 
 def create_member(study: Study, treatment: str, seed: int) -> Run:
@@ -94,17 +113,9 @@ def create_member(study: Study, treatment: str, seed: int) -> Run:
     recipe = shared.model_copy(update={"source": source, "learning_seed": seed})
 
     columns = load_data(study.folder) if source.data else None
-    fill = partial(_fill_evolved, recipe, columns)
     default_name = f"{study.name[:_STUDY_LETTERS]}-{treatment[:_TREATMENT_LETTERS]}-seed{seed}"
     member = Membership(study=study.id, treatment=treatment, seed=seed)
-    return create_run(Workspace.of(study), None, default_name, recipe, fill, member)
-
-
-def _fill_evolved(recipe: Recipe, columns: DataColumns | None, draft: Run) -> None:
-    if columns:
-        save_data(draft.folder, columns)
-    outline, final = evolved_outline(recipe, columns)
-    draft.save_outline(outline, final)
+    return create_bred(Workspace.of(study), None, default_name, recipe, columns, member)
 
 
 def create_imported(

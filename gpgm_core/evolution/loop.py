@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from gpgm_core.evolution import operators
 from gpgm_core.evolution.drawing import offspring_of
+from gpgm_core.evolution.drift import errors_for_selection
 from gpgm_core.evolution.problems import Problem, constant_node
 from gpgm_core.settings import Evolution
 from gpgm_core.trees.population import FITNESS_COLUMN, Population, Symbol
@@ -67,10 +68,11 @@ def evolve(
     for generation in range(start, settings.generations + 1):
         rng.seed((generation << _SEED_BITS) | settings.seed)
         if previous:
+            errors = errors_for_selection(previous.fitness, settings.drift, rng)
             if settings.sampling:
-                drawn_trees = _drawn_trees(previous, primitives, toolbox, rng)
+                drawn_trees = _drawn_trees(previous, errors, primitives, toolbox, rng)
                 toolbox.register("draw", next, iter(drawn_trees))
-            trees = breed(trees, previous.fitness, toolbox, rng, settings)
+            trees = breed(trees, errors, toolbox, rng, settings)
         else:
             trees = toolbox.population()
         population = _population_of(trees, problem)
@@ -116,12 +118,13 @@ def breed(
 
 def _drawn_trees(
     population: Population,
+    errors: np.ndarray,
     primitives: gp.PrimitiveSet,
     toolbox: base.Toolbox,
     rng: Random,
 ) -> list[Tree]:
     """Select as many individuals as the population has, and draw as many from their network."""
-    winners = toolbox.select(population.fitness, len(population))
+    winners = toolbox.select(errors, len(population))
     selected = population.take(np.array(winners))
     drawn = offspring_of(selected, len(population), operators.numpy_generator(rng))
     return _trees_of(drawn, primitives)

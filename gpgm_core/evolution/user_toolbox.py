@@ -8,6 +8,7 @@ import numpy as np
 from deap import base, gp
 
 from gpgm_core.errors import GpgmError
+from gpgm_core.evolution.drift import Select, errors_for_selection, with_drift
 from gpgm_core.evolution.loop import breed, ecj_toolbox
 from gpgm_core.settings import Evolution
 
@@ -38,6 +39,8 @@ class _HigherIsBetter(base.Fitness):
 def settings_in_force(user_toolbox: base.Toolbox, settings: Evolution) -> dict[str, Any]:
     """Return the settings of the loop, and of ECJ's operators where the toolbox has none."""
     names = set(_LOOP_SETTINGS)
+    if settings.drift:
+        names.add("drift")
     for operator, operator_settings in _ECJ_OPERATOR_SETTINGS.items():
         if not hasattr(user_toolbox, operator):
             names.update(operator_settings)
@@ -75,8 +78,10 @@ def evolve_own(
     for generation in range(settings.generations + 1):
         if generation > 0:
             if hasattr(user_toolbox, "select"):
-                toolbox.register("select", _select_indices, user_toolbox, trees)
-            trees = breed(trees, _errors(trees), toolbox, rng, settings)
+                select = with_drift(user_toolbox.select) if settings.drift else user_toolbox.select
+                toolbox.register("select", _select_indices, select, trees)
+            errors = errors_for_selection(_errors(trees), settings.drift, rng)
+            trees = breed(trees, errors, toolbox, rng, settings)
         _evaluate_new_trees(trees, user_toolbox, fitness_class)
         yield trees
 
@@ -125,7 +130,7 @@ def _vary_copies(
 
 
 def _select_indices(
-    user_toolbox: base.Toolbox,
+    select: Select,
     trees: list[Any],
     _unused_errors: np.ndarray,
     count: int,
@@ -136,7 +141,7 @@ def _select_indices(
     give. It gets one fewer, and starts again with the first if it runs out.
     """
     index_of = {id(tree): index for index, tree in enumerate(trees)}
-    winners = user_toolbox.select(trees, count - 1)
+    winners = select(trees, count - 1)
     return [index_of[id(winner)] for winner in winners]
 
 

@@ -127,7 +127,7 @@ class Recorded(_Source):
     kind: Literal["recorded"] = "recorded"
     library: str
     token: str  # random, so that no two recordings have the same recipe
-    settings: dict[str, int | float] | None = None  # those that applied, if gpgm ran the loop
+    settings: dict[str, bool | int | float] | None = None  # if gpgm ran the loop
 
     def describe(self) -> str:
         return f"recorded from {self.library}"
