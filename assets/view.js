@@ -24,6 +24,7 @@ const view = (() => {
     playing: false,
     settled: null, // This is the generation on which the slider last rested.
     finishedRuns: undefined, // Only a study has this count.
+    controlFinished: 0, // This is the number of generations that the control run has.
     marks: undefined, // A study that is aligned by fitness has these labels for the slider.
   };
   let lastSent = {}; // This holds the JSON that each store was last given.

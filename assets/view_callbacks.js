@@ -11,6 +11,7 @@
     "page",
     "zoom",
     "versus_generation",
+    "control",
   ];
   // This finds the options of an address that mean nothing once a run's positions have changed.
   const OUTDATED_OPTIONS = /\b(generation|position|edge|program|zoom)=[^&]*&?/g;
@@ -52,6 +53,11 @@
     playback.setTimeline(timeline);
   }
 
+  function extendControl(finished) {
+    state.controlFinished = finished;
+    redraw();
+  }
+
   function slide(index) {
     playback.followSlider(index);
   }
@@ -79,6 +85,8 @@
   function choose(value, option) {
     if (option === "versus_generation" && !isEmptyOrWhole(value)) {
       messages.complain("A generation is a whole number.");
+    } else if (option === "edges") {
+      view.change({ edges: value, beyond_shape: null });
     } else if (option === "align") {
       // Another alignment has other steps, so the server must build the page again.
       view.visit(location.pathname, { ...state.options, align: value });
@@ -104,6 +112,7 @@
   const explorer = {
     open,
     extend,
+    extendControl,
     slide,
     showStability,
     redraw,

@@ -6,7 +6,7 @@
 (() => {
   const LIST_OPTIONS = ["hide", "combine"]; // These can hold several values at once.
   const NO_RIVAL = { versus: null, versus_generation: "" };
-  const FILTERS = ["hide", "min_strength", "beyond_shape"]; // A link to a run keeps these.
+  const FILTERS = ["edges", "hide", "min_strength", "beyond_shape"]; // A link to a run keeps these.
   const RUN_PREFIX = "run "; // The points of a single run's curve hold this and the run's name.
   const ZOOM_DECIMALS = 4;
 
@@ -23,6 +23,7 @@
     "query",
     "stability",
     "held-out",
+    "twins",
     "samples",
     "sample-sizes",
     "sample-fitness",

@@ -8,6 +8,8 @@ const viewFigures = (() => {
     "run",
     "study",
     "sampling",
+    "edges",
+    "control",
     "hide",
     "min_strength",
     "beyond_shape",
@@ -90,22 +92,25 @@ const viewFigures = (() => {
   function curveOptions(box) {
     const names = view.has("sampling") ? SAMPLING_CURVE_OPTIONS : CURVE_OPTIONS;
     updateFinished(box);
-    return { ...view.only(names), finished: box.finished };
+    const options = { ...view.only(names), finished: box.finished };
+    if (view.has("control")) options.control_finished = box.controlFinished;
+    return options;
   }
 
-  // Tells a box how many generations, or runs of a study, are finished. While a run grows, a curve
-  // that is out of sight or was slow to draw is told later.
+  // Tells a box how many generations, or runs of a study, are finished. While a run or its control
+  // grows, a curve that is out of sight or was slow to draw is told later.
   function updateFinished(box) {
     const finished = state.finishedRuns ?? state.timeline.length;
     if (!box.finished || plots.isDue(box) || !isRunGrowing()) {
       box.finished = finished;
-    } else if (box.finished !== finished) {
+      box.controlFinished = state.controlFinished;
+    } else if (box.finished !== finished || box.controlFinished !== state.controlFinished) {
       drawLater();
     }
   }
 
   function isRunGrowing() {
-    return document.querySelector("#status :is(.running, .recording)") !== null;
+    return document.querySelector(":is(#status, #control-status) :is(.running, .recording)") !== null;
   }
 
   function drawLater() {

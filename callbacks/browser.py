@@ -21,6 +21,8 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, set_
 # The id of each of these inputs is the option that it sets.
 _SUBJECT_INPUTS = ("run", "study", "sampling")
 _OPTION_INPUTS = (
+    "edges",
+    "control",
     "min_strength",
     "speed",
     "versus",

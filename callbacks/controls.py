@@ -14,6 +14,12 @@ from gpgm_core.workspace.store import Stored
 from .components import attributes, progress, view_button
 
 _STRENGTHS = (0, 0.01, 0.05, 0.1, 0.3, 1)  # in bits
+_EDGE_CHOICES = {
+    "all": "All edges",
+    "informative": "Informative",
+    "beyond-shape": "Beyond shape",
+    "favoured": "Favoured",
+}
 _SPEEDS = (1, 2, 4, 10, 20)  # in frames a second
 
 
@@ -63,9 +69,9 @@ def strength(view: View) -> html.Label:
     return choice("min_strength", labels, view.min_strength)
 
 
-def beyond_shape() -> html.Button:
-    hint = "Hide the edges that tree shape or constant positions explain"
-    return switch("Beyond shape", "beyond_shape", "true", hint)
+def edges(view: View) -> html.Label:
+    """Return the chooser of which edges are drawn and counted."""
+    return choice("edges", _EDGE_CHOICES, view.edge_choice)
 
 
 def reset_zoom() -> html.Button:

@@ -31,7 +31,7 @@ _DERIVATIONS = {
     ),
     "Fitness as a node": _Derivation(
         {"fitness_classes": 4},
-        "Shows which positions bear on fitness",
+        "Shows what goes with fitness, if only by ancestry",
     ),
 }
 _REMARK = "Each learns new networks in the background, and is kept on the runs page."

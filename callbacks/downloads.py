@@ -41,7 +41,9 @@ def main_menu() -> html.Details:
         "Animation": _all_formats("animation", "run"),
         "Model": _format_buttons("network", MODELS),
         "Summary": _all_formats("summary", "run"),
-        "All edges": _all_formats("edges", "run"),
+        "Edges": _all_formats("edges", "run"),
+        "Positions": _all_formats("positions", "run"),
+        "Twins": _all_formats("twins", "run"),
         "Stability": _all_formats("stability", "run"),
         "Query": _all_formats("query", "run"),
     }
@@ -55,7 +57,7 @@ def study_menu() -> html.Details:
         "Report": _all_formats("report", "study"),
         "Edge types": _all_formats("edge-types", "study"),
         "Summary": _all_formats("summary", "study"),
-        "All edges": _all_formats("edges", "study"),
+        "Edges": _all_formats("edges", "study"),
     }
     return _toolbar_menu(rows, _SIZE_FIELDS, _SIZE_REMARK)
 

@@ -106,7 +106,7 @@ def _type_chips(subject: Run | Study, view: View, dark: bool) -> list[dict[str, 
         labels = {edge_type: edge_type for edge_type in studies.edge_types(subject, view)}
     else:
         result = subject.result(view.generation)
-        counts = type_counts(subject.prototype, result, view)
+        counts = type_counts(subject, result, view)
         labels = {edge_type: f"{edge_type} ({count})" for edge_type, count in counts.items()}
     return [
         {

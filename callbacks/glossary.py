@@ -22,14 +22,25 @@ _TERMS = {
     ),
     "edge": (
         "One position helps to predict another. "
-        "Tree shape and clones make edges too, so it need not be learned."
+        "Tree shape, clones and shared ancestry make edges too, so it need not be learned."
     ),
     "strength": (
         "How much one end says about the other, in bits, beyond what the target's other "
         "network parents say."
     ),
+    "informative": "An edge whose strength is above 0. The paper counts the others too.",
     "beyond shape": (
-        "Stronger among the distinct programs than after shuffles that keep every program's shape."
+        "Stronger among the distinct programs than after shuffles that keep every program's shape. "
+        "Ancestry alone makes as many such edges as selection does, under every seed."
+    ),
+    "twins": ("Programs that differ in just one subtree, which is thus why their fitness differs."),
+    "favoured": (
+        "An edge beyond shape whose preferred pairing of symbols also makes twins fitter. "
+        "With few twins, there is not enough evidence either way."
+    ),
+    "inert": "Code that twins show to have no effect on fitness. Other positions may be unjudged.",
+    "drift control": (
+        "The same run with selection on random numbers. What it shows too is due to ancestry."
     ),
     "stability": (
         "How often an edge returns when the network is learned again from resampled individuals."

@@ -35,6 +35,13 @@ def opening_options(
     return _with_plain_switches(query) | {kind: name}
 
 
+def with_chosen_edges(options: dict[str, str]) -> dict[str, str]:
+    """Open on the edges that carry information, unless the address chooses others."""
+    if "edges" in options or "beyond_shape" in options:
+        return options
+    return options | {"edges": "informative"}
+
+
 def _with_plain_switches(query: dict[str, str]) -> dict[str, str]:
     """Spell each switch that is on as "true", and leave out those that are off.
 

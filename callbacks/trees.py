@@ -210,9 +210,9 @@ def register(app: Dash, queue: Queue) -> None:
 
 
 def _open_beside_other_sampler(queue: Queue, sampling: Sampling) -> None:
-    twin = other_sampler(sampling)
-    queue.submit(twin)
-    browser.leave(address_of(sampling=sampling.name, versus=twin.name))
+    other = other_sampler(sampling)
+    queue.submit(other)
+    browser.leave(address_of(sampling=sampling.name, versus=other.name))
 
 
 def _open_chain(queue: Queue, sampling: Sampling, chain: int) -> None:

@@ -170,7 +170,7 @@ class StoredRun(_Stored[Run]):
         )
 
     def graph(self, generation: int | None = None) -> nx.DiGraph:
-        """Return a network for NetworkX. Edges have the columns of the ``edges`` export."""
+        """Return a network for NetworkX. Each edge has its type, strength and other facts."""
         run = self._run
         return models.graph(run, run.result(generation))
 

@@ -17,7 +17,7 @@ from gpgm_core.workspace.study import Study
 
 from .. import browser, controls, derived_runs, downloads, glossary
 from ..components import progress
-from ..state import Options, opening_options, study_view
+from ..state import Options, opening_options, study_view, with_chosen_edges
 from . import curves, differences, networks
 
 _POLL_MS = 2000
@@ -33,6 +33,7 @@ _ALIGNMENTS = {
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     names = [study.name for study in queue.workspace.studies()]
     options = opening_options(query, "study", names, _NO_STUDIES)
+    options = with_chosen_edges(options)
     study, view = study_view(queue.workspace, options)
     status = queue.status(study)
     finished_runs = len(study.finished)
@@ -72,7 +73,7 @@ def _tools(view: View) -> list[Any]:
             "true",
             "Also draw each run. Click one to open it",
         ),
-        controls.beyond_shape(),
+        controls.edges(view),
         controls.choice("align", _ALIGNMENTS, view.align),
         derived_runs.menu(),
         glossary.layout(),
@@ -94,7 +95,7 @@ def _stores(study: Study, view: View, options: Options) -> list[Any]:
 
 def register(app: Dash, queue: Queue) -> None:
     _read_newest_study(queue.workspace)
-    curves.register(app, queue.workspace)
+    curves.register(app, queue)
     differences.register(app, queue.workspace)
 
     @app.callback(

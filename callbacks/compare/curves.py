@@ -1,13 +1,17 @@
 """A study's curves: two at the top of the page, and the others at its foot."""
 
+import os
 from typing import Any
 
 from dash import Dash, Input, Output, State, html, no_update
 
+from gpgm_core.errors import counted
 from gpgm_core.figures.study_curves import STUDY_CURVES
+from gpgm_core.jobs.queue import Queue
+from gpgm_core.measures import ADDED_COLUMNS
 from gpgm_core.viewing import studies
 from gpgm_core.viewing.view import View
-from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.measuring import lacks_records
 from gpgm_core.workspace.study import Study
 
 from .. import browser, downloads
@@ -27,17 +31,36 @@ def lower_layout() -> html.Div:
     return html.Div(id="lower")
 
 
-def _lower_curves(study: Study, view: View) -> list[html.Div]:
+def _lower_curves(study: Study, view: View, awaited: list[str]) -> list[Any]:
     type_cards = [
         _card(_BY_TYPE, f"type-{edge_type}", combine=edge_type)
         for edge_type in studies.edge_types(study, view)
     ]
-    shown_elsewhere = (*_UPPER, _BY_TYPE)
+    shown_elsewhere = (*_UPPER, _BY_TYPE, *awaited)
     other_cards = [_card(what, what) for what in STUDY_CURVES if what not in shown_elsewhere]
     return [
         html.Div(type_cards, className="curves small"),
         html.Div(other_cards, className="curves"),
     ]
+
+
+def _measure_in_background(queue: Queue, study: Study) -> int:
+    """Have the worker add the records that finished runs lack, and return how many runs wait.
+
+    In a read-only workspace none waits, as each figure then computes what it needs.
+    """
+    unmeasured = sum(lacks_records(slot.run) for slot in study.finished)
+    if not unmeasured or not os.access(study.folder, os.W_OK):
+        return 0
+    if queue.status(study).finished:
+        queue.requeue(study, workers=None)
+    return unmeasured
+
+
+def _waiting_note(unmeasured: int) -> html.P:
+    titles = ", ".join(column.title.lower() for column in ADDED_COLUMNS)
+    text = f"These curves wait until {counted(unmeasured, 'more run')} can be measured: {titles}. "
+    return html.P([text, html.A("Look again", href="")], className="card muted")
 
 
 def _card(what: str, name: str, **options: str) -> html.Section:
@@ -47,7 +70,7 @@ def _card(what: str, name: str, **options: str) -> html.Section:
     return figure_card(figure, downloads.menu(what, catalogue="study", **options))
 
 
-def register(app: Dash, workspace: Workspace) -> None:
+def register(app: Dash, queue: Queue) -> None:
     @app.callback(
         Output("lower", "children"),
         Input("settled", "data"),
@@ -57,7 +80,11 @@ def register(app: Dash, workspace: Workspace) -> None:
     def show_lower(step: int | None, options: Options, already_shown: Any) -> Any:
         if step is None or already_shown:
             return no_update
-        study, view = study_view(workspace, options)
-        return _lower_curves(study, view)
+        study, view = study_view(queue.workspace, options)
+        unmeasured = _measure_in_background(queue, study)
+        if not unmeasured:
+            return _lower_curves(study, view, awaited=[])
+        awaited = [column.curve for column in ADDED_COLUMNS]
+        return [_waiting_note(unmeasured), *_lower_curves(study, view, awaited)]
 
     browser.call_on_change(app, "redraw", Input("lower", "children"))

@@ -73,6 +73,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         links = _links_by_treatment(study, view, link_options, generation)
 
         title = f"Differences at {studies.step_name(ensemble, view)}"
+        if view.measure == "edges" or view.measure in EDGE_TYPES:
+            title = view.titled(title)
         return title, tests, [html.Small(_ABOUT_VALUES), definitions(links)]
 
 

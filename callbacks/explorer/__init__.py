@@ -13,8 +13,8 @@ from gpgm_core.workspace.run import Run
 
 from .. import browser, controls, derived_runs, downloads, glossary
 from ..components import progress
-from ..state import opening_options, run_view
-from . import checks, curves, details, networks, programs
+from ..state import opening_options, run_view, with_chosen_edges
+from . import checks, curves, details, findings, networks, programs
 
 _POLL_MS = 1000
 _PROVISIONAL = (
@@ -26,6 +26,7 @@ _PROVISIONAL = (
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     names = [run.name for run in queue.workspace.runs()]
     options = opening_options(query, "run", names, "This workspace has no runs yet.")
+    options = with_chosen_edges(options)
     run, view = run_view(queue.workspace, options)
     timeline = run.finished()
     status = queue.status(run)
@@ -46,6 +47,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         *_warnings(run),
         html.Div([network_card, details.layout()], className="stage"),
         controls.transport(view),
+        findings.layout(run, names, options),
         curves.layout(),
         curves.model_layout(checks.cards()),
         programs.layout(),
@@ -71,6 +73,7 @@ def _stage_of(run: Run) -> dict[str, Any]:
 def register(app: Dash, queue: Queue) -> None:
     for part in (checks, details, programs):
         part.register(app, queue.workspace)
+    findings.register(app, queue)
 
     @app.callback(
         Output("status", "children"),

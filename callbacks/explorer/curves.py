@@ -12,11 +12,12 @@ from ..components import figure_card, plot
 
 _OF_DRAWN_PROGRAMS = ("sample-sizes", "sample-fitness")
 _OF_A_SELECTION = ("symbols", "edge-history")
+_WITHIN_OTHERS = ("distinct-fitness",)  # This is drawn with the distinct programs.
 _NOT_OVER_TIME = ("node-degrees", *_OF_DRAWN_PROGRAMS)
 
 
 def layout() -> html.Div:
-    elsewhere = (*_OF_A_SELECTION, *_OF_DRAWN_PROGRAMS)
+    elsewhere = (*_OF_A_SELECTION, *_OF_DRAWN_PROGRAMS, *_WITHIN_OTHERS)
     return html.Div([_card(name) for name in CURVES if name not in elsewhere], className="curves")
 
 

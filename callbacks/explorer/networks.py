@@ -39,7 +39,6 @@ def _main_heading(view: View, waiting: bool) -> html.Div:
             "Open the root's panel. Or click any position or edge",
             position=1,
         ),
-        controls.beyond_shape(),
         controls.switch(
             "All arrows",
             "arrows",
@@ -64,6 +63,7 @@ def _main_heading(view: View, waiting: bool) -> html.Div:
             "true",
             "Set another generation or run beside this one",
         ),
+        controls.edges(view),
         controls.strength(view),
     )
 

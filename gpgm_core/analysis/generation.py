@@ -17,13 +17,17 @@ from gpgm_core.trees.prototype import Prototype
 
 
 class Analyser(NamedTuple):
-    """Treats each generation of a run alike: picks its individuals, aligns them and learns."""
+    """Treats each generation of a run alike: picks its individuals, aligns them and learns.
+
+    ``cut_by_fitness`` says that the run has bands of fitness in place of generations.
+    """
 
     prototype: Prototype
     learning: Learning
     seed: int
     higher_is_better: bool = False
     focus: Focus = Focus()
+    cut_by_fitness: bool = False
 
     def focused(self, population: Population) -> Population:
         """Return the individuals that the run's settings ask to analyse."""

@@ -1,6 +1,7 @@
 """How a measure is declared. The declarations themselves are in ``gpgm_core/measures``."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -8,9 +9,11 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from gpgm_core.analysis.generation import Analyser
-from gpgm_core.analysis.result import Result
+from gpgm_core.analysis.result import Pair, Result
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.trees.population import Population
+
+MEASURE_NAME = "[a-z][a-z0-9-]{0,39}"
 
 Options = Mapping[str, Any]
 """What a user chose when asking for a measure, such as the number of resamples."""
@@ -26,11 +29,16 @@ def ignore_progress(_share: float) -> None:
 class Record(BaseModel):
     """What a measure finds in one generation. It is stored as JSON, by the names of its fields.
 
-    A field that the class does not have is ignored, and a field that is added later needs a
-    default, so that records stay readable as a measure grows.
+    A field that the class does not have is ignored. A field that is added later needs a default,
+    so that older records stay readable, and they are computed again when they are next needed.
     """
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, ser_json_inf_nan="strings")
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether a record that was read from a file had all of today's fields."""
+        return self.model_fields_set >= type(self).model_fields.keys()
 
 
 R = TypeVar("R", bound=Record)
@@ -42,12 +50,13 @@ class Inputs:
 
     Attributes:
         window: The generation itself, last, after as many earlier ones as the measure asks for
-            and the run has. Each is whole, whatever part of it the run analyses.
+            and the run has. Each is whole, whatever part of it the run analyses, and is read only
+            if it is looked at.
         result: The generation's network, if the measure asks for it.
     """
 
     analyser: Analyser
-    window: tuple[Population, ...]
+    window: Sequence[Population]
     result: Result | None = None
     options: Options = field(default_factory=dict)
     report: Report = ignore_progress
@@ -79,7 +88,7 @@ class Column(NamedTuple):
         return self.unit == "Fitness"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Measure(Generic[R]):
     """Something that is measured on a generation.
 
@@ -93,6 +102,10 @@ class Measure(Generic[R]):
         needs_network: Whether it needs the generation's network.
         on_demand: Whether it is so slow that it is computed only when a user asks for it.
         columns: What it adds to the summary. A measure on demand can have none.
+        text_columns: Fields or properties of the record that go into the summary without a curve.
+        edge_columns: What it adds to the table of edges: by name, a function of the record and an
+            edge's two positions.
+        position_columns: Likewise for the table of positions, from the record and a position.
         table: Turns a record into a table, if it is exported as one.
         satisfies: Says whether a stored record will do for the options that a user has chosen.
     """
@@ -106,9 +119,24 @@ class Measure(Generic[R]):
     needs_network: bool = False
     on_demand: bool = False
     columns: tuple[Column, ...] = ()
+    text_columns: tuple[str, ...] = ()
+    edge_columns: Mapping[str, Callable[[R, Pair], Any]] = field(default_factory=dict)
+    position_columns: Mapping[str, Callable[[R, int], Any]] = field(default_factory=dict)
     table: Callable[[R], Columns] | None = None
     satisfies: Callable[[R, Options], bool] = lambda _record, _options: True
 
+    @property
+    def summary_names(self) -> list[str]:
+        return [*(column.name for column in self.columns), *self.text_columns]
+
     def __post_init__(self) -> None:
-        if self.on_demand and self.columns:
+        if not re.fullmatch(MEASURE_NAME, self.name):
+            raise ValueError(f"The measure {self.name!r} needs a name like 'held-out'.")
+        if not all(isinstance(column, Column) for column in self.columns):
+            raise ValueError(f"The columns of {self.name} should be a tuple of Columns.")
+        for name in self.summary_names:
+            if name not in self.record.model_fields and not hasattr(self.record, name):
+                raise ValueError(f"{self.name} has the column {name!r}, but its record lacks it.")
+        has_columns = self.summary_names or self.edge_columns or self.position_columns
+        if self.on_demand and has_columns:
             raise ValueError(f"{self.name} has columns, so every generation needs it.")

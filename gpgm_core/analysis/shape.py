@@ -14,14 +14,12 @@ import numpy as np
 
 from gpgm_core.kernels import helper, kernel
 from gpgm_core.trees.paths import FITNESS
-from gpgm_core.trees.prototype import Prototype
+from gpgm_core.trees.prototype import EMPTY_KIND, Prototype
 
 SHUFFLES = 20
 LEAST_BITS = 0.01
 LEAST_DEVIATIONS = 4
 
-_PADDING = -1  # This is the kind of the state that stands for no symbol.
-_SIGNATURE_BITS = 8
 _LARGEST_FAMILY = 5  # A family is a target and up to four network parents.
 
 # A key holds the states of a family's members, one to a byte. The target's is the lowest.
@@ -134,30 +132,15 @@ def _group_entries(columns: np.ndarray, prototype: Prototype) -> _Groups:
     """Group each position's entries by the kind of symbol that they hold."""
     n_programs = columns.shape[1]
     groups = []
-    for position, state_kinds in enumerate(_state_kinds(prototype)):
+    for position, state_kinds in enumerate(prototype.state_kinds):
         if prototype.paths[position] == FITNESS:
             continue  # A program's fitness stays with its shape.
         program_kinds = state_kinds[columns[position]]
-        for kind in np.unique(state_kinds[state_kinds != _PADDING]):
+        for kind in np.unique(state_kinds[state_kinds != EMPTY_KIND]):
             programs = np.flatnonzero(program_kinds == kind)
             groups.append(position * n_programs + programs)
     sizes = [len(group) for group in groups]
     return _Groups(entries=np.concatenate(groups), starts=np.cumsum([0, *sizes]))
-
-
-def _state_kinds(prototype: Prototype) -> list[np.ndarray]:
-    """Return ``[position][state]``, a number that is equal where the arity and types are."""
-    signatures = dict(zip(prototype.symbols, prototype.signatures, strict=False))
-    by_position = []
-    for states in prototype.states:
-        kinds = []
-        for symbol in states:
-            if symbol is None:
-                kinds.append(_PADDING)
-            else:
-                kinds.append((symbol.arity << _SIGNATURE_BITS) | signatures.get(symbol, 0))
-        by_position.append(np.array(kinds))
-    return by_position
 
 
 def _gather_families(

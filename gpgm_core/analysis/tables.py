@@ -25,7 +25,8 @@ _SUMMARY_FIELDS = (
     "screened",
     "beyond_shape",
 )
-_EDGE_COLUMNS = (
+POSITION_COLUMNS = ("generation", "position", "path", "occupied")
+EDGE_COLUMNS = (
     "generation",
     "source",
     "target",
@@ -68,7 +69,17 @@ def edges(prototype: Prototype, results: Sequence[Result]) -> Columns:
         for result in results
         for edge in result.edges
     ]
-    return columns_of(_EDGE_COLUMNS, rows)
+    return columns_of(EDGE_COLUMNS, rows)
+
+
+def positions(prototype: Prototype, results: Sequence[Result]) -> Columns:
+    """A row for each generation and position, with the share of individuals that occupy it."""
+    rows = []
+    for result in results:
+        for position, path in enumerate(prototype.paths[: prototype.tree_size]):
+            spelled = ".".join(map(str, path))
+            rows.append((result.generation, position + 1, spelled, result.occupied(position)))
+    return columns_of(POSITION_COLUMNS, rows)
 
 
 def type_counts(prototype: Prototype, result: Result) -> Counter[str]:

@@ -24,6 +24,8 @@ def show_outcome(finished: "Stored") -> None:
 
 
 def _show_run(run: "Run") -> None:
+    from gpgm_core.viewing.findings import about_generation
+
     last = run.result()
     click.echo(
         f"{run.title} is finished: {run.outline.unit} {last.generation} "
@@ -33,6 +35,7 @@ def _show_run(run: "Run") -> None:
         click.echo(
             f"Its best fitness is {last.best_fitness:.6g}, taking {run.outline.better} as better."
         )
+    click.echo(" ".join(about_generation(run, last)))
     if last.left_out:
         click.echo(
             f"{last.left_out:.1%} of its nodes lie outside the modelled positions "

@@ -17,6 +17,7 @@ import numpy as np
 from gpgm_core.analysis.generation import Analyser, analyse
 from gpgm_core.analysis.measure import Inputs, Measure, Record
 from gpgm_core.analysis.result import Result
+from gpgm_core.analysis.window import Window
 from gpgm_core.computing.settling import settle
 from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import problem_of
@@ -89,7 +90,8 @@ class Breed:
             self.run.save_population_bytes(generation, content)
 
 
-class _PopulationFile(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _PopulationFile:
     """A stored population on its way to a task, with its path for the message if it is damaged."""
 
     path: Path
@@ -164,7 +166,7 @@ def _learn(
     known: Result | None,
     measure_names: list[str],
 ) -> Findings:
-    populations = tuple(file.read() for file in files)
+    populations = Window(file.read for file in files)
     result = known or analyse(generation, populations[-1], analyser)
     records = {}
     for name in measure_names:

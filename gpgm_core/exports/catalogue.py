@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.measures import ADDED_COLUMNS, MEASURES
+from gpgm_core.measures import ADDED_COLUMNS, MEASURES, refuse_repeats
 from gpgm_core.workspace.store import Stored
 
 PICTURES = ("svg", "pdf", "png")
@@ -35,9 +35,10 @@ _BY_TREATMENT = (
     *_MEASURE_CURVES,
 )
 
-CATALOGUE = {
+_OF_EVERY_RUN = {
     "summary": Export(("csv",), "a row per generation"),
     "edges": Export(("csv",), "a row per edge"),
+    "positions": Export(("csv",), "a row per generation and position"),
     "network": Export((*FIGURE, *MODELS), "one generation's network"),
     "strip": Export(FIGURE, "the networks of several --generations"),
     "comparison": Export(FIGURE, "two networks and their difference"),
@@ -48,7 +49,7 @@ CATALOGUE = {
     "turnover": Export(FIGURE, "edges gained and lost"),
     "fitness": Export(FIGURE, "best and median fitness"),
     "program-size": Export(FIGURE, "mean program size"),
-    "distinct-programs": Export(FIGURE, "distinct programs"),
+    "distinct-programs": Export(FIGURE, "distinct programs and fitness values"),
     "entropy": Export(FIGURE, "entropy by position and generation"),
     "symbols": Export(FIGURE, "the symbols at a --position over time"),
     "edge-history": Export(FIGURE, "the strength of an --edge over time"),
@@ -56,12 +57,11 @@ CATALOGUE = {
     "joint": Export(("csv",), "the joint table of an --edge"),
     "programs": Export(("csv",), "one generation's distinct programs"),
     "query": Export(("csv",), "every position's distribution, --given some"),
-    **_MEASURE_TABLES,
     "samples": Export(("csv",), "programs drawn from a network"),
     "sample-sizes": Export(FIGURE, "their sizes, beside the real ones"),
     "sample-fitness": Export(FIGURE, "their fitness, beside the real one"),
-    **_MEASURE_CURVES,
 }
+CATALOGUE = _OF_EVERY_RUN | _MEASURE_TABLES | _MEASURE_CURVES
 
 STUDY_CATALOGUE = {
     "summary": Export(("csv",), "a row per run and generation"),
@@ -83,6 +83,9 @@ SAMPLING_CATALOGUE = {
     "tree-size": Export(FIGURE, "the share of trees by their leaves"),
     "feature-use": Export(FIGURE, "the share of trees that use each feature"),
 }
+_BUILT_IN = {*_OF_EVERY_RUN, "report", "differences", "beyond-shape", "median-fitness"}
+refuse_repeats("export", _BUILT_IN, [*_MEASURE_TABLES, *(each.curve for each in ADDED_COLUMNS)])
+
 CATALOGUES = {"run": CATALOGUE, "study": STUDY_CATALOGUE, "sampling": SAMPLING_CATALOGUE}
 
 

@@ -11,6 +11,7 @@ from gpgm_core.figures.marks import INK
 from gpgm_core.figures.on_screen import FONT
 from gpgm_core.figures.study_curves import STUDY_CURVES
 from gpgm_core.measures import COMPARED
+from gpgm_core.trees.edge_types import EDGE_TYPES
 from gpgm_core.viewing import studies
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.manifest import Evolved
@@ -26,8 +27,8 @@ _STYLE = (
 )
 _CAUTION = (
     "An edge is a statistical dependency between two positions. Tree shape and clones make edges "
-    "too, and a population of clones has the most of all, though none carries information. Bands "
-    "are 95% confidence intervals across runs, for each step by itself."
+    "too, and so does shared ancestry, even beyond shape. Only a favoured edge has been shown to "
+    "bear on fitness. Bands are 95% confidence intervals across runs, for each step by itself."
 )
 _ABOUT_TESTS = (
     "A12 is the chance that a run of the first treatment exceeds a run of the second, so 0.5 is no "
@@ -90,7 +91,7 @@ def _figure_sections(pictures: dict[str, str]) -> str:
 
 
 def _differences_section(study: Study, view: View, ensemble: Ensemble) -> list[str]:
-    measures = [view.measure, "edges", "beyond_shape"]
+    measures = [view.measure, "edges", "beyond_shape", "favoured"]
     # Fitness can be compared only if all the runs agree on which direction is better.
     directions = {member.higher_is_better for member in ensemble.members}
     if len(directions) == 1:
@@ -99,6 +100,8 @@ def _differences_section(study: Study, view: View, ensemble: Ensemble) -> list[s
     lines = [f"<h2>Differences at {studies.step_name(ensemble, view)}</h2><p>{_ABOUT_TESTS}</p>"]
     for measure in dict.fromkeys(measures):
         title = COMPARED[measure].title if measure in COMPARED else measure
+        if measure == "edges" or measure in EDGE_TYPES:
+            title = view.titled(title)
         measure_view = view.but(measure=measure)
         differences = studies.treatment_tests(study, measure_view)
         lines += [f"<h3>{title}</h3>", _table(differences)]

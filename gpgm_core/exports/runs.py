@@ -15,7 +15,7 @@ from gpgm_core.viewing import generations, selection
 from gpgm_core.viewing.drawn import drawn_table
 from gpgm_core.viewing.queries import query, query_table
 from gpgm_core.viewing.view import View
-from gpgm_core.workspace.measuring import record_of, summary_of
+from gpgm_core.workspace.measuring import edges_of, positions_of, record_of, summary_of
 from gpgm_core.workspace.run import Run
 
 ANY_SIZE = (1200, 600)
@@ -47,8 +47,7 @@ def numbers(run: Run, what: str, view: View, report: Report) -> Columns:
 
 
 def shown_edges(run: Run, results: list[Result], view: View) -> Columns:
-    shown = [selection.filtered(result, run.prototype, view) for result in results]
-    return tables.edges(run.prototype, shown)
+    return edges_of(run, [selection.filtered(run, result, view) for result in results])
 
 
 def _generation(run: Run, view: View) -> int:
@@ -65,6 +64,10 @@ def _summary(run: Run, view: View) -> Columns:
 
 def _edges(run: Run, view: View) -> Columns:
     return shown_edges(run, _one_or_all(run, view), view)
+
+
+def _positions(run: Run, view: View) -> Columns:
+    return positions_of(run, _one_or_all(run, view))
 
 
 def _network(run: Run, view: View) -> Columns:
@@ -100,6 +103,7 @@ def _programs(run: Run, view: View) -> Columns:
 _TABLES: dict[str, Callable[[Run, View], Columns]] = {
     "summary": _summary,
     "edges": _edges,
+    "positions": _positions,
     "network": _network,
     "strip": _strip,
     "comparison": _comparison,

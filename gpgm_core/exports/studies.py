@@ -9,7 +9,7 @@ from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError
 from gpgm_core.exports.runs import ANY_SIZE, shown_edges
 from gpgm_core.figures.catalogue import figure_of
-from gpgm_core.measures import ADDED_COLUMNS
+from gpgm_core.measures import ADDED_NAMES
 from gpgm_core.viewing.studies import panel_views, treatment_tests
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.measuring import summary_of
@@ -44,9 +44,9 @@ def numbers(study: Study, what: str, view: View) -> Columns:
     table = _stacked(_summaries(study, view) if what == "summary" else _edges(study, view))
     if not table.get("run"):
         raise GpgmError("The study has no finished generation that fits these options.")
-    for column in ADDED_COLUMNS:  # these come after the run's name, which thus keeps its place
-        if column.name in table:
-            table[column.name] = table.pop(column.name)
+    added = [name for name in table if name in ADDED_NAMES]
+    for name in added:  # these come after the run's name, which thus keeps its place
+        table[name] = table.pop(name)
     return table
 
 

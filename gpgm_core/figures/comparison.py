@@ -90,7 +90,7 @@ def difference(run: Run, view: View, size: Size) -> Figure:
 
 def _side(run: Run, result: Result, view: View) -> _Side:
     paths = run.prototype.paths
-    filtered = selection.filtered(result, run.prototype, view)
+    filtered = selection.filtered(run, result, view)
     return _Side(
         numbers={path: number for number, path in enumerate(paths, 1)},
         edges={(paths[first], paths[second]) for first, second in result.pairs},

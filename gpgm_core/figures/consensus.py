@@ -43,12 +43,14 @@ def consensus(study: Study, view: View, size: Size) -> Figure:
     ]
     back_to_front = sorted(edges, key=lambda edge: (edge.kind != "unclassified", edge.runs))
     links = [_link(edge, total) for edge in back_to_front]
-    x, y, marks = draw_tree(geometry(paths, size), links, _nodes(paths), view.zoom)
+    layout = geometry(paths, size)
+    x, y, marks = draw_tree(layout, links, _nodes(paths), view.zoom, view.edges == "favoured")
 
     title = f"{treatment}, {step_name(runs, view)}: {len(edges)} edges from {counted(total, 'run')}"
     if converged := _converged(runs, treatment, index):
         title += f", {converged} converged"
-    if view.is_filtered:
+    title = view.titled(title)
+    if view.but(edges="all").is_filtered:
         title += " (filtered)"
 
     step_column = "level" if runs.levels else "generation"

@@ -1,6 +1,8 @@
 """The figures that show a whole run, generation by generation."""
 
-from collections.abc import Callable
+import textwrap
+from collections import Counter
+from dataclasses import replace
 from functools import partial
 from itertools import cycle, pairwise
 from typing import Any
@@ -11,14 +13,18 @@ from gpgm_core.analysis import tables
 from gpgm_core.analysis.measure import Column, Measure
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.figures.axes import position_axis, step_axis
+from gpgm_core.figures.control import Curve, beside_control
 from gpgm_core.figures.drawn import drawn_fitness, drawn_sizes
 from gpgm_core.figures.marks import (
     BLUE,
+    GREEN,
     GREY,
     INK,
+    ORANGE,
     PALETTE,
     PINK,
     RED,
+    REMARK,
     Axis,
     Bars,
     Figure,
@@ -29,28 +35,85 @@ from gpgm_core.figures.marks import (
     Stroke,
 )
 from gpgm_core.figures.strokes import STROKES
-from gpgm_core.measures import COMPARED, ROUTINE
+from gpgm_core.measures import COMPARED, ROUTINE, fitness_values, twins
 from gpgm_core.trees.edge_types import EDGE_TYPES
+from gpgm_core.twins.fitness import FAVOURED_LIMITS, Limit
 from gpgm_core.viewing import selection
+from gpgm_core.viewing.twins import twins_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.measuring import columns_from
 from gpgm_core.workspace.run import Run
 
 _FIRST = Stroke(BLUE)
 _SECOND = Stroke(RED, dash="dash")
+_THIRD = Stroke(GREEN)
+_NOTE_LETTERS = 50
 _COMBINED = Stroke(PINK, 4)
 _SYMBOL_COLOURS = (*PALETTE[:-1], "#4b5563", "#F0E442")
 _PADDING_COLOUR = "#eceff2"
 
 
 def edge_quantity(run: Run, view: View) -> Figure:
+    """The paper's curve of all edges, whatever the filters, beside the edges that they leave."""
     table = tables.summary(run.results())
     strokes = {"edges": _FIRST, "beyond_shape": _SECOND}
-    if view.hide or view.min_strength:
-        table["shown"] = [len(result.edges) for result in selection.history(run, view)]
+    labels = {}
+    if view.hides_types_or_weak_edges:
         strokes["edges"] = Stroke(GREY)
         strokes["shown"] = _FIRST
-    return _lines(run, "Edge quantity", "Edges", table, strokes)
+    elif view.edge_choice in ("informative", "favoured"):
+        strokes["shown"] = _THIRD
+        labels = {"edges": "all edges", "shown": view.edge_choice}
+    if "shown" in strokes:
+        table["shown"] = [len(result.edges) for result in selection.history(run, view)]
+    return _lines(run, "Edge quantity", "Edges", table, strokes, labels=labels)
+
+
+def distinct_programs(run: Run, _view: View) -> Figure:
+    """With the distinct fitness values, which fall far below the programs in a stall."""
+    table = tables.summary(run.results())
+    table |= columns_from(run, fitness_values.MEASURE, table["generation"])
+    strokes = {"distinct": _FIRST, "distinct_fitness": _SECOND}
+    labels = {"distinct": "programs", "distinct_fitness": "fitness values"}
+    title = "Distinct programs and fitness values"
+    return _lines(run, title, "Number", table, strokes, labels=labels)
+
+
+def favoured(run: Run, _view: View) -> Figure:
+    """The favoured edges, beside those on which twins are too few to tell."""
+    records = [twins_of(run, generation) for generation in run.finished()]
+    table: Columns = {
+        "generation": run.finished(),
+        "favoured": [record.favoured for record in records],
+        "undecided": [record.undecided for record in records],
+    }
+    strokes = {"favoured": _THIRD, "undecided": Stroke(GREY, 1.5, "dash")}
+    labels = {"undecided": "not enough evidence"}
+    figure = _lines(run, twins.FAVOURED.title, "Edges", table, strokes, labels=labels)
+    return _with_limits(figure, table["favoured"], records, FAVOURED_LIMITS)
+
+
+def inert(run: Run, _view: View) -> Figure:
+    records = [twins_of(run, generation) for generation in run.finished()]
+    table: Columns = {"generation": run.finished(), "inert": [record.inert for record in records]}
+    axis = Axis(twins.INERT.unit, (0, 1))
+    figure = _lines(run, twins.INERT.title, axis, table, {"inert": Stroke(ORANGE)})
+    return _with_limits(figure, table["inert"], records, set(Limit))
+
+
+def _with_limits(
+    figure: Figure, values: list[Any], records: list[twins.Twins], relevant: set[Limit]
+) -> Figure:
+    """Say why a curve from twins has gaps, or rests on less than usual."""
+    limits = Counter(limit for record in records for limit in record.limits if limit in relevant)
+    if all(value is None for value in values):
+        cause = limits.most_common(1)[0][0].explanation if limits else "There are too few twins"
+        return replace(figure, legend=[], note=textwrap.fill(f"{cause}.", _NOTE_LETTERS))
+    remarks = [
+        (f"{limit.explanation} ({count} of {len(records)})", REMARK)
+        for limit, count in limits.most_common()
+    ]
+    return replace(figure, legend=[*figure.legend, *remarks])
 
 
 def fitness(run: Run, view: View) -> Figure:
@@ -71,17 +134,18 @@ def edge_types(run: Run, view: View) -> Figure:
     results = selection.history(run, view.but(hide=()))
     table = tables.ratios(run.prototype, results, [*groups, view.combine])
     strokes = {name: STROKES.get(name, _COMBINED) for name in table if name != "generation"}
-    return _lines(run, "Edge types", Axis("Ratio", (0, 1.04)), table, strokes)
+    return _lines(run, view.titled("Edge types"), Axis("Ratio", (0, 1.04)), table, strokes)
 
 
 def turnover(run: Run, view: View) -> Figure:
     """An edge that merely crosses a filter's threshold is neither gained nor lost."""
     rows = []
     for earlier, now in pairwise(run.results()):
-        gained, lost = selection.changes(earlier, now, run.prototype, view)
+        gained, lost = selection.changes(run, earlier, now, view)
         rows.append((now.generation, len(gained), len(lost)))
     table = tables.columns_of(("generation", "gained", "lost"), rows)
-    return _lines(run, "Edges gained and lost", "Edges", table, {"gained": _FIRST, "lost": _SECOND})
+    title = view.titled("Edges gained and lost")
+    return _lines(run, title, "Edges", table, {"gained": _FIRST, "lost": _SECOND})
 
 
 def basic_curve(column: Column, run: Run, _view: View) -> Figure:
@@ -98,7 +162,7 @@ def measure_curve(measure: Measure[Any], column: Column, run: Run, _view: View) 
 
 
 def node_degrees(run: Run, view: View) -> Figure:
-    current = selection.filtered(run.result(view.generation), run.prototype, view)
+    current = selection.filtered(run, run.result(view.generation), view)
     table = tables.degrees(run.prototype, selection.history(run, view), current)
     depths = range(max(table["depth"]) + 1)
     colour_at = dict(zip(depths, cycle(PALETTE)))
@@ -113,7 +177,7 @@ def node_degrees(run: Run, view: View) -> Figure:
     legend: list[Key] = [(f"depth {depth}", colour_at[depth]) for depth in depths]
     legend.append((f"{run.outline.unit} {current.generation}", INK))
     return Figure(
-        title="Edges per position",
+        title=view.titled("Edges per position"),
         x=position_axis(len(run.prototype)),
         y=Axis("Edges, mean ± SD", (0, 1.06 * top)),
         marks=[bars],
@@ -196,11 +260,18 @@ def edge_history(run: Run, view: View) -> Figure:
 
 
 def _lines(
-    run: Run, title: str, y: Axis | str, table: Columns, strokes: dict[str, Stroke], note: str = ""
+    run: Run,
+    title: str,
+    y: Axis | str,
+    table: Columns,
+    strokes: dict[str, Stroke],
+    note: str = "",
+    labels: dict[str, str] | None = None,
 ) -> Figure:
     """Plot columns against the generation. An axis that is given as a title reaches to 0."""
+    labels = {name: name.replace("_", " ") for name in strokes} | (labels or {})
     lines = [
-        Line(table["generation"], table[name], stroke, name.replace("_", " "))
+        Line(table["generation"], table[name], stroke, labels[name])
         for name, stroke in strokes.items()
     ]
     if isinstance(y, str):
@@ -215,22 +286,26 @@ def _generation_axis(run: Run, least_margin: float = 0) -> Axis:
     return step_axis(run.outline.unit.capitalize(), run.generations, least_margin)
 
 
-CURVES: dict[str, Callable[[Run, View], Figure]] = {
+_LINES: dict[str, Curve] = {
     "edge-quantity": edge_quantity,
     "fitness": fitness,
-    "edge-types": edge_types,
-    "node-degrees": node_degrees,
-    "turnover": turnover,
-    "entropy": entropy,
+    "favoured": favoured,
+    "inert": inert,
+    "distinct-programs": distinct_programs,
     "program-size": partial(basic_curve, COMPARED["mean_size"]),
-    "distinct-programs": partial(basic_curve, COMPARED["distinct"]),
+    "edge-types": edge_types,
+    "turnover": turnover,
+}
+for _measure in ROUTINE:
+    for _column in _measure.columns:
+        _LINES.setdefault(_column.curve, partial(measure_curve, _measure, _column))
+
+CURVES: dict[str, Curve] = {
+    **{name: partial(beside_control, curve) for name, curve in _LINES.items()},
+    "node-degrees": node_degrees,
+    "entropy": entropy,
     "sample-sizes": drawn_sizes,
     "sample-fitness": drawn_fitness,
     "symbols": symbols,
     "edge-history": edge_history,
-}
-CURVES |= {
-    column.curve: partial(measure_curve, measure, column)
-    for measure in ROUTINE
-    for column in measure.columns
 }

@@ -59,6 +59,9 @@ class Stroke(NamedTuple):
     opacity: float = 1
 
 
+REMARK = Stroke(GREY, 1, opacity=0)
+"""The stroke of a legend's entry that is only text."""
+
 Key = tuple[str, Stroke | str]
 """A legend's entry: a label, with a line or the colour of a dot."""
 

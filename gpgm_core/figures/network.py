@@ -5,16 +5,18 @@ from dataclasses import dataclass
 
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.result import Edge, Pair, Result
-from gpgm_core.errors import GpgmError
+from gpgm_core.errors import GpgmError, counted
 from gpgm_core.figures import positions
 from gpgm_core.figures.geometry import geometry
-from gpgm_core.figures.marks import GREY, MUTED, Figure, Key, Size, Stroke
+from gpgm_core.figures.marks import GREY, MUTED, REMARK, Figure, Key, Size, Stroke
 from gpgm_core.figures.strokes import STROKES, WidthScale
 from gpgm_core.figures.tree_drawing import Link, Node, draw_tree
+from gpgm_core.measures.twins import Twins
 from gpgm_core.trees.edge_types import possible_types
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.viewing import generations, selection
 from gpgm_core.viewing.queries import query
+from gpgm_core.viewing.twins import inert_positions, twins_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
@@ -24,10 +26,10 @@ _BY_STRENGTH = WidthScale(1.0, 0.3, 0.05)  # in bits
 _BY_STABILITY = WidthScale(0.95, 0.8, 0.5)  # in shares of the resamples
 _NEW = Stroke("#F0E442", 8, opacity=0.75)
 _LOST = Stroke("#E0217D", 1.8, "sparse")
-_REMARK = Stroke(GREY, 1, opacity=0)  # a key of the legend that is only text
 _FADED = 0.13  # the opacity of an edge that the selection does not touch
 _FAINT = 0.35  # and of one that carries no information
 _MOST_FILTERS_NAMED = 2
+_VERDICTS = {True: "favoured", False: "not favoured", None: "not enough evidence from twins"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class _Scene:
     shown: Result  # with only the edges that pass the filters
     chosen: set[int]  # the selected position, or the two ends of the selected edge
     stability: Stability
+    twins: Twins
 
     @property
     def widths_show_stability(self) -> bool:
@@ -63,20 +66,25 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
         legend += keys
     else:
         legend += _occupancy_keys()
-    legend += [(remark, _REMARK) for remark in _remarks(scene)]
+    shades_inert = not (view.hide_inert or view.given or view.program)
+    if shades_inert and scene.twins.inert_by_position:
+        nodes, branches = positions.with_inert(nodes, prototype, scene.twins.inert_by_position)
+        links = branches + links
+        legend += _inert_keys(scene.twins)
+    legend += [(remark, REMARK) for remark in _remarks(scene)]
 
     earlier = run.before(scene.whole) if view.changes else None
     if earlier:
-        new, lost = selection.changes(earlier, scene.whole, prototype, view)
+        new, lost = selection.changes(run, earlier, scene.whole, view)
         links = _new_links(scene, new) + links + _lost_links(scene, lost)
         legend += [(f"new ({len(new)})", _NEW), (f"lost ({len(lost)})", _LOST)]
     if view.program:
-        generation, number = view.program
-        nodes, branches = positions.with_program(nodes, prototype, selection.program_of(run, view))
+        nodes, branches, keys = _apply_program(scene, nodes)
         links = branches + links
-        legend.append((f"program {number} of generation {generation}", positions.PROGRAM_FILL))
+        legend += keys
 
-    x, y, marks = draw_tree(geometry(prototype.paths, size), links, nodes, view.zoom)
+    layout = geometry(prototype.paths, size)
+    x, y, marks = draw_tree(layout, links, nodes, view.zoom, view.edges == "favoured")
     return Figure(
         title=_title(scene),
         x=x,
@@ -88,11 +96,11 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
     )
 
 
-def type_counts(prototype: Prototype, result: Result, view: View) -> dict[str, int]:
+def type_counts(run: Run, result: Result, view: View) -> dict[str, int]:
     """Count the edges that are strong enough, hidden or not, for each type that is possible."""
-    strong = selection.filtered(result, prototype, view.but(hide=()))
-    counts = tables.type_counts(prototype, strong)
-    return {kind: counts[kind] for kind in possible_types(prototype.paths)}
+    strong = selection.filtered(run, result, view.but(hide=()))
+    counts = tables.type_counts(run.prototype, strong)
+    return {kind: counts[kind] for kind in possible_types(run.prototype.paths)}
 
 
 def meaning(edge: Edge, result: Result, stability: Stability) -> str:
@@ -117,8 +125,9 @@ def _scene(run: Run, view: View) -> _Scene:
         chosen = {selection.position_of(run, view.position)}
     else:
         chosen = set()
-    shown = selection.filtered(whole, run.prototype, view)
-    return _Scene(run, view, whole, shown, chosen, generations.stability(run, whole.generation))
+    shown = selection.filtered(run, whole, view)
+    stability = generations.stability(run, whole.generation)
+    return _Scene(run, view, whole, shown, chosen, stability, twins_of(run, whole.generation))
 
 
 def _title(scene: _Scene) -> str:
@@ -154,6 +163,8 @@ def _link(scene: _Scene, edge: Edge) -> Link:
         f"{edge.source + 1} {sign} {edge.target + 1}: {kind}, {edge.strength:.3f} bit\n"
         f"{meaning(edge, scene.whole, scene.stability)}"
     )
+    if verdict := scene.twins.verdict_on(edge.pair):
+        hover += f"\n{_VERDICTS[verdict.favoured]}"
     return Link(edge.source, edge.target, stroke, has_arrow, hover)
 
 
@@ -194,26 +205,47 @@ def _apply_query(scene: _Scene, nodes: list[Node]) -> tuple[list[Node], list[Key
     try:
         answered = query(scene.run, scene.view)
     except GpgmError as error:  # the evidence may be possible in the next generation
-        return nodes, [*_occupancy_keys(), (str(error), _REMARK)]
+        return nodes, [*_occupancy_keys(), (str(error), REMARK)]
     keys: list[Key] = [
         ("moved most", positions.shift_colour(1)),
-        ("grey symbols: likelier empty", _REMARK),
-        (f"given {scene.view.given} ({answered.remark})", _REMARK),
+        ("grey symbols: likelier empty", REMARK),
+        (f"given {scene.view.given} ({answered.remark})", REMARK),
     ]
     return positions.with_query(nodes, scene.run.prototype, answered), keys
 
 
+def _apply_program(scene: _Scene, nodes: list[Node]) -> tuple[list[Node], list[Link], list[Key]]:
+    """Return the positions under the view's program, its branches, and their keys."""
+    run = scene.run
+    generation, number = scene.view.program
+    states = selection.program_of(run, scene.view)
+    inert = set() if scene.view.hide_inert else inert_positions(run, generation, number - 1)
+    nodes, branches = positions.with_program(nodes, run.prototype, states, inert)
+    keys: list[Key] = [(f"program {number} of generation {generation}", positions.PROGRAM_FILL)]
+    if inert:
+        keys.append(("known to be inert in it", positions.INERT_FILL))
+    return nodes, branches, keys
+
+
+def _inert_keys(twins: Twins) -> list[Key]:
+    judged = [share for share in twins.inert_by_position if share is not None]
+    inert = sum(positions.is_mostly_inert(share) for share in judged)
+    if not inert:
+        return []
+    return [(f"mostly inert ({inert} of {len(judged)} judged)", positions.INERT_FILL)]
+
+
 def _type_keys(scene: _Scene) -> list[Key]:
-    counts = type_counts(scene.run.prototype, scene.whole, scene.view)
+    counts = type_counts(scene.run, scene.whole, scene.view)
     shown_types = [kind for kind in counts if kind not in scene.view.hide]
     return [(f"{kind} ({counts[kind]})", STROKES[kind]) for kind in shown_types]
 
 
 def _width_keys(scene: _Scene) -> list[Key]:
-    if scene.widths_show_stability:
-        scale, wording, thinnest = _BY_STABILITY, "returns ≥ {:.0%}", "less"
-    else:
-        scale, wording, thinnest = _BY_STRENGTH, "≥ {:g} bit", "weaker"
+    by_stability = scene.widths_show_stability
+    scale = _BY_STABILITY if by_stability else _BY_STRENGTH
+    wording = "returns ≥ {:.0%}" if by_stability else "≥ {:g} bit"
+    thinnest = "less" if by_stability else "weaker"
     return [
         (wording.format(least) if least else thinnest, Stroke(MUTED, width))
         for least, width in scale.steps.items()
@@ -235,14 +267,16 @@ def _remarks(scene: _Scene) -> Iterator[str]:
 
     empty = sum(not edge.strength for edge in scene.shown.edges)
     if all(whole.is_constant(position) for position in range(len(prototype))):
-        yield "Converged: all programs are the same here, so these edges are ties that mean nothing"
+        yield "Converged: all programs are the same here, so all edges are ties that mean nothing"
     elif empty == 1:
         yield "1 faint edge carries no information"
     elif empty:
         yield f"{empty} faint edges carry no information"
 
+    yield from _left_out(scene)
+
     mostly_beyond_shape = 2 * whole.beyond_shape > len(whole.edges)
-    if whole.generation == 0 and view.beyond_shape and mostly_beyond_shape:
+    if whole.generation == 0 and view.edge_choice == "beyond-shape" and mostly_beyond_shape:
         yield "before any selection, so a grammar or seeding may explain them"
     if view.stability and scene.stability is None:
         yield "not bootstrapped yet"
@@ -256,12 +290,27 @@ def _remarks(scene: _Scene) -> Iterator[str]:
         yield f"{_percent(whole.left_out)} of nodes left out"
 
 
+def _left_out(scene: _Scene) -> Iterator[str]:
+    """Say what the choice of informative or favoured edges leaves out."""
+    choice = scene.view.edge_choice
+    twins = scene.twins
+    empty = sum(not edge.strength for edge in scene.whole.edges)
+    if choice == "informative" and empty:
+        yield f"{counted(empty, 'edge')} without information left out"
+    elif choice == "favoured" and twins.verdicts is None:
+        yield from (limit.explanation for limit in twins.limits)
+    elif choice == "favoured":
+        yield "only favoured edges"
+        if twins.undecided:
+            yield f"not enough evidence on {twins.undecided} more"
+
+
 def _hidden(view: View, prototype: Prototype) -> list[str]:
     """Name the kinds of edge that the view's filters hide."""
     hidden = list(view.hide)
     if view.min_strength:
         hidden.append(f"under {view.min_strength:g} bit")
-    if view.beyond_shape:
+    if view.edge_choice == "beyond-shape":
         hidden.append("edges from shape and types" if prototype.signatures else "edges from shape")
     return hidden
 

@@ -12,6 +12,7 @@ from gpgm_core.viewing.queries import Query
 from gpgm_core.viewing.view import View
 
 PROGRAM_FILL = "#d9c2f0"
+INERT_FILL = "#e3c98f"
 
 _WHITE = "#ffffff"
 _OCCUPIED = "#a3b8ce"
@@ -22,6 +23,7 @@ _CHOSEN_RING = Stroke(INK, 3)
 _FITNESS_RING = Stroke(PINK, 3)
 _GIVEN_RING = Stroke(BLUE, 3.5)
 _PROGRAM_BRANCH = Stroke(PROGRAM_FILL, 11)
+_INERT_BRANCH = Stroke(INERT_FILL, 13, opacity=0.45)
 _LEAST_LABELLED = 0.02  # under a query; smoothing leaves a little chance of a node everywhere
 _STATES_ON_HOVER = 4
 
@@ -89,8 +91,31 @@ def with_query(nodes: list[Node], prototype: Prototype, query: Query) -> list[No
     return marked
 
 
+def is_mostly_inert(share: float | None) -> bool:
+    return share is not None and share > 0.5
+
+
+def with_inert(
+    nodes: list[Node], prototype: Prototype, shares: list[float | None]
+) -> tuple[list[Node], list[Link]]:
+    """Shade the positions that are mostly inert. Also return the branches between them."""
+    marked = []
+    for node, share in zip(nodes, shares, strict=True):
+        if share is not None:
+            node = node._replace(hover=f"{node.hover}\nInert in about {share:.0%} of those")
+        if is_mostly_inert(share):
+            node = node._replace(fill=INERT_FILL)
+        marked.append(node)
+    branches = [
+        Link(above, below, _INERT_BRANCH)
+        for above, below in prototype.branches
+        if is_mostly_inert(shares[above]) and is_mostly_inert(shares[below])
+    ]
+    return marked, branches
+
+
 def with_program(
-    nodes: list[Node], prototype: Prototype, states: list[int]
+    nodes: list[Node], prototype: Prototype, states: list[int], inert: set[int]
 ) -> tuple[list[Node], list[Link]]:
     """Write a program's symbols on the positions. Also return the branches of its tree."""
     marked = []
@@ -100,7 +125,8 @@ def with_program(
             marked.append(node._replace(label="", fill=_WHITE, ink=INK))
         else:
             label = prototype.labels[position][state]
-            marked.append(node._replace(label=label, fill=PROGRAM_FILL, ink=INK))
+            fill = INERT_FILL if position in inert else PROGRAM_FILL
+            marked.append(node._replace(label=label, fill=fill, ink=INK))
             occupied.add(position)
     branches = [
         Link(above, below, _PROGRAM_BRANCH)

@@ -1,6 +1,7 @@
 """A study's curves: each treatment's average over its runs, with a confidence band."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import cycle
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from gpgm_core.errors import counted
 from gpgm_core.figures.axes import position_axis, step_axis
 from gpgm_core.figures.marks import (
     DASHES,
+    MUTED,
     PALETTE,
     Axis,
     Figure,
@@ -32,6 +34,7 @@ from gpgm_core.workspace.study import Study
 
 _LEVELS_PER_TICK = 10
 _BAND_OPACITY = 0.2
+_THIN = Stroke(MUTED, 0.9)
 
 
 class _Treatment(NamedTuple):
@@ -45,8 +48,6 @@ class _Treatment(NamedTuple):
 def curve(column: Column, study: Study, view: View) -> Figure:
     """A column of the summary, over the study's steps."""
     runs = ensemble(study, view)
-    if column.name == "edges" and view.is_filtered:
-        column = column._replace(title=f"{column.title} (filtered)")
     if runs.levels:
         title = f"{view.align.replace('-', ' ').capitalize()} reached"
         ticks = [(step, f"{runs.levels[step]:.3g}") for step in runs.steps[::_LEVELS_PER_TICK]]
@@ -58,10 +59,35 @@ def curve(column: Column, study: Study, view: View) -> Figure:
     return _by_treatment(study, view, column, runs.values(column.name), steps, x)
 
 
+def edge_quantity(study: Study, view: View) -> Figure:
+    """The paper's curves, whichever edges are chosen. Each treatment's chosen ones are thin."""
+    every_edge = view.but(edges="all")
+    column = COMPARED["edges"]
+    if every_edge.is_filtered:
+        column = column._replace(title=f"{column.title} (filtered)")
+    figure = curve(column, study, every_edge)
+    if view.edge_choice == every_edge.edge_choice:
+        return figure
+
+    chosen = curve(column, study, view.but(singles=False))
+    label = view.edge_choice.replace("-", " ")
+    thin_lines = [
+        Line(mark.x, mark.y, _THIN._replace(colour=mark.stroke.colour), f"{mark.name}, {label}")
+        for mark in chosen.marks
+        if isinstance(mark, Line)
+    ]
+    return replace(
+        figure,
+        marks=[*thin_lines, *figure.marks],
+        legend=[*figure.legend, (f"thin: {label} only", _THIN)],
+        table=figure.table | {"shown": chosen.table[view.average]},
+    )
+
+
 def edge_types(study: Study, view: View) -> Figure:
     """The ratio of the combined types, or else of parent edges."""
     kinds = " + ".join(view.combine or ("parent",))
-    ratio = Column(kinds, f"{kinds.capitalize()} edges", "Ratio", "edge-types")
+    ratio = Column(kinds, view.titled(f"{kinds.capitalize()} edges"), "Ratio", "edge-types")
     return curve(ratio, study, view.but(hide=()))
 
 
@@ -71,7 +97,9 @@ def node_degrees(study: Study, view: View) -> Figure:
         "position": list(range(1, len(runs.paths) + 1)),
         "depth": [len(path) for path in runs.paths],
     }
-    degree = Column("degree", "Edges per position", "Edges, over the run", "node-degrees")
+    degree = Column(
+        "degree", view.titled("Edges per position"), "Edges, over the run", "node-degrees"
+    )
     x = position_axis(len(runs.paths))
     return _by_treatment(study, view, degree, runs.degrees(), positions, x)
 
@@ -197,11 +225,13 @@ def _plain(values: np.ndarray) -> list[float | None]:
 
 
 STUDY_CURVES: dict[str, Callable[[Study, View], Figure]] = {
-    "edge-quantity": partial(curve, COMPARED["edges"]),
+    "edge-quantity": edge_quantity,
     "fitness": partial(curve, COMPARED["best_fitness"]),
     "beyond-shape": partial(curve, COMPARED["beyond_shape"]),
+    "favoured": partial(curve, COMPARED["favoured"]),
     "node-degrees": node_degrees,
 }
 """In the order of the compare page and the report: these first, and then every other column."""
-STUDY_CURVES |= {column.curve: partial(curve, column) for column in COMPARED.values()}
+for _column in COMPARED.values():
+    STUDY_CURVES.setdefault(_column.curve, partial(curve, _column))
 STUDY_CURVES["edge-types"] = edge_types

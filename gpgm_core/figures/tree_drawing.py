@@ -71,11 +71,12 @@ def draw_tree(
     links: Sequence[Link],
     nodes: Sequence[Node],
     zoom: Sequence[float],
+    with_branches: bool = False,
 ) -> tuple[Axis, Axis, list[Mark]]:
     """Return the x axis, the y axis and the marks of a tree's figure.
 
     Links are drawn in the order in which their strokes are first used, and the nodes over them.
-    Zooming in enlarges small nodes.
+    Zooming in enlarges small nodes. ``with_branches`` draws the tree itself, under a few links.
     """
     left, right, bottom, top = zoom or _NO_ZOOM
     x_scale = 1 / (right - left)
@@ -84,7 +85,7 @@ def draw_tree(
     diameter = min(enlarged, max(_LARGEST_ZOOMED_DIAMETER, layout.diameter))
 
     marks: list[Mark] = []
-    if layout.is_ragged:  # The shape of such a tree cannot be told from its positions alone.
+    if with_branches or layout.is_ragged:  # Its positions alone do not show a ragged tree's shape.
         marks.append(_branch_line(layout))
     marks += _link_marks(layout, links, (x_scale, y_scale), diameter)
     marks.append(_discs(layout, nodes, diameter))

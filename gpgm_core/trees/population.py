@@ -118,6 +118,11 @@ class Population:
         """The number of nodes in each distinct program."""
         return np.diff(self.starts)
 
+    @property
+    def used_symbols(self) -> list[Symbol]:
+        """The symbols that some program has."""
+        return [self.symbols[code] for code in np.flatnonzero(np.bincount(self.nodes)).tolist()]
+
     def best_fitness(self, higher_is_better: bool) -> np.ndarray:
         """Return each distinct program's best fitness among its copies, or NaN."""
         better_of = np.fmax if higher_is_better else np.fmin
@@ -186,6 +191,29 @@ def to_lisp(program: Iterable[Symbol]) -> str:
     >>> to_lisp([Symbol("+", 2), Symbol("x", 0), Symbol("sin", 1), Symbol("y", 0)])
     '(+ x (sin y))'
     """
+    return " ".join(_lisp_words(program))
+
+
+def lisp_around(program: Sequence[Symbol], node: int) -> tuple[str, str, str]:
+    """Write a program in three parts: before a node's subtree, that subtree, and after it.
+
+    >>> lisp_around([Symbol("+", 2), Symbol("x", 0), Symbol("sin", 1), Symbol("y", 0)], 2)
+    ('(+ x ', '(sin y)', ')')
+    """
+    end = node
+    missing = 1
+    while missing:
+        missing += program[end].arity - 1
+        end += 1
+    words = _lisp_words(program)
+    before = "".join(f"{word} " for word in words[:node])
+    subtree = to_lisp(program[node:end])
+    after = " ".join(words[node:]).removeprefix(subtree)
+    return before, subtree, after
+
+
+def _lisp_words(program: Iterable[Symbol]) -> list[str]:
+    """Return a word for each node, with the brackets that open or close there."""
     words = []
     arguments_left = []  # This has a count for each call that is still open.
     for name, arity in program:
@@ -200,4 +228,4 @@ def to_lisp(program: Iterable[Symbol]) -> str:
         if arguments_left:
             arguments_left[-1] -= 1
         words.append(word)
-    return " ".join(words)
+    return words

@@ -15,6 +15,9 @@ from gpgm_core.trees.paths import FITNESS, ROOT, Path
 from gpgm_core.trees.population import Population, Symbol, as_errors
 
 NULL = "null"
+EMPTY_KIND = -1  # This is the kind of the state that stands for no symbol.
+
+_SIGNATURE_BITS = 8
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,11 @@ class Prototype:
     def __len__(self) -> int:
         return len(self.paths)
 
+    @property
+    def tree_size(self) -> int:
+        """The number of positions, without the fitness node."""
+        return len(self) - 1 if self.classes else len(self)
+
     @cached_property
     def children(self) -> np.ndarray:
         """``children[position, k]`` is the position of its k-th argument, or -1."""
@@ -78,6 +86,13 @@ class Prototype:
         can_hold_function = [len(path) < self.depth and path != FITNESS for path in self.paths]
         child_counts = np.count_nonzero(self.children >= 0, axis=1)
         return bool(np.any(child_counts[can_hold_function] < largest_arity))
+
+    def descendants(self, position: int) -> range:
+        """Return the positions below one. In depth-first order, they directly follow it."""
+        last = position
+        while (youngest_child := self.children[last].max()) >= 0:
+            last = int(youngest_child)
+        return range(position + 1, last + 1)
 
     def edge_type(self, first: int, second: int) -> str:
         return edge_type(self.paths[first], self.paths[second])
@@ -100,6 +115,18 @@ class Prototype:
                 symbols = self.symbols
             states.append(symbols if path == ROOT else (*symbols, None))
         return tuple(states)
+
+    @cached_property
+    def state_kinds(self) -> list[np.ndarray]:
+        """``[position][state]``, a number that is equal where the arity and types are."""
+        signatures = dict(zip(self.symbols, self.signatures, strict=False))
+
+        def kind(state: Symbol | None) -> int:
+            if state is None:
+                return EMPTY_KIND
+            return (state.arity << _SIGNATURE_BITS) | signatures.get(state, 0)
+
+        return [np.array([kind(state) for state in states]) for states in self.states]
 
     @cached_property
     def labels(self) -> tuple[tuple[str, ...], ...]:

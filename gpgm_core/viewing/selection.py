@@ -2,8 +2,8 @@
 
 from gpgm_core.analysis.result import Pair, Result
 from gpgm_core.errors import GpgmError
-from gpgm_core.trees.prototype import Prototype
 from gpgm_core.viewing.generations import aligned
+from gpgm_core.viewing.twins import twins_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
@@ -11,34 +11,35 @@ from gpgm_core.workspace.store import Workspace
 MAX_STRIP = 12
 
 
-def filtered(result: Result, prototype: Prototype, view: View) -> Result:
+def filtered(run: Run, result: Result, view: View) -> Result:
     """Return a result with only the edges that the view shows."""
     if not view.is_filtered:
         return result
-    shown = tuple(
+    shown = [
         edge
         for edge in result.edges
         if view.is_strong(edge.strength, edge.beyond_shape)
-        and prototype.edge_type(*edge.pair) not in view.hide
-    )
-    return result.model_copy(update={"edges": shown})
+        and run.prototype.edge_type(*edge.pair) not in view.hide
+    ]
+    if view.edges == "favoured":
+        twins = twins_of(run, result.generation)
+        shown = [edge for edge in shown if twins.is_favoured(edge.pair)]
+    return result.model_copy(update={"edges": tuple(shown)})
 
 
-def changes(
-    earlier: Result, now: Result, prototype: Prototype, view: View
-) -> tuple[set[Pair], set[Pair]]:
+def changes(run: Run, earlier: Result, now: Result, view: View) -> tuple[set[Pair], set[Pair]]:
     """Return the edges gained and lost.
 
     Each is shown in one generation, and absent from the whole network of the other.
     """
-    gained = filtered(now, prototype, view).pairs - earlier.pairs
-    lost = filtered(earlier, prototype, view).pairs - now.pairs
+    gained = filtered(run, now, view).pairs - earlier.pairs
+    lost = filtered(run, earlier, view).pairs - now.pairs
     return gained, lost
 
 
 def history(run: Run, view: View) -> list[Result]:
     """Return every finished generation, filtered."""
-    return [filtered(result, run.prototype, view) for result in run.results()]
+    return [filtered(run, result, view) for result in run.results()]
 
 
 def position_of(run: Run, number: int | None) -> int:
@@ -95,7 +96,7 @@ def strip_of(run: Run, view: View) -> list[int]:
 
 
 def check(run: Run, view: View) -> None:
-    """Refuse a view that names a generation, position or program that is not there."""
+    """Refuse a view that names a generation, position, program or control that is not there."""
     run.result(view.generation)
     if view.position is not None:
         position_of(run, view.position)
@@ -103,3 +104,5 @@ def check(run: Run, view: View) -> None:
         pair_of(run, view)
     if view.program:
         program_of(run, view)
+    if view.control is not None:
+        Workspace.of(run).run(view.control)

@@ -8,7 +8,7 @@ from gpgm_core.analysis import statistics
 from gpgm_core.analysis.ensemble import Ensemble, Member
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.measures import COMPARED
+from gpgm_core.measures import COMPARED, twins
 from gpgm_core.trees.edge_types import EDGE_TYPES, possible_types
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace import digests
@@ -32,6 +32,8 @@ def _member(slot: FinishedSlot, filters: View) -> Member:
     edges = digests.series(run).edges
     type_is_shown = np.array([kind not in filters.hide for kind in EDGE_TYPES])
     is_strong = filters.is_strong(edges["strength"], edges["beyond_shape"])
+    if filters.edges == "favoured":
+        is_strong &= digests.edge_columns(run, twins.MEASURE)["favoured"] == 1
     return Member(
         treatment=slot.treatment,
         seed=slot.seed,

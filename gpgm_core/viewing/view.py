@@ -5,13 +5,15 @@ A page's address, the flags of ``gpgm export`` and the Python API all spell it t
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from gpgm_core.settings import Settings, setting
 from gpgm_core.trees.edge_types import EDGE_TYPES
 
-FILTERS = ("hide", "min_strength", "beyond_shape")
+FILTERS = ("edges", "hide", "min_strength", "beyond_shape")
 """The settings that decide which edges are shown."""
+
+EdgeChoice = Literal["all", "informative", "beyond-shape", "favoured"]
 
 _LOG_SPAN = 20  # fitness gets a logarithmic axis once its values differ by this factor
 
@@ -63,12 +65,21 @@ class View(Settings):
     generation: int | None = setting(
         None, "Generation", "By default the last, or all for summary and edges."
     )
+    edges: EdgeChoice = setting(
+        "all",
+        "Edges to show",
+        "All as in the paper, those that carry information, those beyond shape, or the favoured.",
+    )
     hide: _Types = setting((), "Hidden types", "Edge types to leave out, with commas.")
     min_strength: float = setting(
         0, "Least strength", "Leave out edges weaker than this, in bits.", ge=0
     )
     beyond_shape: bool = setting(
         False, "Beyond shape", "Leave out the edges that tree shape explains."
+    )
+    hide_inert: bool = setting(False, "Hide inert", "Do not shade the inert positions.")
+    control: str | None = setting(
+        None, "Control", "Another run, whose curves are drawn dotted beside this one's."
     )
     stability: bool = setting(
         False, "Stability", "Draw each edge as wide as it is stable over bootstrap resamples."
@@ -142,6 +153,12 @@ class View(Settings):
         None, "Height", "Of a figure, in pixels of 1/96 inch.", ge=200, le=5000
     )
 
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.beyond_shape and self.edges == "all" and "edges" in self.model_fields_set:
+            raise ValueError("Choose all edges or those beyond shape, not both.")
+        return self
+
     def but(self, **changes: Any) -> Self:
         """Return the same view with these settings changed. They are not checked."""
         return self.model_copy(update=changes)
@@ -153,12 +170,36 @@ class View(Settings):
 
     @property
     def is_filtered(self) -> bool:
-        return any(getattr(self, name) for name in FILTERS)
+        return self.edge_choice != "all" or self.hides_types_or_weak_edges
+
+    @property
+    def hides_types_or_weak_edges(self) -> bool:
+        return bool(self.hide or self.min_strength)
+
+    @property
+    def edge_choice(self) -> EdgeChoice:
+        """The stricter of ``edges`` and ``beyond_shape``. Each choice is part of the one before."""
+        if self.beyond_shape and self.edges != "favoured":
+            return "beyond-shape"
+        return self.edges
+
+    def titled(self, title: str) -> str:
+        """Name the chosen edges after the title of a figure that counts only those."""
+        if self.edges == "all":
+            return title
+        return f"{title} ({self.edge_choice.replace('-', ' ')})"
 
     def is_strong(self, strength: Any, beyond_shape: Any) -> Any:
-        """Say whether an edge passes the filters other than its type's. Arrays will do too."""
+        """Say whether an edge passes the filters, apart from its type and its twins.
+
+        Arrays will do too.
+        """
         strong = strength >= self.min_strength
-        return strong & beyond_shape if self.beyond_shape else strong
+        if self.edge_choice == "all":
+            return strong
+        if self.edge_choice == "informative":
+            return strong & (strength > 0)
+        return strong & beyond_shape
 
     def is_log(self, fitness: list[float]) -> bool:
         """Say whether these values go on a logarithmic axis."""

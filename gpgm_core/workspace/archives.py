@@ -13,6 +13,7 @@ import zlib
 from pathlib import Path
 from typing import Any, TypeVar
 
+from gpgm_core.analysis.measure import MEASURE_NAME
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.text import FileError, check_size
 from gpgm_core.workspace.files import move, write_atomically
@@ -29,7 +30,7 @@ _OUR_FILES = re.compile(
     | studies/{ID}/(study|data)\.json
     | runs/{ID}/(run|outline|data)\.json
     | runs/{ID}/populations/\d{{4,9}}\.npz
-    | runs/{ID}/[a-z][a-z-]{{0,39}}/\d{{4,9}}\.json  # networks, and the records of any measure
+    | runs/{ID}/{MEASURE_NAME}/\d{{4,9}}\.json  # networks, and the records of any measure
     """,
     re.VERBOSE,
 )

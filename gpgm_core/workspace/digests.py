@@ -4,18 +4,20 @@ A digest only saves time. One that is absent, damaged or of other fields is made
 """
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from gpgm_core.analysis.measure import Measure
 from gpgm_core.analysis.series import EDGE, SUMMARY, Series, series_of
 from gpgm_core.errors import GpgmError
 from gpgm_core.measures import MEASURES, ROUTINE
 from gpgm_core.workspace.files import reading, write_atomically
-from gpgm_core.workspace.measuring import columns_from
+from gpgm_core.workspace.measuring import columns_from, edge_columns_from
 from gpgm_core.workspace.run import Run
 
 Arrays = dict[str, np.ndarray]
@@ -40,10 +42,26 @@ def column(run: Run, name: str) -> np.ndarray:
     return series(run).summary[name]
 
 
+@lru_cache(maxsize=1024)
+def edge_columns(run: Run, measure: Measure[Any]) -> Arrays:
+    """Return a measure's values for each edge of the run's series, with NaN for an empty cell."""
+
+    def make() -> Arrays:
+        results = [run.read_result(generation) for generation in run.generations]
+        columns = edge_columns_from(run, measure, results)
+        return {name: np.array(values, np.float32) for name, values in columns.items()}
+
+    types = dict.fromkeys(measure.edge_columns, np.dtype(np.float32))
+    return _digest(run.folder / f"series-{measure.name}-edges.npz", types, make)
+
+
 def save_digests(run: Run) -> None:
     series(run)
     for name in _MEASURE_OF:
         column(run, name)
+    for measure in ROUTINE:
+        if measure.edge_columns:
+            edge_columns(run, measure)
 
 
 @lru_cache(maxsize=4096)
@@ -53,13 +71,13 @@ def _measure_columns(run: Run, name: str) -> Arrays:
 
     def make() -> Arrays:
         columns = columns_from(run, measure, run.generations)
-        return {name: np.array(values, float) for name, values in columns.items()}
+        return {name: np.array(columns[name], float) for name in types}
 
     types = {column.name: np.dtype(float) for column in measure.columns}
     return _digest(run.folder / f"series-{name}.npz", types, make)
 
 
-def _digest(path: Path, types: dict[str, np.dtype], make: Callable[[], Arrays]) -> Arrays:
+def _digest(path: Path, types: Mapping[str, np.dtype], make: Callable[[], Arrays]) -> Arrays:
     """Return a file's arrays if they have these names and types, or else make and save them."""
     with suppress(GpgmError, OSError), reading(path):
         with np.load(io.BytesIO(path.read_bytes()), allow_pickle=False) as file:

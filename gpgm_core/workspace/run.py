@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from filelock import BaseFileLock, FileLock
@@ -70,6 +70,7 @@ class Run(Handle):
             recipe.learning_seed,
             self.outline.higher_is_better,
             recipe.focus,
+            cut_by_fitness=self.outline.unit == "band",
         )
 
     @property
@@ -197,8 +198,7 @@ class Run(Handle):
         path = self._json_path(measure.name, generation)
         if not path.exists():
             return None
-        with reading(path):
-            return measure.record.model_validate_json(path.read_bytes())
+        return cast(R, _read_record(path, measure.record, path.stat().st_mtime_ns))
 
     def save_record(self, measure: Measure[Any], generation: int, record: Record) -> None:
         path = self._json_path(measure.name, generation)
@@ -283,6 +283,13 @@ def _read_manifest(path: Path, _written_at: int) -> RunManifest:
 def _read_outline(path: Path) -> Outline:
     with reading(path):
         return Outline.model_validate_json(path.read_bytes())
+
+
+@lru_cache(maxsize=4096)
+def _read_record(path: Path, record_class: type[Record], _written_at: int) -> Record:
+    """The time is part of the key, as a measure on demand may be computed again."""
+    with reading(path):
+        return record_class.model_validate_json(path.read_bytes())
 
 
 def _read_result(path: Path) -> Result:

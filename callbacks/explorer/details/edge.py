@@ -19,6 +19,7 @@ from gpgm_core.workspace.run import Run
 from ...components import table, view_button
 from ..programs import fitness_text, program_code
 from .panel import Panel, omission_note, shaded_cell, shown_states, subheading
+from .twins import twins_section
 
 _MOST_EXAMPLES = 4
 
@@ -30,14 +31,15 @@ def edge_panel(run: Run, result: Result, view: View) -> Panel:
     edge = result.edge_between(first, second)
     if edge is None:
         other_parents = []
-        about = f"Type {run.prototype.edge_type(first, second)}. Not in this generation's network."
+        edge_type = run.prototype.edge_type(first, second)
+        about = [html.P(f"Type {edge_type}. Not in this generation's network.")]
     else:
         other_parents = _other_network_parents(result, edge)
-        about = _in_words(run, result, edge)
+        about = [html.P(_in_words(run, result, edge)), *twins_section(run, result, edge)]
     return Panel(
         title=f"Edge {first + 1} – {second + 1}, {run.outline.unit} {result.generation}",
         above=[
-            html.P(about),
+            *about,
             html.P(f"In generations: {_generations_with(run, pair)}."),
             subheading("Over time", "edge-history"),
         ],

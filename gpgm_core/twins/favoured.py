@@ -1,0 +1,153 @@
+"""Which edges fitness favours.
+
+An edge is favoured if the pairings of symbols that the population prefers are also the fitter ones
+between twins. Twins share all the rest of their ancestry, and each symbol's own effect is taken
+out, so what is left belongs to the pairing. docs/method.md gives the statistic.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gpgm_core.twins.contrasts import NEGLIGIBLE, Agreement, Contrasts
+from gpgm_core.twins.pool import Pool
+from gpgm_core.twins.preferences import Pair, Preferences
+
+LEAST_Z = 4
+_LEAST_REACH = 8  # Below this, even a correlation of a half would not be enough to pass.
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What twins say about an edge.
+
+    Attributes:
+        favoured: This is None if the twins are too few to tell.
+        z: How clearly the preferred pairings are fitter, in standard errors.
+        sets: The number of twin sets that were compared.
+        pairing: The labels of the pairing that does most for a favoured edge, or else of the one
+            that is most preferred.
+        is_explained: Whether it would be favoured, but for other symbols or favoured edges.
+    """
+
+    pair: Pair
+    favoured: bool | None
+    z: float
+    sets: int
+    pairing: tuple[str, str]
+    is_explained: bool
+
+
+class _Evidence(NamedTuple):
+    """An edge's z, and its reach: the z that it would have if conformity decided fitness."""
+
+    z: float
+    reach: float
+
+
+class _Trial:
+    """An edge, with the twins at its ends."""
+
+    def __init__(self, preferences: Preferences, ends: list[Contrasts]) -> None:
+        self.preferences = preferences
+        self.ends = ends
+        self._conformity = [preferences.of(end.rows) for end in ends]
+        self.first = self.latest = self._evidence()
+        self.gains: np.ndarray | None = None  # for each pairing, once the edge is favoured
+
+    def try_again(self) -> None:
+        self.latest = self._evidence()
+
+    def accept(self) -> None:
+        """Note what each pairing adds to z, before this edge is taken out of the merits."""
+        first, second = self.preferences.pair
+        self.gains = np.zeros_like(self.preferences.conformity)
+        for end, conformity in zip(self.ends, self._conformity, strict=True):
+            pairings = end.rows[:, first], end.rows[:, second]
+            np.add.at(self.gains, pairings, end.unexplained(conformity) * end.merits)
+
+    def _evidence(self) -> _Evidence:
+        """Of the two variances the larger counts, so that a few large sets cannot decide."""
+        by_end = list(map(Contrasts.agreement, self.ends, self._conformity))
+        agreement = Agreement(*np.sum(by_end, axis=0))
+        variance = max(agreement.shuffled_variance, agreement.variance_of_sets)
+        return _Evidence(
+            z=_over_root(agreement.total, variance),
+            reach=_over_root(agreement.best_total, agreement.squares),
+        )
+
+
+def judge(pool: Pool, pairs: Sequence[Pair]) -> list[Verdict]:
+    """Return a verdict on each edge between these pairs of positions.
+
+    The neighbours of a true edge pass the test too. So the strongest edge is accepted and taken
+    out, the others that passed are tried again, and so on.
+    """
+    trials = _trials(pool, pairs)
+    passing = [trial for trial in trials if trial.first.z > LEAST_Z]
+    for end in _ends_of(passing):
+        end.take_out_symbols_below()
+    passing = _still_passing(passing)
+    while passing:
+        strongest = max(passing, key=lambda trial: trial.latest.z)
+        strongest.accept()
+        passing.remove(strongest)
+        for end in _ends_of(passing):
+            end.take_out(strongest.preferences.of(end.rows))
+        passing = _still_passing(passing)
+    return [_verdict(pool, trial) for trial in trials]
+
+
+def _trials(pool: Pool, pairs: Sequence[Pair]) -> list[_Trial]:
+    """Edges that meet at a position share its twins."""
+    contrasts: dict[int, Contrasts] = {}
+    trials = []
+    for pair in pairs:
+        preferences = Preferences(pool, pair)
+        positions = preferences.ends_with_twins(pool.prototype)
+        for position in positions:
+            if position not in contrasts:
+                contrasts[position] = Contrasts(pool, position)
+        trials.append(_Trial(preferences, [contrasts[position] for position in positions]))
+    return trials
+
+
+def _ends_of(trials: list[_Trial]) -> Iterable[Contrasts]:
+    return {end.position: end for trial in trials for end in trial.ends}.values()
+
+
+def _still_passing(trials: list[_Trial]) -> list[_Trial]:
+    for trial in trials:
+        trial.try_again()
+    return [trial for trial in trials if trial.latest.z > LEAST_Z]
+
+
+def _verdict(pool: Pool, trial: _Trial) -> Verdict:
+    preferences = trial.preferences
+    passed_at_first = trial.first.z > LEAST_Z
+    favoured: bool | None
+    if trial.gains is not None:
+        favoured = True
+        prominence = np.where(preferences.conformity > 0, trial.gains, -np.inf)
+    else:
+        favoured = False if passed_at_first or trial.first.reach >= _LEAST_REACH else None
+        prominence = preferences.counts * preferences.conformity
+
+    first, second = preferences.pair
+    first_state, second_state = np.unravel_index(prominence.argmax(), prominence.shape)
+    labels = pool.prototype.labels
+    return Verdict(
+        pair=preferences.pair,
+        favoured=favoured,
+        z=round(trial.latest.z, 2),
+        sets=sum(len(end.sizes) for end in trial.ends),
+        pairing=(labels[first][first_state], labels[second][second_state]),
+        is_explained=passed_at_first and not favoured,
+    )
+
+
+def _over_root(value: float, square: float) -> float:
+    return float(value / math.sqrt(square)) if square > NEGLIGIBLE else 0.0

@@ -1,0 +1,148 @@
+"""Finding the twin sets among distinct programs of any depth and arity.
+
+A node's context is its whole program with a hole in place of the node's subtree. Nodes with the
+same context form a twin set. Contexts are compared by hashes of 64 bits, so among a million nodes
+the chance that any two are confused is below one in ten million.
+
+Every array here has one item for each node of whole programs, laid end to end in prefix order.
+"""
+
+import numpy as np
+
+from gpgm_core.kernels import inlined_helper, kernel
+
+ALONE = -1
+"""The set of a node that has no twin."""
+
+NO_NODE = -1
+
+# These are the constants of Steele, Lea and Flood's SplitMix64.
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
+
+
+def twin_sets(symbols: np.ndarray, arities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each node's twin set, as a number from 0 or ``ALONE``, and its tree parent."""
+    surroundings, tree_parents = _hash_surroundings(symbols, arities)
+    return _number_sets(surroundings, tree_parents), tree_parents
+
+
+@inlined_helper
+def _mix(value: np.uint64) -> np.uint64:
+    value = (value ^ (value >> np.uint64(30))) * _FIRST_MULTIPLIER
+    value = (value ^ (value >> np.uint64(27))) * _SECOND_MULTIPLIER
+    return value ^ (value >> np.uint64(31))
+
+
+@kernel
+def hash_programs(symbols: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Return a hash of each program, which is ``symbols[starts[p]:starts[p + 1]]``."""
+    hashes = np.empty(len(starts) - 1, np.uint64)
+    for program in range(len(hashes)):
+        value = _STEP
+        for node in range(starts[program], starts[program + 1]):
+            value = _mix(value + np.uint64(symbols[node]))
+        hashes[program] = value
+    return hashes
+
+
+@kernel
+def _hash_surroundings(symbols: np.ndarray, arities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Hash what surrounds each node: its tree parent's subtree, with a hole in the node's place.
+
+    A subtree's hash is a sum with a term for its symbol and for each argument, so a hole is made by
+    taking one term away. The walk goes backwards, and the stack holds the subtrees that still lack
+    a tree parent, the leftmost on top.
+
+    Returns:
+        The hashes, and each node's tree parent. A root has 0 and ``NO_NODE``.
+    """
+    surroundings = np.zeros(len(symbols), np.uint64)
+    tree_parents = np.full(len(symbols), NO_NODE, np.int32)
+    stacked_nodes = np.empty(len(symbols), np.int32)
+    stacked_hashes = np.empty(len(symbols), np.uint64)
+    top = 0
+    for node in range(len(symbols) - 1, -1, -1):
+        first = top - arities[node]
+        total = _mix(_STEP + np.uint64(symbols[node]))
+        for slot in range(first, top):
+            place = _STEP * np.uint64(top - slot)
+            term = _mix(stacked_hashes[slot] + place)
+            total += term
+            surroundings[stacked_nodes[slot]] = place - term
+        for slot in range(first, top):
+            surroundings[stacked_nodes[slot]] += total
+            tree_parents[stacked_nodes[slot]] = node
+        stacked_nodes[first] = node
+        stacked_hashes[first] = _mix(total)
+        top = first + 1
+    return surroundings, tree_parents
+
+
+@kernel
+def _number_sets(surroundings: np.ndarray, tree_parents: np.ndarray) -> np.ndarray:
+    """Give nodes the same number if their tree parents have, and their surroundings are equal.
+
+    A node without a twin has none below it either. So the sets are found from the roots down, one
+    level at a time, and most nodes are never looked up.
+    """
+    count = len(surroundings)
+    first_children = np.full(count, NO_NODE, np.int32)
+    next_siblings = np.full(count, NO_NODE, np.int32)
+    for node in range(count - 1, -1, -1):
+        above = tree_parents[node]
+        if above != NO_NODE:
+            next_siblings[node] = first_children[above]
+            first_children[above] = node
+
+    sets = np.full(count, ALONE, np.int32)
+    set_count = 0
+    level = np.flatnonzero(tree_parents == NO_NODE)
+    contexts = np.zeros(len(level), np.uint64)
+    below = np.empty(count, np.int64)
+    below_contexts = np.empty(count, np.uint64)
+    while len(level):
+        set_count = _number_equal(level, contexts, sets, set_count)
+        size = 0
+        for twin in level[sets[level] != ALONE]:
+            child = first_children[twin]
+            while child != NO_NODE:
+                below[size] = child
+                below_contexts[size] = _mix(_mix(np.uint64(sets[twin])) + surroundings[child])
+                size += 1
+                child = next_siblings[child]
+        level = below[:size].copy()
+        contexts = below_contexts[:size].copy()
+    return sets
+
+
+@kernel
+def _number_equal(nodes: np.ndarray, contexts: np.ndarray, sets: np.ndarray, set_count: int) -> int:
+    """Put those of these nodes that share a context into new sets, and return the count of sets.
+
+    Args:
+        nodes: The nodes of one level.
+        contexts: A hash for each of ``nodes``.
+        sets: Each node's set, which is filled in.
+        set_count: How many sets there are so far.
+    """
+    bucket_count = 1
+    while bucket_count < 2 * len(nodes):
+        bucket_count *= 2
+    last_bucket = bucket_count - 1
+    first_with_context = np.full(bucket_count, NO_NODE, np.int32)  # an index into ``nodes``
+    for index in range(len(nodes)):
+        bucket = np.int64(contexts[index] & np.uint64(last_bucket))
+        first = first_with_context[bucket]
+        while first != NO_NODE and contexts[first] != contexts[index]:
+            bucket = (bucket + 1) & last_bucket
+            first = first_with_context[bucket]
+        if first == NO_NODE:
+            first_with_context[bucket] = index
+            continue
+        if sets[nodes[first]] == ALONE:
+            sets[nodes[first]] = set_count
+            set_count += 1
+        sets[nodes[index]] = sets[nodes[first]]
+    return set_count
