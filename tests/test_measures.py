@@ -1,6 +1,7 @@
 """A measure that is declared in one file is found everywhere."""
 
 import json
+import math
 import shutil
 import subprocess
 import zipfile
@@ -8,8 +9,11 @@ import zipfile
 import pytest
 
 from gpgm_core import open_run
+from gpgm_core.analysis.measure import Column, Measure, Record
 from gpgm_core.exports.content import numbers as table_of
+from gpgm_core.measures import MEASURES, check_names
 from gpgm_core.viewing.view import View
+from gpgm_core.workspace.measuring import columns_from, record_of
 
 from .added_measures import gpgm_with_added_measures
 from .support import ROOT, SMALL, finished_run, flags, read_csv, read_only, stored_files
@@ -135,3 +139,45 @@ def test_one_more_field_is_no_damage(workspace, as_lists):
 def test_an_unknown_export_is_refused(workspace):
     with pytest.raises(ValueError, match="no export called 'probability'"):
         table_of(finished_run(workspace), "probability", View(position=1))
+
+
+class Halves(Record):
+    half: float
+    later: float = 0
+
+
+def halves(compute=lambda inputs: Halves(half=0.5, later=7), **changes):
+    declared = {"name": "halves", "columns": (Column("half", "Half", "", "half"),)} | changes
+    return Measure(about="halves", order=100, record=Halves, compute=compute, **declared)
+
+
+def test_a_field_that_is_added_later_is_computed_for_old_records(workspace):
+    run = finished_run(workspace)
+    (run.folder / "halves").mkdir()
+    (run.folder / "halves/0005.json").write_text('{"half": 0.5}')
+    assert record_of(run, halves(), 5).later == run.record(halves(), 5).later == 7
+
+
+@pytest.mark.parametrize("value", [math.nan, math.inf])
+def test_a_value_that_is_not_finite_is_an_empty_cell_and_no_damage(workspace, value):
+    run = finished_run(workspace)
+    measure = halves(lambda inputs: Halves(half=value))
+    assert columns_from(run, measure, [5]) == {"half": [None]}
+    assert not math.isfinite(run.record(measure, 5).half)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"name": "two_halves"}, "needs a name like"),
+        ({"name": "networks"}, "name 'networks', which is taken"),
+        ({"name": "twins"}, "name 'twins', which is taken"),
+        ({"columns": Column("half", "", "", "half")}, "a tuple of Columns"),
+        ({"text_columns": ("whole",)}, "its record lacks it"),
+        ({"text_columns": ("half",)}, "column 'half', which is taken"),
+        ({"edge_columns": {"strength": max}}, "edge column 'strength', which is taken"),
+    ],
+)
+def test_a_mistaken_declaration_is_refused(changes, message):
+    with pytest.raises(ValueError, match=message):
+        check_names([*MEASURES.values(), halves(**changes)])

@@ -21,7 +21,7 @@ _STUDY_COLUMNS = ("treatment", "seed", "run")
 def _declared() -> list[Measure[Any]]:
     names = [module.name for module in pkgutil.iter_modules(__path__)]
     measures = [import_module(f"{__name__}.{name}").MEASURE for name in names]
-    _check_names(measures)
+    check_names(measures)
     return sorted(measures, key=lambda measure: measure.order)
 
 
@@ -32,7 +32,7 @@ def refuse_repeats(kind: str, taken: Iterable[str], declared: Iterable[str]) -> 
             raise ValueError(f"A measure declares the {kind} {name!r}, which is taken.")
 
 
-def _check_names(measures: list[Measure[Any]]) -> None:
+def check_names(measures: list[Measure[Any]]) -> None:
     refuse_repeats("name", _RESERVED_NAMES, (measure.name for measure in measures))
     of_summary = [name for measure in measures for name in measure.summary_names]
     refuse_repeats("column", [*_STUDY_COLUMNS, *tables.summary([])], of_summary)
