@@ -7,9 +7,11 @@ from playwright.sync_api import expect
 
 def expect_generation(page, run, generation):
     """The caption, the drawn curves of the network, and the cursors all show this generation."""
-    edges = len(run.result(generation).edges)
-    expect(page.locator("#network-title")).to_have_text(f"Generation {generation}: {edges} edges")
-    expect(curves(page)).to_have_count(edges)
+    edges = run.result(generation).edges
+    shown = sum(edge.strength > 0 or "edges=all" in page.url for edge in edges)
+    count = f"{shown} of {len(edges)}" if shown < len(edges) else shown
+    expect(page.locator("#network-title")).to_have_text(f"Generation {generation}: {count} edges")
+    expect(curves(page)).to_have_count(shown)
     expect(page.locator("#fitness .cursor")).to_have_attribute("data-generation", str(generation))
 
 
@@ -29,7 +31,9 @@ def hide_curves(page, but="#fitness"):
 
 
 def curves(page, graph="network"):
-    return page.locator(f"#{graph} path.js-line")
+    """The edges, without the bands that show the tree or its inert parts, in either theme."""
+    bands = ", ".join(f"[style*='stroke-width: {width}px']" for width in (7, 13))
+    return page.locator(f"#{graph} path.js-line:not({bands})")
 
 
 def button(page, name):

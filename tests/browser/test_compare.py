@@ -49,7 +49,7 @@ def test_treatments_are_compared_on_one_slider_and_lead_to_their_runs(page, addr
             "data-generation", str(step)
         )
 
-    page.goto(address + "compare")
+    page.goto(address + "compare?edges=all")
     expect_step(5)
     page.locator("#slider [role=slider]").press("ArrowLeft")
     expect_step(4)
@@ -85,7 +85,7 @@ def test_treatments_are_compared_on_one_slider_and_lead_to_their_runs(page, addr
 
 def test_a_studys_exports_download(page, address, workspace, tmp_path):
     stored = open_study(finished_study(workspace).name)
-    page.goto(address + "compare?generation=1&average=median")
+    page.goto(address + "compare?generation=1&average=median&edges=all")
     expect(page.locator("#differences-title")).to_contain_text("generation 1")
     expect(page.locator("#program-size .cursor")).to_be_attached()
     assert {
@@ -102,4 +102,4 @@ def test_a_studys_exports_download(page, address, workspace, tmp_path):
         assert download(page, f"{what}.csv")[1] == (tmp_path / "x.csv").read_bytes()
     (tmp_path / "report.html").write_bytes(download(page, "report.html")[1])
     page.goto((tmp_path / "report.html").as_uri())
-    expect(page.locator("svg")).to_have_count(9)
+    expect(page.locator("svg")).to_have_count(12)

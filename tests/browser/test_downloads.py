@@ -40,7 +40,8 @@ def test_every_export_downloads(page, address, workspace):
                 name, content = download(page, export)
                 what, extension = export.split(".")
                 assert re.fullmatch(rf"tiny-{what}(-1)?\.{extension}", name)
-                assert re.search(SIGNATURES[extension], content), export
+                signature = rb"^first,second" if what == "twins" else SIGNATURES[extension]
+                assert re.search(signature, content), export
                 left.remove(export)
     assert not left
 
@@ -57,7 +58,13 @@ def test_a_download_is_what_the_screen_showed(page, address, run, tmp_path):
     page.locator("#exports summary").click()
     name, content = download(page, "network.png")
     open_run("small").export(
-        "network", tmp_path / "n.png", generation=4, hide="sibling", changes=True, width=700
+        "network",
+        tmp_path / "n.png",
+        generation=4,
+        hide="sibling",
+        changes=True,
+        width=700,
+        edges="informative",
     )
     assert (name, content) == ("small-network-4.png", (tmp_path / "n.png").read_bytes())
 

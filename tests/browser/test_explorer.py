@@ -184,7 +184,7 @@ def test_back_and_forward_restore_the_view(page, address, run):
 
 
 def test_switches_show_arrows_changes_and_combined_types(page, address, run):
-    page.goto(address + "?generation=2")
+    page.goto(address + "?generation=2&edges=all")
     expect_generation(page, run, 2)
     now, before = run.result(2), run.result(1)
     heads = (
@@ -248,7 +248,7 @@ def test_the_population_is_sorted_paged_and_laid_over_the_tree(page, address, ru
 def test_two_generations_and_two_runs_are_compared(page, address, run, workspace):
     hide_curves(page)
     other = finished_run(workspace, "other", seed=1)
-    page.goto(address + "?run=small&generation=4")
+    page.goto(address + "?run=small&generation=4&edges=all")
     expect_generation(page, run, 4)
 
     def expect_rival(rival, generation):

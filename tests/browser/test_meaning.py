@@ -5,14 +5,14 @@ from playwright.sync_api import expect
 from gpgm_core import open_run
 
 from ..support import finished_study
-from .explorer import button, curves, expect_generation, hide_curves
+from .explorer import button, choose, curves, expect_generation, hide_curves
 
 
 def test_shape_is_hidden_and_stability_is_computed_on_demand(page, address, run):
     page.goto(address + "?generation=2&resamples=2")
     expect_generation(page, run, 2)
     expect(page.locator("#edge-quantity-legend")).to_contain_text("beyond shape")
-    button(page, "Beyond shape").click()
+    choose(page, "#edges", "Beyond shape")
     expect(curves(page)).to_have_count(run.result(2).beyond_shape)
     button(page, "Bootstrap").click()
     expect(page.locator("#network-legend")).to_contain_text("returns ≥ 95%")
