@@ -15,6 +15,7 @@ from gpgm_core.jobs.queue import Queue
 from gpgm_core.workspace.store import Workspace
 
 from .support import ROOT, SESSION_FOLDER, SHARED, finished_run, workers_of
+from .thread_workers import thread_workers
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -27,6 +28,7 @@ compileall.compile_file(ROOT / "app.py", quiet=2)
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "long: takes several seconds, so it is started early")
+    config.addinivalue_line("markers", "processes: has real background processes, not threads")
 
 
 @pytest.hookimpl(trylast=True)
@@ -84,10 +86,14 @@ def shared():
 
 
 @pytest.fixture(autouse=True)
-def workspace(tmp_path, monkeypatch):
+def workspace(request, tmp_path, monkeypatch):
     """Every test has a workspace of its own, and leaves no worker behind."""
     monkeypatch.setenv("GPGM_WORKSPACE", str(tmp_path / "wörk space"))
-    yield Workspace()
+    if request.node.get_closest_marker("processes"):
+        yield Workspace()
+    else:
+        with thread_workers(monkeypatch):
+            yield Workspace()
     if Path(os.environ["GPGM_WORKSPACE"], "jobs", "worker.log").exists():
         for process in workers_of(Workspace()):
             try:

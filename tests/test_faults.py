@@ -31,6 +31,8 @@ from .support import (
     workers_of,
 )
 
+pytestmark = pytest.mark.processes
+
 
 @pytest.mark.parametrize(
     ("kind", "victim"), [("run", "server"), ("study", "command"), ("sampling", "worker")]

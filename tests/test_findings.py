@@ -28,14 +28,14 @@ def new_paired_run(workspace, name, with_fitness=True):
     rng = random.Random(0)
     lines = ["generation\tprogram" + ("\tfitness" if with_fitness else "")]
     for generation, (a, b, c, d) in product(range(2), product("pqrst", repeat=4)):
-        chance = (1 if a == c else 0.2) * (1 if b == d else 0.2)
+        chance = (1 if a == c else 0.15) * (1 if b == d else 0.15)
         if generation == 0 or rng.random() < chance:
             error = (a != c) + random.Random(a + b + c + d).random()
             line = f"{generation}\tf(f({a}, {b}), f({c}, {d}))"
-            lines += [f"{line}\t{error}" if with_fitness else line] * 5
+            lines += [f"{line}\t{error}" if with_fitness else line] * 3
     path = workspace.root.parent / "paired.tsv"
     path.write_text("\n".join(lines))
-    return create_imported(workspace, name, [path], {})
+    return create_imported(workspace, name, [path], {"max_parents": 1})
 
 
 def paired_run(workspace, name="paired", **options):

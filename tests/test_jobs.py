@@ -22,6 +22,8 @@ from .support import (
     workers_of,
 )
 
+pytestmark = pytest.mark.processes
+
 
 @pytest.fixture
 def queue(workspace):

@@ -12,6 +12,8 @@ from gpgm_core.creating.runs import create_evolved
 
 from .support import ROOT, SMALL, finished_run, flags, serving, wait_for
 
+pytestmark = pytest.mark.processes
+
 
 @pytest.mark.long
 def test_an_installed_copy_runs_jobs_and_serves_its_assets(tmp_path, workspace):

@@ -87,6 +87,7 @@ def test_deap_is_recorded_whole_and_its_own_statistics_go_on(workspace, toolbox,
     ]
 
 
+@pytest.mark.processes
 def test_a_recording_is_visible_while_it_runs_and_ends_as_its_import_would(
     workspace, toolbox, cli, file
 ):
@@ -203,6 +204,7 @@ def test_the_recipes_in_the_docs_work_and_a_killed_program_loses_nothing(workspa
     assert {run.name: len(run.generations) for run in workspace.runs()} == {
         "my-deap": 6,
         "my-toolbox": 6,
+        "my-drift": 6,
         "my-gplearn": 5,
         "killed": 1,
     }

@@ -14,6 +14,8 @@ from gpgm_core.jobs.queue import Queue
 
 from .support import GPGM, finished_run, serving
 
+pytestmark = pytest.mark.processes
+
 
 @pytest.mark.parametrize(
     ("headers", "status"),

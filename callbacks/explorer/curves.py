@@ -41,6 +41,8 @@ def model_layout(checks: list[html.Section]) -> html.Div:
 def _card(name: str, class_name: str = "") -> html.Section:
     figure = plot(name, "curve" if name in _NOT_OVER_TIME else "curve timed")
     tools: list[Any] = [downloads.menu(name)]
+    if name == "distinct-programs":
+        tools.insert(0, downloads.menu("distinct-fitness", "Values alone"))
     if name == "edge-types":
         tools.insert(0, _combine_menu())
     return figure_card(figure, *tools, class_name=class_name)

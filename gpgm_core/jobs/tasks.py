@@ -84,7 +84,7 @@ class Tasks:
         if self._board.is_shared:
             launch(self._workspace, task.key)
         else:
-            threading.Thread(target=self._perform_quietly, args=[task.key], daemon=True).start()
+            threading.Thread(target=self.perform_quietly, args=[task.key], daemon=True).start()
 
     def progress(self, task: Task) -> Progress:
         """Say whether a task is under way, or else why it failed."""
@@ -126,8 +126,9 @@ class Tasks:
         self.start(task)
         return progress.share
 
-    def _perform_quietly(self, key: str) -> None:
-        with suppress(GpgmError, OSError):  # the page shows these
+    def perform_quietly(self, key: str) -> None:
+        """Perform a task, and leave it to the page to show an expected failure."""
+        with suppress(GpgmError, OSError):
             self.perform(key)
 
     def _do(self, task: Task) -> None:

@@ -106,14 +106,7 @@ def run(workspace):
     return finished_run(workspace)
 
 
-class OneProcessQueue(Queue):
-    """A helper process takes longer to start than these small jobs take to finish without it."""
-
-    def submit(self, job, workers=None):
-        super().submit(job, workers or 1)
-
-
 @pytest.fixture
 def address(server, workspace, run):
-    server.application = create_app(OneProcessQueue(workspace)).server
+    server.application = create_app(Queue(workspace)).server
     return f"http://{HOST}:{server.effective_port}/"

@@ -2,6 +2,7 @@ import io
 import re
 from pathlib import Path
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -74,6 +75,7 @@ def test_a_download_is_what_the_screen_showed(page, address, run, tmp_path):
     expect(page.locator("#toast")).to_contain_text("Width should be a valid integer")
 
 
+@pytest.mark.processes
 def test_an_animation_job_survives_a_reload(page, address, run):
     hide_curves(page)
     page.goto(address)

@@ -38,6 +38,7 @@ def test_play_runs_to_the_end_and_pause_holds(page, address, run):
     expect(page.locator("#play")).to_have_text("Play")
 
 
+@pytest.mark.processes
 def test_finished_generations_can_be_explored_during_a_job(page, address, workspace):
     run = create_evolved(workspace, "live", ENDLESS | {"population": 5000})
     Queue(workspace).submit(run, workers=1)
@@ -76,6 +77,7 @@ def test_another_run_is_chosen_and_an_unknown_one_is_explained(page, address, wo
     expect(page.locator(".notice")).to_contain_text("a position from 1 to 15")
 
 
+@pytest.mark.processes
 def test_the_generation_on_screen_is_certified(page, address, run):
     hide_curves(page)
     page.goto(address)
@@ -325,6 +327,7 @@ PACE_TIMERS = """{
 }"""
 
 
+@pytest.mark.processes
 def test_ten_tabs_play_during_a_job_and_are_told_when_it_is_deleted(page, address, workspace):
     queue, run = Queue(workspace), create_evolved(workspace, "live", ENDLESS | {"max_depth": 2})
     queue.execute(run, 1, lambda done: done == 4 and queue.cancel(run))

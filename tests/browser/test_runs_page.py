@@ -1,6 +1,7 @@
 import re
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from gpgm_core.creating.runs import create_evolved
@@ -43,6 +44,7 @@ def test_a_run_is_started_from_a_preset(page, address, workspace):
     expect(page.locator("#network-title")).to_contain_text("Generation 2")
 
 
+@pytest.mark.processes
 def test_a_job_is_cancelled_resumed_and_deleted_from_any_tab(page, address, workspace):
     run = create_evolved(workspace, "long", ENDLESS)
     Queue(workspace).submit(run, workers=1)
