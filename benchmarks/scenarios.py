@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gpgm_core.analysis.generation import Analyser, analyse
-from gpgm_core.analysis.result import Pair, Result
+from gpgm_core.analysis.result import Result
 from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import pagie_2d
 from gpgm_core.settings import Evolution, Learning
 from gpgm_core.trees.alphabet import Alphabet
+from gpgm_core.trees.paths import Pair
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.positions import full_prototype
 

@@ -1,6 +1,7 @@
 """What twins show, as users get it: tables, figures, the choice of edges and controls."""
 
 import random
+import re
 import shutil
 from itertools import product
 
@@ -138,13 +139,15 @@ def test_a_run_of_format_1_gains_its_twins_as_a_new_one_has_them(cli, workspace)
         assert len(list(slot.run.folder.glob("twins/*.json"))) == len(slot.run.generations)
 
 
-@pytest.mark.parametrize(("errors", "since"), [([9, 3, 3, 3], 10), ([9, 5, 3, 2], None)])
+@pytest.mark.parametrize(
+    ("errors", "since"), [([9, 3, 3, 3], "10"), ([9, 5, 3, 2], ""), ([9, 0, 0, 0], "")]
+)
 def test_a_stall_is_dated(cli, workspace, file, errors, since):
-    rows = [f"{10 * step}\t{error}\tadd(x, {step})" for step, error in enumerate(errors)]
+    rows = [f"{10 * step}\t{error}\tadd(x, {error})" for step, error in enumerate(errors)]
     cli("import", file("\n".join(["generation\tfitness\tprogram", *rows])), "--name=r")
     run = workspace.run("r")
-    first = about_generation(run, run.result())[0]
-    assert first.startswith("Stalled") == (f"in generation {since}," in first) == bool(since)
+    sentences = " ".join(about_generation(run, run.result()))
+    assert "".join(re.findall(r"Stalled: .* in generation (\d+)", sentences)) == since
 
 
 # Drift.
@@ -167,7 +170,7 @@ def test_drift_is_blind_to_fitness_and_records_it(treatment):
     assert resumed.nodes.tolist() == drifting[2].nodes.tolist()
 
 
-def test_drift_loses_lineages_as_selection_does():
+def test_drift_has_as_few_parents_as_selection():
     settings = {"treatment": "no-operators", "population": 2000, "generations": 1}
     selected, drifting, unselected = (
         len(bred(**settings | change)[1].sizes)

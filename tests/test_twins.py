@@ -11,14 +11,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpgm_core.creating.runs import create_imported
+from gpgm_core.evolution.loop import evolve
+from gpgm_core.evolution.problems import pagie_2d
+from gpgm_core.settings import Evolution
 from gpgm_core.trees.alphabet import Alphabet
 from gpgm_core.trees.population import Population, Symbol, lisp_around, to_lisp
 from gpgm_core.trees.positions import full_prototype
 from gpgm_core.twins.contrasts import Contrasts
 from gpgm_core.twins.examples import examples_of
 from gpgm_core.twins.favoured import judge
-from gpgm_core.twins.fitness import Limit
 from gpgm_core.twins.inert import INERT, InertCode
+from gpgm_core.twins.limits import Limit
 from gpgm_core.twins.pool import Pool
 from gpgm_core.twins.sets import ALONE, twin_sets
 
@@ -63,7 +66,7 @@ def relatives(draw):
 
 @given(relatives())
 def test_twin_sets_equal_a_comparison_of_every_pair_of_nodes(population):
-    sets, _ = twin_sets(population.nodes, population.arities)
+    sets = twin_sets(population.nodes, population.arities).sets
     programs = [population.program(number) for number in range(len(population.sizes))]
     places = [(program, node) for program in programs for node in range(len(program))]
     for first, second in combinations(range(len(places)), 2):
@@ -76,7 +79,7 @@ def test_twins_are_found_at_any_depth_and_arity():
     symbols = [Symbol("sin", 1), Symbol("list", 300), Symbol("x", 0), Symbol("y", 0)]
     trunk = (0,) * 20_000 + (1,) + (2,) * 299
     population = Population.of(symbols, [(*trunk, 2), (*trunk, 3)])
-    sets, _ = twin_sets(population.nodes, population.arities)
+    sets = twin_sets(population.nodes, population.arities).sets
     first, second = np.split(sets, 2)
     assert (first == second).all()
     assert np.flatnonzero(first != ALONE).tolist() == [*range(20_001), 20_300]
@@ -139,6 +142,40 @@ def test_nothing_is_favoured_without_a_rewarded_pairing(error):
         assert verdicts(leafy(error, seed)) == [False, False]
 
 
+def test_z_is_no_wider_than_a_standard_normal_when_nothing_is_rewarded():
+    """Here every program is a twin at both ends of an edge, which must not count twice."""
+    z = [
+        verdict.z
+        for seed in range(60)
+        for verdict in judge(pool_of(*leafy(lambda *_: 0, seed)), [(A, C), (B, D)])
+    ]
+    assert 0.6 < np.std(z) < 1.15
+
+
+def test_noisy_fitness_that_shifts_between_generations_favours_nothing():
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        window = []
+        for shift, population in zip((1, 0), leafy(lambda *_: 0, seed), strict=True):
+            cloned = population.take(np.repeat(np.arange(len(population)), 2))
+            window.append(cloned.with_columns({"fitness": shift + rng.random(len(cloned))}))
+        assert True not in verdicts(window)
+
+
+def test_a_rewarded_pairing_is_never_refused_for_want_of_twins():
+    """The programs are limited to ever more combinations of the other two leaves."""
+    window = leafy(lambda a, b, c, d: 10 * (a != c))
+    outcomes = set()
+    for contexts in range(1, 17):
+        limited = []
+        for population in window:
+            rows = PROTOTYPE.align(population)[population.members]
+            context = (rows[:, B] - rows[:, D]) % 4 * 4 + rows[:, D]
+            limited.append(population.take(np.flatnonzero(context < contexts)))
+        outcomes.add(verdicts(limited)[0])
+    assert outcomes == {None, True}
+
+
 def test_higher_fitness_can_be_better():
     window = leafy(lambda a, b, c, d: a == c)
     assert verdicts(window, higher_is_better=True) == [True, False]
@@ -150,14 +187,19 @@ def test_too_few_twins_are_no_refusal():
 
 
 def test_the_order_of_individuals_and_symbols_does_not_matter():
-    window = leafy(lambda a, b, c, d: a != c)
+    """There are so many twins that only some are used."""
+    problem = pagie_2d()
+    window = list(evolve(problem, Evolution.of(population=8000, generations=1, max_depth=2)))
+    prototype = full_prototype(Alphabet(problem.symbols), 2, 63)
     backwards = []
     for population in window:
         symbols = population.symbols[::-1]
         programs = [population.program(member) for member in population.members[::-1]]
         codes = [tuple(map(symbols.index, program)) for program in programs]
         backwards.append(Population.of(symbols, codes, population.fitness[::-1]))
-    assert judge(pool_of(*backwards), [(A, C)]) == judge(pool_of(*window), [(A, C)])
+    pool = pool_of(*window, prototype=prototype)
+    assert len(Contrasts(pool, 1).nodes) < len(pool.twins_at(1)) / 2
+    assert judge(pool_of(*backwards, prototype=prototype), [(1, 4)]) == judge(pool, [(1, 4)])
 
 
 def test_merits_are_the_residuals_of_least_squares():
@@ -236,7 +278,7 @@ def inert_code(*window):
 
 def test_a_dead_half_is_inert_down_to_its_leaves():
     pool, inert = inert_code(with_dead_half())
-    assert (*pool.limits, *inert.limits) == ()
+    assert inert.limits == []
     assert inert.by_position() == [0, 0, 0, 0, 1, 1, 1]
     assert inert.overall() == pytest.approx(np.mean(pool.positions >= 4), abs=0.15)
     assert set(pool.positions[inert.node_verdicts == INERT]) == {4, 5, 6}
@@ -255,6 +297,7 @@ def test_twins_that_share_a_penalty_are_not_inert():
         population = with_dead_half(
             lambda value, text, _, worst=penalty: worst if value % 5 == 1.5 else value
         )
+        population.fitness[-1] = 10 * penalty
         _, inert = inert_code(population)
         assert INERT not in inert.node_verdicts
 
@@ -269,8 +312,8 @@ def test_twins_that_share_a_penalty_are_not_inert():
     ],
 )
 def test_fitness_that_cannot_show_inert_code_is_noticed(fitness, copies, limit, can_be_found):
-    pool, inert = inert_code(with_dead_half(fitness, copies))
-    assert (*pool.limits, *inert.limits) == (limit,)
+    _, inert = inert_code(with_dead_half(fitness, copies))
+    assert inert.limits == [limit]
     assert inert.can_be_found == can_be_found
     if can_be_found:
         assert inert.by_position()[4] == 1
@@ -279,8 +322,37 @@ def test_fitness_that_cannot_show_inert_code_is_noticed(fitness, copies, limit, 
 def test_changing_cases_leave_only_one_generation_to_compare():
     earlier = with_dead_half(lambda value, text, rng: 2 * value)
     pool, inert = inert_code(earlier, with_dead_half())
-    assert pool.limits == (Limit.CHANGING_CASES,)
+    assert pool.limit is Limit.CHANGING_CASES
     assert inert.by_position() == [0, 0, 0, 0, 1, 1, 1]
+
+
+def test_changing_cases_are_noticed_even_if_no_program_survives():
+    population = with_dead_half()
+    earlier, now = (population.take(np.arange(start, len(population), 2)) for start in (0, 1))
+    assert inert_code(earlier, now)[0].limit is None
+    shifted = earlier.with_columns({"fitness": earlier.fitness + 0.25})
+    assert inert_code(shifted, now)[0].limit is Limit.CHANGING_CASES
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_equivalent_subtrees_are_not_taken_for_inert_code(seed):
+    """These runs fill up with ways to write 1 and 0.1. An evaluation says what is truly inert."""
+    problem = pagie_2d()
+    window = list(evolve(problem, Evolution.of(population=500, generations=30, seed=seed)))
+    pool = Pool.of(window, full_prototype(Alphabet(problem.symbols), 5, 63), False)
+    population = pool.population
+    rng = np.random.default_rng(0)
+    nodes = rng.choice(np.flatnonzero(pool.is_current[pool.programs]), 500)
+    symbols = [*population.symbols, Symbol("0.7373", 0)]
+    changed = []
+    for node, number in zip(nodes, pool.programs[nodes], strict=True):
+        program = population.program(number)
+        start = node - population.starts[number]
+        program[start : subtree_end(program, start)] = symbols[-1:]
+        changed.append(tuple(map(symbols.index, program)))
+    errors = problem.evaluate(Population.of(symbols, changed))
+    is_inert = np.isclose(errors, pool.fitness[pool.programs[nodes]], rtol=1e-9, atol=0)
+    assert InertCode(pool).overall() == pytest.approx(is_inert.mean(), abs=0.05)
 
 
 def test_a_program_without_fitness_is_nobodys_twin():

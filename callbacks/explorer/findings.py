@@ -77,6 +77,6 @@ def register(app: Dash, queue: Queue) -> None:
             return None, no_update, True
         status = queue.status(control)
         done = no_update if status.done == shown else status.done
-        return None if status.finished else progress(status), done, status.finished
+        return None if status.finished else progress(status), done, not status.active
 
     browser.call_on_change(app, "extendControl", Input("control-progress", "data"))

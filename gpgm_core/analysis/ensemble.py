@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpgm_core.analysis.result import Pair
 from gpgm_core.errors import GpgmError
 from gpgm_core.trees.edge_types import EDGE_TYPES, possible_pairs
-from gpgm_core.trees.paths import Path
+from gpgm_core.trees.paths import Pair, Path
 
 _LEVELS = 41
 _ABSENT = -1  # in place of a run's row, at a step that the run does not have

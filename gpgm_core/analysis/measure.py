@@ -9,8 +9,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from gpgm_core.analysis.generation import Analyser
-from gpgm_core.analysis.result import Pair, Result
+from gpgm_core.analysis.result import Result
 from gpgm_core.analysis.tables import Columns
+from gpgm_core.trees.paths import Pair
 from gpgm_core.trees.population import Population
 
 MEASURE_NAME = "[a-z][a-z0-9-]{0,39}"

@@ -5,8 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
-Pair = tuple[int, int]
-"""Two positions, the lower first."""
+from gpgm_core.trees.paths import Pair
 
 
 @dataclass(frozen=True, slots=True)

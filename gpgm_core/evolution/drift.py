@@ -1,7 +1,7 @@
 """Drift: selection that sees random numbers in place of fitness.
 
-Lineages then die out as fast as under real selection, but nothing is learned. So whatever a drift
-run shows as well as the real one is due to ancestry.
+Each generation still has few parents, so lineages die out, but nothing is learned. Whatever a drift
+run shows as well as the real one can thus be due to ancestry alone.
 """
 
 import copy

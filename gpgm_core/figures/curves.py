@@ -1,8 +1,5 @@
 """The figures that show a whole run, generation by generation."""
 
-import textwrap
-from collections import Counter
-from dataclasses import replace
 from functools import partial
 from itertools import cycle, pairwise
 from typing import Any
@@ -11,35 +8,31 @@ import numpy as np
 
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.measure import Column, Measure
-from gpgm_core.analysis.tables import Columns
-from gpgm_core.figures.axes import position_axis, step_axis
+from gpgm_core.figures import twin_curves
+from gpgm_core.figures.axes import position_axis
 from gpgm_core.figures.control import Curve, beside_control
 from gpgm_core.figures.drawn import drawn_fitness, drawn_sizes
+from gpgm_core.figures.lines import generation_axis, lines_over_time
 from gpgm_core.figures.marks import (
     BLUE,
     GREEN,
     GREY,
     INK,
-    ORANGE,
     PALETTE,
     PINK,
     RED,
-    REMARK,
     Axis,
     Bars,
     Figure,
     Heat,
     Key,
-    Line,
     Stack,
     Stroke,
 )
 from gpgm_core.figures.strokes import STROKES
-from gpgm_core.measures import COMPARED, ROUTINE, fitness_values, twins
+from gpgm_core.measures import COMPARED, ROUTINE, fitness_values
 from gpgm_core.trees.edge_types import EDGE_TYPES
-from gpgm_core.twins.fitness import FAVOURED_LIMITS, Limit
 from gpgm_core.viewing import selection
-from gpgm_core.viewing.twins import twins_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.measuring import columns_from
 from gpgm_core.workspace.run import Run
@@ -47,7 +40,6 @@ from gpgm_core.workspace.run import Run
 _FIRST = Stroke(BLUE)
 _SECOND = Stroke(RED, dash="dash")
 _THIRD = Stroke(GREEN)
-_NOTE_LETTERS = 50
 _COMBINED = Stroke(PINK, 4)
 _SYMBOL_COLOURS = (*PALETTE[:-1], "#4b5563", "#F0E442")
 _PADDING_COLOUR = "#eceff2"
@@ -55,7 +47,8 @@ _PADDING_COLOUR = "#eceff2"
 
 def edge_quantity(run: Run, view: View) -> Figure:
     """The paper's curve of all edges, whatever the filters, beside the edges that they leave."""
-    table = tables.summary(run.results())
+    results = run.results()
+    table = tables.summary(results)
     strokes = {"edges": _FIRST, "beyond_shape": _SECOND}
     labels = {}
     if view.hides_types_or_weak_edges:
@@ -65,8 +58,8 @@ def edge_quantity(run: Run, view: View) -> Figure:
         strokes["shown"] = _THIRD
         labels = {"edges": "all edges", "shown": view.edge_choice}
     if "shown" in strokes:
-        table["shown"] = [len(result.edges) for result in selection.history(run, view)]
-    return _lines(run, "Edge quantity", "Edges", table, strokes, labels=labels)
+        table["shown"] = [len(selection.filtered(run, each, view).edges) for each in results]
+    return lines_over_time(run, "Edge quantity", "Edges", table, strokes, labels=labels)
 
 
 def distinct_programs(run: Run, _view: View) -> Figure:
@@ -76,44 +69,7 @@ def distinct_programs(run: Run, _view: View) -> Figure:
     strokes = {"distinct": _FIRST, "distinct_fitness": _SECOND}
     labels = {"distinct": "programs", "distinct_fitness": "fitness values"}
     title = "Distinct programs and fitness values"
-    return _lines(run, title, "Number", table, strokes, labels=labels)
-
-
-def favoured(run: Run, _view: View) -> Figure:
-    """The favoured edges, beside those on which twins are too few to tell."""
-    records = [twins_of(run, generation) for generation in run.finished()]
-    table: Columns = {
-        "generation": run.finished(),
-        "favoured": [record.favoured for record in records],
-        "undecided": [record.undecided for record in records],
-    }
-    strokes = {"favoured": _THIRD, "undecided": Stroke(GREY, 1.5, "dash")}
-    labels = {"undecided": "not enough evidence"}
-    figure = _lines(run, twins.FAVOURED.title, "Edges", table, strokes, labels=labels)
-    return _with_limits(figure, table["favoured"], records, FAVOURED_LIMITS)
-
-
-def inert(run: Run, _view: View) -> Figure:
-    records = [twins_of(run, generation) for generation in run.finished()]
-    table: Columns = {"generation": run.finished(), "inert": [record.inert for record in records]}
-    axis = Axis(twins.INERT.unit, (0, 1))
-    figure = _lines(run, twins.INERT.title, axis, table, {"inert": Stroke(ORANGE)})
-    return _with_limits(figure, table["inert"], records, set(Limit))
-
-
-def _with_limits(
-    figure: Figure, values: list[Any], records: list[twins.Twins], relevant: set[Limit]
-) -> Figure:
-    """Say why a curve from twins has gaps, or rests on less than usual."""
-    limits = Counter(limit for record in records for limit in record.limits if limit in relevant)
-    if all(value is None for value in values):
-        cause = limits.most_common(1)[0][0].explanation if limits else "There are too few twins"
-        return replace(figure, legend=[], note=textwrap.fill(f"{cause}.", _NOTE_LETTERS))
-    remarks = [
-        (f"{limit.explanation} ({count} of {len(records)})", REMARK)
-        for limit, count in limits.most_common()
-    ]
-    return replace(figure, legend=[*figure.legend, *remarks])
+    return lines_over_time(run, title, "Number", table, strokes, labels=labels)
 
 
 def fitness(run: Run, view: View) -> Figure:
@@ -124,8 +80,8 @@ def fitness(run: Run, view: View) -> Figure:
     title = "Fitness, higher is better" if run.outline.higher_is_better else "Fitness"
     if not known:
         note = "This run has no fitness values."
-        return _lines(run, title, Axis("Fitness", (0, 1)), table, strokes, note)
-    return _lines(run, title, Axis("Fitness", log=view.is_log(known)), table, strokes)
+        return lines_over_time(run, title, Axis("Fitness", (0, 1)), table, strokes, note)
+    return lines_over_time(run, title, Axis("Fitness", log=view.is_log(known)), table, strokes)
 
 
 def edge_types(run: Run, view: View) -> Figure:
@@ -134,7 +90,7 @@ def edge_types(run: Run, view: View) -> Figure:
     results = selection.history(run, view.but(hide=()))
     table = tables.ratios(run.prototype, results, [*groups, view.combine])
     strokes = {name: STROKES.get(name, _COMBINED) for name in table if name != "generation"}
-    return _lines(run, view.titled("Edge types"), Axis("Ratio", (0, 1.04)), table, strokes)
+    return lines_over_time(run, view.titled("Edge types"), Axis("Ratio", (0, 1.04)), table, strokes)
 
 
 def turnover(run: Run, view: View) -> Figure:
@@ -145,20 +101,20 @@ def turnover(run: Run, view: View) -> Figure:
         rows.append((now.generation, len(gained), len(lost)))
     table = tables.columns_of(("generation", "gained", "lost"), rows)
     title = view.titled("Edges gained and lost")
-    return _lines(run, title, "Edges", table, {"gained": _FIRST, "lost": _SECOND})
+    return lines_over_time(run, title, "Edges", table, {"gained": _FIRST, "lost": _SECOND})
 
 
 def basic_curve(column: Column, run: Run, _view: View) -> Figure:
     """The curve of a column that comes with the networks."""
     table = tables.summary(run.results())
-    return _lines(run, column.title, column.unit, table, {column.name: _FIRST})
+    return lines_over_time(run, column.title, column.unit, table, {column.name: _FIRST})
 
 
 def measure_curve(measure: Measure[Any], column: Column, run: Run, _view: View) -> Figure:
     """The curve of a column that a measure adds."""
     generations = run.finished()
     table = {"generation": generations} | columns_from(run, measure, generations)
-    return _lines(run, column.title, column.unit, table, {column.name: _FIRST})
+    return lines_over_time(run, column.title, column.unit, table, {column.name: _FIRST})
 
 
 def node_degrees(run: Run, view: View) -> Figure:
@@ -198,7 +154,7 @@ def entropy(run: Run, _view: View) -> Figure:
     )
     return Figure(
         title="Entropy of each position",
-        x=_generation_axis(run, least_margin=0.5),
+        x=generation_axis(run, least_margin=0.5),
         y=Axis("Position", (positions + 0.5, 0.5), whole=True),
         marks=[heat],
         table=table,
@@ -223,7 +179,7 @@ def symbols(run: Run, view: View) -> Figure:
         layers.append((labels[-1], _PADDING_COLOUR, shares[-1].tolist()))
     return Figure(
         title=f"Symbols at position {position + 1}",
-        x=_generation_axis(run),
+        x=generation_axis(run),
         y=Axis("Share", (0, 1)),
         marks=[Stack(generations, layers)],
         legend=[(name, colour) for name, colour, _ in layers],
@@ -256,41 +212,14 @@ def edge_history(run: Run, view: View) -> Figure:
         rows.append((result.generation, edge.strength if edge else None))
     table = tables.columns_of(("generation", "strength"), rows)
     title = f"Strength of edge {first + 1} – {second + 1}"
-    return _lines(run, title, "Bits", table, {"strength": _FIRST})
-
-
-def _lines(
-    run: Run,
-    title: str,
-    y: Axis | str,
-    table: Columns,
-    strokes: dict[str, Stroke],
-    note: str = "",
-    labels: dict[str, str] | None = None,
-) -> Figure:
-    """Plot columns against the generation. An axis that is given as a title reaches to 0."""
-    labels = {name: name.replace("_", " ") for name in strokes} | (labels or {})
-    lines = [
-        Line(table["generation"], table[name], stroke, labels[name])
-        for name, stroke in strokes.items()
-    ]
-    if isinstance(y, str):
-        values = [value for line in lines for value in line.y if value] or [1]
-        y = Axis(y, (1.08 * min(0, *values), 1.08 * max(0, *values)))
-    legend = [(line.name, line.stroke) for line in lines if len(lines) > 1 or line.name in STROKES]
-    plotted = {name: table[name] for name in ("generation", *strokes)}
-    return Figure(title, _generation_axis(run), y, lines, legend, plotted, note=note)
-
-
-def _generation_axis(run: Run, least_margin: float = 0) -> Axis:
-    return step_axis(run.outline.unit.capitalize(), run.generations, least_margin)
+    return lines_over_time(run, title, "Bits", table, {"strength": _FIRST})
 
 
 _LINES: dict[str, Curve] = {
     "edge-quantity": edge_quantity,
     "fitness": fitness,
-    "favoured": favoured,
-    "inert": inert,
+    "favoured": twin_curves.favoured,
+    "inert": twin_curves.inert,
     "distinct-programs": distinct_programs,
     "program-size": partial(basic_curve, COMPARED["mean_size"]),
     "edge-types": edge_types,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gpgm_core.analysis import tables
-from gpgm_core.analysis.result import Edge, Pair, Result
+from gpgm_core.analysis.result import Edge, Result
 from gpgm_core.errors import GpgmError, counted
 from gpgm_core.figures import positions
 from gpgm_core.figures.geometry import geometry
@@ -13,6 +13,7 @@ from gpgm_core.figures.strokes import STROKES, WidthScale
 from gpgm_core.figures.tree_drawing import Link, Node, draw_tree
 from gpgm_core.measures.twins import Twins
 from gpgm_core.trees.edge_types import possible_types
+from gpgm_core.trees.paths import Pair
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.viewing import generations, selection
 from gpgm_core.viewing.queries import query
@@ -223,7 +224,7 @@ def _apply_program(scene: _Scene, nodes: list[Node]) -> tuple[list[Node], list[L
     nodes, branches = positions.with_program(nodes, run.prototype, states, inert)
     keys: list[Key] = [(f"program {number} of generation {generation}", positions.PROGRAM_FILL)]
     if inert:
-        keys.append(("known to be inert in it", positions.INERT_FILL))
+        keys.append(("inert in it, by its twins", positions.INERT_FILL))
     return nodes, branches, keys
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from gpgm_core.analysis.measure import Inputs, Measure, Options, Record
-from gpgm_core.analysis.result import Pair
+from gpgm_core.trees.paths import Pair
 
 RESAMPLES = 50
 

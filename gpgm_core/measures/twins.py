@@ -1,12 +1,11 @@
 """What a generation's twins show: the edges that fitness favours, and the code that is inert."""
 
 from gpgm_core.analysis.measure import Column, Inputs, Measure, Record
-from gpgm_core.analysis.result import Pair
 from gpgm_core.analysis.tables import Columns, columns_of
-from gpgm_core.trees.paths import FITNESS
+from gpgm_core.trees.paths import FITNESS, Pair
 from gpgm_core.twins.favoured import Verdict, judge
-from gpgm_core.twins.fitness import Limit
 from gpgm_core.twins.inert import InertCode
+from gpgm_core.twins.limits import Limit
 from gpgm_core.twins.pool import MOST_GENERATIONS, Pool
 
 _TABLE_COLUMNS = ("first", "second", "favoured", "z", "twin_sets", "first_symbol", "second_symbol")
@@ -77,14 +76,13 @@ def compare_twins(inputs: Inputs) -> Twins:
     verdicts = judge(pool, pairs)
 
     inert = InertCode(pool)
-    limits = [*pool.limits, *inert.limits]
     if not inert.can_be_found:
-        return Twins(verdicts=verdicts, limits=limits)
+        return Twins(verdicts=verdicts, limits=inert.limits)
     return Twins(
         verdicts=verdicts,
         inert=inert.overall(),
         inert_by_position=inert.by_position(),
-        limits=limits,
+        limits=inert.limits,
     )
 
 

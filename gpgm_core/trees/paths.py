@@ -3,6 +3,9 @@
 Path = tuple[int, ...]
 """A position, as the argument taken at each step down from the root."""
 
+Pair = tuple[int, int]
+"""Two positions by their index, the lower first."""
+
 ROOT: Path = ()
 
 FITNESS: Path = (2**31,)

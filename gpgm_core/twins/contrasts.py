@@ -21,21 +21,20 @@ _MOST_SYMBOLS_BELOW = 24
 
 
 class Agreement(NamedTuple):
-    """Sums over the sets that say how well some values agree with the merits.
+    """How well some values agree with the merits. A set of m twins has the weight 1 / √(m - 1).
 
     Attributes:
-        total: The sum of value times merit.
-        shuffled_variance: The total's variance, if merits were shuffled within each set.
-        variance_of_sets: An estimate of that variance which trusts only that sets are independent.
-        best_total: The highest total that merits of variance 1 could give.
-        squares: The sum of the squared values, which is the total's variance for such merits.
+        products: ``[set]``, the weighted sum of value times merit.
+        best_products: ``[set]``, the highest that this could be, if merits had the variance 1.
+        weighted_values: ``[twin]``, its value times its set's weight.
+        spreads: ``[twin]``, that times the standard deviation of its set's merits. Their squares
+            sum to the variance that the total of the products has when merits are shuffled.
     """
 
-    total: float
-    shuffled_variance: float
-    variance_of_sets: float
-    best_total: float
-    squares: float
+    products: np.ndarray
+    best_products: np.ndarray
+    weighted_values: np.ndarray
+    spreads: np.ndarray
 
 
 class Contrasts:
@@ -43,6 +42,7 @@ class Contrasts:
 
     Attributes:
         nodes: ``[twin]``, its node in the pool. The twins of a set are neighbours.
+        programs: ``[twin]``, its program in the pool.
         rows: ``[twin, position]``, the state of its program.
         sets: ``[twin]``, its set, numbered from 0.
         sizes: ``[set]``, its number of twins.
@@ -53,16 +53,18 @@ class Contrasts:
         self.position = position
         self.nodes, self.sizes = _chosen_twins(pool, position)
         self.sets = np.repeat(np.arange(len(self.sizes)), self.sizes)
-        programs = pool.programs[self.nodes]
-        self.rows = pool.rows[programs]
+        self.programs = pool.programs[self.nodes]
+        self.rows = pool.rows[self.programs]
         self._starts = np.concatenate([[0], self.sizes.cumsum()])
         self._explanations = np.empty((0, len(self.nodes)))  # orthonormal rows
         self._below = pool.prototype.descendants(position)
-        self.merits = self.unexplained(pool.merits[programs])
+        self.merits = self.unexplained(pool.merits[self.programs])
 
         states = self.rows[:, position]
         for state in np.flatnonzero(np.bincount(states))[1:]:
             self.take_out(states == state)
+        for timing in pool.timings:  # The newest conform most, and fitness may shift unnoticed.
+            self.take_out(timing[self.programs])
 
     def unexplained(self, values: np.ndarray) -> np.ndarray:
         """Return a value for each twin, less its set's mean and all that has been taken out."""
@@ -86,12 +88,12 @@ class Contrasts:
         if not self._below or not len(self.nodes):
             return
         states = np.ascontiguousarray(self.rows[:, self._below])
-        spreads = _spreads(states, self._starts, int(states.max()) + 1)
+        squares = _indicator_squares(states, self._starts, int(states.max()) + 1)
         degrees_of_freedom = len(self.nodes) - len(self.sizes)
         for _ in range(_MOST_SYMBOLS_BELOW):
             variance = np.square(self.merits).sum() / degrees_of_freedom
-            totals = _totals(states, self.merits, spreads.shape[1])
-            z = np.abs(totals) / np.sqrt(spreads * variance + NEGLIGIBLE)
+            totals = _totals(states, self.merits, squares.shape[1])
+            z = np.abs(totals) / np.sqrt(squares * variance + NEGLIGIBLE)
             if z.max() < _LEAST_Z_BELOW:
                 return
             column, state = np.unravel_index(z.argmax(), z.shape)
@@ -174,31 +176,38 @@ def _subtract_part_along(direction: np.ndarray, values: np.ndarray) -> None:
 
 
 @kernel
-def _agreement(values: np.ndarray, merits: np.ndarray, starts: np.ndarray) -> np.ndarray:
+def _agreement(
+    values: np.ndarray, merits: np.ndarray, starts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Return the fields of an ``Agreement`` of ``values[twin]`` with ``merits[twin]``."""
-    sums = np.zeros(5)
+    products = np.zeros(len(starts) - 1)
+    best_products = np.zeros(len(starts) - 1)
+    weighted_values = np.empty(len(values))
+    spreads = np.empty(len(values))
     for number in range(len(starts) - 1):
-        products = squares = merit_squares = 0.0
-        for twin in range(starts[number], starts[number + 1]):
-            products += values[twin] * merits[twin]
+        in_set = range(starts[number], starts[number + 1])
+        weight = 1 / np.sqrt(len(in_set) - 1)
+        squares = 0.0
+        merit_squares = 0.0
+        for twin in in_set:
+            weighted_values[twin] = weight * values[twin]
+            products[number] += weighted_values[twin] * merits[twin]
             squares += values[twin] ** 2
             merit_squares += merits[twin] ** 2
-        freedom = starts[number + 1] - starts[number] - 1
-        sums[0] += products
-        sums[1] += squares * merit_squares / freedom
-        sums[2] += products**2
-        sums[3] += np.sqrt(squares * freedom)
-        sums[4] += squares
-    return sums
+        best_products[number] = np.sqrt(squares)
+        deviation = weight * np.sqrt(merit_squares)
+        for twin in in_set:
+            spreads[twin] = weighted_values[twin] * deviation
+    return products, best_products, weighted_values, spreads
 
 
 @kernel
-def _spreads(states: np.ndarray, starts: np.ndarray, state_count: int) -> np.ndarray:
+def _indicator_squares(states: np.ndarray, starts: np.ndarray, state_count: int) -> np.ndarray:
     """Return ``[column, state]``: the sum of squares of its indicator, centred within each set.
 
     ``states[twin, column]`` is a state at one of the positions below.
     """
-    spreads = np.zeros((states.shape[1], state_count))
+    squares = np.zeros((states.shape[1], state_count))
     counts = np.zeros(state_count)
     for number in range(len(starts) - 1):
         in_set = range(starts[number], starts[number + 1])
@@ -207,9 +216,9 @@ def _spreads(states: np.ndarray, starts: np.ndarray, state_count: int) -> np.nda
                 counts[states[twin, column]] += 1
             for twin in in_set:
                 state = states[twin, column]
-                spreads[column, state] += counts[state] * (1 - counts[state] / len(in_set))
+                squares[column, state] += counts[state] * (1 - counts[state] / len(in_set))
                 counts[state] = 0
-    return spreads
+    return squares
 
 
 @kernel

@@ -60,9 +60,9 @@ def _best_of_each_set(pool: Pool, verdict: Verdict, twins: Contrasts) -> Iterato
         for position, label in zip(verdict.pair, verdict.pairing, strict=True)
     ]
     has_pairing = (twins.rows[:, verdict.pair] == states).all(axis=1)
-    programs = pool.programs[twins.nodes]
-    merits = pool.merits[programs]
-    sizes = pool.population.sizes[programs]
+    merits = pool.merits[twins.programs]
+    sizes = pool.population.sizes[twins.programs]
+    rows = twins.rows[:, : pool.prototype.tree_size]
 
     for number in np.unique(twins.sets[has_pairing]):
         in_set = twins.sets == number
@@ -73,7 +73,7 @@ def _best_of_each_set(pool: Pool, verdict: Verdict, twins: Contrasts) -> Iterato
         holders = np.repeat(with_pairing, len(others))
         rivals = np.tile(others, len(with_pairing))
         contradicts = (merits[holders] <= merits[rivals]) & bool(verdict.favoured)
-        differences = (twins.rows[holders] != twins.rows[rivals]).sum(axis=1)
+        differences = (rows[holders] != rows[rivals]).sum(axis=1)
         total_sizes = sizes[holders] + sizes[rivals]
         best = np.lexsort((total_sizes, differences, contradicts))[0]
         yield _Candidate(

@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpgm_core.trees.paths import Pair
 from gpgm_core.twins.contrasts import NEGLIGIBLE, Agreement, Contrasts
 from gpgm_core.twins.pool import Pool
-from gpgm_core.twins.preferences import Pair, Preferences
+from gpgm_core.twins.preferences import Preferences
 
 LEAST_Z = 4
-_LEAST_REACH = 8  # Below this, even a correlation of a half would not be enough to pass.
+_CORRELATION_TO_SHOW = 0.5  # Twins are too few if this one would not be enough to pass.
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,7 @@ class Verdict:
 
 
 class _Evidence(NamedTuple):
-    """An edge's z, and its reach: the z that it would have if conformity decided fitness."""
+    """An edge's z, and its reach: the z to expect at a correlation worth showing."""
 
     z: float
     reach: float
@@ -51,7 +52,8 @@ class _Evidence(NamedTuple):
 class _Trial:
     """An edge, with the twins at its ends."""
 
-    def __init__(self, preferences: Preferences, ends: list[Contrasts]) -> None:
+    def __init__(self, preferences: Preferences, ends: list[Contrasts], programs: int) -> None:
+        self._program_count = programs
         self.preferences = preferences
         self.ends = ends
         self._conformity = [preferences.of(end.rows) for end in ends]
@@ -70,14 +72,30 @@ class _Trial:
             np.add.at(self.gains, pairings, end.unexplained(conformity) * end.merits)
 
     def _evidence(self) -> _Evidence:
-        """Of the two variances the larger counts, so that a few large sets cannot decide."""
+        """Of two variances the larger counts, so that a few sets cannot decide.
+
+        One is from shuffling the merits, and the other trusts only that sets are independent.
+        """
         by_end = list(map(Contrasts.agreement, self.ends, self._conformity))
-        agreement = Agreement(*np.sum(by_end, axis=0))
-        variance = max(agreement.shuffled_variance, agreement.variance_of_sets)
+        both = Agreement(*map(np.concatenate, zip(*by_end, strict=True)))
+        shuffled_variance = np.square(both.spreads).sum()
+        variance = max(shuffled_variance, np.square(both.products).sum())
+        if len(by_end) == 2:
+            variance += 2 * max(0, self._covariance_of_ends(*by_end))
+
+        hoped_for = _CORRELATION_TO_SHOW * both.best_products
+        noise = (1 - _CORRELATION_TO_SHOW**2) * np.square(both.weighted_values).sum()
         return _Evidence(
-            z=_over_root(agreement.total, variance),
-            reach=_over_root(agreement.best_total, agreement.squares),
+            z=_over_root(both.products.sum(), variance),
+            reach=_over_root(hoped_for.sum(), np.square(hoped_for).sum() + noise),
         )
+
+    def _covariance_of_ends(self, first: Agreement, second: Agreement) -> float:
+        """A program may be a twin at both ends, and its merit is then evidence only once."""
+        first_end, second_end = self.ends
+        by_program = np.zeros(self._program_count)
+        by_program[first_end.programs] = first.spreads
+        return (by_program[second_end.programs] * second.spreads).sum()
 
 
 def judge(pool: Pool, pairs: Sequence[Pair]) -> list[Verdict]:
@@ -111,7 +129,8 @@ def _trials(pool: Pool, pairs: Sequence[Pair]) -> list[_Trial]:
         for position in positions:
             if position not in contrasts:
                 contrasts[position] = Contrasts(pool, position)
-        trials.append(_Trial(preferences, [contrasts[position] for position in positions]))
+        ends = [contrasts[position] for position in positions]
+        trials.append(_Trial(preferences, ends, programs=len(pool.merits)))
     return trials
 
 
@@ -133,7 +152,7 @@ def _verdict(pool: Pool, trial: _Trial) -> Verdict:
         favoured = True
         prominence = np.where(preferences.conformity > 0, trial.gains, -np.inf)
     else:
-        favoured = False if passed_at_first or trial.first.reach >= _LEAST_REACH else None
+        favoured = False if passed_at_first or trial.first.reach > LEAST_Z else None
         prominence = preferences.counts * preferences.conformity
 
     first, second = preferences.pair

@@ -1,7 +1,8 @@
 """Which code does nothing.
 
-A twin set is *live* if its programs differ in fitness, and *inert* if they have different symbols
-at its node and yet the same fitness. Whatever lies below an inert node is inert too.
+A twin set is *live* if its programs differ in fitness. It is *inert* if they have the same fitness,
+although the symbol at its node varies and their subtrees are not known to be equivalent. Whatever
+lies below an inert node is inert too.
 """
 
 from functools import cached_property
@@ -10,7 +11,9 @@ import numpy as np
 
 from gpgm_core.kernels import kernel
 from gpgm_core.trees import walks
-from gpgm_core.twins.fitness import Limit, varies_within
+from gpgm_core.twins.equivalents import equivalence_classes
+from gpgm_core.twins.fitness import varies_within
+from gpgm_core.twins.limits import Limit, limit_from_ties
 from gpgm_core.twins.pool import Pool
 from gpgm_core.twins.sets import NO_NODE
 
@@ -21,9 +24,7 @@ INERT = 2
 LEAST_EVIDENCE = 5  # twin sets, or else nodes with a verdict
 
 _BLINDING = {Limit.NOISE, Limit.FEW_VALUES, Limit.NO_TIES}
-_LEAST_SHARE_OF_LONE_VALUES = 0.4  # Among real numbers, most values belong to just one program.
-_LEAST_TIES = 5
-_MOST_TIES_ACROSS_SIZES = 0.05  # the share of tied values, if fitness includes size
+_SHARE_OF_VALUES_COMPARED = 0.95
 
 
 class InertCode:
@@ -31,8 +32,11 @@ class InertCode:
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self.limits = _limits_from_ties(pool) if Limit.NOISE not in pool.limits else ()
-        self.can_be_found = not _BLINDING & {*pool.limits, *self.limits}
+        self.limits = [pool.limit] if pool.limit else []
+        from_ties = limit_from_ties(pool.population, pool.levels)
+        if from_ties and pool.limit is not Limit.NOISE:
+            self.limits.append(from_ties)
+        self.can_be_found = not _BLINDING & set(self.limits)
 
     @cached_property
     def node_verdicts(self) -> np.ndarray:
@@ -40,7 +44,7 @@ class InertCode:
         nodes, sets = self._compared
         verdicts = np.full(len(self._pool.sets), UNKNOWN, np.int8)
         verdicts[nodes] = self._set_verdicts[sets]
-        _spread_inert_down(verdicts, self._pool.tree_parents)
+        _spread_inert_down(verdicts, self._pool.nodes.tree_parents)
         return verdicts
 
     def by_position(self) -> list[float | None]:
@@ -89,10 +93,12 @@ class InertCode:
     def _compared(self) -> tuple[np.ndarray, np.ndarray]:
         """The nodes whose programs' fitness is compared, and the set that each is compared in.
 
-        The worst value is often a penalty that unlike programs share, so it is left out.
+        The worst values are often penalties that unlike programs share, so they are left out.
         """
         pool = self._pool
-        is_usable = np.isfinite(pool.fitness) & (pool.levels < pool.levels.max())
+        is_finite = np.isfinite(pool.fitness)
+        worst_level = pool.levels[is_finite].max(initial=0)
+        is_usable = is_finite & (pool.levels < _SHARE_OF_VALUES_COMPARED * worst_level)
         nodes = pool.twin_nodes[is_usable[pool.programs[pool.twin_nodes]]]
         sets = pool.sets[nodes]
         if Limit.SIZE in self.limits:
@@ -102,43 +108,30 @@ class InertCode:
         return nodes, sets
 
     @cached_property
+    def _set_verdicts(self) -> np.ndarray:
+        pool = self._pool
+        nodes, sets = self._compared
+        levels = pool.levels[pool.programs[nodes]]
+        count = len(self._symbol_varies)
+        is_live = varies_within(sets, levels, count)
+        classes = equivalence_classes(pool.nodes.subtrees[nodes], sets, levels, is_live[sets])
+        is_inert = self._symbol_varies & varies_within(sets, classes, count)
+        return np.select([is_live, is_inert], [LIVE, INERT], UNKNOWN)
+
+    @cached_property
     def _symbol_varies(self) -> np.ndarray:
         nodes, sets = self._compared
         return varies_within(sets, self._pool.population.nodes[nodes], sets.max(initial=0) + 1)
 
     @cached_property
-    def _set_verdicts(self) -> np.ndarray:
-        nodes, sets = self._compared
-        levels = self._pool.levels[self._pool.programs[nodes]]
-        is_live = varies_within(sets, levels, len(self._symbol_varies))
-        return np.select([is_live, self._symbol_varies], [LIVE, INERT], UNKNOWN)
-
-    @cached_property
     def _tested_nodes(self) -> np.ndarray:
-        """One node of the newest programs from each set in which the symbol varies."""
+        """One node of the newest programs from each set with a verdict and a varying symbol."""
         nodes, sets = self._compared
-        is_tested = self._symbol_varies[sets] & self._is_current_node[nodes]
-        node_of_set = np.full(len(self._symbol_varies), NO_NODE)
+        is_tested_set = self._symbol_varies & (self._set_verdicts != UNKNOWN)
+        is_tested = is_tested_set[sets] & self._is_current_node[nodes]
+        node_of_set = np.full(len(is_tested_set), NO_NODE)
         node_of_set[sets[is_tested]] = nodes[is_tested]
         return node_of_set[node_of_set != NO_NODE]
-
-
-def _limits_from_ties(pool: Pool) -> tuple[Limit, ...]:
-    """Check that equal fitness can mean equal behaviour, and that it does not come by chance."""
-    population = pool.population
-    programs_at_level = np.bincount(pool.levels)
-    if len(programs_at_level) == len(population) > 1:
-        return (Limit.NO_TIES,)
-    lone_values = np.count_nonzero(programs_at_level == 1)
-    if lone_values < _LEAST_SHARE_OF_LONE_VALUES * len(programs_at_level):
-        return (Limit.FEW_VALUES,)
-
-    ties = len(programs_at_level) - lone_values
-    ties_across_sizes = varies_within(pool.levels, population.sizes, len(programs_at_level)).sum()
-    sizes_vary = np.ptp(population.sizes) > 0
-    if sizes_vary and ties >= _LEAST_TIES and ties_across_sizes <= _MOST_TIES_ACROSS_SIZES * ties:
-        return (Limit.SIZE,)
-    return ()
 
 
 @kernel

@@ -10,8 +10,9 @@ import numpy as np
 from gpgm_core.trees import walks
 from gpgm_core.trees.population import FITNESS_COLUMN, Population, Symbol, as_errors
 from gpgm_core.trees.prototype import Prototype
-from gpgm_core.twins.fitness import Limit, levels_of, varies_within
-from gpgm_core.twins.sets import ALONE, hash_programs, twin_sets
+from gpgm_core.twins.fitness import levels_of
+from gpgm_core.twins.limits import Limit, limit_from_clones
+from gpgm_core.twins.sets import ALONE, Nodes, hash_programs, twin_sets
 
 MOST_GENERATIONS = 8
 ENOUGH_PROGRAMS = 8000
@@ -19,7 +20,6 @@ ENOUGH_PROGRAMS = 8000
 
 _AGE = "age"  # This column says how many generations ago an individual lived.
 _LEVEL = "level"  # This one numbers the fitness values, from 0 for the best.
-_MOST_DISAGREEING = 0.05  # the share of cloned programs whose copies may differ in fitness
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,22 +28,23 @@ class Pool:
 
     Attributes:
         population: All of them, with each program held once, however long it lived.
-        limits: What their clones show to be amiss with their fitness.
+        limit: What their clones show to be amiss with their fitness, if anything.
     """
 
     population: Population
     prototype: Prototype
-    limits: tuple[Limit, ...]
+    limit: Limit | None
 
     @classmethod
     def of(cls, window: Sequence[Population], prototype: Prototype, higher_is_better: bool) -> Self:
         """Pool the last generation of a window, which has fitness, with enough earlier ones."""
         newest_first = _enough_of(window)
         population = _joined(newest_first, higher_is_better)
-        limits = _limits_from_clones(population)
-        if Limit.CHANGING_CASES in limits:
+        columns = population.columns
+        limit = limit_from_clones(population.members, columns[_AGE], columns[_LEVEL])
+        if limit is Limit.CHANGING_CASES:
             population = _joined(newest_first[:1], higher_is_better)
-        return cls(population, prototype, limits)
+        return cls(population, prototype, limit)
 
     # What is known of each program.
 
@@ -54,6 +55,12 @@ class Pool:
         is_current = np.zeros(len(population.sizes), bool)
         is_current[population.members[population.columns[_AGE] == 0]] = True
         return is_current
+
+    @cached_property
+    def timings(self) -> tuple[np.ndarray, np.ndarray]:
+        """When each program's copies lived: their mean age, and their share in the newest."""
+        ages = self.population.columns[_AGE]
+        return self._mean_over_copies(ages), self._mean_over_copies(ages == 0)
 
     @cached_property
     def fitness(self) -> np.ndarray:
@@ -102,11 +109,11 @@ class Pool:
     @property
     def sets(self) -> np.ndarray:
         """Each node's twin set, or ``ALONE``."""
-        return self._sets_and_tree_parents[0]
+        return self.nodes.sets
 
-    @property
-    def tree_parents(self) -> np.ndarray:
-        return self._sets_and_tree_parents[1]
+    @cached_property
+    def nodes(self) -> Nodes:
+        return twin_sets(self.population.nodes, self.population.arities)
 
     @cached_property
     def programs(self) -> np.ndarray:
@@ -146,10 +153,6 @@ class Pool:
         positions = self.positions[self.twin_nodes].astype(np.int16)  # which sort fast
         order = np.argsort(positions, kind="stable")
         return self.twin_nodes[order], positions[order]
-
-    @cached_property
-    def _sets_and_tree_parents(self) -> tuple[np.ndarray, np.ndarray]:
-        return twin_sets(self.population.nodes, self.population.arities)
 
 
 def _enough_of(window: Sequence[Population]) -> list[Population]:
@@ -206,23 +209,3 @@ def _joined(newest_first: Sequence[Population], higher_is_better: bool) -> Popul
             _AGE: np.concatenate(ages)[is_known],
         },
     )
-
-
-def _limits_from_clones(population: Population) -> tuple[Limit, ...]:
-    """Copies of a program should have one fitness, in a generation and from one to the next."""
-    levels = population.columns[_LEVEL]
-    lives = population.members.astype(np.int64) * MOST_GENERATIONS + population.columns[_AGE]
-    if _copies_disagree(lives, levels):
-        return (Limit.NOISE,)
-    level_of_life = np.full(lives.max() + 1, -1)
-    level_of_life[lives] = levels
-    known_lives = np.flatnonzero(level_of_life >= 0)
-    if _copies_disagree(known_lives // MOST_GENERATIONS, level_of_life[known_lives]):
-        return (Limit.CHANGING_CASES,)
-    return ()
-
-
-def _copies_disagree(groups: np.ndarray, levels: np.ndarray) -> bool:
-    copies = np.bincount(groups)
-    disagreeing = varies_within(groups, levels, len(copies)).sum()
-    return bool(disagreeing > _MOST_DISAGREEING * np.count_nonzero(copies > 1))

@@ -2,11 +2,9 @@
 
 import numpy as np
 
+from gpgm_core.trees.paths import Pair
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.twins.pool import Pool
-
-Pair = tuple[int, int]
-"""Two positions, the lower first."""
 
 
 class Preferences:

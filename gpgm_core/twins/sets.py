@@ -7,6 +7,8 @@ the chance that any two are confused is below one in ten million.
 Every array here has one item for each node of whole programs, laid end to end in prefix order.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gpgm_core.kernels import inlined_helper, kernel
@@ -22,10 +24,23 @@ _FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 
 
-def twin_sets(symbols: np.ndarray, arities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each node's twin set, as a number from 0 or ``ALONE``, and its tree parent."""
-    surroundings, tree_parents = _hash_surroundings(symbols, arities)
-    return _number_sets(surroundings, tree_parents), tree_parents
+class Nodes(NamedTuple):
+    """What is known of each node.
+
+    Attributes:
+        sets: Its twin set, as a number from 0, or ``ALONE``.
+        tree_parents: The node above it, or ``NO_NODE``.
+        subtrees: A hash of its subtree.
+    """
+
+    sets: np.ndarray
+    tree_parents: np.ndarray
+    subtrees: np.ndarray
+
+
+def twin_sets(symbols: np.ndarray, arities: np.ndarray) -> Nodes:
+    subtrees, surroundings, tree_parents = _hash_subtrees(symbols, arities)
+    return Nodes(_number_sets(surroundings, tree_parents), tree_parents, subtrees)
 
 
 @inlined_helper
@@ -48,36 +63,66 @@ def hash_programs(symbols: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _hash_surroundings(symbols: np.ndarray, arities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Hash what surrounds each node: its tree parent's subtree, with a hole in the node's place.
+def hash_pairs(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """Return a hash of each pair of whole numbers."""
+    hashes = np.empty(len(firsts), np.uint64)
+    for index in range(len(hashes)):
+        hashes[index] = _mix(_mix(_STEP + np.uint64(firsts[index])) + np.uint64(seconds[index]))
+    return hashes
+
+
+@kernel
+def first_equals(hashes: np.ndarray) -> np.ndarray:
+    """Return for each hash the index of the first that equals it."""
+    bucket_count = 1
+    while bucket_count < 2 * len(hashes):
+        bucket_count *= 2
+    last_bucket = bucket_count - 1
+    buckets = np.full(bucket_count, NO_NODE, np.int32)  # Each holds an index into the hashes.
+    firsts = np.empty(len(hashes), np.int64)
+    for index in range(len(hashes)):
+        bucket = np.int64(hashes[index] & np.uint64(last_bucket))
+        while buckets[bucket] != NO_NODE and hashes[buckets[bucket]] != hashes[index]:
+            bucket = (bucket + 1) & last_bucket
+        if buckets[bucket] == NO_NODE:
+            buckets[bucket] = index
+        firsts[index] = buckets[bucket]
+    return firsts
+
+
+@kernel
+def _hash_subtrees(
+    symbols: np.ndarray, arities: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Hash each node's subtree, and its surroundings: its tree parent's subtree without its own.
 
     A subtree's hash is a sum with a term for its symbol and for each argument, so a hole is made by
-    taking one term away. The walk goes backwards, and the stack holds the subtrees that still lack
-    a tree parent, the leftmost on top.
+    taking one term away. The walk goes backwards, and the stack holds the nodes that still lack a
+    tree parent, the leftmost on top.
 
     Returns:
-        The hashes, and each node's tree parent. A root has 0 and ``NO_NODE``.
+        Those two hashes, and each node's tree parent. A root's surroundings are 0.
     """
+    subtrees = np.empty(len(symbols), np.uint64)
     surroundings = np.zeros(len(symbols), np.uint64)
     tree_parents = np.full(len(symbols), NO_NODE, np.int32)
-    stacked_nodes = np.empty(len(symbols), np.int32)
-    stacked_hashes = np.empty(len(symbols), np.uint64)
+    stack = np.empty(len(symbols), np.int32)
     top = 0
     for node in range(len(symbols) - 1, -1, -1):
         first = top - arities[node]
         total = _mix(_STEP + np.uint64(symbols[node]))
         for slot in range(first, top):
             place = _STEP * np.uint64(top - slot)
-            term = _mix(stacked_hashes[slot] + place)
+            term = _mix(subtrees[stack[slot]] + place)
             total += term
-            surroundings[stacked_nodes[slot]] = place - term
+            surroundings[stack[slot]] = place - term
         for slot in range(first, top):
-            surroundings[stacked_nodes[slot]] += total
-            tree_parents[stacked_nodes[slot]] = node
-        stacked_nodes[first] = node
-        stacked_hashes[first] = _mix(total)
+            surroundings[stack[slot]] += total
+            tree_parents[stack[slot]] = node
+        subtrees[node] = _mix(total)
+        stack[first] = node
         top = first + 1
-    return surroundings, tree_parents
+    return subtrees, surroundings, tree_parents
 
 
 @kernel
@@ -127,22 +172,13 @@ def _number_equal(nodes: np.ndarray, contexts: np.ndarray, sets: np.ndarray, set
         sets: Each node's set, which is filled in.
         set_count: How many sets there are so far.
     """
-    bucket_count = 1
-    while bucket_count < 2 * len(nodes):
-        bucket_count *= 2
-    last_bucket = bucket_count - 1
-    first_with_context = np.full(bucket_count, NO_NODE, np.int32)  # an index into ``nodes``
+    firsts = first_equals(contexts)
     for index in range(len(nodes)):
-        bucket = np.int64(contexts[index] & np.uint64(last_bucket))
-        first = first_with_context[bucket]
-        while first != NO_NODE and contexts[first] != contexts[index]:
-            bucket = (bucket + 1) & last_bucket
-            first = first_with_context[bucket]
-        if first == NO_NODE:
-            first_with_context[bucket] = index
+        if firsts[index] == index:
             continue
-        if sets[nodes[first]] == ALONE:
-            sets[nodes[first]] = set_count
+        first_node = nodes[firsts[index]]
+        if sets[first_node] == ALONE:
+            sets[first_node] = set_count
             set_count += 1
-        sets[nodes[index]] = sets[nodes[first]]
+        sets[nodes[index]] = sets[first_node]
     return set_count

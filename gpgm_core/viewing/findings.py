@@ -10,18 +10,20 @@ from gpgm_core.trees.paths import FITNESS
 from gpgm_core.trees.population import as_errors
 from gpgm_core.twins.favoured import LEAST_Z, Verdict
 from gpgm_core.twins.fitness import levels_of
+from gpgm_core.twins.limits import Limit
 from gpgm_core.viewing.twins import twins_of
 from gpgm_core.workspace.measuring import record_of
 from gpgm_core.workspace.run import Run
 
 _STALL_GENERATIONS = 10
+_NEARLY_PERFECT = 1e-9
 
 
 def about_generation(run: Run, result: Result) -> list[str]:
     """Say whether the run has stalled, how much is inert, what is favoured, and what is amiss."""
     twins = twins_of(run, result.generation)
     sentences = []
-    if stall := _stall(run, result):
+    if stall := _stall(run, result, twins):
         sentences.append(stall)
     if twins.inert is not None:
         share = "Under 1%" if twins.inert < 0.01 else f"About {twins.inert:.0%}"
@@ -35,12 +37,19 @@ def limits_in_words(twins: Twins) -> list[str]:
     return [f"{limit.explanation}." for limit in twins.limits]
 
 
-def _stall(run: Run, result: Result) -> str | None:
-    """A run has stalled if its best fitness is as it was long ago, and is not an error of 0."""
-    higher_is_better = run.outline.higher_is_better
-    is_solved = result.best_fitness == 0 and not higher_is_better
-    if run.outline.unit != "generation" or result.best_fitness is None or is_solved:
+def _stall(run: Run, result: Result, twins: Twins) -> str | None:
+    """A run has stalled if its best fitness is as it was long ago, and is not perfect.
+
+    Perfect is an error of 0 or, where higher is better, a score of 1.
+    """
+    is_comparable = not {Limit.NOISE, Limit.CHANGING_CASES} & set(twins.limits)
+    if run.outline.unit != "generation" or result.best_fitness is None or not is_comparable:
         return None
+    higher_is_better = run.outline.higher_is_better
+    perfect = 1 if higher_is_better else 0
+    if abs(result.best_fitness - perfect) < _NEARLY_PERFECT:
+        return None
+
     known = [earlier for earlier in run.results() if earlier.best_fitness is not None]
     best_values = np.array([earlier.best_fitness for earlier in known])
     levels = levels_of(as_errors(best_values, higher_is_better))

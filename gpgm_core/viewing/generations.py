@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 from gpgm_core.analysis.aligned import AlignedPopulation
-from gpgm_core.analysis.result import Pair
 from gpgm_core.measures import stability as stability_measure
 from gpgm_core.networks.model import Model
 from gpgm_core.networks.table import Table
+from gpgm_core.trees.paths import Pair
 from gpgm_core.workspace.measuring import known_record
 from gpgm_core.workspace.run import Run
 

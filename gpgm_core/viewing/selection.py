@@ -1,7 +1,8 @@
 """Applying a view to a run: its filters, and the positions and generations that it names."""
 
-from gpgm_core.analysis.result import Pair, Result
+from gpgm_core.analysis.result import Result
 from gpgm_core.errors import GpgmError
+from gpgm_core.trees.paths import Pair
 from gpgm_core.viewing.generations import aligned
 from gpgm_core.viewing.twins import twins_of
 from gpgm_core.viewing.view import View

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from gpgm_core.analysis.result import Pair
 from gpgm_core.measures import twins
+from gpgm_core.trees.paths import Pair
 from gpgm_core.trees.population import Symbol
 from gpgm_core.twins.examples import Example, examples_of
 from gpgm_core.twins.inert import INERT, InertCode

@@ -10,8 +10,9 @@ from typing import Any
 from dash import html
 
 from gpgm_core.analysis.aligned import AlignedPopulation
-from gpgm_core.analysis.result import Edge, Pair, Result
+from gpgm_core.analysis.result import Edge, Result
 from gpgm_core.figures.network import meaning
+from gpgm_core.trees.paths import Pair
 from gpgm_core.viewing import generations, selection
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
