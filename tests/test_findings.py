@@ -5,6 +5,7 @@ import re
 import shutil
 from itertools import product
 
+import networkx as nx
 import numpy as np
 import pytest
 from deap import base, gp, tools
@@ -16,7 +17,9 @@ from gpgm_core.evolution.loop import evolve
 from gpgm_core.evolution.problems import pagie_2d
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.settings import Evolution
+from gpgm_core.twins.limits import Limit
 from gpgm_core.viewing.findings import about_generation
+from gpgm_core.viewing.studies import twin_limits
 
 from .support import ROOT, SMALL, finished, finished_run, flags, read_csv, texts
 from .test_recording import PRIMITIVES, Individual
@@ -108,6 +111,7 @@ def test_each_choice_of_edges_is_part_of_the_one_before_everywhere(workspace):
         assert run.table("edge-quantity", edges=choice)["edges"][1] == counts["all"]
     assert run.table("edges", beyond_shape=True) == run.table("edges", edges="beyond-shape")
     assert len(run.graph().edges) == counts["all"]
+    assert sorted(nx.get_edge_attributes(run.graph(), "favoured").values()) == [False, True]
     with pytest.raises(GpgmError, match="not both"):
         run.table("edges", edges="all", beyond_shape=True)
 
@@ -127,6 +131,27 @@ def test_the_choice_applies_to_a_study_whose_edge_quantity_stays_the_papers(cli,
         assert curve["shown"][1] == len(shown["source"])
     assert study.table("favoured", treatment="planted")["mean"][:2] == [0, 1]
     assert list(study.table("edges"))[-2:] == ["run", "favoured"]
+
+
+def test_an_edge_that_is_present_but_not_favoured_is_a_difference(workspace):
+    paired_run(workspace, "blind", with_fitness=False)
+    run = open_run(paired_run(workspace).name)
+    assert set(run.table("comparison", versus="blind", edges="beyond-shape")["side"]) == {"both"}
+    assert run.table("comparison", versus="blind", edges="favoured")["side"] == ["only left"]
+
+
+def test_a_study_does_not_count_what_cannot_be_known_as_0(cli, workspace):
+    paired_run(workspace, "blind", with_fitness=False)
+    paired_run(workspace)
+    cli("study", "--name=s", "--group=planted=paired", "--group=blind=blind")
+    study = open_study("s")
+    assert study.table("edge-quantity", edges="favoured")["shown"] == [0, 1, None, None]
+    assert study.table("differences", edges="favoured")["first"] == []
+    assert study.table("beyond-shape", edges="favoured") == study.table("beyond-shape")
+    assert open_run("blind").table("edge-quantity", edges="favoured")["shown"] == [None, None]
+    assert twin_limits(workspace.study("s")) == [
+        f"blind (1 of 1 run): {Limit.NO_FITNESS.explanation}."
+    ]
 
 
 def test_a_run_of_format_1_gains_its_twins_as_a_new_one_has_them(cli, workspace):

@@ -56,7 +56,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         controls.transport(view),
         networks.layout(study, view),
         differences.layout(view),
-        curves.lower_layout(),
+        *curves.lower_layout(),
         *stores,
         *polling,
     ]

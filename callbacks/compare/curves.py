@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from dash import Dash, Input, Output, State, html, no_update
+from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from gpgm_core.errors import counted
 from gpgm_core.figures.study_curves import STUDY_CURVES
@@ -20,23 +20,29 @@ from ..state import Options, study_view
 
 _UPPER = ("edge-quantity", "fitness")
 _BY_TYPE = "edge-types"  # This figure is drawn once for each edge type.
+_MEASURED = [column.curve for column in ADDED_COLUMNS]
+_POLL_MS = 2000
 
 
 def upper_layout() -> html.Div:
     return html.Div([_card(what, what) for what in _UPPER], className="curves")
 
 
-def lower_layout() -> html.Div:
-    """Return the place for the other curves, which are built once the top of the page is drawn."""
-    return html.Div(id="lower")
+def lower_layout() -> list[Any]:
+    """Return the places for the other curves, which are built once the top of the page is drawn."""
+    return [
+        html.Div(id="lower"),
+        html.Div(id="measured"),
+        dcc.Interval(id="measuring-poll", interval=_POLL_MS, disabled=True),
+    ]
 
 
-def _lower_curves(study: Study, view: View, awaited: list[str]) -> list[Any]:
+def _lower_curves(study: Study, view: View) -> list[html.Div]:
     type_cards = [
         _card(_BY_TYPE, f"type-{edge_type}", combine=edge_type)
         for edge_type in studies.edge_types(study, view)
     ]
-    shown_elsewhere = (*_UPPER, _BY_TYPE, *awaited)
+    shown_elsewhere = (*_UPPER, _BY_TYPE, *_MEASURED)
     other_cards = [_card(what, what) for what in STUDY_CURVES if what not in shown_elsewhere]
     return [
         html.Div(type_cards, className="curves small"),
@@ -44,23 +50,22 @@ def _lower_curves(study: Study, view: View, awaited: list[str]) -> list[Any]:
     ]
 
 
-def _measure_in_background(queue: Queue, study: Study) -> int:
-    """Have the worker add the records that finished runs lack, and return how many runs wait.
+def _measured_curves(study: Study) -> list[Any]:
+    limits = [html.P(limit, className="warning") for limit in studies.twin_limits(study)]
+    return [*limits, html.Div([_card(what, what) for what in _MEASURED], className="curves")]
 
-    In a read-only workspace none waits, as each figure then computes what it needs.
-    """
-    unmeasured = sum(lacks_records(slot.run) for slot in study.finished)
-    if not unmeasured or not os.access(study.folder, os.W_OK):
+
+def _count_unmeasured(study: Study) -> int:
+    """Count the runs that lack records. In a read-only workspace, figures compute their own."""
+    if not os.access(study.folder, os.W_OK):
         return 0
-    if queue.status(study).finished:
-        queue.requeue(study, workers=None)
-    return unmeasured
+    return sum(lacks_records(slot.run) for slot in study.finished)
 
 
 def _waiting_note(unmeasured: int) -> html.P:
     titles = ", ".join(column.title.lower() for column in ADDED_COLUMNS)
-    text = f"These curves wait until {counted(unmeasured, 'more run')} can be measured: {titles}. "
-    return html.P([text, html.A("Look again", href="")], className="card muted")
+    text = f"These curves appear once {counted(unmeasured, 'more run')} can be measured: {titles}."
+    return html.P(text, className="card muted")
 
 
 def _card(what: str, name: str, **options: str) -> html.Section:
@@ -81,10 +86,24 @@ def register(app: Dash, queue: Queue) -> None:
         if step is None or already_shown:
             return no_update
         study, view = study_view(queue.workspace, options)
-        unmeasured = _measure_in_background(queue, study)
-        if not unmeasured:
-            return _lower_curves(study, view, awaited=[])
-        awaited = [column.curve for column in ADDED_COLUMNS]
-        return [_waiting_note(unmeasured), *_lower_curves(study, view, awaited)]
+        return _lower_curves(study, view)
 
-    browser.call_on_change(app, "redraw", Input("lower", "children"))
+    @app.callback(
+        Output("measured", "children"),
+        Output("measuring-poll", "disabled"),
+        Input("lower", "children"),
+        Input("measuring-poll", "n_intervals"),
+        State("view", "data"),
+        prevent_initial_call=True,
+    )
+    def show_measured(_lower: Any, tick: int | None, options: Options) -> tuple[Any, bool]:
+        """Runs that an earlier version stored are measured in the background first."""
+        study, _view = study_view(queue.workspace, options)
+        unmeasured = _count_unmeasured(study)
+        if not unmeasured:
+            return _measured_curves(study), True
+        if not tick and queue.status(study).finished:
+            queue.requeue(study, workers=None)
+        return _waiting_note(unmeasured), False
+
+    browser.call_on_change(app, "redraw", Input("lower", "children"), Input("measured", "children"))

@@ -82,7 +82,7 @@ def _tests_table(tests: Columns) -> html.Div | html.P:
     """Return a table with a row for each pair of treatments."""
     pair_count = len(tests["first"])
     if pair_count == 0:
-        return html.P("A test needs two treatments.")
+        return html.P("A test needs two treatments that have this measure at this step.")
     return table(_HEADER, [_test_row(tests, row) for row in range(pair_count)])
 
 
@@ -120,7 +120,7 @@ def _run_values(study: Study, view: View) -> list[_RunValue]:
     """Return each finished run's value of the view's measure, at the view's step."""
     ensemble = studies.ensemble(study, view)
     step_index = ensemble.index(view.generation)
-    values = ensemble.values(view.measure)[:, step_index]
+    values = studies.values_of(study, view, view.measure)[:, step_index]
     return [
         _RunValue(member.name, member.treatment, value)
         for member, value in zip(ensemble.members, values.tolist(), strict=True)

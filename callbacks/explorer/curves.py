@@ -12,12 +12,17 @@ from ..components import figure_card, plot
 
 _OF_DRAWN_PROGRAMS = ("sample-sizes", "sample-fitness")
 _OF_A_SELECTION = ("symbols", "edge-history")
-_WITHIN_OTHERS = ("distinct-fitness",)  # This is drawn with the distinct programs.
+# These are drawn in another curve's card, and can be exported alone from there.
+_WITHIN = {
+    "distinct-programs": ("distinct-fitness", "Values alone"),
+    "favoured": ("undecided", "Undecided alone"),
+}
 _NOT_OVER_TIME = ("node-degrees", *_OF_DRAWN_PROGRAMS)
 
 
 def layout() -> html.Div:
-    elsewhere = (*_OF_A_SELECTION, *_OF_DRAWN_PROGRAMS, *_WITHIN_OTHERS)
+    within_others = [name for name, _label in _WITHIN.values()]
+    elsewhere = (*_OF_A_SELECTION, *_OF_DRAWN_PROGRAMS, *within_others)
     return html.Div([_card(name) for name in CURVES if name not in elsewhere], className="curves")
 
 
@@ -41,8 +46,8 @@ def model_layout(checks: list[html.Section]) -> html.Div:
 def _card(name: str, class_name: str = "") -> html.Section:
     figure = plot(name, "curve" if name in _NOT_OVER_TIME else "curve timed")
     tools: list[Any] = [downloads.menu(name)]
-    if name == "distinct-programs":
-        tools.insert(0, downloads.menu("distinct-fitness", "Values alone"))
+    if name in _WITHIN:
+        tools.insert(0, downloads.menu(*_WITHIN[name]))
     if name == "edge-types":
         tools.insert(0, _combine_menu())
     return figure_card(figure, *tools, class_name=class_name)

@@ -19,6 +19,7 @@ class Member(NamedTuple):
 
     Attributes:
         edges: The edges that count, as in a ``Series``.
+        edges_known: For each generation, whether it is known which edges count.
         column: Returns a column of the run's summary, by its name.
     """
 
@@ -26,6 +27,7 @@ class Member(NamedTuple):
     seed: int
     name: str
     edges: np.ndarray
+    edges_known: np.ndarray
     column: Callable[[str], np.ndarray]
     paths: tuple[Path, ...]
     higher_is_better: bool
@@ -98,7 +100,9 @@ class Ensemble:
         for index, member in enumerate(self.members):
             ends = np.concatenate([member.edges["first"], member.edges["second"]])
             totals = np.bincount(ends, minlength=len(member.paths))
-            degrees[index, self._common[member.paths]] = totals / len(member.generations)
+            degrees[index, self._common[member.paths]] = totals / (
+                member.edges_known.sum() or np.nan
+            )
         return degrees
 
     def consensus(self, treatment: str, index: int) -> tuple[Counter[Pair], int]:
@@ -106,7 +110,7 @@ class Ensemble:
         counts: Counter[Pair] = Counter()
         runs = 0
         for member, row in zip(self.members, self._rows[:, index], strict=True):
-            if member.treatment != treatment or row == _ABSENT:
+            if member.treatment != treatment or row == _ABSENT or not member.edges_known[row]:
                 continue
             edges = member.edges[member.edges["step"] == row]
             common = self._common[member.paths]
@@ -121,7 +125,8 @@ def _by_generation(member: Member, measure: str) -> np.ndarray:
     """Return a run's values. Those about edges are counted here, so that filters apply to them."""
 
     def count(edges: np.ndarray) -> np.ndarray:
-        return np.bincount(edges["step"], minlength=len(member.generations))
+        counts = np.bincount(edges["step"], minlength=len(member.generations))
+        return np.where(member.edges_known, counts, np.nan)
 
     edges = member.edges
     if measure == "edges":

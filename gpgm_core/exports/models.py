@@ -17,6 +17,7 @@ from gpgm_core.figures.geometry import geometry
 from gpgm_core.figures.strokes import STROKES
 from gpgm_core.trees.paths import FITNESS
 from gpgm_core.viewing import generations
+from gpgm_core.viewing.twins import twins_of
 from gpgm_core.workspace.run import Run
 
 _LAYOUT_SIZE = (1600, 700)
@@ -61,7 +62,10 @@ def graph(run: Run, result: Result) -> nx.DiGraph:
         number = position + 1
         depth = len(prototype.paths[position])
         network.add_node(number, position=number, depth=depth, x=x, y=y)
+    twins = twins_of(run, result.generation)
     for edge in result.edges:
+        favoured = twins.is_favoured(edge.pair)
+        if_known = {} if favoured is None else {"favoured": favoured}
         network.add_edge(
             edge.source + 1,
             edge.target + 1,
@@ -70,6 +74,7 @@ def graph(run: Run, result: Result) -> nx.DiGraph:
             compelled=edge.compelled,
             beyond_shape=edge.beyond_shape,
             constant=result.touches_constant(edge),
+            **if_known,
         )
     return network
 

@@ -78,6 +78,7 @@ def _introduction(study: Study, view: View, finished: int, total: int) -> str:
         f"<h1>{name}</h1><p>{study.manifest.describe()}.",
         f"{finished} of {total} runs are finished, and shown.",
         f"{about_options}</p><p>{_CAUTION}</p>",
+        *(f"<p>{escape(limit)}</p>" for limit in studies.twin_limits(study)),
     ]
     return "\n".join(lines)
 

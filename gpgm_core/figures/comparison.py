@@ -28,7 +28,7 @@ class _Side(NamedTuple):
     """One of two compared networks. It is given by paths, which mean the same in both trees."""
 
     numbers: dict[Path, int]  # each position's number in its own tree
-    edges: _PathPairs
+    edges: _PathPairs  # those of the view's choice
     shown: _PathPairs  # the edges that pass the view's filters
 
 
@@ -64,7 +64,8 @@ def difference(run: Run, view: View, size: Size) -> Figure:
     """Draw each edge in the colour of the side that has it, ignoring its direction.
 
     The figure has all the positions of both trees, and labels them with the left tree's numbers.
-    A filter hides an edge only if it hides it on both sides, so it never makes a difference appear.
+    It compares the view's choice of edges. Any other filter hides an edge only if it hides it on
+    both sides, so it never makes a difference appear.
     """
     result = run.result(view.generation)
     rival, rival_result = selection.rival_of(run, view)
@@ -83,17 +84,18 @@ def difference(run: Run, view: View, size: Size) -> Figure:
     paths = tuple(sorted(left.numbers.keys() | right.numbers.keys()))
     nodes = [_node(path, left, right) for path in paths]
     x, y, marks = draw_tree(geometry(paths, size), _links(groups, paths), nodes, view.zoom)
-    title = f"Difference: {len(groups['both'])} of {len(shown)} edges are in both"
+    title = f"{view.titled('Difference')}: {len(groups['both'])} of {len(shown)} edges are in both"
     legend = [(f"{group} ({len(pairs)})", _STROKES[group]) for group, pairs in groups.items()]
     return Figure(title, x, y, marks, legend, _table(groups, left, right))
 
 
 def _side(run: Run, result: Result, view: View) -> _Side:
     paths = run.prototype.paths
+    chosen = selection.chosen(run, result, view)
     filtered = selection.filtered(run, result, view)
     return _Side(
         numbers={path: number for number, path in enumerate(paths, 1)},
-        edges={(paths[first], paths[second]) for first, second in result.pairs},
+        edges={(paths[first], paths[second]) for first, second in chosen.pairs},
         shown={(paths[first], paths[second]) for first, second in filtered.pairs},
     )
 

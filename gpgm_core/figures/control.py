@@ -4,14 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gpgm_core.analysis.tables import Columns
-from gpgm_core.figures.marks import MUTED, Axis, Figure, Line, Stroke
+from gpgm_core.figures.lines import ASIDE
+from gpgm_core.figures.marks import MUTED, REMARK, Axis, Figure, Line, Stroke
+from gpgm_core.viewing.selection import control_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
-from gpgm_core.workspace.store import Workspace
 
 Curve = Callable[[Run, View], Figure]
 
-_KEY = Stroke(MUTED, 1.5, "dot")
+_DOTTED = Stroke(MUTED, 1.5, "dot")
 _HEADROOM = 1.08
 
 
@@ -20,23 +21,33 @@ def beside_control(curve: Curve, run: Run, view: View) -> Figure:
     figure = curve(run, view)
     if view.control is None:
         return figure
-    control = Workspace.of(run).run(view.control)
+    control = control_of(run, view.control)
+    legend = list(figure.legend or [(run.name, line.stroke) for line in _lines_of(figure)])
     if not control.finished():
-        return replace(figure, legend=[*figure.legend, (f"{control.name} (waiting)", _KEY)])
+        return replace(figure, legend=[*legend, (f"{control.name} has not begun", REMARK)])
 
     theirs = curve(control, view)
-    lines = [_dotted(mark) for mark in theirs.marks if isinstance(mark, Line)]
+    lines = [_dotted(line) for line in _lines_of(theirs) if line.stroke != ASIDE]
+    if any(value is not None for line in lines for value in line.y):
+        colour = lines[0].stroke.colour if len(lines) == 1 else MUTED
+        legend.append((f"dotted: {control.name}", _DOTTED._replace(colour=colour)))
+    else:
+        legend.append((f"{control.name} has no such values", REMARK))
     return replace(
         figure,
         y=_wide_enough(figure.y, lines),
         marks=[*lines, *figure.marks],
-        legend=[*figure.legend, (f"dotted: {control.name}", _KEY)],
+        legend=legend,
         table=figure.table | _control_columns(figure.table["generation"], theirs.table),
     )
 
 
+def _lines_of(figure: Figure) -> list[Line]:
+    return [mark for mark in figure.marks if isinstance(mark, Line)]
+
+
 def _dotted(line: Line) -> Line:
-    stroke = _KEY._replace(colour=line.stroke.colour)
+    stroke = _DOTTED._replace(colour=line.stroke.colour)
     return line._replace(stroke=stroke, name=f"control's {line.name}")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.measure import Column, Measure
+from gpgm_core.analysis.result import Result
 from gpgm_core.figures import twin_curves
 from gpgm_core.figures.axes import position_axis
 from gpgm_core.figures.control import Curve, beside_control
@@ -33,6 +34,7 @@ from gpgm_core.figures.strokes import STROKES
 from gpgm_core.measures import COMPARED, ROUTINE, fitness_values
 from gpgm_core.trees.edge_types import EDGE_TYPES
 from gpgm_core.viewing import selection
+from gpgm_core.viewing.twins import twins_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.measuring import columns_from
 from gpgm_core.workspace.run import Run
@@ -58,8 +60,15 @@ def edge_quantity(run: Run, view: View) -> Figure:
         strokes["shown"] = _THIRD
         labels = {"edges": "all edges", "shown": view.edge_choice}
     if "shown" in strokes:
-        table["shown"] = [len(selection.filtered(run, each, view).edges) for each in results]
+        table["shown"] = [_shown_count(run, result, view) for result in results]
     return lines_over_time(run, "Edge quantity", "Edges", table, strokes, labels=labels)
+
+
+def _shown_count(run: Run, result: Result, view: View) -> int | None:
+    """Where no twins can be compared, the number of favoured edges is unknown rather than 0."""
+    if view.edges == "favoured" and twins_of(run, result.generation).favoured is None:
+        return None
+    return len(selection.filtered(run, result, view).edges)
 
 
 def distinct_programs(run: Run, _view: View) -> Figure:

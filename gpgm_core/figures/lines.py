@@ -2,9 +2,12 @@
 
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.figures.axes import step_axis
-from gpgm_core.figures.marks import Axis, Figure, Line, Stroke
+from gpgm_core.figures.marks import GREY, Axis, Figure, Line, Stroke
 from gpgm_core.figures.strokes import STROKES
 from gpgm_core.workspace.run import Run
+
+ASIDE = Stroke(GREY, 1.5, "dash")
+"""The stroke of a line that only qualifies another. A control's is not drawn."""
 
 
 def lines_over_time(

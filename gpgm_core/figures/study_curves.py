@@ -28,7 +28,7 @@ from gpgm_core.figures.marks import (
     Stroke,
 )
 from gpgm_core.measures import COMPARED
-from gpgm_core.viewing.studies import ensemble, require_treatment
+from gpgm_core.viewing.studies import ensemble, require_treatment, values_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.study import Study
 
@@ -56,7 +56,7 @@ def curve(column: Column, study: Study, view: View) -> Figure:
     else:
         x = step_axis(runs.members[0].unit.capitalize(), runs.steps)
         steps = {"generation": runs.steps}
-    return _by_treatment(study, view, column, runs.values(column.name), steps, x)
+    return _by_treatment(study, view, column, values_of(study, view, column.name), steps, x)
 
 
 def edge_quantity(study: Study, view: View) -> Figure:
@@ -228,7 +228,6 @@ STUDY_CURVES: dict[str, Callable[[Study, View], Figure]] = {
     "edge-quantity": edge_quantity,
     "fitness": partial(curve, COMPARED["best_fitness"]),
     "beyond-shape": partial(curve, COMPARED["beyond_shape"]),
-    "favoured": partial(curve, COMPARED["favoured"]),
     "node-degrees": node_degrees,
 }
 """In the order of the compare page and the report: these first, and then every other column."""

@@ -6,29 +6,32 @@ from collections.abc import Container
 from dataclasses import replace
 
 from gpgm_core.analysis.tables import Columns
-from gpgm_core.figures.lines import lines_over_time
-from gpgm_core.figures.marks import GREEN, GREY, ORANGE, REMARK, Axis, Figure, Stroke
+from gpgm_core.figures.lines import ASIDE, lines_over_time
+from gpgm_core.figures.marks import GREEN, ORANGE, REMARK, Axis, Figure, Stroke
 from gpgm_core.measures.twins import FAVOURED, INERT, Twins
 from gpgm_core.twins.limits import FAVOURED_LIMITS, Limit
 from gpgm_core.viewing.twins import twins_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
+_MARGIN = 0.04  # These curves are often 0, where the axis would hide them.
 _NOTE_LETTERS = 50  # in a line
 
 
 def favoured(run: Run, _view: View) -> Figure:
     """The favoured edges, beside those on which twins are too few to tell."""
-    strokes = {"favoured": Stroke(GREEN), "undecided": Stroke(GREY, 1.5, "dash")}
+    strokes = {"favoured": Stroke(GREEN), "undecided": ASIDE}
     table, records = _table(run, list(strokes))
     labels = {"undecided": "not enough evidence"}
-    figure = lines_over_time(run, FAVOURED.title, FAVOURED.unit, table, strokes, labels=labels)
+    top = max(count or 1 for count in table["favoured"] + table["undecided"])
+    axis = Axis(FAVOURED.unit, (-_MARGIN * top, (1 + _MARGIN) * top), whole=True)
+    figure = lines_over_time(run, FAVOURED.title, axis, table, strokes, labels=labels)
     return _with_limits(figure, "favoured", records, FAVOURED_LIMITS)
 
 
 def inert(run: Run, _view: View) -> Figure:
     table, records = _table(run, ["inert"])
-    axis = Axis(INERT.unit, (0, 1))
+    axis = Axis(INERT.unit, (-_MARGIN, 1))
     figure = lines_over_time(run, INERT.title, axis, table, {"inert": Stroke(ORANGE)})
     return _with_limits(figure, "inert", records, set(Limit))
 

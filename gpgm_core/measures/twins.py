@@ -96,6 +96,7 @@ def _table(twins: Twins) -> Columns:
 
 
 FAVOURED = Column("favoured", "Favoured edges", "Edges", "favoured")
+UNDECIDED = Column("undecided", "Edges with not enough evidence", "Edges", "undecided")
 INERT = Column("inert", "Inert code", "Share of nodes", "inert")
 MEASURE = Measure(
     name="twins",
@@ -105,7 +106,7 @@ MEASURE = Measure(
     compute=compare_twins,
     window=MOST_GENERATIONS,
     needs_network=True,
-    columns=(FAVOURED, INERT),
+    columns=(FAVOURED, UNDECIDED, INERT),
     text_columns=("twin_limits",),
     edge_columns={"favoured": Twins.is_favoured},
     position_columns={"inert": Twins.inert_share},

@@ -18,7 +18,12 @@ from gpgm_core.twins.pool import Pool
 from gpgm_core.twins.preferences import Preferences
 
 LEAST_Z = 4
-_CORRELATION_TO_SHOW = 0.5  # Twins are too few if this one would not be enough to pass.
+
+# An edge is refused only if a correlation of a half, between conformity and merit, would most
+# likely have passed, and if its own z is not even suggestive.
+_CORRELATION_TO_SHOW = 0.5
+_LEAST_REACH = LEAST_Z + 1
+_SUGGESTIVE_Z = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,7 +157,8 @@ def _verdict(pool: Pool, trial: _Trial) -> Verdict:
         favoured = True
         prominence = np.where(preferences.conformity > 0, trial.gains, -np.inf)
     else:
-        favoured = False if passed_at_first or trial.first.reach > LEAST_Z else None
+        is_refuted = trial.first.reach > _LEAST_REACH and trial.first.z < _SUGGESTIVE_Z
+        favoured = False if passed_at_first or is_refuted else None
         prominence = preferences.counts * preferences.conformity
 
     first, second = preferences.pair

@@ -36,7 +36,10 @@ FAVOURED_LIMITS = {Limit.NO_FITNESS, Limit.BANDS, Limit.CHANGING_CASES}
 _EXPLANATIONS = {
     Limit.NO_FITNESS: "There is no fitness, so favoured edges and inert code cannot be found",
     Limit.BANDS: "Bands are cut by fitness, so their twins are not compared",
-    Limit.NOISE: "Clones differ in fitness, so inert code cannot be found",
+    Limit.NOISE: (
+        "Clones differ in fitness, by noise or by what their symbols omit, "
+        "so inert code cannot be found"
+    ),
     Limit.CHANGING_CASES: (
         "Fitness seems to change between generations, so only twins of one generation are compared"
     ),

@@ -105,8 +105,8 @@ def _verdict_in_words(verdict: Verdict) -> str:
         )
     if verdict.favoured is None:
         return (
-            f"Not enough evidence: the population prefers {pairing}, but too few twins differ in "
-            f"it to tell whether it is fitter ({sets})."
+            f"Not enough evidence: the population prefers {pairing}, but its twins are too few to "
+            f"tell whether that is fitter ({evidence})."
         )
     if verdict.is_explained:
         return (

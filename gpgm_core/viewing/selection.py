@@ -28,13 +28,18 @@ def filtered(run: Run, result: Result, view: View) -> Result:
     return result.model_copy(update={"edges": tuple(shown)})
 
 
+def chosen(run: Run, result: Result, view: View) -> Result:
+    """Return a result with the view's choice of edges, whatever its other filters hide."""
+    return filtered(run, result, View().but(edges=view.edges))
+
+
 def changes(run: Run, earlier: Result, now: Result, view: View) -> tuple[set[Pair], set[Pair]]:
     """Return the edges gained and lost.
 
-    Each is shown in one generation, and absent from the whole network of the other.
+    Each is shown in one generation, and is not among the chosen edges of the other.
     """
-    gained = filtered(run, now, view).pairs - earlier.pairs
-    lost = filtered(run, earlier, view).pairs - now.pairs
+    gained = filtered(run, now, view).pairs - chosen(run, earlier, view).pairs
+    lost = filtered(run, earlier, view).pairs - chosen(run, now, view).pairs
     return gained, lost
 
 
@@ -85,6 +90,16 @@ def rival_of(run: Run, view: View) -> tuple[Run, Result]:
     return rival, rival.result(min(finished, default=None))
 
 
+def control_of(run: Run, name: str) -> Run:
+    control = Workspace.of(run).run(name)
+    if control.outline.unit != run.outline.unit:
+        raise GpgmError(
+            f"{control.title} has {control.progress_unit}, "
+            f"so it cannot be the control of one with {run.progress_unit}."
+        )
+    return control
+
+
 def strip_of(run: Run, view: View) -> list[int]:
     """Return the view's generations, or as in the paper the first, one at a third, and the last."""
     if len(view.generations) > MAX_STRIP:
@@ -106,4 +121,4 @@ def check(run: Run, view: View) -> None:
     if view.program:
         program_of(run, view)
     if view.control is not None:
-        Workspace.of(run).run(view.control)
+        control_of(run, view.control)

@@ -1,5 +1,6 @@
 """Applying a view to a study: its runs side by side, and the tests between its treatments."""
 
+from collections import Counter
 from functools import lru_cache, partial
 
 import numpy as np
@@ -7,11 +8,12 @@ import numpy as np
 from gpgm_core.analysis import statistics
 from gpgm_core.analysis.ensemble import Ensemble, Member
 from gpgm_core.analysis.tables import Columns
-from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.errors import GpgmError, counted, excerpt
 from gpgm_core.measures import COMPARED, twins
 from gpgm_core.trees.edge_types import EDGE_TYPES, possible_types
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace import digests
+from gpgm_core.workspace.measuring import known_record
 from gpgm_core.workspace.study import FinishedSlot, Study
 
 
@@ -32,18 +34,42 @@ def _member(slot: FinishedSlot, filters: View) -> Member:
     edges = digests.series(run).edges
     type_is_shown = np.array([kind not in filters.hide for kind in EDGE_TYPES])
     is_strong = filters.is_strong(edges["strength"], edges["beyond_shape"])
+    edges_known = np.ones(len(run.generations), bool)
     if filters.edges == "favoured":
+        edges_known = ~np.isnan(digests.column(run, twins.FAVOURED.name))
         is_strong &= digests.edge_columns(run, twins.MEASURE)["favoured"] == 1
     return Member(
         treatment=slot.treatment,
         seed=slot.seed,
         name=run.name,
         edges=edges[type_is_shown[edges["type"]] & is_strong],
+        edges_known=edges_known,
         column=partial(digests.column, run),
         paths=run.prototype.paths,
         higher_is_better=run.outline.higher_is_better,
         unit=run.outline.unit,
     )
+
+
+def values_of(study: Study, view: View, measure: str) -> np.ndarray:
+    """Return ``[run, step]``. The edges beyond shape stay what they are, whichever are chosen."""
+    if measure == "beyond_shape":
+        view = view.but(edges="all")
+    return ensemble(study, view).values(measure)
+
+
+def twin_limits(study: Study) -> list[str]:
+    """Say, by treatment, why twins can tell less than usual about the runs' last generations."""
+    runs_by_treatment = Counter(slot.treatment for slot in study.finished)
+    limited: Counter[tuple[str, str]] = Counter()
+    for slot in study.finished:
+        record = known_record(slot.run, twins.MEASURE, slot.run.generations[-1])
+        limits = record.limits if record else []
+        limited.update((slot.treatment, limit.explanation) for limit in limits)
+    return [
+        f"{treatment} ({count} of {counted(runs_by_treatment[treatment], 'run')}): {explanation}."
+        for (treatment, explanation), count in limited.items()
+    ]
 
 
 def require_treatment(study: Study, label: str) -> None:
@@ -75,7 +101,7 @@ def treatment_tests(study: Study, view: View) -> Columns:
             "Higher fitness is better in some of these runs, and lower in others, "
             "so it cannot be compared."
         )
-    values = runs.values(view.measure)[:, runs.index(view.generation)]
+    values = values_of(study, view, view.measure)[:, runs.index(view.generation)]
     return statistics.pairwise_tests(runs.by_treatment(values))
 
 

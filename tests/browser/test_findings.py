@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from gpgm_core import open_run
 from gpgm_core.workspace.measuring import lacks_records
 
-from ..support import finished_run, finished_study, wait_for
+from ..support import finished_run, finished_study
 from ..test_findings import paired_run
 from .explorer import button, choose, curves, hide_curves
 
@@ -86,7 +86,6 @@ def test_a_study_without_twins_gains_them_in_the_background(page, address, works
         shutil.rmtree(run.folder / "twins")
     hide_curves(page, but="#favoured")
     page.goto(address + "compare")
-    expect(page.locator("#lower")).to_contain_text("until 2 more runs can be measured")
-    wait_for(lambda: not any(map(lacks_records, runs)))
-    page.get_by_role("link", name="Look again").click()
+    expect(page.locator("#measured")).to_contain_text("once 2 more runs can be measured")
     expect(page.locator("#favoured-title")).to_contain_text("Favoured edges")
+    assert not any(map(lacks_records, runs))

@@ -4,6 +4,7 @@ The chosen pair of positions need not be an edge of the generation on screen. Po
 programs count from 0 here, and from 1 on the page and in the view.
 """
 
+from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
@@ -14,6 +15,7 @@ from gpgm_core.analysis.result import Edge, Result
 from gpgm_core.figures.network import meaning
 from gpgm_core.trees.paths import Pair
 from gpgm_core.viewing import generations, selection
+from gpgm_core.viewing.twins import twins_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
@@ -33,15 +35,18 @@ def edge_panel(run: Run, result: Result, view: View) -> Panel:
     if edge is None:
         other_parents = []
         edge_type = run.prototype.edge_type(first, second)
-        about = [html.P(f"Type {edge_type}. Not in this generation's network.")]
+        about = f"Type {edge_type}. Not in this generation's network."
+        evidence = []
     else:
         other_parents = _other_network_parents(result, edge)
-        about = [html.P(_in_words(run, result, edge)), *twins_section(run, result, edge)]
+        about = _in_words(run, result, edge)
+        evidence = twins_section(run, result, edge)
     return Panel(
         title=f"Edge {first + 1} – {second + 1}, {run.outline.unit} {result.generation}",
         above=[
-            *about,
-            html.P(f"In generations: {_generations_with(run, pair)}."),
+            html.P(about),
+            html.P(_history_in_words(run, pair)),
+            *evidence,
             subheading("Over time", "edge-history"),
         ],
         below=[
@@ -77,11 +82,17 @@ def _in_words(run: Run, result: Result, edge: Edge) -> str:
     return f"Type {edge_type}, {strength}. {direction}. It is {meaning(edge, result, stability)}."
 
 
-def _generations_with(run: Run, pair: Pair) -> str:
-    """List the generations that have an edge between these positions, as in ``0–3, 7``."""
+def _history_in_words(run: Run, pair: Pair) -> str:
+    present = _spans(run, lambda result: pair in result.pairs)
+    favoured = _spans(run, lambda result: bool(twins_of(run, result.generation).is_favoured(pair)))
+    return f"In generations: {present}. Favoured in: {favoured}."
+
+
+def _spans(run: Run, holds: Callable[[Result], bool]) -> str:
+    """List the generations of which something holds, as in ``0–3, 7``."""
     spans = []
-    for is_present, results in groupby(run.results(), key=lambda result: pair in result.pairs):
-        if not is_present:
+    for is_so, results in groupby(run.results(), key=holds):
+        if not is_so:
             continue
         numbers = [result.generation for result in results]
         if len(numbers) == 1:
