@@ -1,23 +1,22 @@
-"""The paper's treatments beside their drift controls, for docs/findings.md: ``drift.py WORKSPACE``.
+"""The paper's treatments beside their drift controls: ``drift.py WORKSPACE``.
 
-It first finishes the study "drift", of 70 runs at full size.
+It first finishes the study "drift", of 70 runs at full size. It then prints the numbers and draws
+the pictures for docs/reading.md, and for the part of docs/findings.md that is about drift.
 """
 
 import sys
 
 import pandas as pd
-from measure import ROOT
-from scipy import stats
+from findings import print_curve, report
+from measure import PICTURES
 
-from gpgm_core import StoredStudy
+from gpgm_core import StoredRun, StoredStudy
 from gpgm_core.creating.studies import check_study, create_study
 from gpgm_core.readers.study_requests import StudyRequest
 from gpgm_core.settings import PAPER_TREATMENTS
 from gpgm_core.workspace.store import Workspace
 
 SEEDS = 10
-GENERATIONS = (3, 4, 7, 13, 25, 40)
-EDGE_TYPES = ("parent", "sibling", "grandparent")
 
 
 def finished_study(workspace: Workspace) -> StoredStudy:
@@ -29,36 +28,42 @@ def finished_study(workspace: Workspace) -> StoredStudy:
     return StoredStudy(create_study(workspace, check_study(workspace, request))).wait()
 
 
-def interval(values: pd.Series) -> str:
-    half_width = stats.t.ppf(0.975, len(values) - 1) * values.sem()
-    return f"{values.mean():.3g} ± {half_width:.2g}"
-
-
-def report(study: StoredStudy, treatment: str) -> None:
-    print(f"== {treatment}")
+def report_twins(study: StoredStudy, treatment: str) -> None:
     summary = pd.DataFrame(study.table(treatment=treatment))
-    for column in ("edges", "beyond_shape", "favoured", "inert", "distinct"):
-        by_seed = summary.pivot(index="seed", columns="generation", values=column).astype(float)
-        print(column, "; ".join(f"{step}: {interval(by_seed[step])}" for step in GENERATIONS))
-        print("  highest mean in generation", by_seed.mean().idxmax())
-    print("favoured", summary.favoured.sum(), "of", summary.beyond_shape.sum(), "beyond shape")
-    print("median best fitness at 40:", summary[summary.generation == 40].best_fitness.median())
-
-    for kind in EDGE_TYPES:
-        last = pd.DataFrame(study.table("edge-types", treatment=treatment, combine=kind)).iloc[-1]
-        print(f"{kind} ratio at 40: {last['mean']:.2f} ± {last['high'] - last['mean']:.2f}")
+    print_curve(summary, "favoured", (3, 7, 13, 25, 40))
+    totals = summary[["favoured", "undecided", "beyond_shape"]].sum()
+    print("over all generations:", totals.to_dict())
     favoured = pd.DataFrame(study.table("edges", edges="favoured"))
     types = favoured[favoured.treatment == treatment].type
     print("favoured by type:", types.value_counts(normalize=True).round(2).to_dict())
+
+
+def draw_one_run(run: StoredRun, control: StoredRun) -> None:
+    """Draw the pictures of docs/reading.md, and print its numbers."""
+    networks = {
+        "random": {"generation": 0},
+        "evolved": {"generation": 8, "edges": "beyond-shape"},
+        "favoured": {"generation": 8, "edges": "favoured"},
+        "query": {"generation": 25, "edges": "beyond-shape", "given": "2=+"},
+    }
+    for name, view in networks.items():
+        run.export("network", PICTURES / f"{name}.svg", width=1000, height=440, **view)
+    for what, name in (("edge-quantity", "edges"), ("favoured", "favoured-edges")):
+        run.export(what, PICTURES / f"{name}.svg", width=560, height=320, control=control.name)
+    for each in (run, control):
+        print(pd.DataFrame(each.table())[["edges", "beyond_shape", "favoured"]].T.to_string())
+    for generation in (25, 0):
+        print(pd.DataFrame(run.table("held-out", generation=generation)))
 
 
 def main() -> None:
     study = finished_study(Workspace(sys.argv[1]))
     for treatment in study.runs:
         report(study, treatment)
-    pictures = ROOT / "docs" / "pictures"
+        report_twins(study, treatment)
     for what in ("beyond-shape", "favoured"):
-        study.export(what, pictures / f"drift-{what}.svg", width=560, height=420)
+        study.export(what, PICTURES / f"drift-{what}.svg", width=560, height=420)
+    draw_one_run(study.runs["crossover"][0], study.runs["crossover-drift"][0])
 
 
 if __name__ == "__main__":

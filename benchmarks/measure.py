@@ -11,6 +11,7 @@ from typing import NamedTuple
 import psutil
 
 ROOT = Path(__file__).resolve().parents[1]
+PICTURES = ROOT / "docs" / "pictures"
 SHARED = ROOT.parent / "shared" / "data"
 GPGM = [
     sys.executable,

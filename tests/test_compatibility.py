@@ -191,6 +191,18 @@ def test_a_packed_study_of_format_1_opens_whole(cli, workspace):
     assert not broken(held(workspace, "study"), PINNED["format-1"]["study"])
 
 
+def test_a_packed_drift_run_keeps_what_its_twins_showed(cli, workspace, monkeypatch):
+    monkeypatch.setattr("gpgm_core.workspace.measuring.Inputs", None)  # nothing may be computed
+    cli("unpack", HERE / "format-1-twins.zip")
+    run = gpgm_core.open_run("drifting")
+    summary = run.table("summary")
+    assert run.settings["drift"]
+    assert summary["undecided"] == [0, 0, 2, 6]
+    assert summary["distinct_fitness"] == [149, 111, 90, 70]
+    assert summary["inert"][0] == pytest.approx(0.0606831)
+    assert run.table("twins")["z"] == [-1.18, -1.78, -0.28, 0.69, 2.29, -0.68]
+
+
 def test_what_signatures_do_not_show_is_there(workspace):
     finished_run(workspace)
     changes = {"max_parents": 1, "positions": 3, "best": 0.5, "seed": 1, "better": "higher"}

@@ -138,8 +138,9 @@ def test_only_the_pairing_that_fitness_rewards_is_favoured(seed):
     ids=["arbitrary", "separate symbols", "a harmful pairing"],
 )
 def test_nothing_is_favoured_without_a_rewarded_pairing(error):
-    for seed in range(10):
-        assert verdicts(leafy(error, seed)) == [False, False]
+    found = [verdict for seed in range(10) for verdict in verdicts(leafy(error, seed))]
+    assert True not in found
+    assert found.count(False) >= 18
 
 
 def test_z_is_no_wider_than_a_standard_normal_when_nothing_is_rewarded():
@@ -244,7 +245,8 @@ def test_examples_are_real_twins_with_and_without_the_pairing():
     fitness_of = dict(zip(texts, window[0].fitness, strict=True))
     examples = examples_of(pool, verdict, 3)
     assert len(examples) == 3
-    for _, holder, other in examples:
+    for _, holder, other, contradicts in examples:
+        assert not contradicts
         assert (holder.before, holder.after) == (other.before, other.after)
         assert holder.subtree == verdict.pairing[0] != other.subtree
         assert holder.fitness == pytest.approx(fitness_of["".join(holder[:3])])

@@ -46,7 +46,8 @@ class Contrasts:
         rows: ``[twin, position]``, the state of its program.
         sets: ``[twin]``, its set, numbered from 0.
         sizes: ``[set]``, its number of twins.
-        merits: ``[twin]``, the part of its merit that nothing explains yet.
+        advantages: ``[twin]``, its merit less the mean of its set.
+        merits: ``[twin]``, the part of that which nothing explains yet.
     """
 
     def __init__(self, pool: Pool, position: int) -> None:
@@ -58,7 +59,8 @@ class Contrasts:
         self._starts = np.concatenate([[0], self.sizes.cumsum()])
         self._explanations = np.empty((0, len(self.nodes)))  # orthonormal rows
         self._below = pool.prototype.descendants(position)
-        self.merits = self.unexplained(pool.merits[self.programs])
+        self.advantages = self.unexplained(pool.merits[self.programs])
+        self.merits = self.advantages.copy()
 
         states = self.rows[:, position]
         for state in np.flatnonzero(np.bincount(states))[1:]:

@@ -25,6 +25,7 @@ class Example(NamedTuple):
     position: int  # where the two differ
     with_pairing: Twin
     without: Twin
+    contradicts: bool  # the edge is favoured, and yet the twin with the pairing is not the fitter
 
 
 class _Candidate(NamedTuple):
@@ -48,7 +49,12 @@ def examples_of(pool: Pool, verdict: Verdict, most: int) -> list[Example]:
     for position in Preferences(pool, verdict.pair).ends_with_twins(pool.prototype):
         candidates += _best_of_each_set(pool, verdict, Contrasts(pool, position))
     return [
-        Example(each.position, _twin(pool, each.with_pairing), _twin(pool, each.without))
+        Example(
+            each.position,
+            _twin(pool, each.with_pairing),
+            _twin(pool, each.without),
+            each.contradicts,
+        )
         for each in sorted(candidates)[:most]
     ]
 

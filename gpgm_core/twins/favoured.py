@@ -69,12 +69,22 @@ class _Trial:
         self.latest = self._evidence()
 
     def accept(self) -> None:
-        """Note what each pairing adds to z, before this edge is taken out of the merits."""
+        """Rate each preferred pairing by what it adds to z, before this edge is taken out.
+
+        A pairing can add to z just by lessening what its symbols cost. One whose twins win outright
+        is easier to believe, so it goes first.
+        """
         first, second = self.preferences.pair
-        self.gains = np.zeros_like(self.preferences.conformity)
+        gains = np.zeros_like(self.preferences.conformity)
+        advantages = np.zeros_like(gains)
         for end, conformity in zip(self.ends, self._conformity, strict=True):
             pairings = end.rows[:, first], end.rows[:, second]
-            np.add.at(self.gains, pairings, end.unexplained(conformity) * end.merits)
+            np.add.at(gains, pairings, end.unexplained(conformity) * end.merits)
+            np.add.at(advantages, pairings, end.advantages)
+        is_preferred = self.preferences.conformity > 0
+        wins_outright = is_preferred & (gains > 0) & (advantages > 0)
+        is_eligible = wins_outright if wins_outright.any() else is_preferred
+        self.gains = np.where(is_eligible, gains, -np.inf)
 
     def _evidence(self) -> _Evidence:
         """Of two variances the larger counts, so that a few sets cannot decide.
@@ -155,7 +165,7 @@ def _verdict(pool: Pool, trial: _Trial) -> Verdict:
     favoured: bool | None
     if trial.gains is not None:
         favoured = True
-        prominence = np.where(preferences.conformity > 0, trial.gains, -np.inf)
+        prominence = trial.gains
     else:
         is_refuted = trial.first.reach > _LEAST_REACH and trial.first.z < _SUGGESTIVE_Z
         favoured = False if passed_at_first or is_refuted else None

@@ -20,7 +20,10 @@ _MOST_LETTERS = 90  # of the subtree, and of the text on either side of it
 def twins_section(run: Run, result: Result, edge: Edge) -> list[Any]:
     verdict = html.P(about_edge(run, result.generation, edge), id="verdict")
     examples = twins.examples(run, result.generation, edge.pair, _MOST_EXAMPLES)
-    return [verdict, *(_side_by_side(example) for example in examples)]
+    remark = "Here the pairing does not win outright. It only lessens what its symbols cost."
+    contradicted = any(example.contradicts for example in examples)
+    pairs = [_side_by_side(example) for example in examples]
+    return [verdict, *pairs, html.Small(remark, hidden=not contradicted)]
 
 
 def _side_by_side(example: Example) -> html.Div:
