@@ -149,8 +149,9 @@ def test_a_study_does_not_count_what_cannot_be_known_as_0(cli, workspace):
     assert study.table("differences", edges="favoured")["first"] == []
     assert study.table("beyond-shape", edges="favoured") == study.table("beyond-shape")
     assert open_run("blind").table("edge-quantity", edges="favoured")["shown"] == [None, None]
+    assert open_run("blind").table("turnover", edges="favoured")["gained"] == [None]
     assert twin_limits(workspace.study("s")) == [
-        f"blind (1 of 1 run): {Limit.NO_FITNESS.explanation}."
+        f"blind, at the end of 1 of 1 run: {Limit.NO_FITNESS.explanation}."
     ]
 
 

@@ -55,6 +55,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         curves.upper_layout(),
         controls.transport(view),
         networks.layout(study, view),
+        *(html.P(limit, className="warning") for limit in studies.twin_limits(study)),
         differences.layout(view),
         *curves.lower_layout(),
         *stores,

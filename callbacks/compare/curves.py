@@ -50,9 +50,8 @@ def _lower_curves(study: Study, view: View) -> list[html.Div]:
     ]
 
 
-def _measured_curves(study: Study) -> list[Any]:
-    limits = [html.P(limit, className="warning") for limit in studies.twin_limits(study)]
-    return [*limits, html.Div([_card(what, what) for what in _MEASURED], className="curves")]
+def _measured_curves() -> html.Div:
+    return html.Div([_card(what, what) for what in _MEASURED], className="curves")
 
 
 def _count_unmeasured(study: Study) -> int:
@@ -101,7 +100,7 @@ def register(app: Dash, queue: Queue) -> None:
         study, _view = study_view(queue.workspace, options)
         unmeasured = _count_unmeasured(study)
         if not unmeasured:
-            return _measured_curves(study), True
+            return _measured_curves(), True
         if not tick and queue.status(study).finished:
             queue.requeue(study, workers=None)
         return _waiting_note(unmeasured), False

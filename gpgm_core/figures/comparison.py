@@ -83,7 +83,10 @@ def difference(run: Run, view: View, size: Size) -> Figure:
 
     paths = tuple(sorted(left.numbers.keys() | right.numbers.keys()))
     nodes = [_node(path, left, right) for path in paths]
-    x, y, marks = draw_tree(geometry(paths, size), _links(groups, paths), nodes, view.zoom)
+    links = _links(groups, paths)
+    x, y, marks = draw_tree(
+        geometry(paths, size), links, nodes, view.zoom, view.edges == "favoured"
+    )
     title = f"{view.titled('Difference')}: {len(groups['both'])} of {len(shown)} edges are in both"
     legend = [(f"{group} ({len(pairs)})", _STROKES[group]) for group, pairs in groups.items()]
     return Figure(title, x, y, marks, legend, _table(groups, left, right))

@@ -8,7 +8,7 @@ from gpgm_core.analysis.ensemble import Ensemble
 from gpgm_core.analysis.tables import columns_of
 from gpgm_core.errors import counted
 from gpgm_core.figures.geometry import geometry
-from gpgm_core.figures.marks import MUTED, REMARK, Figure, Key, Size, Stroke
+from gpgm_core.figures.marks import MUTED, Figure, Key, Size, Stroke
 from gpgm_core.figures.positions import numbered_node
 from gpgm_core.figures.strokes import STROKES, WidthScale
 from gpgm_core.figures.tree_drawing import Link, Node, draw_tree
@@ -52,6 +52,8 @@ def consensus(study: Study, view: View, size: Size) -> Figure:
     if converged := _converged(runs, treatment, index):
         title += f", {converged} converged"
     title = view.titled(title)
+    if view.edges == "favoured":
+        title += f", {_undecided(runs, treatment, index)}"
     if view.but(edges="all").is_filtered:
         title += " (filtered)"
 
@@ -62,8 +64,7 @@ def consensus(study: Study, view: View, size: Size) -> Figure:
         for first, second, kind, count in edges
     ]
     type_keys = [(kind, STROKES[kind]) for kind in possible_types(paths) if kind not in view.hide]
-    legend = _width_keys(view) + _undecided_keys(runs, view, treatment, index)
-    return Figure(title, x, y, marks, legend, columns_of(header, rows), type_keys)
+    return Figure(title, x, y, marks, _width_keys(view), columns_of(header, rows), type_keys)
 
 
 def _converged(runs: Ensemble, treatment: str, index: int) -> int:
@@ -72,15 +73,13 @@ def _converged(runs: Ensemble, treatment: str, index: int) -> int:
     return int((distinct[treatment] == 1).sum()) if treatment in distinct else 0
 
 
-def _undecided_keys(runs: Ensemble, view: View, treatment: str, index: int) -> list[Key]:
+def _undecided(runs: Ensemble, treatment: str, index: int) -> str:
     """An edge that is not favoured may only lack twins, so say how many do."""
-    if view.edges != "favoured":
-        return []
     counts = runs.by_treatment(runs.values("undecided")[:, index]).get(treatment, np.array([]))
     known = counts[~np.isnan(counts)]
     if not len(known):
-        return [(f"{treatment} has no twins to compare", REMARK)]
-    return [(f"{treatment}: not enough evidence on {known.mean():.0f} more edges a run", REMARK)]
+        return "no run has twins to compare"
+    return f"{known.mean():.0f} undecided in a run"
 
 
 def _link(edge: _SharedEdge, total: int) -> Link:

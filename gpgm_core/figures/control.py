@@ -12,7 +12,7 @@ from gpgm_core.workspace.run import Run
 
 Curve = Callable[[Run, View], Figure]
 
-_DOTTED = Stroke(MUTED, 1.5, "dot")
+_DOTTED = Stroke(MUTED, 4, "dot", opacity=0.55)  # wide, so that it shows even behind an equal line
 _HEADROOM = 1.08
 
 
@@ -24,15 +24,17 @@ def beside_control(curve: Curve, run: Run, view: View) -> Figure:
     control = control_of(run, view.control)
     legend = list(figure.legend or [(run.name, line.stroke) for line in _lines_of(figure)])
     if not control.finished():
-        return replace(figure, legend=[*legend, (f"{control.name} has not begun", REMARK)])
+        return replace(
+            figure, legend=[*legend, (f"the control, {control.name}, has not begun", REMARK)]
+        )
 
     theirs = curve(control, view)
     lines = [_dotted(line) for line in _lines_of(theirs) if line.stroke != ASIDE]
     if any(value is not None for line in lines for value in line.y):
         colour = lines[0].stroke.colour if len(lines) == 1 else MUTED
-        legend.append((f"dotted: {control.name}", _DOTTED._replace(colour=colour)))
+        legend.append((f"control: {control.name}", _DOTTED._replace(colour=colour)))
     else:
-        legend.append((f"{control.name} has no such values", REMARK))
+        legend.append((f"the control, {control.name}, has no such values", REMARK))
     return replace(
         figure,
         y=_wide_enough(figure.y, lines),

@@ -107,7 +107,9 @@ def turnover(run: Run, view: View) -> Figure:
     rows = []
     for earlier, now in pairwise(run.results()):
         gained, lost = selection.changes(run, earlier, now, view)
-        rows.append((now.generation, len(gained), len(lost)))
+        is_known = None not in (_shown_count(run, earlier, view), _shown_count(run, now, view))
+        counts = (len(gained), len(lost)) if is_known else (None, None)
+        rows.append((now.generation, *counts))
     table = tables.columns_of(("generation", "gained", "lost"), rows)
     title = view.titled("Edges gained and lost")
     return lines_over_time(run, title, "Edges", table, {"gained": _FIRST, "lost": _SECOND})

@@ -159,7 +159,9 @@ def _vertical_axis(
     if column.is_fitness or known.min(initial=0) < 0:
         return Axis(column.unit), -np.inf
     top = max((_highest_point(treatment, view.singles) for treatment in treatments), default=0)
-    return Axis(column.unit, (0, 1.05 * top or 1)), 0
+    if not top:  # Curves that stay at 0 would hide behind the axis.
+        return Axis(column.unit, (-0.05, 1), whole=True), 0
+    return Axis(column.unit, (0, 1.05 * top)), 0
 
 
 def _highest_point(treatment: _Treatment, with_single_runs: bool) -> float:

@@ -67,7 +67,8 @@ def twin_limits(study: Study) -> list[str]:
         limits = record.limits if record else []
         limited.update((slot.treatment, limit.explanation) for limit in limits)
     return [
-        f"{treatment} ({count} of {counted(runs_by_treatment[treatment], 'run')}): {explanation}."
+        f"{treatment}, at the end of {count} of {counted(runs_by_treatment[treatment], 'run')}: "
+        f"{explanation}."
         for (treatment, explanation), count in limited.items()
     ]
 

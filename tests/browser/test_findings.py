@@ -74,7 +74,7 @@ def test_one_click_starts_the_drift_control_and_draws_both(page, address, worksp
     page.goto(address + "?run=bred")
     button(page, "Drift control").click()
     page.wait_for_function("fitness.data?.length == 4 && fitness.data[1].y.length == 3")
-    expect(page.locator("#fitness-legend")).to_contain_text("dotted: bred-drift")
+    expect(page.locator("#fitness-legend")).to_contain_text("control: bred-drift")
     control = open_run("bred-drift")
     assert control.settings["drift"]
     assert page.evaluate("fitness.data[1].y") == control.table()["median_fitness"]

@@ -84,6 +84,8 @@ def _in_words(run: Run, result: Result, edge: Edge) -> str:
 
 def _history_in_words(run: Run, pair: Pair) -> str:
     present = _spans(run, lambda result: pair in result.pairs)
+    if all(twins_of(run, generation).verdicts is None for generation in run.finished()):
+        return f"In generations: {present}."
     favoured = _spans(run, lambda result: bool(twins_of(run, result.generation).is_favoured(pair)))
     return f"In generations: {present}. Favoured in: {favoured}."
 
