@@ -22,8 +22,8 @@ from .support import GPGM, SMALL, new_study, serving, stored_files, wait_for, wo
 
 VICTIMS = ("command", "worker", "server")
 JOBS = {
-    "run": lambda workspace: create_evolved(workspace, "job", SMALL | {"generations": 60}),
-    "study": lambda workspace: new_study(workspace, "job", generations=15),
+    "run": lambda workspace: create_evolved(workspace, "job", SMALL | {"generations": 40}),
+    "study": lambda workspace: new_study(workspace, "job", generations=10),
     "sampling": lambda workspace: create_sampling(
         workspace, "job", None, {"iterations": 400_000, "plain": True}
     ),

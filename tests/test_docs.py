@@ -1,10 +1,12 @@
 """The manual's examples run, its commands exist and its links lead somewhere."""
 
 import re
+import runpy
 import shlex
 import subprocess
 import sys
 import tomllib
+import warnings
 from pathlib import Path
 
 import pytest
@@ -13,7 +15,7 @@ from app import gpgm
 from gpgm_core.creating.studies import check_study
 from gpgm_core.readers.study_requests import read_request
 
-from .support import ROOT, finished_run
+from .support import ROOT, finished_run, read_csv
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -34,9 +36,14 @@ def commands(text):
 def test_the_tutorial_ends_in_a_pdf(cli):
     for language, text in blocks(ROOT / "docs/tutorial.md", "python|sh"):
         if language == "python":
-            subprocess.run([sys.executable, "-c", text], check=True)
+            Path("step.py").write_text(text, encoding="utf-8")
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "A class named")  # by another test, in DEAP
+                runpy.run_path("step.py")
         for arguments in commands(text):
             cli(*arguments)
+    (test,) = read_csv("differences.csv")
+    assert float(test["first_median"]) > float(test["second_median"]) == 0
     assert Path("network.pdf").read_bytes().startswith(b"%PDF")
 
 

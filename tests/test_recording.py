@@ -128,7 +128,7 @@ def test_gplearn_is_recorded_whole_and_unchanged(workspace, capsys):
         feature_names=["sepal length (cm)", "b"],
         random_state=1,
     )
-    with record_gplearn("g", estimator := make(generations=4)):
+    with record_gplearn("g", estimator := make(generations=4), positions=7):
         estimator.fit(x, y)
     assert (estimator.get_params(), capsys.readouterr().out) == (
         make(generations=4).get_params(),

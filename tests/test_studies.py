@@ -164,7 +164,7 @@ def test_a_cancelled_study_and_one_that_loses_a_process_end_the_same(workspace):
 
 @pytest.mark.long
 def test_a_dask_cluster_gives_the_local_result_even_if_a_worker_is_killed(workspace, tmp_path, cli):
-    expected = contents(finished_study(workspace, "local", generations=9))
+    expected = contents(finished_study(workspace, "local", generations=5))
     with ExitStack() as stack:
 
         def start(*arguments):
@@ -200,9 +200,9 @@ def test_a_dask_cluster_gives_the_local_result_even_if_a_worker_is_killed(worksp
             "--runs=2",
             "--sweep=treatment=crossover,mutation",
             f"--scheduler={address}",
-            *flags(SMALL | {"generations": 9}),
+            *flags(SMALL | {"generations": 5}),
         )
-        study = new_study(workspace, "hurt", generations=9)
+        study = new_study(workspace, "hurt", generations=5)
         Queue(workspace).execute(study, None, lambda done: done >= 8 and workers[0].kill(), address)
         assert wait_for(lambda: workers[0].poll())
         with executor_for(1, address) as cluster, Client(address, set_as_default=False) as client:

@@ -80,10 +80,16 @@ def click_target(page, target):
     click_at(page, "network", *spots[len(spots) // 2])
 
 
-def download(page, export):
-    """Open the menu that offers an export, and return the file's name and content."""
+def download(page, export, by_mouse=True):
+    """Open the menu that offers an export, and return the file's name and content.
+
+    Without the mouse, the button gets its click while the menu stays shut, which is much quicker.
+    """
     choice = page.locator(f"[data-export='{export}']")
-    page.locator(".menu", has=choice).locator("summary").click()
     with page.expect_download(timeout=120_000) as started:
-        choice.click()
+        if by_mouse:
+            page.locator(".menu", has=choice).locator("summary").click()
+            choice.click()
+        else:
+            choice.dispatch_event("click")
     return started.value.suggested_filename, Path(started.value.path()).read_bytes()

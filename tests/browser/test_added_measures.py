@@ -4,10 +4,11 @@ from playwright.sync_api import expect
 
 from ..added_measures import gpgm_with_added_measures
 from ..support import read_only, serving
-from .explorer import button
+from .explorer import button, hide_curves
 
 
 def test_an_added_measure_has_its_curve_and_its_button(page, workspace, run, tmp_path):
+    hide_curves(page, but="#links")
     command = gpgm_with_added_measures(tmp_path / "copy")
     with read_only(workspace) as prefix, serving(workspace, [*prefix, *command]) as address:
         page.goto(address + "?run=small")

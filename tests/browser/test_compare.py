@@ -6,10 +6,11 @@ from gpgm_core import open_study
 from gpgm_core.exports.catalogue import STUDY_CATALOGUE
 
 from ..support import finished_study
-from .explorer import button, choose, click_at, curves, download
+from .explorer import button, choose, click_at, curves, download, hide_curves
 
 
 def test_a_study_is_estimated_started_and_watched_from_its_form(page, address, workspace):
+    hide_curves(page, but=None)
     page.goto(address + "compare")
     expect(page.locator(".notice")).to_contain_text("no studies yet")
     page.goto(address + "runs?form=study")
@@ -49,6 +50,7 @@ def test_treatments_are_compared_on_one_slider_and_lead_to_their_runs(page, addr
             "data-generation", str(step)
         )
 
+    hide_curves(page, but="#edge-quantity, #fitness, #program-size")
     page.goto(address + "compare?edges=all")
     expect_step(5)
     page.locator("#slider [role=slider]").press("ArrowLeft")

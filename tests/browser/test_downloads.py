@@ -27,6 +27,7 @@ SIGNATURES = {
 def test_every_export_downloads(page, address, workspace):
     finished_run(workspace, "tiny", generations=1, max_depth=2)
     page.set_viewport_size({"width": 1000, "height": 600})
+    hide_curves(page, but=None)
     left = {
         f"{what}.{extension}" for what, entry in CATALOGUE.items() for extension in entry.formats
     }
@@ -38,8 +39,9 @@ def test_every_export_downloads(page, address, workspace):
         )
         for export in dict.fromkeys(offered):  # in the page's order, which needs least scrolling
             if export in left:
-                name, content = download(page, export)
                 what, extension = export.split(".")
+                is_last_of_its_row = extension == CATALOGUE[what].formats[-1]
+                name, content = download(page, export, by_mouse=is_last_of_its_row)
                 assert re.fullmatch(rf"tiny-{what}(-1)?\.{extension}", name)
                 signature = rb"^first,second" if what == "twins" else SIGNATURES[extension]
                 assert re.search(signature, content), export

@@ -7,7 +7,7 @@ from gpgm_core.creating.runs import create_evolved
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.measures import bounds
 
-from ..support import ENDLESS, awkward_run, finished_run, wait_for
+from ..support import ENDLESS, awkward_run, finished_run, wait_for, workers_of
 from .explorer import button, choose, click_at, click_target, curves, expect_generation, hide_curves
 
 
@@ -40,6 +40,7 @@ def test_play_runs_to_the_end_and_pause_holds(page, address, run):
 
 @pytest.mark.processes
 def test_finished_generations_can_be_explored_during_a_job(page, address, workspace):
+    hide_curves(page, but="#fitness, #program-size")
     run = create_evolved(workspace, "live", ENDLESS | {"population": 5000})
     Queue(workspace).submit(run, workers=1)
     page.goto(address + "?run=live")
@@ -126,6 +127,7 @@ def test_a_late_frame_never_replaces_a_newer_one(page, address, run):
 
 
 def test_clicking_a_curve_moves_the_slider(page, address, run):
+    hide_curves(page, but="#fitness, #edge-quantity, #entropy, #edge-types, #node-degrees")
     page.goto(address)
     expect_generation(page, run, 5)
     for graph, generation, y in (
@@ -141,6 +143,7 @@ def test_clicking_a_curve_moves_the_slider(page, address, run):
 
 
 def test_filters_and_zoom_survive_playback_and_reload(page, address, run):
+    hide_curves(page)
     page.goto(address + "?generation=3")
     expect_generation(page, run, 3)
     page.locator(".chip[data-value=parent]").click()
@@ -186,6 +189,7 @@ def test_back_and_forward_restore_the_view(page, address, run):
 
 
 def test_switches_show_arrows_changes_and_combined_types(page, address, run):
+    hide_curves(page, but="#fitness, #edge-types")
     page.goto(address + "?generation=2&edges=all")
     expect_generation(page, run, 2)
     now, before = run.result(2), run.result(1)
@@ -342,7 +346,9 @@ def test_ten_tabs_play_during_a_job_and_are_told_when_it_is_deleted(page, addres
         tab.goto(address + "?run=live&generation=0&speed=1")
         expect(tab.locator("#network-title")).to_contain_text("Generation 0")
     queue.submit(run, workers=1)
-    wait_for(lambda: len(run.finished()) > 4)
+    wait_for(lambda: len(run.finished()) > 8)
+    (worker,) = workers_of(workspace)
+    worker.suspend()  # The job stays running, but leaves the cores to the tabs until they play.
     for tab in tabs:
         tab.keyboard.press("Space")
     for tab in tabs:
@@ -350,6 +356,7 @@ def test_ten_tabs_play_during_a_job_and_are_told_when_it_is_deleted(page, addres
     done = len(run.finished())
     for tab in tabs:
         expect(tab.locator("#network-title")).to_contain_text(re.compile(r"Generation [1-9]"))
+    worker.resume()
     wait_for(lambda: len(run.finished()) > done)
     queue.delete(run)
     for tab in tabs:

@@ -79,6 +79,7 @@ def test_a_failed_job_shows_its_cause(page, address, workspace):
 
 
 def test_an_empty_workspace_starts_the_papers_run_which_outlives_the_server(page, workspace):
+    hide_curves(page, but=None)
     with serving(workspace) as address:
         page.goto(address)
         expect(page.locator("#network-title")).to_contain_text(
