@@ -11,7 +11,10 @@ from findings import print_curve, report
 from measure import PICTURES
 
 from gpgm_core import StoredRun, StoredStudy
+from gpgm_core.creating.controls import create_control
+from gpgm_core.creating.runs import create_evolved
 from gpgm_core.creating.studies import check_study, create_study
+from gpgm_core.measures import COMPARED
 from gpgm_core.readers.study_requests import StudyRequest
 from gpgm_core.settings import PAPER_TREATMENTS
 from gpgm_core.workspace.store import Workspace
@@ -38,8 +41,11 @@ def report_twins(study: StoredStudy, treatment: str) -> None:
     print("favoured by type:", types.value_counts(normalize=True).round(2).to_dict())
 
 
-def draw_one_run(run: StoredRun, control: StoredRun) -> None:
+def draw_one_run(workspace: Workspace) -> None:
     """Draw the pictures of docs/reading.md, and print its numbers."""
+    bred = create_evolved(workspace, None, {})
+    run = StoredRun(bred).wait()
+    control = StoredRun(create_control(bred)).wait()
     networks = {
         "random": {"generation": 0},
         "evolved": {"generation": 8, "edges": "beyond-shape"},
@@ -57,13 +63,15 @@ def draw_one_run(run: StoredRun, control: StoredRun) -> None:
 
 
 def main() -> None:
-    study = finished_study(Workspace(sys.argv[1]))
+    workspace = Workspace(sys.argv[1])
+    study = finished_study(workspace)
     for treatment in study.runs:
         report(study, treatment)
         report_twins(study, treatment)
     for what in ("beyond-shape", "favoured"):
-        study.export(what, PICTURES / f"drift-{what}.svg", width=560, height=420)
-    draw_one_run(study.runs["crossover"][0], study.runs["crossover-drift"][0])
+        title = f"{COMPARED[what.replace('-', '_')].title}, mean (95% CI)"
+        study.export(what, PICTURES / f"drift-{what}.svg", width=560, height=420, title=title)
+    draw_one_run(workspace)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,6 @@ def test_shape_is_hidden_and_stability_is_computed_on_demand(page, address, run)
 
 def test_fixing_a_symbol_changes_the_tree_and_impossible_evidence_is_explained(page, address, run):
     hide_curves(page)
-    hide_curves(page)
     page.goto(address + "?generation=0&position=2")
     page.locator(".fixing").get_by_role("button", name="x", exact=True).click()
     expect(page.locator("#network-legend")).to_contain_text(
@@ -52,7 +51,6 @@ def test_the_model_is_checked_and_drawn_from(page, address, run):
 
 
 def test_other_views_are_one_click_away(page, address, workspace):
-    hide_curves(page, but=None)
     hide_curves(page, but=None)
     page.goto(address + "?run=small")
     page.get_by_text("Views", exact=True).click()
