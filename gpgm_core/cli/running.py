@@ -1,4 +1,4 @@
-"""The commands that compute a run: ``run``, ``import``, ``analyse`` and ``resume``."""
+"""The commands that compute a run: ``run``, ``import`` and ``analyse``."""
 
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,6 @@ import click
 from gpgm_core.cli import options
 from gpgm_core.cli.finishing import finish
 from gpgm_core.cli.reporting import show_warnings
-from gpgm_core.errors import GpgmError
 from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Pooling, Reading, Windows
 
 _SECONDS_BEFORE_BAR = 2  # reading that takes less shows no progress bar
@@ -96,22 +95,3 @@ def analyse(
     origins = [store.named(source) for source in sources]
     derived = derive(store, name, origins, values)
     finish(store, derived, workers)
-
-
-@click.command()
-@click.argument("name")
-@options.workers
-@options.workspace
-def resume(name: str, workers: int | None, workspace: Path | None) -> None:
-    """Finish a run, study or sampling that was stopped, or wait for one that is under way.
-
-    A run's damaged files are made again, where they can be.
-    """
-    from gpgm_core.workspace.store import Workspace
-
-    store = Workspace(workspace)
-    job = store.named(name)
-    if job.is_recording():
-        raise GpgmError(f"{job.title} is still being recorded.")
-    job.drop_damaged()
-    finish(store, job, workers)
