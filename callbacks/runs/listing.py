@@ -18,7 +18,9 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.jobs.queue import Job, Queue
 from gpgm_core.jobs.status import State as JobState
 from gpgm_core.jobs.status import Status
-from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.damage import stated_name
+from gpgm_core.workspace.dependents import deletion_warnings
+from gpgm_core.workspace.store import Unreadable, Workspace
 
 from ..components import attributes, link_to, progress
 
@@ -54,15 +56,15 @@ def _register_list(app: Dash, queue: Queue) -> None:
     )
     def list_jobs(_tick: int, _changed: Any, shown: str | None) -> tuple[list[Any], str]:
         jobs = _listed_jobs(queue.workspace)
-        _runs, problems = queue.workspace.scan()
+        unreadable = queue.workspace.unreadable()
         statuses = [queue.status(job) for job in jobs]
         ids = [job.id for job in jobs]
-        fingerprint = repr((ids, statuses, problems))
+        fingerprint = repr((ids, statuses, unreadable))
         if fingerprint == shown:
             raise PreventUpdate
 
         rows: list[Any] = [_row(job, status) for job, status in zip(jobs, statuses, strict=True)]
-        rows += [html.P(problem, className="error") for problem in problems]
+        rows += [_unreadable_row(found) for found in unreadable]
         if not rows:
             rows = [html.P("No runs yet. Start one here, or import your own.", className="muted")]
         return rows, fingerprint
@@ -83,6 +85,15 @@ def _row(job: Job, status: Status) -> html.Div:
         html.Div(_actions(job, status), className="actions"),
     ]
     return html.Div(parts, className="run", key=job.id)
+
+
+def _unreadable_row(found: Unreadable) -> html.Div:
+    parts = [
+        html.Div(found.name, className="about"),
+        html.P(found.problem, className="error"),
+        html.Div(_action_button(found.stored, "delete", shown=True), className="actions"),
+    ]
+    return html.Div(parts, className="run", key=found.stored.id)
 
 
 def _actions(job: Job, status: Status) -> list[Any]:
@@ -119,7 +130,7 @@ def _register_actions(app: Dash, queue: Queue) -> None:
         if job is None:
             raise GpgmError("That has been deleted already.")
         if asked["action"] == "delete":
-            return _deletion_question(job), True, job.id, no_update
+            return _deletion_question(queue.workspace, job), True, job.id, no_update
         if asked["action"] == "cancel":
             queue.cancel(job)
         else:
@@ -139,12 +150,20 @@ def _register_actions(app: Dash, queue: Queue) -> None:
 
 
 def _job_with_id(workspace: Workspace, job_id: str) -> Job | None:
-    for job in workspace.everything():
+    unreadable = [found.stored for found in workspace.unreadable()]
+    for job in (*workspace.everything(), *unreadable):
         if job.id == job_id:
             return job
     return None
 
 
-def _deletion_question(job: Job) -> str:
-    contents = "the runs that it made" if job.kind == "study" else f"of its {job.progress_unit}"
-    return f"Delete “{job.name}” and all {contents}? This cannot be undone."
+def _deletion_question(workspace: Workspace, job: Job) -> str:
+    if job.kind == "study":
+        contents = "the runs that it made"
+    elif job in workspace.everything():
+        contents = f"of its {job.progress_unit}"
+    else:
+        contents = "that is left of it"
+    name = stated_name(job.manifest_path)
+    question = f"Delete “{name}” and all {contents}? This cannot be undone."
+    return "\n\n".join([question, *deletion_warnings(workspace, [job])])

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from gpgm_core.cli import options
+from gpgm_core.cli.reporting import show_warnings
 
 
 @click.command()
@@ -14,11 +15,16 @@ from gpgm_core.cli import options
 def delete(names: tuple[str, ...], yes: bool, workspace: Path | None) -> None:
     """Delete runs, samplings, or studies with the runs that they made."""
     from gpgm_core.jobs.queue import Queue
+    from gpgm_core.workspace.damage import stated_name
+    from gpgm_core.workspace.dependents import deletion_warnings
     from gpgm_core.workspace.store import Workspace
 
     store = Workspace(workspace)
-    chosen = [store.named(name) for name in names]
-    listed = ", ".join(f"the {stored.kind} {stored.name!r}" for stored in chosen)
+    chosen = [store.named_even_if_damaged(name) for name in names]
+    listed = ", ".join(
+        f"the {stored.kind} {stated_name(stored.manifest_path)!r}" for stored in chosen
+    )
+    show_warnings(deletion_warnings(store, chosen))
     if not yes:
         click.confirm(f"Delete {listed}? This cannot be undone.", abort=True)
 

@@ -1,6 +1,8 @@
 """Computing a job at the command line, in a way that the dashboard can see and cancel."""
 
 import sys
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -20,7 +22,48 @@ _SECONDS_BETWEEN_LOG_LINES = 10
 def finish(
     workspace: "Workspace", job: "Job", workers: int | None, scheduler: str | None = None
 ) -> None:
-    """Compute what a job still lacks, and print its outcome."""
+    """Compute what a job still lacks, and print its outcome.
+
+    A run or a sampling that was begun earlier is mended first. A study has too many files to read
+    each time that it is extended, so only ``gpgm resume`` mends one.
+    """
+    already_done, _ = job.progress()
+    if already_done and job.kind != "study":
+        mend_and_finish(workspace, job, workers)
+        return
+    _complete(workspace, job, workers, scheduler)
+    show_outcome(job.now())
+
+
+def mend_and_finish(
+    workspace: "Workspace", job: "Job", workers: int | None, files: Sequence[Path] = ()
+) -> None:
+    """Make again all that can be. Then print the outcome, or fail with what is still lost."""
+    from gpgm_core.computing.mending import mend
+    from gpgm_core.jobs.queue import Queue
+    from gpgm_core.workspace.damage import DamagedError
+    from gpgm_core.workspace.files import remove_partial_files
+    from gpgm_core.workspace.study import Study
+
+    losses = mend(job, files)
+    job = job.now()
+    if not Queue(workspace).status(job).active:
+        slots = job.slots() if isinstance(job, Study) else []
+        for stored in (job, *(slot.run for slot in slots if slot.run)):
+            remove_partial_files(stored.folder)
+    try:
+        _complete(workspace, job, workers, scheduler=None)
+    except (DamagedError, FileNotFoundError):
+        if not losses:  # otherwise they say more about the same file
+            raise
+    if losses:
+        raise GpgmError("\n".join(losses))
+    show_outcome(job.now())
+
+
+def _complete(
+    workspace: "Workspace", job: "Job", workers: int | None, scheduler: str | None
+) -> None:
     title = job.title  # read now, as the job may be deleted meanwhile
     how_to_resume = f"Finished {job.progress_unit} are kept: repeat the command to resume."
     try:
@@ -38,7 +81,6 @@ def finish(
         raise GpgmError(
             f"{title} was cancelled in the dashboard, or waits for a recording. {how_to_resume}"
         )
-    show_outcome(job)
 
 
 def _execute_with_bar(

@@ -5,24 +5,35 @@ from pathlib import Path
 import click
 
 from gpgm_core.cli import options
-from gpgm_core.cli.finishing import finish
+from gpgm_core.cli.finishing import mend_and_finish
 from gpgm_core.errors import GpgmError
 
 
 @click.command()
 @click.argument("name")
+@click.option(
+    "--source",
+    "files",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="A file or folder that a damaged run was imported from. Repeat it for each one.",
+)
 @options.workers
 @options.workspace
-def resume(name: str, workers: int | None, workspace: Path | None) -> None:
+def resume(name: str, files: tuple[Path, ...], workers: int | None, workspace: Path | None) -> None:
     """Finish a run, study or sampling that was stopped, or wait for one that is under way.
 
-    A run's damaged files are made again, where they can be.
+    Damaged files are made again where they can be, and named where they cannot.
     """
+    from gpgm_core.workspace.manifest import Imported
+    from gpgm_core.workspace.run import Run
     from gpgm_core.workspace.store import Workspace
 
     store = Workspace(workspace)
-    job = store.named(name)
+    job = store.named_even_if_damaged(name)
     if job.is_recording():
         raise GpgmError(f"{job.title} is still being recorded.")
-    job.drop_damaged()
-    finish(store, job, workers)
+    is_imported = isinstance(job, Run) and isinstance(job.manifest.recipe.source, Imported)
+    if files and not is_imported:
+        raise GpgmError(f"{job.title} was not imported. Leave out --source.")
+    mend_and_finish(store, job, workers, files)

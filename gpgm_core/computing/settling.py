@@ -19,7 +19,7 @@ def settle(run: Run) -> Run:
     generations = run.generations
     captions: dict[int, str] = {}
     if isinstance(recipe.source, Derived):
-        captions = _pool_bands(run, recipe.source)
+        captions = pool_bands(run, recipe.source)
         generations = tuple(captions)
 
     fitted = fitted_outline(run, generations, recipe, run.outline.higher_is_better)
@@ -32,13 +32,13 @@ def settle(run: Run) -> Run:
     return run.now()
 
 
-def _pool_bands(run: Run, source: Derived) -> dict[int, str]:
+def pool_bands(run: Run, source: Derived) -> dict[int, str]:
     """Store each band as a population, and return what each one covers, in words."""
     bands = fitness_bands(
         _populations_of(run, source.origins),
         _populations_of(run, source.cut_by or source.origins),
         source.bands,
-        run.outline.higher_is_better,
+        source.higher_is_better,
         run.manifest.recipe.learning_seed,
     )
     captions = {}
@@ -53,6 +53,9 @@ def _populations_of(run: Run, origin_ids: Sequence[str]) -> Iterator[Population]
     for origin_id in origin_ids:
         origin = Run(run.folder.with_name(origin_id))
         if not origin.folder.exists():
-            raise GpgmError("A run that these bands are pooled from has been deleted.")
+            raise GpgmError(
+                f"A run that the bands of {run.name!r} are pooled from has been deleted. "
+                "Unpack a copy of it, or remove the bands with gpgm delete."
+            )
         for generation in origin.generations:
             yield origin.population(generation)

@@ -23,6 +23,7 @@ from gpgm_core.jobs.launch import launch
 from gpgm_core.jobs.pace import Pace
 from gpgm_core.jobs.status import State, Status
 from gpgm_core.settings import worker_count
+from gpgm_core.workspace.dependents import runs_deleted_with
 from gpgm_core.workspace.store import Stored, Workspace
 from gpgm_core.workspace.study import Study
 
@@ -114,13 +115,11 @@ class Queue:
 
         A process that is on it stops at its next write.
         """
-        made = [run for run in self.workspace.runs() if run.owner_id == job.id]
+        made = runs_deleted_with(self.workspace, [job])
         self.workspace.delete(job)
         self._board.remove(job.id)
-        grouped = {run for study in self.workspace.studies() for run in study.manifest.grouped}
         for run in made:
-            if run.id not in grouped:
-                self.workspace.delete(run)
+            self.workspace.delete(run)
 
     def execute(
         self, job: Job, workers: int | None, report: ReportCount, scheduler: str | None = None

@@ -9,14 +9,14 @@ import json
 import re
 import shutil
 import zipfile
-import zlib
 from pathlib import Path
 from typing import Any, TypeVar
 
 from gpgm_core.analysis.measure import MEASURE_NAME
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.text import FileError, check_size
-from gpgm_core.workspace.files import move, write_atomically
+from gpgm_core.workspace.damage import DamagedError
+from gpgm_core.workspace.files import move, reading, write_atomically
 from gpgm_core.workspace.manifest import FORMAT, ID, check_format
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored, Workspace, check_name
@@ -24,6 +24,8 @@ from gpgm_core.workspace.study import Study, StudyManifest
 from gpgm_core.workspace.verifying import verify_run, verify_study
 
 T = TypeVar("T", Run, Study)
+
+_ASK_AGAIN = "copy it again, or have it packed again"
 
 _OUR_FILES = re.compile(
     rf"""workspace\.json
@@ -70,17 +72,24 @@ def unpack(workspace: Workspace, path: Path) -> list[Run | Study]:
         try:
             _verify(draft.folder, runs, studies)
         except (GpgmError, OSError) as error:
-            cause = f"{error.filename} is missing" if isinstance(error, OSError) else str(error)
-            within_archive = cause.replace(str(draft.folder), "").lstrip("/\\")
+            within_archive = _cause_of(error).replace(str(draft.folder), "").lstrip("/\\")
             raise FileError(path, None, within_archive) from None
         if not runs and not studies:
             raise FileError(path, None, "there is no run in it")
         return _add(workspace, path, runs, studies)
 
 
+def _cause_of(error: GpgmError | OSError) -> str:
+    if isinstance(error, DamagedError):
+        return f"{error.path} is damaged; {_ASK_AGAIN}"
+    if isinstance(error, OSError):
+        return f"{error.filename} is missing; {_ASK_AGAIN}"
+    return str(error)
+
+
 def _extract(path: Path, folder: Path) -> None:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with reading(path), zipfile.ZipFile(path) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
             for member in members:
                 if not _OUR_FILES.fullmatch(member.filename):
@@ -92,8 +101,9 @@ def _extract(path: Path, folder: Path) -> None:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 with archive.open(member) as source, target.open("wb") as copy:
                     shutil.copyfileobj(source, copy)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError):
-        raise FileError(path, None, "this is not a zip file, or it is cut off or damaged") from None
+    except DamagedError:
+        cause = f"this is not a zip file, or it is cut off or damaged; {_ASK_AGAIN}"
+        raise FileError(path, None, cause) from None
 
 
 def _verify(folder: Path, runs: list[Run], studies: list[Study]) -> None:

@@ -30,6 +30,8 @@ def load_data(folder: Path) -> DataColumns:
     path = folder / _FILE_NAME
     with reading(path):
         lists = json.loads(path.read_bytes())
+        if not isinstance(lists, dict):
+            raise ValueError("not a table")
         return {name: np.array(values) for name, values in lists.items()}
 
 

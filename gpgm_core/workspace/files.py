@@ -1,8 +1,11 @@
 """Writing files so that they are either whole or absent, reading them, and looking at locks."""
 
+import errno
+import lzma
 import os
 import secrets
 import time
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -13,6 +16,7 @@ from filelock import BaseFileLock, Timeout
 from pydantic import ValidationError
 
 from gpgm_core.errors import GpgmError
+from gpgm_core.workspace.damage import DamagedError
 
 _WINDOWS_RETRIES = 100
 _SECONDS_BETWEEN_RETRIES = 0.02
@@ -23,6 +27,23 @@ _SECONDS_BETWEEN_LOCK_TRIES = 0.005
 
 # These are pydantic's names for an unknown field, choice or kind, which a later gpgm may add.
 _SIGNS_OF_A_LATER_VERSION = {"extra_forbidden", "literal_error", "union_tag_invalid"}
+
+_SECONDS_TO_WRITE = 2  # a partial file that lasts longer than this has been abandoned
+
+# What parsing raises for damaged content. One changed byte in a zip file can ask for a password,
+# or for another kind of compression.
+_SIGNS_OF_DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    EOFError,
+    OverflowError,
+    RuntimeError,
+    tokenize.TokenError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -42,6 +63,16 @@ def write_atomically(path: Path, content: bytes) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         if partial.exists():
+            partial.unlink()
+
+
+def remove_partial_files(folder: Path) -> None:
+    """Remove what killed processes left half written, after letting any live one finish."""
+    partials = list(folder.rglob(".*.partial"))
+    for partial in partials:
+        with suppress(OSError):
+            age = max(0, time.time() - partial.stat().st_mtime)
+            time.sleep(max(0, _SECONDS_TO_WRITE - age))
             partial.unlink()
 
 
@@ -82,9 +113,13 @@ def reading(path: Path) -> Iterator[None]:
         fault_types = {fault["type"] for fault in error.errors()}
         if fault_types & _SIGNS_OF_A_LATER_VERSION:
             raise GpgmError(f"{path} has settings from a later gpgm. Upgrade gpgm.") from None
-        raise GpgmError(f"{path} is damaged.") from None
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
-        raise GpgmError(f"{path} is damaged.") from None
+        raise DamagedError(path) from None
+    except _SIGNS_OF_DAMAGE:
+        raise DamagedError(path) from None
+    except OSError as error:
+        if error.errno not in (None, errno.EINVAL):  # from bzip2, and from an impossible offset
+            raise
+        raise DamagedError(path) from None
 
 
 def is_readable(read: Callable[..., object], *arguments: object) -> bool:

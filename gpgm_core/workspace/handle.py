@@ -77,6 +77,3 @@ class Handle(ABC):
     def is_recording(self) -> bool:
         """Say whether a user's program is still adding to it."""
         return False
-
-    def drop_damaged(self) -> None:  # noqa: B027  # not every kind has such files
-        """Remove the files that cannot be read but can be made again."""

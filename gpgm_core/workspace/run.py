@@ -17,6 +17,7 @@ from gpgm_core.errors import GpgmError, describe, excerpt
 from gpgm_core.measures import MEASURES
 from gpgm_core.trees.population import Population
 from gpgm_core.trees.prototype import Prototype
+from gpgm_core.workspace.damage import DamagedError, advice_for
 from gpgm_core.workspace.data import load_data
 from gpgm_core.workspace.files import is_held, is_readable, reading, write_atomically
 from gpgm_core.workspace.handle import Handle
@@ -50,7 +51,7 @@ class Run(Handle):
 
     @cached_property
     def outline(self) -> Outline:
-        return _read_outline(self._stage(self.settled) / "outline.json")
+        return _read_outline(self.outline_path)
 
     def save_outline(self, outline: Outline, final: bool = True) -> None:
         stage = self._stage(final)
@@ -80,6 +81,11 @@ class Run(Handle):
             return self.outline.generations
         recorded = list((self.folder / "populations").glob("*.npz"))
         return tuple(range(len(recorded)))
+
+    def stored_generations(self) -> list[int]:
+        """Return the generations that have a population or a network, without the outline."""
+        paths = [*self.folder.glob("populations/*.npz"), *self.folder.glob(f"{_NETWORKS}/*.json")]
+        return sorted({int(path.stem) for path in paths if path.stem.isdecimal()})
 
     @property
     def is_bred_here(self) -> bool:
@@ -184,6 +190,15 @@ class Run(Handle):
         """Read a result from its file, without keeping it in memory."""
         return _read_result(self.network_path(generation))
 
+    def checked_result(self, generation: int) -> Result:
+        """Read a result from its file, and make sure that it fits the prototype tree."""
+        result = self.read_result(generation)
+        counted_states = [len(counts) for counts in result.counts]
+        declared_states = [len(states) for states in self.prototype.states]
+        if counted_states != declared_states:
+            raise DamagedError(self.network_path(generation))
+        return result
+
     def save_result(self, result: Result) -> None:
         write_atomically(self.network_path(result.generation), result.model_dump_json().encode())
 
@@ -210,15 +225,34 @@ class Run(Handle):
     def drop_provisional(self) -> None:
         shutil.rmtree(self._stage(final=False), ignore_errors=True)
 
+    def drop_results(self) -> None:
+        """Remove every network and record, and the digests that were made from them."""
+        for folder in (_NETWORKS, *MEASURES):
+            for path in (self.folder / folder).glob("*.json"):
+                path.unlink()
+        self._drop_digests()
+
+    def _drop_digests(self) -> None:
+        for digest in self.folder.glob("series*.npz"):
+            digest.unlink(missing_ok=True)
+
     def drop_damaged(self) -> None:
         """Any network or record can be made again, and so can the populations of our own GP."""
+        (self.folder / "populations").mkdir(exist_ok=True)
+        (self._stage(self.settled) / _NETWORKS).mkdir(parents=True, exist_ok=True)
         for generation in self.generations:
-            damaged = self._damaged_files(generation)
+            # List them first, to spare any file that another process stores meanwhile.
+            present = [path for path in self._files_of(generation) if path.exists()]
+            lost = self._damaged_files(generation) if present else []
+            damaged = [path for path in present if path in lost]
             for path in damaged:
                 path.unlink(missing_ok=True)
             if damaged:
-                for digest in self.folder.glob("series*.npz"):
-                    digest.unlink()
+                self._drop_digests()
+
+    def _files_of(self, generation: int) -> list[Path]:
+        records = [self._json_path(name, generation) for name in MEASURES]
+        return [self.population_path(generation), self.network_path(generation), *records]
 
     def _damaged_files(self, generation: int) -> list[Path]:
         """Return the files that cannot be read, and those that were made from such a file."""
@@ -226,7 +260,7 @@ class Run(Handle):
         lost_population = self.is_bred_here and not is_readable(self.population, generation)
         if lost_population:
             damaged.append(self.population_path(generation))
-        lost_network = lost_population or not is_readable(self.read_result, generation)
+        lost_network = lost_population or not is_readable(self.checked_result, generation)
         if lost_network:
             damaged.append(self.network_path(generation))
         for measure in MEASURES.values():
@@ -236,6 +270,10 @@ class Run(Handle):
         return damaged
 
     # Where things lie.
+
+    @property
+    def outline_path(self) -> Path:
+        return self._stage(self.settled) / "outline.json"
 
     def network_path(self, generation: int) -> Path:
         return self._json_path(_NETWORKS, generation)
@@ -257,16 +295,19 @@ class Run(Handle):
         return [number for number in self.generations if f"{number:04}.json" in stored]
 
 
-def runs_in(root: Path) -> tuple[list[Run], list[str]]:
+def runs_in(root: Path) -> tuple[list[Run], dict[Run, str]]:
     """Return a workspace's runs, newest first, and a message for each one that cannot be read."""
     runs = []
-    problems = []
+    problems = {}
     for path in root.glob("runs/*/run.json"):
         run = Run(path.parent)
         try:
             _ = run.manifest, run.outline
+        except FileNotFoundError:
+            lost = run.folder / "outline.json"
+            problems[run] = f"{lost} is missing. {advice_for(lost)}"
         except (GpgmError, OSError) as error:
-            problems.append(describe(error))
+            problems[run] = describe(error)
         else:
             runs.append(run)
     runs.sort(key=lambda run: (run.created, run.id), reverse=True)
@@ -294,7 +335,12 @@ def _read_record(path: Path, record_class: type[Record], _written_at: int) -> Re
 
 def _read_result(path: Path) -> Result:
     with reading(path):
-        return Result.model_validate_json(path.read_bytes())
+        result = Result.model_validate_json(path.read_bytes())
+    positions = range(len(result.counts))
+    edges_fit = all(edge.source in positions and edge.target in positions for edge in result.edges)
+    if not edges_fit or result.generation != int(path.stem):
+        raise DamagedError(path)
+    return result
 
 
 _cached_result = lru_cache(maxsize=2048)(_read_result)

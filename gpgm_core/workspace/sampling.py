@@ -16,7 +16,7 @@ from gpgm_core.mcmc.stretches import Sampler, Stretch
 from gpgm_core.mcmc.summary import Summary
 from gpgm_core.settings import Chains, ProblemChoice, TreePrior
 from gpgm_core.workspace.data import DataColumns, load_data
-from gpgm_core.workspace.files import reading, write_atomically
+from gpgm_core.workspace.files import is_readable, reading, write_atomically
 from gpgm_core.workspace.handle import Handle
 from gpgm_core.workspace.manifest import Data, Manifest
 
@@ -142,6 +142,21 @@ class Sampling(Handle):
 
     def save_summary(self, summary: Summary) -> None:
         write_atomically(self._summary_path, summary.model_dump_json().encode())
+
+    def drop_damaged(self) -> None:
+        """Remove a damaged summary or stretch, and whatever was made from that stretch."""
+        self.chains_folder.mkdir(exist_ok=True)
+        if self.is_finished() and not is_readable(self.summary):
+            self._summary_path.unlink()
+        for chain in range(self.manifest.recipe.chains.chains):
+            is_sound = True
+            for span in self.spans():
+                if not self.has_stretch(chain, span):
+                    continue
+                is_sound = is_sound and is_readable(self.stretch, chain, span)
+                if not is_sound:
+                    self._summary_path.unlink(missing_ok=True)
+                    self._stretch_path(chain, span).unlink()
 
     @property
     def _summary_path(self) -> Path:

@@ -16,6 +16,7 @@ import platformdirs
 from filelock import BaseFileLock, FileLock
 
 from gpgm_core.errors import GpgmError, describe, excerpt
+from gpgm_core.workspace.damage import stated_name
 from gpgm_core.workspace.files import move, write_atomically
 from gpgm_core.workspace.manifest import FORMAT, Manifest, RunManifest, check_format
 from gpgm_core.workspace.run import Run, runs_in
@@ -35,6 +36,12 @@ _ABANDONED_AFTER = 24 * 3600  # seconds after which a draft is taken to be left 
 class Scan(NamedTuple):
     runs: list[Run]  # newest first
     problems: list[str]  # a message for each run, study or sampling that cannot be read
+
+
+class Unreadable(NamedTuple):
+    stored: Stored
+    name: str  # as far as that can be told
+    problem: str
 
 
 class Workspace:
@@ -83,7 +90,19 @@ class Workspace:
         runs, run_problems = runs_in(self.root)
         _, study_problems = self._read_shelf(Study)
         _, sampling_problems = self._read_shelf(Sampling)
-        return Scan(runs, run_problems + study_problems + sampling_problems)
+        problems = [*run_problems.values(), *study_problems.values(), *sampling_problems.values()]
+        return Scan(runs, problems)
+
+    def unreadable(self) -> list[Unreadable]:
+        """Return what the other lists leave out."""
+        _, runs = runs_in(self.root)
+        _, studies = self._read_shelf(Study)
+        _, samplings = self._read_shelf(Sampling)
+        problems: list[tuple[Stored, str]] = [*runs.items(), *studies.items(), *samplings.items()]
+        return [
+            Unreadable(stored, stated_name(stored.manifest_path), problem)
+            for stored, problem in problems
+        ]
 
     # Looking up by name. For an unknown name, the ``find`` methods return None, and the others
     # raise an error that lists the nearest names.
@@ -109,6 +128,19 @@ class Workspace:
     def named(self, name: str) -> Stored:
         """Return whatever has this name. An unknown name is reported as a missing run."""
         return self.find_any(name) or self.run(name)
+
+    def named_even_if_damaged(self, name: str) -> Stored:
+        """Return whatever has this name or this id, even if it cannot be read."""
+        if readable := self.find_any(name):
+            return readable
+        matches = [stored for stored in self.everything() if stored.id == name]
+        matches += [found.stored for found in self._unreadable_called(name)]
+        if len(matches) > 1:
+            ids = ", ".join(stored.id for stored in matches)
+            raise GpgmError(
+                f"Several damaged things are called {excerpt(name)}. Choose from {ids}."
+            )
+        return matches[0] if matches else self.named(name)
 
     # Choosing names.
 
@@ -200,14 +232,19 @@ class Workspace:
         if other := self.find_any(name):
             raise GpgmError(f"{excerpt(name)} is a {other.kind}, not a {kind}.")
 
+        if damaged := self._unreadable_called(name):
+            raise GpgmError(damaged[0].problem)
+
         sentences = [
             f"There is no {kind} called {excerpt(name)} in {self.root}.",
             self._suggestion(candidates, name),
         ]
-        problems = self.scan().problems
-        if problems:  # what was asked for may be there, but unreadable
-            sentences.append(problems[0])
+        if self.scan().problems:  # what was asked for may be there, with its name lost
+            sentences.append("Use gpgm list to see what in it cannot be read.")
         raise GpgmError(" ".join(sentences))
+
+    def _unreadable_called(self, name: str) -> list[Unreadable]:
+        return [found for found in self.unreadable() if name in (found.name, found.stored.id)]
 
     def _suggestion(self, candidates: Sequence[Stored], name: str) -> str:
         """List the nearest names among the candidates or, if there are none, among everything."""
@@ -220,16 +257,16 @@ class Workspace:
             return f"It has {listed} and more."
         return f"It has {listed}."
 
-    def _read_shelf(self, handle_class: type[T]) -> tuple[list[T], list[str]]:
+    def _read_shelf(self, handle_class: type[T]) -> tuple[list[T], dict[T, str]]:
         """Return the studies or the samplings, and a message for each that cannot be read."""
         readable = []
-        problems = []
+        problems = {}
         for path in self.root.glob(f"{handle_class.shelf}/*/{handle_class.kind}.json"):
             stored = handle_class(path.parent)
             try:
                 _ = stored.manifest
             except (GpgmError, OSError) as error:
-                problems.append(describe(error))
+                problems[stored] = describe(error)
             else:
                 readable.append(stored)
         readable.sort(key=lambda stored: (stored.created, stored.id), reverse=True)

@@ -145,11 +145,6 @@ class Study(Handle):
     def is_finished(self) -> bool:
         return all(slot.run and slot.run.is_finished() for slot in self.slots())
 
-    def drop_damaged(self) -> None:
-        for slot in self.slots():
-            if slot.run:
-                slot.run.drop_damaged()
-
 
 def _seed_of(run: Run, place: int) -> int:
     """Return a grouped run's own seed or, if it has none, its place in the group."""

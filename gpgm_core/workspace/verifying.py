@@ -4,11 +4,11 @@ The compiled kernels check nothing. They rely on the prototype tree being a tree
 lie within it.
 """
 
-from gpgm_core.analysis.result import Result
 from gpgm_core.measures import MEASURES
 from gpgm_core.settings import MAX_COLUMNS
 from gpgm_core.trees.paths import FITNESS
 from gpgm_core.trees.prototype import Prototype
+from gpgm_core.workspace.damage import DamagedError
 from gpgm_core.workspace.data import load_data
 from gpgm_core.workspace.files import reading
 from gpgm_core.workspace.manifest import Evolved
@@ -22,13 +22,19 @@ def verify_run(run: Run) -> None:
     with reading(run.folder / "outline.json"):
         if not (run.is_finished() and run.generations and _is_a_tree(run.prototype)):
             raise ValueError("not the outline of a finished run")
-    for generation, result in zip(run.generations, run.results(), strict=True):
+    for generation in run.generations:
         run.population(generation)
         for measure in MEASURES.values():
             run.record(measure, generation)
-        with reading(run.network_path(generation)):
-            if result.generation != generation or not _fits(result, run.prototype):
-                raise ValueError("not this generation's network")
+        run.checked_result(generation)
+
+
+def has_sound_outline(run: Run) -> bool:
+    """An outline from a later gpgm is not damage, so that error is passed on."""
+    try:
+        return _is_a_tree(run.prototype)
+    except (DamagedError, FileNotFoundError):
+        return False
 
 
 def verify_study(study: Study) -> None:
@@ -49,10 +55,3 @@ def _is_a_tree(prototype: Prototype) -> bool:
     arguments = [argument for path in paths for argument in path]
     within_limits = all(0 <= argument < MAX_COLUMNS for argument in arguments)
     return paths == connected and len(paths) <= MAX_COLUMNS and within_limits
-
-
-def _fits(result: Result, prototype: Prototype) -> bool:
-    counted_states = [len(counts) for counts in result.counts]
-    declared_states = [len(states) for states in prototype.states]
-    ends = {end for edge in result.edges for end in edge.pair}
-    return counted_states == declared_states and ends <= set(range(len(prototype)))
