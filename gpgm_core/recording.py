@@ -113,21 +113,43 @@ def record_gplearn(
                 raise GpgmError(
                     "This fit starts a new run. Give each fit a record_gplearn block of its own."
                 )
+            if last_generation < 0 < generation:
+                _LOG.warning(
+                    "gpgm: this fit continues an earlier one, so gplearn's generation %d is stored "
+                    "as generation 0. To keep the numbers, put every fit in one record_gplearn "
+                    "block.",
+                    generation,
+                )
             last_generation = generation
             programs, higher_is_better = from_gplearn(estimator._programs[-1])
             recorder.add(programs, higher_is_better)
         if verbose:
             usual_reporter(details)
 
+    def clone() -> Any:
+        """Give scikit-learn a copy with the user's own verbosity. Its fits are not recorded."""
+        copy = type(estimator).__sklearn_clone__(estimator)
+        copy.verbose = verbose
+        return copy
+
     # Gplearn has no hook, but a verbose estimator reports each generation while it is still whole.
     estimator.verbose = verbose or 1
     estimator._verbose_reporter = reporter
+    estimator.__sklearn_clone__ = clone
     try:
         with closing(recorder):
             yield Recording(recorder)
     finally:
         estimator.verbose = verbose
         del estimator._verbose_reporter
+        del estimator.__sklearn_clone__
+    if last_generation < 0:
+        _LOG.warning(
+            "gpgm: nothing was recorded as %r, because this estimator bred no generation in the "
+            "block. Tools such as cross_val_score and GridSearchCV fit copies of it. Call its own "
+            "fit, with a block for each fold.",
+            name,
+        )
 
 
 def run_deap(
@@ -145,7 +167,8 @@ def run_deap(
 
     Args:
         toolbox: Has ``evaluate``. Its ``population``, ``select``, ``mate`` and ``mutate`` are used
-            if it has them.
+            if it has them. A ``select`` that picks survivors, such as ``selNSGA2``, picks them from
+            parents and offspring together, as in ``eaMuPlusLambda``.
         better: "lower" or "higher", unless the toolbox's own individuals have weights.
     """
     inapplicable = set(ProblemChoice.model_fields) & set(settings)

@@ -21,6 +21,7 @@ from gpgm_core.jobs.queue import Queue
 from gpgm_core.settings import Alignment, Learning, keys, refuse_unknown
 from gpgm_core.trees.population import Population
 from gpgm_core.workspace.manifest import Recorded
+from gpgm_core.workspace.population_files import UnsoundPopulationError
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace, check_name
 
@@ -61,7 +62,8 @@ class Recorder:
     def add(self, population: Population, higher_is_better: bool) -> None:
         """Store the next generation.
 
-        A full disk or a deleted run ends the recording, but never the user's own program.
+        A full disk, a deleted run or a broken tree ends the recording, but never the user's own
+        program.
         """
         if self._closed:
             self._warn_closed()
@@ -74,13 +76,9 @@ class Recorder:
             self._next_generation += 1
             self._queue.requeue(self.run, workers=1)  # the user's program needs the other cores
         except (OSError, sqlite3.Error) as error:
-            _LOG.warning(
-                "gpgm: recording stopped at generation %d. %s",
-                self._next_generation,
-                describe(error),
-            )
-            self._warned = True
-            self.close()
+            self._stop(describe(error))
+        except UnsoundPopulationError:
+            self._stop("One of its trees is not a whole program. Check your operators.")
 
     def close(self) -> None:
         self._closed = True
@@ -97,6 +95,11 @@ class Recorder:
                 "gpgm: a run called %r exists, so this one is called %r.", self._name, run.name
             )
         return run
+
+    def _stop(self, reason: str) -> None:
+        _LOG.warning("gpgm: recording stopped at generation %d. %s", self._next_generation, reason)
+        self._warned = True
+        self.close()
 
     def _warn_closed(self) -> None:
         if not self._warned:

@@ -11,7 +11,7 @@ from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.column_names import check_further_names
 from gpgm_core.readers.numbers import without_numpy
 from gpgm_core.readers.symbol_codes import SymbolCodes
-from gpgm_core.trees.population import Population
+from gpgm_core.trees.population import Population, number_in
 
 ColumnFunctions = Mapping[str, Callable[[Any], float | None]]
 """For each further column's name, a function that gives an individual's number, or None.
@@ -31,6 +31,8 @@ def from_deap(
     If an individual is a list of trees, ``tree`` picks one of them. The functions in ``columns``
     are still given the whole individual.
     """
+    if len(individuals) == 0:
+        raise GpgmError("The population is empty. Record at least one individual.")
     trees = [_deap_tree(individual, tree) for individual in individuals]
     fitness = [_deap_fitness(individual) for individual in individuals]
     further = _further_columns(individuals, columns or {})
@@ -43,12 +45,27 @@ def from_gplearn(
     programs: Sequence[Any], columns: ColumnFunctions | None = None
 ) -> tuple[Population, bool]:
     """Return a population with its raw fitness, and whether higher is better."""
-    feature_names = programs[0].feature_names
+    feature_names = _variable_names(programs[0].feature_names)
     nodes = [_gplearn_nodes(program, feature_names) for program in programs]
-    fitness = [program.raw_fitness_ for program in programs]
+    fitness = [fitness_number(program.raw_fitness_) for program in programs]
     further = _further_columns(programs, columns or {})
     population = _population(nodes, fitness, further)
     return population, bool(programs[0].metric.greater_is_better)
+
+
+def fitness_number(value: Any) -> float:
+    """Return a fitness value as a float, even if it is an array of one element.
+
+    >>> fitness_number(np.array([[2.5]]))
+    2.5
+    """
+    try:
+        return float(np.asarray(value).item())
+    except (TypeError, ValueError):
+        raise GpgmError(
+            f"Each value of a fitness should be one real number (got {excerpt(value)}). "
+            "Check what your fitness function returns."
+        ) from None
 
 
 def _deap_tree(individual: Any, index: int) -> gp.PrimitiveTree:
@@ -63,15 +80,40 @@ def _deap_tree(individual: Any, index: int) -> gp.PrimitiveTree:
 
 
 def _deap_fitness(individual: Any) -> float:
-    return individual.fitness.values[0] if individual.fitness.valid else math.nan
+    if not individual.fitness.valid:
+        return math.nan
+    return fitness_number(individual.fitness.values[0])
 
 
 def _deap_nodes(tree: gp.PrimitiveTree) -> _Nodes:
     for node in tree:
         if isinstance(node, gp.Primitive):
-            yield node.name, node.arity
+            yield node.name, int(node.arity)
         else:
             yield without_numpy(node.format()), 0
+
+
+def _variable_names(feature_names: Sequence[str] | None) -> list[str] | None:
+    """Put a name in brackets if it would read as a number or as an earlier feature.
+
+    >>> _variable_names(["400", "mass", "mass"])
+    ['[400]', 'mass', '[mass]']
+    """
+    if feature_names is None:
+        return None
+    given_names = [str(name) for name in feature_names]
+    taken = set(given_names)
+    names: list[str] = []
+    seen = set()
+    for given in given_names:
+        name = given
+        if given in seen or number_in(given) is not None:
+            while name in taken:
+                name = f"[{name}]"
+            taken.add(name)
+        seen.add(given)
+        names.append(name)
+    return names
 
 
 def _gplearn_nodes(program: Any, feature_names: Sequence[str] | None) -> _Nodes:
@@ -84,7 +126,7 @@ def _gplearn_nodes(program: Any, feature_names: Sequence[str] | None) -> _Nodes:
         elif feature_names is None:
             yield f"X{node}", 0
         else:
-            yield str(feature_names[node]), 0
+            yield feature_names[node], 0
 
 
 def _further_columns(

@@ -18,8 +18,17 @@ _COLUMN_NAMES = "column_names"
 _ARITY_LIMIT = 2**24
 
 
+class UnsoundPopulationError(ValueError):
+    """A population is not whole programs, or its arrays do not fit together."""
+
+
 def to_bytes(population: Population) -> bytes:
-    """Return the content of a population's file."""
+    """Return the content of a population's file.
+
+    Raises:
+        UnsoundPopulationError: If the file could not be read again.
+    """
+    _check(population)
     arrays: dict[str, Any] = {
         "symbols": _json_array(population.symbols),
         "nodes": _narrowed(population.nodes),
@@ -55,10 +64,16 @@ def from_bytes(content: bytes) -> Population:
         )
         array_names = _array_names(_further_names(arrays))
         columns = {name: arrays[array_name] for name, array_name in array_names.items()}
+    if columns[FITNESS_COLUMN].shape[1:] == (1,):  # Some recordings hold one-element arrays.
+        columns[FITNESS_COLUMN] = columns[FITNESS_COLUMN].ravel()
     population = population.with_columns(columns)
-    if not (_is_consistent(population) and _has_whole_programs(population)):
-        raise ValueError("not whole programs")
+    _check(population)
     return population
+
+
+def _check(population: Population) -> None:
+    if not (_is_consistent(population) and _has_whole_programs(population)):
+        raise UnsoundPopulationError("not whole programs")
 
 
 def _array_names(further_names: list[str]) -> dict[str, str]:
@@ -97,6 +112,8 @@ def _is_consistent(population: Population) -> bool:
         all(_is_sound(symbol) for symbol in population.symbols)
         and population.nodes.shape == (population.starts[-1],)
         and population.members.ndim == 1
+        and len(population) > 0
+        and all(column.shape == (len(population),) for column in population.columns.values())
         and _are_indices(population.nodes, len(population.symbols))
         and _are_indices(population.members, len(population.sizes))
     )
