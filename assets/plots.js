@@ -129,6 +129,7 @@ const plots = (() => {
     box.restsUntil = ended + rest;
   }
 
+  // A refusal is JSON too, and holds its message as `error`.
   async function fetchFigure(url) {
     try {
       const answer = await fetch(url);

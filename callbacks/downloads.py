@@ -9,7 +9,7 @@ from typing import Any
 import flask
 from dash import Dash, html
 
-from gpgm_core.errors import GpgmError, describe
+from gpgm_core.errors import GpgmError
 from gpgm_core.exports.catalogue import CATALOGUES, FIGURE, MODELS, require
 from gpgm_core.exports.content import export
 from gpgm_core.jobs.tasks import Task, Tasks
@@ -17,7 +17,7 @@ from gpgm_core.viewing.view import View
 from gpgm_core.workspace.store import Stored, Workspace
 
 from .components import attributes, pop_up_menu, text_field
-from .state import subject_view
+from .state import refusal, subject_view
 
 _FIELD_LABELS = {
     "width": "Width (px)",
@@ -116,7 +116,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             else:
                 content = export(subject, what, extension, view)
         except (GpgmError, OSError) as error:
-            return {"error": describe(error)}
+            return refusal(error)
         headers = {
             "Content-Type": "application/octet-stream",
             "X-File-Name": _file_name(subject, what, extension, view),

@@ -9,7 +9,7 @@ from typing import Any
 import flask
 from dash import Dash
 
-from gpgm_core.errors import GpgmError, describe
+from gpgm_core.errors import GpgmError
 from gpgm_core.figures.catalogue import TREES, figure_of
 from gpgm_core.figures.dark import darken_plotly, darkened
 from gpgm_core.figures.marks import DASHES, Size, Stroke
@@ -25,7 +25,7 @@ from gpgm_core.workspace.store import Stored, Workspace
 from gpgm_core.workspace.study import Study
 
 from .glossary import TYPES
-from .state import subject_view
+from .state import refusal, subject_view
 
 _DEFAULT_WIDTH = 1200
 _DEFAULT_HEIGHT = 500
@@ -45,7 +45,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             subject, view = subject_view(workspace, query)
             answer = _drawing(subject, what, view, dark)
         except (GpgmError, OSError) as error:
-            answer = {"error": describe(error)}
+            return refusal(error)
         text = json.dumps(answer, separators=(",", ":"))
         return flask.Response(text, mimetype="application/json")
 

@@ -1,13 +1,16 @@
 """Turns the options in an address or a store into a view, and the subject that they name.
 
-A page's subject is the run, study or sampling that it shows.
+A page's subject is the run, study or sampling that it shows. A route that cannot serve its options
+answers with a refusal.
 """
 
+from http import HTTPStatus
 from typing import Any
 
+import flask
 from dash.exceptions import PreventUpdate
 
-from gpgm_core.errors import GpgmError
+from gpgm_core.errors import GpgmError, describe
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored, Workspace
@@ -87,3 +90,14 @@ def subject_view(workspace: Workspace, options: Options) -> tuple[Stored, View]:
     if "study" in options:
         return study_view(workspace, options)
     return run_view(workspace, options)
+
+
+def refusal(error: GpgmError | OSError) -> flask.Response:
+    """Return a route's answer to a failure, with the message that the page's scripts show."""
+    if isinstance(error, GpgmError):
+        status = HTTPStatus.BAD_REQUEST
+    elif isinstance(error, FileNotFoundError):  # the subject has just been deleted
+        status = HTTPStatus.NOT_FOUND
+    else:
+        status = HTTPStatus.INTERNAL_SERVER_ERROR
+    return flask.make_response({"error": describe(error)}, status)

@@ -16,6 +16,9 @@ FILTERS = ("edges", "hide", "min_strength", "beyond_shape")
 EdgeChoice = Literal["all", "informative", "beyond-shape", "favoured"]
 
 _LOG_SPAN = 20  # fitness gets a logarithmic axis once its values differ by this factor
+# Beyond these shares of the whole picture, a zoom's arithmetic overflows.
+_NARROWEST_ZOOM = 1e-12
+_FURTHEST_ZOOM = 1e12
 
 
 def _split(value: Any) -> Any:
@@ -45,6 +48,11 @@ def _known_measure(name: str) -> str:
 def _window(zoom: tuple[float, ...]) -> tuple[float, ...]:
     if len(zoom) != 4 or zoom[0] >= zoom[1] or zoom[2] >= zoom[3]:
         raise ValueError("should be left,right,bottom,top, as shares of the whole picture")
+    left, right, bottom, top = zoom
+    if min(right - left, top - bottom) < _NARROWEST_ZOOM:
+        raise ValueError(f"should be at least {_NARROWEST_ZOOM:g} wide and high")
+    if max(map(abs, zoom)) > _FURTHEST_ZOOM:
+        raise ValueError("should lie nearer to the picture, which runs from 0 to 1")
     return zoom
 
 

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import threading
 
@@ -82,12 +83,19 @@ def server():
     return server
 
 
+def is_fault(message):
+    """Chromium logs each refused figure or export as an error, though the page shows it well."""
+    is_refusal = re.search(r"responded with a status of 4\d\d", message.text)
+    is_own_route = re.search(r":\d+/(figure|export)/", message.location["url"])
+    return message.type == "error" and not (is_refusal and is_own_route)
+
+
 @pytest.fixture
 def page(context):
     """A page that fails its test if it logs an error or asks another machine for anything."""
     problems, local = [], ("http://127.0.0.1:", "blob:", "data:", "file:")
     listeners = {
-        "console": lambda message: message.type == "error" and problems.append(message.text),
+        "console": lambda message: is_fault(message) and problems.append(message.text),
         "weberror": lambda error: problems.append(str(error.error)),
         "request": lambda request: request.url.startswith(local) or problems.append(request.url),
     }
