@@ -2,9 +2,8 @@
 
 from math import comb
 
-import psutil
-
 from gpgm_core.errors import GpgmError
+from gpgm_core.networks.memory import free_memory
 from gpgm_core.networks.screening import ALWAYS_SCORED
 from gpgm_core.settings import Learning
 
@@ -58,13 +57,13 @@ def require_room_to_learn(
 
 def room_for(settings: Learning, width: int) -> int:
     """Return how many networks can be learned at once in the free memory, and at least 1."""
-    free = psutil.virtual_memory().available
+    free = free_memory()
     return max(1, free // _bytes_for_sets(width, settings, certify=False))
 
 
 def require_memory(needed: float, setting: str) -> None:
     """Refuse work that needs more bytes than are free, and name the setting to lower."""
-    free = psutil.virtual_memory().available
+    free = free_memory()
     if needed > free:
         raise GpgmError(
             f"This could need {needed / _GIGABYTE:.1f} GB of memory, "
