@@ -39,6 +39,8 @@ def install(extras: str) -> None:
         venv.create(ENVIRONMENT, with_pip=True)
 
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]
+    # Where a library's newest version has no wheel, as llvmlite's on Intel Macs, take an older one.
+    pip.append("--prefer-binary")
     if not sys.dont_write_bytecode:
         # Compiling each module on first use instead gets the dashboard up sooner.
         pip.append("--no-compile")

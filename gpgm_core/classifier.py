@@ -21,15 +21,14 @@ from gpgm_core.settings import Chains, TreePrior, worker_count
 # NumPy's kinds of objects, strings and bytes. A pandas category counts as an object.
 _TEXT_KINDS = "OUS"
 _SEED_LIMIT = 2**31
-_ALL_CORES = -1
 
 
 class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
     """Averages the classification trees that MCMC samples.
 
     The parameters are the flags of ``gpgm mcmc``. A DataFrame's columns of text or categories are
-    categorical. ``n_jobs`` threads run the chains: one for None, and one for each core for -1. The
-    result does not depend on their number.
+    categorical. ``n_jobs`` threads run the chains: one for None, one for each core for -1, one
+    fewer for -2, and so on. The result does not depend on their number.
 
     Attributes:
         r_hat_, effective_size_, root_agreement_: How well the chains mixed.
@@ -118,8 +117,9 @@ class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
         return Sampler(cases, TreePrior.among(parameters), chains)
 
     def _n_threads(self) -> int:
-        if self.n_jobs == _ALL_CORES:
-            return worker_count(None)
+        if self.n_jobs is not None and self.n_jobs < 0:
+            spared_cores = -self.n_jobs - 1
+            return max(1, worker_count(None) - spared_cores)
         return worker_count(self.n_jobs or 1)
 
     def _without_text(self, X: Any) -> Any:

@@ -3,6 +3,9 @@
 Each command imports what it needs when it runs, so that help is instant.
 """
 
+import codecs
+import io
+import sys
 from typing import Any
 
 import click
@@ -22,7 +25,21 @@ from gpgm_core.cli import (
 from gpgm_core.errors import GpgmError, describe
 
 
+def _escape_what_output_cannot_encode() -> None:
+    """Have a letter that the output's encoding lacks written as its escape code.
+
+    Windows gives redirected output an encoding such as cp1252, which has only 256 letters.
+    """
+    output = sys.stdout
+    if isinstance(output, io.TextIOWrapper) and codecs.lookup(output.encoding).name != "utf-8":
+        output.reconfigure(errors="backslashreplace")
+
+
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        _escape_what_output_cannot_encode()
+        return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         """Turn a failure that a user can mend into one message.
 
