@@ -25,7 +25,8 @@ from urllib.parse import urlsplit
 import click
 
 from gpgm_core.cli import gpgm, options
-from gpgm_core.errors import GpgmError
+from gpgm_core.cli.reporting import show_warnings
+from gpgm_core.errors import DISK_IS_FULL, GpgmError, is_disk_full
 
 if TYPE_CHECKING:
     from dash import Dash
@@ -78,7 +79,13 @@ def _create_server() -> "Flask":
     def refuse_other_sites() -> None:
         host = flask.request.host  # Flask raises an error here if the host is not trusted.
         origin = flask.request.headers.get("Origin")
-        if origin is not None and urlsplit(origin).netloc != host:
+        if origin is None:
+            return
+        try:
+            origin_host = urlsplit(origin).netloc
+        except ValueError:
+            flask.abort(400, "The Origin header is not an address.")
+        if origin_host != host:
             flask.abort(403, "gpgm answers only its own pages.")
 
     @server.after_request
@@ -140,11 +147,18 @@ def _start_jobs(queue: "Queue") -> None:
     """Start a first run in an empty workspace, and resume the jobs that were interrupted."""
     from gpgm_core.creating.runs import create_evolved
 
-    if _is_empty(queue.workspace):
-        first_run = create_evolved(queue.workspace, None, {})
-        queue.submit(first_run)
+    try:
+        if _is_empty(queue.workspace):
+            first_run = create_evolved(queue.workspace, None, {})
+            queue.submit(first_run)
+        if os.access(queue.workspace.root, os.W_OK):
+            queue.resume_interrupted()
+    except (OSError, sqlite3.OperationalError) as error:
+        if not is_disk_full(error):
+            raise
+        # The dashboard must still open, because its runs page is a way to free space.
+        show_warnings([f"No job was started. {DISK_IS_FULL}"])
     if os.access(queue.workspace.root, os.W_OK):
-        queue.resume_interrupted()
         threading.Thread(target=_keep_worker_alive, args=[queue], daemon=True).start()
 
 

@@ -1,8 +1,27 @@
 """The error that users can act on, and the one-line wording of any failure."""
 
+import errno
+
+DISK_IS_FULL = "The disk is full. Free some space, as with gpgm delete, and then resume."
+
+# SQLite reports a lack of space as an I/O error where it meets a quota, or extends its index.
+_SQLITE_LACKS_SPACE = (
+    "SQLITE_FULL",
+    "SQLITE_IOERR_WRITE",
+    "SQLITE_IOERR_SHMOPEN",
+    "SQLITE_IOERR_SHMSIZE",
+)
+
 
 class GpgmError(ValueError):
     """Bad input or an impossible request. The message names the cause and is shown as it is."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """Say whether a failure came from a lack of space, on the disk or in the user's quota."""
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return getattr(error, "sqlite_errorname", None) in _SQLITE_LACKS_SPACE
 
 
 def describe(error: BaseException) -> str:
@@ -13,8 +32,8 @@ def describe(error: BaseException) -> str:
         if error.filename:
             return f"{error.strerror}: {error.filename}"
         return error.strerror
-    if "disk is full" in str(error):  # SQLite's wording, from the job records
-        return "The disk is full. Finished generations are kept."
+    if is_disk_full(error) or "disk is full" in str(error):  # from SQLite's job records
+        return f"{DISK_IS_FULL} Finished generations are kept."
     if isinstance(error, MemoryError):
         return "Out of memory. Try fewer workers, or a smaller population."
     return f"{type(error).__name__}: {error}"

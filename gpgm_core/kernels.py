@@ -3,17 +3,44 @@
 Numba is slow to import, so it is imported only when a function is decorated.
 """
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    return compiled(no_cfunc_wrapper=True)(function)
+
+
+def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Return a decorator like ``kernel``, with these of Numba's options.
+
+    If no folder for the cache can be written to, each process compiles the function for itself.
+    """
     from numba import njit
 
-    return njit(cache=True, nogil=True, no_cfunc_wrapper=True)(function)
+    def decorate(function: Callable[..., Any]) -> Any:
+        try:
+            return njit(cache=True, nogil=True, **options)(function)
+        except RuntimeError as error:
+            if "no locator available" not in str(error):
+                raise
+        _warn_once_of_no_cache()
+        return njit(nogil=True, **options)(function)
+
+    return decorate
+
+
+@cache
+def _warn_once_of_no_cache() -> None:
+    logging.getLogger(__name__).warning(
+        "gpgm has no writable folder for its compiled code, so it is slow to start. "
+        "Set NUMBA_CACHE_DIR to a folder that you can write to."
+    )
 
 
 def helper(function: Callable[..., Any]) -> Any:

@@ -7,7 +7,7 @@ import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ import diskcache
 from diskcache.core import DBNAME, MODE_RAW
 from filelock import FileLock
 
-from gpgm_core.errors import GpgmError
+from gpgm_core.errors import GpgmError, is_disk_full
 from gpgm_core.jobs.status import State
 from gpgm_core.workspace.files import is_held
 
@@ -45,13 +45,18 @@ class Board:
 
     So that a read-only workspace can still be looked at, its board lies in a temporary folder.
     Other processes do not see that one, and ``is_shared`` is then false.
+
+    On a full disk SQLite cannot even open the records. So that space can still be freed, the board
+    then reads as empty, and only writing a record fails. It opens once there is room.
     """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.is_shared = True
+        self._inode: int | None = None
         try:
-            self._open()
+            with _unless_disk_is_full():
+                self._open()
         except (OSError, sqlite3.OperationalError):
             if not folder.parent.is_dir() or os.access(folder.parent, os.W_OK):
                 raise
@@ -84,10 +89,15 @@ class Board:
         return self._opened
 
     def get(self, key: str) -> dict[str, Any]:
-        return self._cache.get(key, {}, retry=True)
+        with _unless_disk_is_full():
+            return self._cache.get(key, {}, retry=True)
+        return {}
 
     def items(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        for key in list(self._cache):
+        keys = []
+        with _unless_disk_is_full():
+            keys = list(self._cache)
+        for key in keys:
             yield key, self.get(key)
 
     def set(self, key: str, **fields: Any) -> None:
@@ -109,7 +119,7 @@ class Board:
 
     def remove(self, key: str, unless: State | None = None) -> None:
         """Delete a record, unless it is in this state."""
-        with self._cache.transact(retry=True):
+        with _unless_disk_is_full(), self._cache.transact(retry=True):
             if unless is None or self.get(key).get("state") != unless:
                 self._cache.delete(key)
 
@@ -127,6 +137,16 @@ class Board:
 
     def held(self, key: str) -> bool:
         return is_held(self.lock(key))
+
+
+@contextmanager
+def _unless_disk_is_full() -> Iterator[None]:
+    """Skip the rest of a block if it fails for lack of space."""
+    try:
+        yield
+    except (OSError, sqlite3.OperationalError) as error:
+        if not is_disk_full(error):
+            raise
 
 
 def _is_damaged(database: Path) -> bool:
