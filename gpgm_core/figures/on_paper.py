@@ -9,15 +9,17 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import matplotlib
-from matplotlib import font_manager, ticker
+from matplotlib import style, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.figure import Figure as Canvas
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 
 from gpgm_core.figures.marks import GRID, INK, MUTED, Axis, Figure, Heat, Key, Size, Stroke
 from gpgm_core.figures.paper_marks import draw_mark, line_style
+from gpgm_core.figures.paper_text import font_families, pdf_font_type, printable
 
 _PIXELS_PER_INCH = 96
 
@@ -43,21 +45,11 @@ _NARROW_KEY_FONT = 6.5
 
 _NETWORK_KEYS = 14  # A network's legend has about this many keys.
 
-# Those of these fonts that are installed supply the characters that DejaVu Sans lacks.
-_FALLBACK_FONTS = (
-    "Noto Sans CJK JP",
-    "Microsoft YaHei",
-    "Arial Unicode MS",
-    "WenQuanYi Zen Hei",
-)
-_INSTALLED_FALLBACKS = [name for name in _FALLBACK_FONTS if name in font_manager.get_font_names()]
 _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "gpgm",
-    "pdf.fonttype": 42,
     "text.parse_math": False,
     "text.usetex": False,
-    "font.family": ["DejaVu Sans", *_INSTALLED_FALLBACKS],
     "text.color": INK,
     "font.size": 9,
     "lines.scale_dashes": False,
@@ -127,12 +119,20 @@ def to_file(
     on_missing_glyph: Any = "ignore" if extension == "svg" else "default"
 
     content = io.BytesIO()
-    with _STYLE_LOCK, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    own_style = _STYLE | {"font.family": font_families()}
+    # Starting from the default style leaves out whatever the user has set.
+    with _STYLE_LOCK, style.context(["default", own_style]), warnings.catch_warnings():
         warnings.filterwarnings(on_missing_glyph, "Glyph .* missing")
         canvas = Canvas(inches, dpi=_PIXELS_PER_INCH)
         sheet = _Sheet(canvas, width, height)
         for panel in panels:
             _draw_panel(sheet, panel)
+        texts = canvas.findobj(Text)
+        for text in texts:
+            text.set_text(printable(text.get_text()))
+        if extension == "pdf":
+            letters = "".join(text.get_text() for text in texts)
+            matplotlib.rcParams["pdf.fonttype"] = pdf_font_type(letters)
         canvas.savefig(content, format=extension, dpi=_PIXELS_PER_INCH * dots)
     return content.getvalue()
 
@@ -205,7 +205,7 @@ def _set_ticks(drawn: DrawnAxis, axis: Axis) -> None:
         drawn.set_major_locator(locator)
     if axis.ticks:
         places = [place for place, _ in axis.ticks]
-        labels = [label for _, label in axis.ticks]
+        labels = [printable(label) for _, label in axis.ticks]
         drawn.set_ticks(places, labels)
     if axis.log:
         drawn.set_major_formatter(_PlainLogFormatter())
@@ -231,7 +231,7 @@ def _draw_legend(
 ) -> float:
     """Set the keys in as few rows as fit the width, and return the height that they take."""
     handles = [_legend_handle(look) for _, look in keys]
-    labels = [label for label, _ in keys]
+    labels = [printable(label) for label, _ in keys]
     font = _KEY_FONT if width >= _NARROW_PANEL else _NARROW_KEY_FONT
     for rows in range(1, len(keys) + 1):
         columns = math.ceil(len(keys) / rows)
