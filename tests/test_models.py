@@ -185,5 +185,5 @@ def test_a_real_dependency_is_stable_and_a_chance_one_is_not(copied):
     )
     assert shares.pop((2, 3)) == 1
     assert max(shares.values(), default=0) < 0.5
-    assert copied.table("stability")["resamples"][0] == 20
+    assert copied.table("stability", resamples=10)["resamples"][0] == 20
     assert copied.table("stability", resamples=21)["resamples"][0] == 21

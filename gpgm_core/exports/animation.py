@@ -6,6 +6,7 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from PIL import Image
@@ -23,6 +24,7 @@ from gpgm_core.workspace.study import Study
 
 MAX_FRAMES = 1001
 
+_GIF_TICK = 10  # A GIF counts time in steps of this many milliseconds.
 _PAD_TO_EVEN_SIZE = "pad=ceil(iw/2)*2:ceil(ih/2)*2"  # MP4's usual pixel format needs even sides.
 
 _PAGE = """<!doctype html>
@@ -69,7 +71,7 @@ def animate(
             yield on_paper.to_file([panel], "png", dots)
 
     if extension == "gif":
-        return _gif(pictures(dots=1), view.speed)
+        return _gif(pictures(dots=1), _gif_durations(len(generations), view.speed))
     return _mp4(pictures(dots=2), view.speed)
 
 
@@ -120,7 +122,14 @@ def _frame_milliseconds(speed: float) -> float:
     return 1000 / speed
 
 
-def _gif(pictures: Iterator[bytes], speed: float) -> bytes:
+def _gif_durations(frames: int, speed: float) -> list[int]:
+    """Round the time at which each frame starts, so that the errors do not add up."""
+    ticks_per_frame = _frame_milliseconds(speed) / _GIF_TICK
+    starts = [round(frame * ticks_per_frame) for frame in range(frames + 1)]
+    return [(end - start) * _GIF_TICK for start, end in pairwise(starts)]
+
+
+def _gif(pictures: Iterator[bytes], durations: list[int]) -> bytes:
     frames = map(_with_palette, pictures)
     first = next(frames)
     content = io.BytesIO()
@@ -129,7 +138,7 @@ def _gif(pictures: Iterator[bytes], speed: float) -> bytes:
         "GIF",
         save_all=True,
         append_images=frames,
-        duration=_frame_milliseconds(speed),
+        duration=durations,
         loop=0,
     )
     return content.getvalue()

@@ -53,8 +53,9 @@ def bootstrap(inputs: Inputs) -> Stability:
 
 
 def has_enough_resamples(record: Stability, options: Options) -> bool:
-    wanted = options.get("resamples") or 0
-    return all(resamples >= wanted for resamples in record.resamples)
+    """A record with no pairs does not say how many resamples it had, so it will never do."""
+    wanted = options.get("resamples") or RESAMPLES
+    return min(record.resamples, default=0) >= wanted
 
 
 MEASURE = Measure(
