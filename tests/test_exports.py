@@ -148,8 +148,8 @@ def test_a_single_generation_fills_its_plot(cli, workspace, what):
         (1, 20, "log", "log"),
         (0.001, 0.5, "log", "log"),
         (1000, 2000, "linear", "log"),
-        (0, 50, "linear", "linear"),
-        (-1, 50, "linear", "linear"),
+        (0, 50, "linear", "log"),
+        (-1, 50, "linear", "log"),
     ],
 )
 def test_fitness_is_on_a_log_scale_if_it_is_positive_and_spans_a_factor_of_20(

@@ -66,7 +66,9 @@ def register(app: Dash, workspace: Workspace) -> None:
             return no_update
         study, view = study_view(workspace, options | {"generation": step})
         ensemble = studies.ensemble(study, view)
-        tests = _tests_table(studies.treatment_tests(study, view))
+        differences = studies.differences(study, view)
+        cautions = [html.P(caution) for caution in differences.cautions]
+        tests = [*cautions, _tests_table(differences.table)]
 
         link_options = {key: options[key] for key in FILTERS if key in options}
         generation = None if ensemble.levels else step  # A level of fitness is no generation.
@@ -88,15 +90,16 @@ def _tests_table(tests: Columns) -> html.Div | html.P:
 
 def _test_row(tests: Columns, row: int) -> html.Tr:
     test = {name: column[row] for name, column in tests.items()}
+    p = test["p_holm"]
     texts = [
         test["first"],
         test["second"],
         f"{test['first_median']:.4g}",
         f"{test['second_median']:.4g}",
         f"{test['a12']:.2f}",
-        f"{test['p_holm']:.2g}",
+        NO_VALUE if p is None else f"{p:.2g}",
     ]
-    class_name = "significant" if test["p_holm"] < _SIGNIFICANCE else ""
+    class_name = "significant" if p is not None and p < _SIGNIFICANCE else ""
     return html.Tr([html.Td(text) for text in texts], className=class_name)
 
 

@@ -32,6 +32,7 @@ class Member(NamedTuple):
     paths: tuple[Path, ...]
     higher_is_better: bool
     unit: str
+    max_parents: int
 
     @property
     def generations(self) -> np.ndarray:

@@ -39,7 +39,10 @@ class Analyser(NamedTuple):
         return Table.of(self.prototype.align(population), states, population.copies)
 
     def learn(self, table: Table) -> Network:
-        depths = [len(path) for path in self.prototype.paths]
+        # The fitness node is outside the tree, so a breadth-first order takes it last.
+        paths = self.prototype.paths
+        below_the_tree = max(map(len, paths)) + 1
+        depths = [below_the_tree if path == FITNESS else len(path) for path in paths]
         return learn(table, self.learning, self.seed, depths)
 
 

@@ -20,7 +20,14 @@ BASIC_COLUMNS = (
 )
 """What a study can compare without any measure. The first two are counted from the edges."""
 
-_SUMMARY_FIELDS = ("generation", "best_fitness", "median_fitness", "mean_size", "distinct")
+_SUMMARY_FIELDS = (
+    "generation",
+    "best_fitness",
+    "median_fitness",
+    "mean_size",
+    "distinct",
+    "individuals",
+)
 SUMMARY = np.dtype([(name, "f8") for name in _SUMMARY_FIELDS])
 EDGE = np.dtype(
     [

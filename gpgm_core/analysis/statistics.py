@@ -3,13 +3,14 @@
 NaN marks a run that has no value.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
+from gpgm_core.analysis.rank_test import rank_test
 from gpgm_core.analysis.tables import Columns, columns_of
 
 # These probabilities bound a 95% confidence interval.
@@ -25,6 +26,10 @@ class Band(NamedTuple):
     low: np.ndarray
     high: np.ndarray
 
+    def within(self, least: float, most: np.ndarray) -> "Band":
+        """Cut off the values that are impossible. This leaves the interval's coverage as it is."""
+        return self._replace(low=np.maximum(self.low, least), high=np.minimum(self.high, most))
+
 
 class _PairwiseTest(NamedTuple):
     """A comparison of two groups. The fields are the columns of the table of tests."""
@@ -36,7 +41,7 @@ class _PairwiseTest(NamedTuple):
     first_median: float
     second_median: float
     a12: float
-    p: float
+    p: float | None
 
 
 def band(values: np.ndarray, average: str) -> Band:
@@ -80,28 +85,32 @@ def _median_band(values: np.ndarray) -> Band:
     return Band(runs, median, by_rank[low_rank, steps], by_rank[high_rank, steps])
 
 
-def pairwise_tests(groups: Mapping[str, np.ndarray]) -> Columns:
+def pairwise_tests(groups: Mapping[str, np.ndarray], pooled: Collection[str] = ()) -> Columns:
     """Compare every two groups that have values.
 
     The effect size is Vargha and Delaney's A. The test is Mann and Whitney's, and is also given
-    with Holm's correction.
+    with Holm's correction. Two groups that are ``pooled``, each into one run, have no p-value.
     """
     known_values = {name: values[np.isfinite(values)] for name, values in groups.items()}
     names = [name for name, values in known_values.items() if len(values)]
-    tests = [_compare(first, second, known_values) for first, second in combinations(names, 2)]
+    tests = []
+    for first, second in combinations(names, 2):
+        test = _compare(first, second, known_values)
+        if first in pooled and second in pooled:
+            test = test._replace(p=None)
+        tests.append(test)
+
     table = columns_of(_PairwiseTest._fields, tests)
-    table["p_holm"] = _holm_corrected(table["p"])
+    corrected = iter(_holm_corrected([p for p in table["p"] if p is not None]))
+    table["p_holm"] = [None if p is None else next(corrected) for p in table["p"]]
     return table
 
 
 def _compare(first: str, second: str, groups: Mapping[str, np.ndarray]) -> _PairwiseTest:
     """Test the groups that have these two names against each other."""
-    from scipy.stats import mannwhitneyu  # This is slow to load, so it waits until it is needed.
-
     first_values = groups[first]
     second_values = groups[second]
-    test = mannwhitneyu(first_values, second_values)
-    all_are_equal = np.ptp(np.concatenate([first_values, second_values])) == 0
+    test = rank_test(first_values, second_values)
     return _PairwiseTest(
         first=first,
         second=second,
@@ -109,8 +118,8 @@ def _compare(first: str, second: str, groups: Mapping[str, np.ndarray]) -> _Pair
         second_runs=len(second_values),
         first_median=float(np.median(first_values)),
         second_median=float(np.median(second_values)),
-        a12=float(test.statistic / len(first_values) / len(second_values)),
-        p=1.0 if all_are_equal else float(test.pvalue),
+        a12=test.a12,
+        p=test.p,
     )
 
 

@@ -10,6 +10,7 @@ from gpgm_core.analysis.aligned import AlignedPopulation
 from gpgm_core.analysis.result import Result
 from gpgm_core.networks.model import Model
 from gpgm_core.trees.edge_types import possible_pairs
+from gpgm_core.trees.paths import FITNESS, Path
 from gpgm_core.trees.prototype import Prototype
 
 Columns = dict[str, list[Any]]
@@ -105,6 +106,11 @@ def ratios(
     return columns
 
 
+def depths_of(paths: Sequence[Path]) -> list[int | None]:
+    """Return each position's depth. The fitness node is outside the tree, so it has none."""
+    return [None if path == FITNESS else len(path) for path in paths]
+
+
 def degrees(prototype: Prototype, results: Sequence[Result], current: Result) -> Columns:
     """The edges at each position: their mean and deviation over the run, and in one generation."""
 
@@ -117,7 +123,7 @@ def degrees(prototype: Prototype, results: Sequence[Result], current: Result) ->
     other_positions = max(len(prototype) - 1, 1)
     return {
         "position": list(range(1, len(prototype) + 1)),
-        "depth": [len(path) for path in prototype.paths],
+        "depth": depths_of(prototype.paths),
         "mean": mean.tolist(),
         "sd": by_generation.std(axis=0).tolist(),
         "mean_ratio": (mean / other_positions).tolist(),

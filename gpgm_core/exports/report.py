@@ -104,8 +104,10 @@ def _differences_section(study: Study, view: View, ensemble: Ensemble) -> list[s
         if measure == "edges" or measure in EDGE_TYPES:
             title = view.titled(title)
         measure_view = view.but(measure=measure)
-        differences = studies.treatment_tests(study, measure_view)
-        lines += [f"<h3>{title}</h3>", _table(differences)]
+        differences = studies.differences(study, measure_view)
+        lines.append(f"<h3>{title}</h3>")
+        lines += [f"<p>{escape(caution)}</p>" for caution in differences.cautions]
+        lines.append(_table(differences.table))
     return lines
 
 
@@ -143,9 +145,16 @@ def _table(columns: Columns) -> str:
 def _row(tag: str, cells: Iterable[object]) -> str:
     row = "<tr>"
     for cell in cells:
-        text = f"{cell:.4g}" if isinstance(cell, float) else escape(str(cell))
-        row += f"<{tag}>{text}</{tag}>"
+        row += f"<{tag}>{_cell_text(cell)}</{tag}>"
     return row
+
+
+def _cell_text(cell: object) -> str:
+    if cell is None:
+        return ""
+    if isinstance(cell, float):
+        return f"{cell:.4g}"
+    return escape(str(cell))
 
 
 def _as_toml(manifest: StudyManifest) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpgm_core.analysis.ensemble import Ensemble
-from gpgm_core.analysis.tables import columns_of
+from gpgm_core.analysis.tables import columns_of, depths_of
 from gpgm_core.errors import counted
 from gpgm_core.figures.geometry import geometry
 from gpgm_core.figures.marks import MUTED, Figure, Key, Size, Stroke
@@ -13,7 +13,7 @@ from gpgm_core.figures.positions import numbered_node
 from gpgm_core.figures.strokes import STROKES, WidthScale
 from gpgm_core.figures.tree_drawing import Link, Node, draw_tree
 from gpgm_core.trees.edge_types import edge_type, possible_types
-from gpgm_core.trees.paths import FITNESS, Path
+from gpgm_core.trees.paths import Path
 from gpgm_core.viewing.studies import ensemble, require_treatment, step_name
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.study import Study
@@ -90,8 +90,8 @@ def _link(edge: _SharedEdge, total: int) -> Link:
 
 def _nodes(paths: tuple[Path, ...]) -> list[Node]:
     return [
-        numbered_node(number, "fit" if path == FITNESS else str(number), len(path))
-        for number, path in enumerate(paths, 1)
+        numbered_node(number, "fit" if depth is None else str(number), depth)
+        for number, depth in enumerate(depths_of(paths), 1)
     ]
 
 

@@ -14,6 +14,7 @@ from gpgm_core.figures.axes import position_axis
 from gpgm_core.figures.control import Curve, beside_control
 from gpgm_core.figures.drawn import drawn_fitness, drawn_sizes
 from gpgm_core.figures.lines import generation_axis, lines_over_time
+from gpgm_core.figures.log_scale import on_chosen_scale
 from gpgm_core.figures.marks import (
     BLUE,
     GREEN,
@@ -45,6 +46,7 @@ _THIRD = Stroke(GREEN)
 _COMBINED = Stroke(PINK, 4)
 _SYMBOL_COLOURS = (*PALETTE[:-1], "#4b5563", "#F0E442")
 _PADDING_COLOUR = "#eceff2"
+_FITNESS_NODE_COLOUR = "#F0E442"
 
 
 def edge_quantity(run: Run, view: View) -> Figure:
@@ -131,8 +133,9 @@ def measure_curve(measure: Measure[Any], column: Column, run: Run, _view: View) 
 def node_degrees(run: Run, view: View) -> Figure:
     current = selection.filtered(run, run.result(view.generation), view)
     table = tables.degrees(run.prototype, selection.history(run, view), current)
-    depths = range(max(table["depth"]) + 1)
+    depths = sorted(set(table["depth"]) - {None})
     colour_at = dict(zip(depths, cycle(PALETTE)))
+    colour_at[None] = _FITNESS_NODE_COLOUR
     bars = Bars(
         x=table["position"],
         y=table["mean"],
@@ -142,6 +145,8 @@ def node_degrees(run: Run, view: View) -> Figure:
     )
     top = max(1, *np.add(bars.y, bars.errors), *bars.dots)
     legend: list[Key] = [(f"depth {depth}", colour_at[depth]) for depth in depths]
+    if None in table["depth"]:
+        legend.append(("fitness", _FITNESS_NODE_COLOUR))
     legend.append((f"{run.outline.unit} {current.generation}", INK))
     return Figure(
         title=view.titled("Edges per position"),
@@ -226,6 +231,11 @@ def edge_history(run: Run, view: View) -> Figure:
     return lines_over_time(run, title, "Bits", table, {"strength": _FIRST})
 
 
+def _finished_curve(curve: Curve, run: Run, view: View) -> Figure:
+    """Add the view's control, and then its scale, which must suit the control's values too."""
+    return on_chosen_scale(beside_control(curve, run, view), view)
+
+
 _LINES: dict[str, Curve] = {
     "edge-quantity": edge_quantity,
     "fitness": fitness,
@@ -241,7 +251,7 @@ for _measure in ROUTINE:
         _LINES.setdefault(_column.curve, partial(measure_curve, _measure, _column))
 
 CURVES: dict[str, Curve] = {
-    **{name: partial(beside_control, curve) for name, curve in _LINES.items()},
+    **{name: partial(_finished_curve, curve) for name, curve in _LINES.items()},
     "node-degrees": node_degrees,
     "entropy": entropy,
     "sample-sizes": drawn_sizes,

@@ -1,6 +1,7 @@
 """Programs drawn from a network, beside the real ones: the percentiles of their size or fitness."""
 
 from gpgm_core.analysis.tables import Columns
+from gpgm_core.figures.log_scale import on_chosen_scale
 from gpgm_core.figures.marks import BLUE, RED, Axis, Figure, Line, Stroke
 from gpgm_core.viewing import drawn
 from gpgm_core.viewing.view import View
@@ -20,7 +21,8 @@ def drawn_fitness(run: Run, view: View) -> Figure:
     generation = run.result(view.generation).generation
     table = drawn.percentiles(run, generation, drawn.known_fitness_of)
     known = [value for value in table["real"] + table["drawn"] if value is not None]
-    return _figure(run, generation, "Fitness", Axis("Fitness", log=view.is_log(known)), table)
+    figure = _figure(run, generation, "Fitness", Axis("Fitness", log=view.is_log(known)), table)
+    return on_chosen_scale(figure, view)
 
 
 def _figure(run: Run, generation: int, quantity: str, y: Axis, table: Columns) -> Figure:

@@ -36,9 +36,10 @@ def shift_colour(shift: float) -> str:
     return tint(_MOVED, shift**0.6)
 
 
-def numbered_node(number: int, label: str, depth: int) -> Node:
-    """Return a position that belongs to no one generation."""
-    return Node(label, f"Position {number}, depth {depth}", _WHITE, _PLAIN_RING, INK)
+def numbered_node(number: int, label: str, depth: int | None) -> Node:
+    """Return a position that belongs to no one generation. The fitness node has no depth."""
+    hover = f"Fitness (number {number})" if depth is None else f"Position {number}, depth {depth}"
+    return Node(label, hover, _WHITE, _PLAIN_RING, INK)
 
 
 def position_node(

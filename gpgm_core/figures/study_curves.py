@@ -11,13 +11,16 @@ import numpy as np
 from gpgm_core.analysis import statistics
 from gpgm_core.analysis.ensemble import Ensemble
 from gpgm_core.analysis.measure import Column
-from gpgm_core.analysis.tables import Columns, columns_of
+from gpgm_core.analysis.possible import possible_values
+from gpgm_core.analysis.tables import Columns, columns_of, depths_of
 from gpgm_core.errors import counted
 from gpgm_core.figures.axes import position_axis, step_axis
+from gpgm_core.figures.log_scale import on_chosen_scale
 from gpgm_core.figures.marks import (
     DASHES,
     MUTED,
     PALETTE,
+    REMARK,
     Axis,
     Figure,
     Line,
@@ -28,7 +31,7 @@ from gpgm_core.figures.marks import (
     Stroke,
 )
 from gpgm_core.measures import COMPARED
-from gpgm_core.viewing.studies import ensemble, require_treatment, values_of
+from gpgm_core.viewing.studies import ensemble, mixes_problems, require_treatment, values_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.study import Study
 
@@ -95,7 +98,7 @@ def node_degrees(study: Study, view: View) -> Figure:
     runs = ensemble(study, view)
     positions: Columns = {
         "position": list(range(1, len(runs.paths) + 1)),
-        "depth": [len(path) for path in runs.paths],
+        "depth": depths_of(runs.paths),
     }
     degree = Column(
         "degree", view.titled("Edges per position"), "Edges, over the run", "node-degrees"
@@ -108,7 +111,8 @@ def _by_treatment(
     study: Study, view: View, column: Column, values: np.ndarray, steps: Columns, x: Axis
 ) -> Figure:
     """Plot ``values[run, step]`` against the first column of ``steps``."""
-    treatments = _treatments(study, view, ensemble(study, view), values)
+    runs = ensemble(study, view)
+    treatments = _treatments(study, view, runs, column, values)
     xs = next(iter(steps.values()))
     known = values[np.isfinite(values)]
     y, floor = _vertical_axis(column, view, treatments, known)
@@ -123,29 +127,38 @@ def _by_treatment(
     if view.singles:
         marks.append(Spots([spot for each in treatments for spot in _run_spots(each, xs)]))
 
-    return Figure(
+    legend = [(_legend_label(treatment), treatment.stroke) for treatment in treatments]
+    if (column.is_fitness or runs.levels) and mixes_problems(study, view.treatment):
+        legend.append(("caution: fitness of different problems", REMARK))
+    figure = Figure(
         title=f"{column.title}, {view.average} (95% CI)",
         x=x,
         y=y,
         marks=marks,
-        legend=[(_legend_label(treatment), treatment.stroke) for treatment in treatments],
+        legend=legend,
         table=_table(treatments, steps, view.average),
         note="" if len(known) else "These runs have no such values.",
     )
+    return on_chosen_scale(figure, view)
 
 
-def _treatments(study: Study, view: View, runs: Ensemble, values: np.ndarray) -> list[_Treatment]:
+def _treatments(
+    study: Study, view: View, runs: Ensemble, column: Column, values: np.ndarray
+) -> list[_Treatment]:
     """Return the treatments that the view shows. Each has the same stroke in every figure."""
     if view.treatment:
         require_treatment(study, view.treatment)
     looks = zip(study.manifest.labels, cycle(PALETTE), cycle(DASHES))
     strokes = {label: Stroke(colour, dash=dash) for label, colour, dash in looks}
     names = runs.by_treatment(np.array([member.name for member in runs.members]))
+    possible = possible_values(runs, column, values)
+    most_by_treatment = runs.by_treatment(possible.most)
 
     treatments = []
     for label, own in runs.by_treatment(values).items():
         if not view.treatment or label == view.treatment:
-            band = statistics.band(own, view.average)
+            most = np.fmax.reduce(most_by_treatment[label])
+            band = statistics.band(own, view.average).within(possible.least, most)
             treatments.append(_Treatment(label, strokes[label], names[label].tolist(), own, band))
     return treatments
 
@@ -156,6 +169,13 @@ def _vertical_axis(
     """Return the axis, and the value at which a band is cut off below."""
     if column.is_fitness and view.is_log(known.tolist()):
         return Axis(column.unit, log=True), known.min() / 2
+    if column.is_fitness and view.scale == "log":
+        drawn = [treatment.band.centre for treatment in treatments]
+        if view.singles:
+            drawn += [treatment.values.ravel() for treatment in treatments]
+        positive = [value for values in drawn for value in values if value > 0]
+        if positive:
+            return Axis(column.unit, log=True), min(positive) / 2
     if column.is_fitness or known.min(initial=0) < 0:
         return Axis(column.unit), -np.inf
     top = max((_highest_point(treatment, view.singles) for treatment in treatments), default=0)
@@ -177,7 +197,7 @@ def _band_area(treatment: _Treatment, xs: Sequence[int], floor: float) -> Shapes
     band = treatment.band
     there = np.flatnonzero(np.isfinite(band.high))
     back = there[::-1]
-    heights = np.concatenate([band.high[there], np.maximum(band.low[back], floor)])
+    heights = np.concatenate([band.high[there], band.low[back]]).clip(min=floor)
     places = [xs[step] for step in (*there, *back)]
     return Shapes(places, _plain(heights), treatment.stroke.colour, _BAND_OPACITY)
 

@@ -1,7 +1,9 @@
 """Applying a view to a study: its runs side by side, and the tests between its treatments."""
 
+import warnings
 from collections import Counter
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +15,25 @@ from gpgm_core.measures import COMPARED, twins
 from gpgm_core.trees.edge_types import EDGE_TYPES, possible_types
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace import digests
+from gpgm_core.workspace.manifest import Derived
 from gpgm_core.workspace.measuring import known_record
 from gpgm_core.workspace.study import FinishedSlot, Study
+
+_MIXED_PROBLEMS = (
+    "These runs solve different problems, so their fitness is on different scales. "
+    "Compare fitness only among runs of one problem."
+)
+_POOLED = (
+    "Two treatments that are each pooled into one run have no p-value, since a test needs "
+    "independent runs. To test them, align the original study by fitness."
+)
+
+
+class Differences(NamedTuple):
+    """The table of tests between treatments, and what to know before trusting it."""
+
+    table: Columns
+    cautions: list[str]
 
 
 def ensemble(study: Study, view: View) -> Ensemble:
@@ -48,6 +67,7 @@ def _member(slot: FinishedSlot, filters: View) -> Member:
         paths=run.prototype.paths,
         higher_is_better=run.outline.higher_is_better,
         unit=run.outline.unit,
+        max_parents=run.manifest.recipe.learning.max_parents,
     )
 
 
@@ -93,7 +113,41 @@ def edge_types(study: Study, view: View) -> list[str]:
     return possible_types(ensemble(study, view).paths)
 
 
+def mixes_problems(study: Study, treatment: str | None = None) -> bool:
+    """Say whether the finished runs, or one treatment's, are known to solve different problems."""
+    problems: set[object] = set()
+    for slot in study.finished:
+        if treatment and slot.treatment != treatment:
+            continue
+        source = slot.run.manifest.recipe.source
+        if source.fitness_data:
+            problems.add((source.fitness_data.digest, source.fitness_data.target))
+        elif source.fitness_problem:
+            problems.add(source.fitness_problem)
+    return len(problems) > 1
+
+
+def _pooled_treatments(study: Study) -> set[str]:
+    """Return the treatments that consist of one run, pooled into fitness bands."""
+    runs_by_treatment = Counter(slot.treatment for slot in study.finished)
+    pooled = set()
+    for slot in study.finished:
+        source = slot.run.manifest.recipe.source
+        is_pooled = isinstance(source, Derived) and source.bands > 0
+        if is_pooled and runs_by_treatment[slot.treatment] == 1:
+            pooled.add(slot.treatment)
+    return pooled
+
+
 def treatment_tests(study: Study, view: View) -> Columns:
+    """Return the table of differences, and give its cautions as warnings."""
+    found = differences(study, view)
+    for caution in found.cautions:
+        warnings.warn(caution, stacklevel=2)
+    return found.table
+
+
+def differences(study: Study, view: View) -> Differences:
     """Compare the treatments in the view's measure, at its step."""
     runs = ensemble(study, view)
     is_fitness = view.measure in COMPARED and COMPARED[view.measure].is_fitness
@@ -103,7 +157,14 @@ def treatment_tests(study: Study, view: View) -> Columns:
             "so it cannot be compared."
         )
     values = values_of(study, view, view.measure)[:, runs.index(view.generation)]
-    return statistics.pairwise_tests(runs.by_treatment(values))
+    table = statistics.pairwise_tests(runs.by_treatment(values), _pooled_treatments(study))
+
+    cautions = []
+    if (is_fitness or runs.levels) and mixes_problems(study):
+        cautions.append(_MIXED_PROBLEMS)
+    if None in table["p"]:
+        cautions.append(_POOLED)
+    return Differences(table, cautions)
 
 
 def panel_views(study: Study, what: str, view: View) -> list[View]:
