@@ -113,13 +113,8 @@ def record_gplearn(
                 raise GpgmError(
                     "This fit starts a new run. Give each fit a record_gplearn block of its own."
                 )
-            if last_generation < 0 < generation:
-                _LOG.warning(
-                    "gpgm: this fit continues an earlier one, so gplearn's generation %d is stored "
-                    "as generation 0. To keep the numbers, put every fit in one record_gplearn "
-                    "block.",
-                    generation,
-                )
+            if last_generation < 0:
+                recorder.start_at(generation)
             last_generation = generation
             programs, higher_is_better = from_gplearn(estimator._programs[-1])
             recorder.add(programs, higher_is_better)

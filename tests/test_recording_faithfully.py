@@ -156,12 +156,14 @@ def test_features_named_by_numbers_stay_variables():
     assert terminals == {"[[400]]", "[410]", "[400]"}
 
 
-def test_a_warm_start_says_how_its_generations_are_numbered(caplog):
+def test_a_warm_start_keeps_the_numbers_of_its_generations():
     estimator = SymbolicRegressor(population_size=20, generations=3, random_state=0).fit(X, Y)
     estimator.set_params(generations=5, warm_start=True)
-    with record_gplearn("r", estimator, positions=3):
+    with record_gplearn("r", estimator, positions=3) as recording:
         estimator.fit(X, Y)
-    assert caplog.text.count("generation 3 is stored as generation 0") == 1
+    run = recording.close().wait()
+    assert run.generations == [3, 4]
+    assert run.table()["best_fitness"] == estimator.run_details_["best_fitness"][3:]
 
 
 def test_fitting_only_copies_is_reported_and_prints_nothing(caplog, capsys):

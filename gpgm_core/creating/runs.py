@@ -157,7 +157,12 @@ def create_imported(
 
 
 def create_recorded(
-    workspace: Workspace, name: str, recipe: Recipe, first: Population, higher_is_better: bool
+    workspace: Workspace,
+    name: str,
+    recipe: Recipe,
+    first: Population,
+    higher_is_better: bool,
+    generation: int = 0,
 ) -> tuple[Run, BaseFileLock]:
     """Create a run from its first generation.
 
@@ -166,7 +171,7 @@ def create_recorded(
     """
 
     def fill(draft: Run) -> None:
-        draft.save_population(0, first)
+        draft.save_population(generation, first)
         draft.save_outline(recorded_outline(first, recipe, higher_is_better), final=False)
 
     run = create_run(workspace, None, name, recipe, fill)

@@ -59,6 +59,10 @@ class Recorder:
         self._warned = False  # whether the user has been told that no more is being stored
         self._finalizer: Callable[[], object] | None = None
 
+    def start_at(self, generation: int) -> None:
+        """Give the first generation a number other than 0."""
+        self._next_generation = generation
+
     def add(self, population: Population, higher_is_better: bool) -> None:
         """Store the next generation.
 
@@ -88,7 +92,9 @@ class Recorder:
     def _start(self, first: Population, higher_is_better: bool) -> Run:
         """Create the run, and arrange for its recording to end when this object does."""
         workspace = self._queue.workspace
-        run, lock = create_recorded(workspace, self._name, self._recipe, first, higher_is_better)
+        run, lock = create_recorded(
+            workspace, self._name, self._recipe, first, higher_is_better, self._next_generation
+        )
         self._finalizer = weakref.finalize(self, _end, self._queue, run, lock, os.getpid())
         if run.name != self._name:
             _LOG.warning(

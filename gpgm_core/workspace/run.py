@@ -79,8 +79,8 @@ class Run(Handle):
         """All that it will have or, for a recording, all so far."""
         if self.outline.generations:
             return self.outline.generations
-        recorded = list((self.folder / "populations").glob("*.npz"))
-        return tuple(range(len(recorded)))
+        recorded = (self.folder / "populations").glob("*.npz")
+        return tuple(sorted(int(path.stem) for path in recorded if path.stem.isdecimal()))
 
     def stored_generations(self) -> list[int]:
         """Return the generations that have a population or a network, without the outline."""
