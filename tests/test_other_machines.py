@@ -3,9 +3,12 @@
 import errno
 import os
 import sqlite3
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import diskcache
+import filelock
 import pytest
 from click.testing import CliRunner
 from numba.core import caching
@@ -20,7 +23,7 @@ from gpgm_core.jobs.queue import Queue
 from gpgm_core.networks import memory
 from gpgm_core.networks.limits import require_memory
 
-from .support import finished_run, new_run
+from .support import ROOT, finished_run, new_run
 
 GB = 2**30
 
@@ -191,3 +194,26 @@ def test_kernels_work_with_no_folder_for_their_cache(monkeypatch, caplog):
     double = kernels.kernel(lambda number: 2 * number)
     assert double(21) == 42
     assert caplog.text.count("NUMBA_CACHE_DIR") == 1
+
+
+def test_evolution_loads_with_no_folder_for_its_cache():
+    script = (
+        "from numba.core import caching;"
+        "caching._CacheLocator.ensure_cache_path = lambda _: open('');"
+        "import gpgm_core.evolution.evaluation"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
+@pytest.mark.parametrize("code", [errno.EROFS, errno.ENOSPC])
+def test_runs_are_listed_where_no_lock_can_be_made(cli, workspace, monkeypatch, code):
+    def refuse(*_, **__):
+        raise OSError(code, os.strerror(code))
+
+    new_run(workspace, "unfinished")
+    monkeypatch.setattr(filelock.FileLock, "acquire", refuse)
+    assert cli("list").startswith("unfinished\trun\tinterrupted")
+
+
+def test_a_deep_zoom_can_be_exported_as_png(client):
+    assert client.post("/export/network.png?run=small&zoom=0,1e-6,0,1e-6").status_code == 200

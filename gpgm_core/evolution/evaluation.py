@@ -9,7 +9,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from gpgm_core.kernels import compiled
 
 ADD = 0
 SUBTRACT = 1
@@ -101,7 +102,7 @@ FUNCTIONS = {
 }
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def squared_errors(
     instructions: np.ndarray,
     arities: np.ndarray,
@@ -161,7 +162,7 @@ def squared_errors(
     return errors
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _tallest_stack(arities: np.ndarray, starts: np.ndarray) -> int:
     """Return the most values that any program has on its stack at once.
 
@@ -178,7 +179,7 @@ def _tallest_stack(arities: np.ndarray, starts: np.ndarray) -> int:
     return tallest
 
 
-@njit(cache=True, nogil=True, error_model="numpy", inline="always")
+@compiled(error_model="numpy", inline="always")
 def _apply(
     opcode: int,
     constant: float,
@@ -225,7 +226,7 @@ def _apply(
             result[case] = _numeric_value(opcode, first[case], second[case])
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _logical_value(opcode: int, first: bool, second: bool) -> bool:
     """Return the value of a logical function in one case."""
     if opcode == AND:
@@ -241,7 +242,7 @@ def _logical_value(opcode: int, first: bool, second: bool) -> bool:
     return not first  # Only NOT is left.
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _numeric_value(opcode: int, first: float, second: float) -> float:
     """Return the value in one case of a numeric function that has no loop of its own."""
     if opcode == SIN:

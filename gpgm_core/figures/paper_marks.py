@@ -24,6 +24,8 @@ _ABOVE_LINES = 3
 _DISC_LAYER = 4
 _TEXT_LAYER = 5
 
+_FURTHEST_TEXT = 100  # in widths or heights of the axes
+
 
 def draw_mark(axes: Axes, mark: Mark) -> None:
     """Draw a mark. Spots are left out, because paper has no pointer."""
@@ -124,6 +126,12 @@ def _draw_labels(axes: Axes, mark: marks.Labels) -> None:
         )
 
 
+def _is_near_window(axes: Axes, x: float, y: float) -> bool:
+    """Say whether text at a point could show. FreeType fails on text that a zoom puts far away."""
+    shares = axes.transLimits.transform((x, y))
+    return bool(abs(shares).max() < _FURTHEST_TEXT)
+
+
 def _draw_discs(axes: Axes, mark: marks.Discs) -> None:
     discs = mark.discs
     thinning = min(1, mark.size / _FULL_RING_DIAMETER)
@@ -137,6 +145,8 @@ def _draw_discs(axes: Axes, mark: marks.Discs) -> None:
         zorder=_DISC_LAYER,
     )
     for disc in discs:
+        if not _is_near_window(axes, disc.spot.x, disc.spot.y):
+            continue
         font = {
             "size": mark.font_size(disc) * _POINTS_PER_PIXEL,
             "color": disc.ink,

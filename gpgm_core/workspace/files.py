@@ -15,7 +15,7 @@ from pathlib import Path
 from filelock import BaseFileLock, Timeout
 from pydantic import ValidationError
 
-from gpgm_core.errors import GpgmError
+from gpgm_core.errors import GpgmError, is_disk_full
 from gpgm_core.workspace.damage import DamagedError
 
 _WINDOWS_RETRIES = 100
@@ -98,8 +98,11 @@ def is_held(lock: BaseFileLock) -> bool:
             return False
     except Timeout:
         return True
-    except PermissionError:  # a read-only workspace
-        return False
+    except OSError as error:
+        is_read_only = isinstance(error, PermissionError) or error.errno == errno.EROFS
+        if is_read_only or is_disk_full(error):
+            return False
+        raise
 
 
 @contextmanager
