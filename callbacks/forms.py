@@ -1,7 +1,7 @@
 """Forms that start a job. Their fields are generated from the settings."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, NoReturn, get_args, get_origin
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, set_props
 from pydantic.fields import FieldInfo
@@ -102,6 +102,23 @@ def values_of(states: list[dict[str, Any]]) -> dict[str, Any]:
             raise GpgmError(f"{field.title} is empty.")
         values[key] = value
     return values
+
+
+def changed(values: dict[str, Any]) -> dict[str, Any]:
+    """Return those of a form's settings that the user has changed from their defaults."""
+    return {key: value for key, value in values.items() if value != _shown_default(key)}
+
+
+def _shown_default(key: str) -> str | None:
+    default = _FIELDS[key].default
+    if isinstance(default, bool):
+        return "yes" if default else "no"
+    return None if default is None else str(default)
+
+
+def refuse(message: str) -> NoReturn:
+    """Refuse a setting that would have no effect."""
+    raise GpgmError(message)
 
 
 def on_submit(

@@ -3,8 +3,10 @@
 The command line's flags and the dashboard's form fields are generated from these groups.
 """
 
+import inspect
 import os
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -379,6 +381,30 @@ def refuse_unknown(values: Iterable[str], known: Iterable[str]) -> None:
     unknown = set(values) - set(known)
     if unknown:
         raise GpgmError(f"There is no setting called {min(unknown)!r}.")
+
+
+Warn = Callable[[str], object]
+"""What is told of a setting that has no effect. A command prints it, and a form refuses it."""
+
+
+def warn_in_python(message: str) -> None:
+    """Issue a warning that points to the line that called into gpgm."""
+    level = 1
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("gpgm_core."):
+        frame = frame.f_back
+        level += 1
+    warnings.warn(message, stacklevel=level)
+
+
+def warn_of_unused(
+    values: Mapping[str, Any], unused: Iterable[str], because: str, warn: Warn
+) -> None:
+    """Warn of each of the ``unused`` settings that is given in ``values``."""
+    for key in unused:
+        if values.get(key) is not None:
+            name = key.replace("_", "-")
+            warn(f"The setting {name!r} has no effect, because {because}. Leave it out.")
 
 
 def worker_count(requested: int | None) -> int:

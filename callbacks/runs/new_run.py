@@ -74,9 +74,9 @@ def register(app: Dash, queue: Queue) -> None:
         file_names: list[str] | None,
         contents: list[str] | None,
     ) -> Run:
+        # The rates always count as given, since their defaults depend on the treatment.
+        rates = {key: values[key] for key in _PRESET}
+        given = forms.changed(values) | rates | {"target": forms.trimmed(target)}
         with uploads.saved(file_names, contents) as files:
-            if not files:
-                return create_evolved(queue.workspace, name, values)
-            # The user's table takes the place of the problem that the form names.
-            table_settings = {"problem": None, "target": target or None}
-            return create_evolved(queue.workspace, name, values | table_settings, files[0])
+            table = files[0] if files else None
+            return create_evolved(queue.workspace, name, given, table, forms.refuse)

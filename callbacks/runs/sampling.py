@@ -54,9 +54,10 @@ def register(app: Dash, queue: Queue) -> None:
     ) -> Job:
         column_settings = {
             "target": forms.trimmed(target),
-            "categorical": categorical,
-            "ignore": ignore,
+            "categorical": forms.trimmed(categorical),
+            "ignore": forms.trimmed(ignore),
         }
         with uploads.saved(file_names, contents) as files:
             table = files[0] if files else None
-            return create_sampling(queue.workspace, name, table, values | column_settings)
+            given = forms.changed(values) | column_settings
+            return create_sampling(queue.workspace, name, table, given, forms.refuse)

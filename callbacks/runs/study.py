@@ -15,6 +15,7 @@ from gpgm_core.settings import (
     Evolution,
     Learning,
     keys,
+    warn_of_unused,
     worker_count,
 )
 from gpgm_core.workspace.study import Study
@@ -79,7 +80,7 @@ def register(app: Dash, queue: Queue) -> None:
         try:
             values = forms.values_of(field_inputs)
             request = _request(forms.trimmed(name), values, treatments, sweep_text, groups_text)
-            checked = studies.check_study(queue.workspace, request)
+            checked = studies.check_study(queue.workspace, request, forms.refuse)
             return estimates.in_words(checked.manifest, checked.existing, worker_count(None))
         except (GpgmError, OSError) as error:
             return html.Span(describe(error), className="error")
@@ -100,7 +101,7 @@ def register(app: Dash, queue: Queue) -> None:
         groups_text: str | None,
     ) -> Study:
         request = _request(name, values, treatments, sweep_text, groups_text)
-        checked = studies.check_study(queue.workspace, request)
+        checked = studies.check_study(queue.workspace, request, forms.refuse)
         return studies.create_study(queue.workspace, checked)
 
 
@@ -111,21 +112,25 @@ def _request(
     sweep_text: str | None,
     groups_text: str | None,
 ) -> StudyRequest:
-    """Return what the form asks for. Without a treatment, only its name and groups count."""
+    """Return what the form asks for. Without a treatment, it may give only a name and groups."""
     sweep = lists_in(_filled_lines(sweep_text), "sweep")
     groups = lists_in(_filled_lines(groups_text), "group")
     if not treatments and not groups:
         raise GpgmError("Choose a treatment, or group some runs.")
+    changed = forms.changed(values)
     if not treatments:
+        because = "no treatment is chosen"
+        warn_of_unused(changed | sweep, [*changed, *sweep], because, forms.refuse)
         return StudyRequest(name, groups=groups)
 
     # The checklist gives the treatments in the order in which they were ticked.
     in_usual_order = [treatment for treatment in TREATMENTS if treatment in treatments]
-    settings = dict(values)
-    runs = settings.pop("runs")
+    # The seed counts as given even at its default, so that a study is extended from that seed.
+    settings = changed | {"seed": values["seed"]}
+    settings.pop("runs", None)
     return StudyRequest(
         name,
-        runs=runs,
+        runs=values["runs"],
         settings=settings,
         sweep={"treatment": in_usual_order} | sweep,
         groups=groups,

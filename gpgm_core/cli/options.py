@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 import click
 from pydantic.fields import FieldInfo
 
+from gpgm_core.cli.reporting import show_warnings
 from gpgm_core.errors import GpgmError
 from gpgm_core.settings import TREATMENTS, Reading, Settings
 
@@ -41,6 +42,11 @@ learning_seed = click.option(
     default=0,
     help="Seeds the search.  [default: 0]",
 )
+
+
+def warn(message: str) -> None:
+    """Say that a flag has no effect."""
+    show_warnings([message])
 
 
 def out(description: str, required: bool = True) -> Callable:
@@ -79,19 +85,23 @@ def check_out(path: Path | None, suffix: str, *inputs: Path | None) -> None:
 
 
 def settings(
-    *groups: type[Settings], only: Container[str] | None = None, defaults: bool = True
+    *groups: type[Settings],
+    only: Container[str] | None = None,
+    defaults: bool = True,
+    negatable: bool = False,
 ) -> Callable:
     """Add a flag for every setting in these groups. One that is not given arrives as None.
 
     Args:
         only: The names of the settings to add, if not all.
         defaults: Whether the help states each setting's default.
+        negatable: Whether each switch has a ``--no-`` form, to override a stored setting.
     """
     flags = []
     for group in groups:
         for key, field in group.model_fields.items():
             if only is None or key in only:
-                flags.append(_flag(key, field, defaults))
+                flags.append(_flag(key, field, defaults, negatable))
     return _together(flags)
 
 
@@ -120,14 +130,15 @@ def _together(flags: list[Callable]) -> Callable:
     return decorate
 
 
-def _flag(key: str, field: FieldInfo, state_default: bool) -> Callable:
+def _flag(key: str, field: FieldInfo, state_default: bool, negatable: bool) -> Callable:
     is_switch = field.annotation is bool
     default = "by treatment" if key in TREATMENTS["crossover"] else field.default
     help_text = str(field.description)
     if state_default and not is_switch and default not in (None, ()):
         help_text += f"  [default: {default}]"
+    spelling = key.replace("_", "-")
     return click.option(
-        f"--{key.replace('_', '-')}",
+        f"--{spelling}/--no-{spelling}" if is_switch and negatable else f"--{spelling}",
         type=_click_type(field.annotation),
         is_flag=True if is_switch else None,  # to Click, False can mean an optional value
         default=None,

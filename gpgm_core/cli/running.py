@@ -27,7 +27,7 @@ def run(
     from gpgm_core.workspace.store import Workspace
 
     store = Workspace(workspace)
-    evolved = create_evolved(store, name, values, data)
+    evolved = create_evolved(store, name, values, data, options.warn)
     finish(store, evolved, workers)
 
 
@@ -63,7 +63,7 @@ def import_(
             bar.total = total
             bar.update(done - bar.n)
 
-        imported = create_imported(store, name, files, values, report)
+        imported = create_imported(store, name, files, values, report, options.warn)
     show_warnings(imported.outline.warnings)
     finish(store, imported, workers)
 
@@ -73,7 +73,7 @@ def import_(
 @options.name
 @click.option("--seed", type=click.IntRange(0), help="Seeds the search.")
 @options.settings(Reading, only=["better"], defaults=False)
-@options.settings(Focus, Pooling, Windows, Alignment, Learning, defaults=False)
+@options.settings(Focus, Pooling, Windows, Alignment, Learning, defaults=False, negatable=True)
 @options.workers
 @options.workspace
 def analyse(
@@ -93,5 +93,5 @@ def analyse(
 
     store = Workspace(workspace)
     origins = [store.named(source) for source in sources]
-    derived = derive(store, name, origins, values)
+    derived = derive(store, name, origins, values, options.warn)
     finish(store, derived, workers)

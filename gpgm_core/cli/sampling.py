@@ -73,7 +73,7 @@ def mcmc(
     table = _chosen_table(data, values["problem"], values["regression"])
     options.check_out(out, ".json", table)
     store = Workspace(workspace)
-    sampling = create_sampling(store, name, table, values)
+    sampling = create_sampling(store, name, table, values, options.warn)
     subject = sampling.sampler.subject
     if isinstance(subject, Cases):
         click.echo(subject.describe())

@@ -36,7 +36,7 @@ from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Repeats, w
 )
 @click.option("--estimate", is_flag=True, help="Only say how much time and disk it would take.")
 @options.data
-@options.settings(Evolution, Focus, Alignment, Learning)
+@options.settings(Evolution, Focus, Alignment, Learning, negatable=True)
 @options.workers
 @options.workspace
 def study(
@@ -71,7 +71,7 @@ def study(
         treatments=from_file.treatments,
         groups=from_file.groups | lists_in(group, "group"),
     )
-    checked = studies.check_study(store, request)
+    checked = studies.check_study(store, request, options.warn)
 
     cores = 1 if scheduler else worker_count(workers)  # a cluster's size is not known yet
     click.echo(estimates.in_words(checked.manifest, checked.existing, cores))

@@ -9,7 +9,16 @@ from gpgm_core.creating.recipes import recipe_of
 from gpgm_core.creating.runs import create_run
 from gpgm_core.creating.windows import windows_of
 from gpgm_core.errors import GpgmError, excerpt
-from gpgm_core.settings import Focus, Pooling, Reading
+from gpgm_core.settings import (
+    Focus,
+    Pooling,
+    Reading,
+    Warn,
+    Windows,
+    keys,
+    warn_in_python,
+    warn_of_unused,
+)
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.workspace.data import save_data
 from gpgm_core.workspace.manifest import Derived, Membership, Recipe
@@ -31,7 +40,11 @@ class _Member(NamedTuple):
 
 
 def derive(
-    workspace: Workspace, name: str | None, sources: Sequence[Stored], values: dict[str, Any]
+    workspace: Workspace,
+    name: str | None,
+    sources: Sequence[Stored],
+    values: dict[str, Any],
+    warn: Warn = warn_in_python,
 ) -> Run | Study:
     """Return a new run or study with these programs. A setting not given stays as it was."""
     runs = [source for source in sources if isinstance(source, Run)]
@@ -45,7 +58,8 @@ def derive(
 
     first = sources[0]
     if isinstance(first, Sampling):
-        return windows_of(workspace, name, first, values)
+        return windows_of(workspace, name, first, values, warn)
+    warn_of_unused(values, keys(Windows), "only a sampling is cut into windows", warn)
     if isinstance(first, Study):
         return _derive_study(workspace, name, first, values)
     recipe = _derived_recipe(runs, values)

@@ -9,11 +9,17 @@ from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
 
-def matching_ids(workspace: Workspace, patterns: list[str]) -> tuple[str, ...]:
-    """Return the ids of the runs whose names match any of these patterns, each once."""
+def matching_ids(
+    workspace: Workspace, patterns: list[str], earlier_ids: tuple[str, ...] = ()
+) -> tuple[str, ...]:
+    """Return the ids of a group's earlier runs, and then of those that match these patterns.
+
+    Each comes once, and an earlier run that has been deleted is dropped.
+    """
     # Shorter names come first, so that seed2 is before seed10.
     runs = sorted(workspace.runs(), key=lambda run: (len(run.name), run.name))
-    group = []
+    run_by_id = {run.id: run for run in runs}
+    group = [run_by_id[run_id] for run_id in earlier_ids if run_id in run_by_id]
     for pattern in patterns or [""]:  # an empty group is refused, as no name is empty
         group += _matching(runs, str(pattern))
     _refuse_repeats(group)

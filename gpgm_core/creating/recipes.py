@@ -1,5 +1,6 @@
 """Turning a user's settings, given by name and of any group, into a run's recipe."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,9 @@ def recipe_of(source: Source, values: dict[str, Any]) -> Recipe:
     )
 
 
-def evolved_recipe(values: dict[str, Any], table: Path | None) -> tuple[Recipe, DataColumns | None]:
+def evolved_recipe(
+    values: dict[str, Any], table: Path | None, ignored: Sequence[str] = ()
+) -> tuple[Recipe, DataColumns | None]:
     """Return the recipe of a GP run, and the columns of the user's table if it fits one."""
     target = values.get("target")
     if table and values.get("problem"):
@@ -33,7 +36,7 @@ def evolved_recipe(values: dict[str, Any], table: Path | None) -> tuple[Recipe, 
     columns = None
     data = None
     if table:
-        columns = read_numbers(table, target, Reading.among(values).decimal)
+        columns = read_numbers(table, target, Reading.among(values).decimal, ignored)
         data = identify_data(table.name, columns)
     source = Evolved(settings=Evolution.among(values), data=data)
     return recipe_of(source, values), columns

@@ -9,10 +9,19 @@ from filelock import BaseFileLock
 from gpgm_core.creating.mismatches import mismatches
 from gpgm_core.creating.outlines import evolved_outline, fitted_outline, recorded_outline
 from gpgm_core.creating.recipes import evolved_recipe, recipe_of
+from gpgm_core.creating.unused import warn_of_idle
 from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.readers.applicable import applicable
 from gpgm_core.readers.folders import digest_of
 from gpgm_core.readers.programs import open_dump
-from gpgm_core.settings import DEFAULT_PROBLEM, Evolution, Reading
+from gpgm_core.settings import (
+    DEFAULT_PROBLEM,
+    Evolution,
+    Reading,
+    Warn,
+    warn_in_python,
+    warn_of_unused,
+)
 from gpgm_core.trees.population import Population
 from gpgm_core.workspace.data import DataColumns, load_data, save_data
 from gpgm_core.workspace.manifest import Evolved, Imported, Membership, Recipe, RunManifest
@@ -71,10 +80,18 @@ def create_run(
 
 
 def create_evolved(
-    workspace: Workspace, name: str | None, values: dict[str, Any], table: Path | None = None
+    workspace: Workspace,
+    name: str | None,
+    values: dict[str, Any],
+    table: Path | None = None,
+    warn: Warn = warn_in_python,
 ) -> Run:
     """Create a GP run from a user's settings, and perhaps their table. Nothing is computed yet."""
     recipe, columns = evolved_recipe(values, table)
+    warn_of_idle([recipe], values, warn)
+    if not table:
+        warn_of_unused(values, ["decimal"], "no table is read", warn)
+
     settings = Evolution.among(values)
     subject = table.stem[:TABLE_LETTERS] if table else settings.problem
     default_name = f"{settings.treatment}-seed{settings.seed}"
@@ -124,15 +141,23 @@ def create_imported(
     paths: Sequence[Path],
     values: dict[str, Any],
     report: Callable[[int, int], object] = lambda *_: None,
+    warn: Warn = warn_in_python,
 ) -> Run:
     """Store the populations in a user's files as a run, whole or not at all.
 
     No network is learned yet. ``report`` gets the number of generations stored, and their total.
     """
-    reading = Reading.among(values)
+    asked = Reading.among(values)
+    reading = applicable(paths, asked, warn)
     file_names = tuple(path.name for path in paths)
     source = Imported(files=file_names, digest=digest_of(paths), reading=reading)
     recipe = recipe_of(source, values)
+
+    # A stored run may list settings that had no effect. The same command still resumes it.
+    existing = workspace.find(name) if name else None
+    as_asked = recipe_of(source.model_copy(update={"reading": asked}), values)
+    if existing and existing.manifest.recipe == as_asked:
+        return existing
 
     def fill(draft: Run) -> None:
         generations: list[int] = []

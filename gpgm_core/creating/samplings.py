@@ -3,28 +3,45 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gpgm_core.creating.mismatches import mismatches
 from gpgm_core.creating.recipes import evolved_recipe
 from gpgm_core.creating.runs import TABLE_LETTERS
 from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.readers.column_names import no_such_column, spelling_in
 from gpgm_core.readers.tables import read_cases
-from gpgm_core.settings import Chains, ProblemChoice, Reading, TreePrior
+from gpgm_core.settings import (
+    Chains,
+    ProblemChoice,
+    Reading,
+    TreePrior,
+    Warn,
+    warn_in_python,
+    warn_of_unused,
+)
 from gpgm_core.workspace.data import DataColumns, identify_data, save_data
 from gpgm_core.workspace.sampling import Sampling, SamplingManifest, SamplingRecipe
 from gpgm_core.workspace.store import Stored, Workspace, check_name
 
 
 def create_sampling(
-    workspace: Workspace, name: str | None, table: Path | None, values: dict[str, Any]
+    workspace: Workspace,
+    name: str | None,
+    table: Path | None,
+    values: dict[str, Any],
+    warn: Warn = warn_in_python,
 ) -> Sampling:
     """Create a sampling of classifiers for a table, or else for the wine example.
 
     If ``values`` has ``regression`` or a ``problem``, it samples expressions instead.
     """
+    ignored = _names_in(values.get("ignore"))
     if values.get("regression") or values.get("problem"):
         # The table and the problem are read and checked as they are for a GP run.
         relevant = [*ProblemChoice.model_fields, "target", "decimal"]
-        run_recipe, columns = evolved_recipe({key: values.get(key) for key in relevant}, table)
+        run_values = {key: values.get(key) for key in relevant}
+        run_recipe, columns = evolved_recipe(run_values, table, ignored)
         problem = ProblemChoice.among(values)
         data = run_recipe.source.fitness_data
     elif values.get("functions") or values.get("constants"):
@@ -32,7 +49,7 @@ def create_sampling(
             "Functions and constants are for expressions. Give --regression or --problem too."
         )
     else:
-        columns = _read_cases(table, values) if table else _wine(values.get("target"))
+        columns = _read_cases(table, values) if table else _wine(values)
         problem = None
         data = identify_data(table.name if table else "wine", columns)
 
@@ -42,7 +59,30 @@ def create_sampling(
         prior=TreePrior.among(values),
         chains=Chains.among(values),
     )
+    _warn_of_idle(recipe, table, values, warn)
+    if columns:
+        target = list(columns)[-1]
+        if any(spelling_in([target], column) for column in ignored):
+            warn(
+                f"{excerpt(target)} is the column to predict, so it cannot be left out. "
+                "To predict another, name that as the target."
+            )
     return _create(workspace, name, recipe, columns)
+
+
+def _warn_of_idle(
+    recipe: SamplingRecipe, table: Path | None, values: dict[str, Any], warn: Warn
+) -> None:
+    """Warn of the settings that this kind of sampling has no use for."""
+    if recipe.problem:
+        because = "expressions are sampled, and not classification trees"
+        warn_of_unused(values, ["categorical", "min_leaf"], because, warn)
+    if not recipe.data:
+        warn_of_unused(values, ["ignore"], "a built-in problem has no table", warn)
+    if not table:
+        warn_of_unused(values, ["decimal"], "no table is read", warn)
+    if recipe.chains.plain:
+        warn_of_unused(values, ["temperatures"], "a plain chain is not tempered", warn)
 
 
 def other_sampler(sampling: Sampling) -> Sampling:
@@ -110,13 +150,36 @@ def _names_in(text: str | None) -> list[str]:
     return [name for name in names if name]
 
 
-def _wine(target: str | None) -> DataColumns:
+def _wine(values: dict[str, Any]) -> DataColumns:
     """Return scikit-learn's wine example, with each wine's class last."""
     from sklearn.datasets import load_wine
 
+    target = values.get("target")
     if target not in (None, "target", "class"):
         raise GpgmError(f"The wine example's target is its class, not {excerpt(target)}.")
     wine = load_wine()
     columns = dict(zip(wine.feature_names, wine.data.T, strict=True))
     columns["class"] = wine.target_names[wine.target]
+
+    categorical = _columns_named(columns, values.get("categorical"))
+    ignored = _columns_named(columns, values.get("ignore"))
+    for feature in wine.feature_names:
+        if feature in ignored:
+            del columns[feature]
+        elif feature in categorical:
+            columns[feature] = np.char.mod("%g", columns[feature])
+    if len(columns) == 1:
+        raise GpgmError("Every feature of the wine example is left out. Keep at least one.")
     return columns
+
+
+def _columns_named(columns: DataColumns, text: str | None) -> set[str]:
+    """Return the wine example's columns that a list names, and refuse any that it lacks."""
+    names = list(columns)
+    named = set()
+    for wanted in _names_in(text):
+        name = spelling_in(names, wanted)
+        if name is None:
+            raise GpgmError(f"In the wine example, {no_such_column(names, wanted)}.")
+        named.add(name)
+    return named

@@ -8,9 +8,19 @@ from gpgm_core.creating.estimates import estimate, require_disk
 from gpgm_core.creating.groups import matching_ids
 from gpgm_core.creating.mismatches import mismatches
 from gpgm_core.creating.recipes import evolved_recipe
+from gpgm_core.creating.unused import warn_of_idle
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.study_requests import StudyRequest
-from gpgm_core.settings import MAX_RUNS, PAPER_TREATMENTS, SEED_COUNT, Evolution, Repeats
+from gpgm_core.settings import (
+    MAX_RUNS,
+    PAPER_TREATMENTS,
+    SEED_COUNT,
+    Evolution,
+    Repeats,
+    Warn,
+    warn_in_python,
+    warn_of_unused,
+)
 from gpgm_core.workspace.data import DataColumns, save_data
 from gpgm_core.workspace.manifest import Recipe
 from gpgm_core.workspace.store import Stored, Workspace, check_name
@@ -25,13 +35,11 @@ class CheckedStudy(NamedTuple):
     columns: DataColumns | None  # the user's table that its runs fit
 
 
-def check_study(workspace: Workspace, request: StudyRequest) -> CheckedStudy:
+def check_study(
+    workspace: Workspace, request: StudyRequest, warn: Warn = warn_in_python
+) -> CheckedStudy:
     """Check a whole request, and return the study that it would make. Nothing is stored."""
     settings = treatments.common_settings(request)
-    groups = {
-        check_name(label): matching_ids(workspace, patterns)
-        for label, patterns in request.groups.items()
-    }
     name = None
     existing = None
     if request.name is not None:
@@ -39,6 +47,7 @@ def check_study(workspace: Workspace, request: StudyRequest) -> CheckedStudy:
         workspace.require_free(name, but=Study)
         existing = workspace.find_study(name)
 
+    groups = _extended_groups(workspace, request, existing)
     recipes, columns = treatments.recipes_of(request, settings, existing)
     if name is None:
         name = _default_name(workspace, recipes, groups)
@@ -53,6 +62,15 @@ def check_study(workspace: Workspace, request: StudyRequest) -> CheckedStudy:
     _refuse_overlaps(manifest)
     _refuse_too_many(manifest)
     _require_one_table(manifest.treatments.values())
+
+    warn_of_idle(recipes.values(), settings, warn)
+    overridden = treatments.overridden(request)
+    warn_of_unused(settings, overridden, "every treatment has its own value for it", warn)
+    if "data" not in settings:
+        warn_of_unused(settings, ["decimal"], "no table is read", warn)
+    if not manifest.treatments:
+        because = "the study only groups stored runs"
+        warn_of_unused(settings | {"runs": request.runs}, ["runs", *settings], because, warn)
     return CheckedStudy(manifest, existing, columns)
 
 
@@ -68,6 +86,18 @@ def create_study(workspace: Workspace, checked: CheckedStudy) -> Study:
     else:
         workspace.claim(study, checked.manifest)
     return study.now()
+
+
+def _extended_groups(
+    workspace: Workspace, request: StudyRequest, existing: Study | None
+) -> dict[str, tuple[str, ...]]:
+    """Return the runs of each group that is asked for. A group keeps those that it has already."""
+    earlier = existing.manifest.groups if existing else {}
+    groups = {}
+    for given_label, patterns in request.groups.items():
+        label = check_name(given_label)
+        groups[label] = matching_ids(workspace, patterns, earlier.get(label, ()))
+    return groups
 
 
 def _default_name(

@@ -53,6 +53,13 @@ def recipes_of(
     return _checked_recipes(asked, settings.get("data"))
 
 
+def overridden(request: StudyRequest) -> list[str]:
+    """Return the settings that are swept, or that every named treatment gives for itself."""
+    own_keys = [set(_normalised(values)) for values in request.treatments.values()]
+    in_every_treatment = set.intersection(*own_keys) if own_keys else set()
+    return sorted(in_every_treatment | set(_normalised(request.sweep)))
+
+
 def _normalised(values: Values) -> Values:
     """Spell the names with underscores, and drop the settings that are not given."""
     return {key.replace("-", "_"): value for key, value in values.items() if value is not None}

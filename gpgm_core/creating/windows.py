@@ -9,7 +9,7 @@ from gpgm_core.creating.outlines import fitted_outline
 from gpgm_core.creating.recipes import recipe_of
 from gpgm_core.creating.runs import create_run
 from gpgm_core.errors import GpgmError
-from gpgm_core.settings import Windows
+from gpgm_core.settings import Warn, Windows, warn_of_unused
 from gpgm_core.trees.population import Population
 from gpgm_core.workspace.manifest import Recipe, Windowed
 from gpgm_core.workspace.run import Run
@@ -24,7 +24,7 @@ _CORRELATED = (
 
 
 def windows_of(
-    workspace: Workspace, name: str | None, sampling: Sampling, values: dict[str, Any]
+    workspace: Workspace, name: str | None, sampling: Sampling, values: dict[str, Any], warn: Warn
 ) -> Run:
     """Create a run from the windows of one chain. A tree's fitness is its log-likelihood."""
     sampling.summary()  # refuses one that is not finished
@@ -33,11 +33,19 @@ def windows_of(
     if windows.chain > chain_count:
         raise GpgmError(f"Choose a chain from 1 to {chain_count}.")
 
+    warn_of_unused(values, ["bands"], "a sampling is cut into windows, and not into bands", warn)
+    if values.get("better") == "lower":
+        warn_of_unused(values, ["better"], "a higher log-likelihood is always better", warn)
+
     source = Windowed(sampling=sampling.name, origin=sampling.id, windows=windows)
     recipe = recipe_of(source, values)
     default_name = f"{sampling.name[:_SAMPLING_LETTERS]}-chain{windows.chain}"
     fill = partial(_fill, sampling, windows, recipe)
-    return create_run(workspace, name, default_name, recipe, fill)
+    run = create_run(workspace, name, default_name, recipe, fill)
+    made = len(run.generations)
+    if values.get("windows") and made < windows.windows:
+        warn(f"The chain has only {made} kept trees, so there are only {made} windows.")
+    return run
 
 
 def _fill(sampling: Sampling, windows: Windows, recipe: Recipe, draft: Run) -> None:

@@ -61,6 +61,7 @@ def read_dump(
     has_populations = _mentions(head, "individual number")
     notes.add_layout("ECJ population dump" if has_populations else "ECJ statistics")
     notes.from_ecj = True
+    notes.offered.update(["tree", "subpopulation"])
     if not has_populations and _mentions(head, "best individual"):
         notes.only_the_best(file, _HOW_TO_RECORD)
 

@@ -49,6 +49,7 @@ class Notes:
     Attributes:
         keep: The names of the further columns of numbers to read, beside the fitness.
         layouts: The layouts that were met, as an ordered set.
+        offered: The settings of the reading that those layouts have a use for.
         warnings: The warnings for the user, as an ordered set.
         skipped: How many rows were skipped for each reason.
         direction: Which fitness is better, if the files say.
@@ -58,6 +59,7 @@ class Notes:
     reading: Reading
     keep: tuple[str, ...] = ()
     layouts: dict[str, None] = field(default_factory=dict)
+    offered: set[str] = field(default_factory=set)
     warnings: dict[str, None] = field(default_factory=dict)
     skipped: Counter[str] = field(default_factory=Counter)
     direction: Direction | None = None

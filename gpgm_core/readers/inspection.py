@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from gpgm_core.readers.applicable import applicable
 from gpgm_core.readers.programs import open_dump
 from gpgm_core.readers.syntax import TITLES
 from gpgm_core.settings import Reading
@@ -23,6 +24,8 @@ def inspect(paths: Sequence[Path], reading: Reading, individuals: bool = False) 
 
     With ``individuals``, it also lists every individual, in the order of the files.
     """
+    about_unused: list[str] = []
+    reading = applicable(paths, reading, about_unused.append)
     tally = _Tally(lists_individuals=individuals)
     with open_dump(paths, reading) as dump:
         for generation, population, places in dump.populations():
@@ -40,7 +43,7 @@ def inspect(paths: Sequence[Path], reading: Reading, individuals: bool = False) 
         "better": direction.better,
         "better_because": direction.because,
         "skipped": {reason: count for reason, count in notes.skipped.items() if count > 0},
-        "warnings": list(notes.warnings),
+        "warnings": [*about_unused, *notes.warnings],
         "importable": not notes.best_only,
     }
     if individuals:

@@ -77,10 +77,13 @@ class _ProgramTable:
         self._header = header
         self._head = head
         self._notes = notes
+        notes.offered.update(["program_column", "fitness_column", "generation_column"])
         try:
             self._roles = find_roles(header, head, notes.reading)
         except GpgmError as error:
             raise FileError(file, None, error) from None
+        if self._roles.run is not None:
+            notes.offered.add("run")
         self._further_columns = self._find_further_columns()
         self._run = notes.reading.run  # Unless the user chose one, the first that a row names.
 

@@ -54,10 +54,12 @@ def read_states(path: Path) -> LabelsByColumn:
     return states
 
 
-def read_numbers(path: Path, target: str | None, decimal: str = "auto") -> dict[str, np.ndarray]:
+def read_numbers(
+    path: Path, target: str | None, decimal: str = "auto", ignored: Sequence[str] = ()
+) -> dict[str, np.ndarray]:
     """Return a table's columns as numbers, with the target last. By default it is the last."""
     table = _read_case_table(path)
-    is_categorical = dict.fromkeys(_target_last(table, target), False)
+    is_categorical = dict.fromkeys(_target_last(table, target, ignored), False)
     return _typed_columns(table, is_categorical, decimal)
 
 
@@ -70,13 +72,8 @@ def read_cases(
     is if it holds any text.
     """
     table = _read_case_table(path)
-    names = _target_last(table, target)
-    target = names[-1]
+    *features, target = _target_last(table, target, ignored)
     declared = {table.spelling_of(name) for name in categorical}
-    left_out = {table.spelling_of(name) for name in ignored}
-    features = [name for name in names[:-1] if name not in left_out]
-    if not features:
-        raise FileError(path, None, "every feature is ignored")
 
     is_categorical = {}
     for name in features:
@@ -140,9 +137,13 @@ def _read_case_table(path: Path) -> TextTable:
     return table
 
 
-def _target_last(table: TextTable, target: str | None) -> list[str]:
+def _target_last(table: TextTable, target: str | None, ignored: Sequence[str]) -> list[str]:
+    """Return the names of the features that are not ignored, and then the target's."""
     last = table.names[-1] if target is None else table.spelling_of(target)
-    features = [name for name in table.names if name != last]
+    left_out = {table.spelling_of(name) for name in ignored}
+    features = [name for name in table.names if name != last and name not in left_out]
+    if not features:
+        raise FileError(table.path, None, "every feature is ignored")
     return [*features, last]
 
 
