@@ -12,13 +12,22 @@ import plotly.graph_objects as go
 from gpgm_core.creating.deriving import derive
 from gpgm_core.errors import GpgmError
 from gpgm_core.exports import content, models
+from gpgm_core.exports.used_options import INTERACTIVE, warn_of_unused_options
 from gpgm_core.figures import comparison
 from gpgm_core.figures.catalogue import figure_of
 from gpgm_core.figures.on_screen import drawing_area, standalone
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.measures import bounds
 from gpgm_core.networks.network import Network
-from gpgm_core.settings import Alignment, Focus, Learning, Pooling, keys, refuse_unknown
+from gpgm_core.settings import (
+    Alignment,
+    Focus,
+    Learning,
+    Pooling,
+    keys,
+    refuse_unknown,
+    warn_in_python,
+)
 from gpgm_core.viewing import generations
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.files import write_atomically
@@ -94,7 +103,11 @@ class _Stored(Generic[T]):
 
     def table(self, what: str = "summary", **view: Any) -> dict[str, list[Any]]:
         """Return a table or a figure's numbers by column, ready for ``pandas.DataFrame``."""
-        return content.numbers(self._handle.now(), what, View.of(**view))
+        subject = self._handle.now()
+        chosen = View.of(**view)
+        numbers = content.numbers(subject, what, chosen)
+        warn_of_unused_options(subject, what, "csv", chosen, warn_in_python)
+        return numbers
 
     def figure(self, what: str = "network", **view: Any) -> go.Figure:
         """Return an interactive figure: a network, a comparison's rival or difference, a curve."""
@@ -103,6 +116,7 @@ class _Stored(Generic[T]):
         width = chosen.width or _FIGURE_WIDTH
         height = chosen.height or _FIGURE_HEIGHT
         figure = figure_of(subject, what, chosen, drawing_area((width, height)))
+        warn_of_unused_options(subject, what, INTERACTIVE, chosen, warn_in_python)
         if isinstance(subject, Run) and what != "rival":
             figure = comparison.named(subject, figure)
         if chosen.title is not None:
@@ -114,7 +128,10 @@ class _Stored(Generic[T]):
         """Write a file, in the format that its extension names."""
         extension = Path(path).suffix.lower().lstrip(".")
         target = Path(path).expanduser()
-        exported = content.export(self._handle.now(), what, extension, View.of(**view))
+        subject = self._handle.now()
+        chosen = View.of(**view)
+        exported = content.export(subject, what, extension, chosen)
+        warn_of_unused_options(subject, what, extension, chosen, warn_in_python)
         write_atomically(target, exported)
 
 

@@ -36,6 +36,7 @@ def export(name: str, what: str, out: Path, workspace: Path | None, **values: An
     from tqdm import tqdm
 
     from gpgm_core.exports import content
+    from gpgm_core.exports.used_options import warn_of_unused_options
     from gpgm_core.workspace.files import write_atomically
     from gpgm_core.workspace.store import Workspace
 
@@ -49,6 +50,7 @@ def export(name: str, what: str, out: Path, workspace: Path | None, **values: An
             bar.update(share - bar.n)
 
         written = content.export(subject, what, extension, view, report)
+    warn_of_unused_options(subject, what, extension, view, options.warn)
     write_atomically(out, written)
 
     message = f"Wrote {out}."

@@ -1,0 +1,132 @@
+"""The options of a view that each export uses, and a warning for any other that is given."""
+
+from typing import NamedTuple
+
+from gpgm_core.exports.catalogue import MODELS, PICTURES
+from gpgm_core.measures import ADDED_COLUMNS, COMPARED, MEASURES
+from gpgm_core.settings import Warn
+from gpgm_core.viewing.view import FILTERS, View
+from gpgm_core.workspace.store import Stored
+
+INTERACTIVE = "figure"
+"""Stands in for the extension of a figure that is returned to Python."""
+
+
+class Uses(NamedTuple):
+    """The options that decide an export's numbers, and those that only change its picture."""
+
+    numbers: tuple[str, ...] = ()
+    picture: tuple[str, ...] = ()
+
+
+_SIZE = ("width", "height")
+_SHEET = (*_SIZE, "title")
+_ON_THE_TREE = (
+    "hide_inert",
+    "stability",
+    "given",
+    "arrows",
+    "labels",
+    "changes",
+    "zoom",
+    "position",
+    "edge",
+    "program",
+)
+_ONE_GENERATION = ("generation", *FILTERS)
+_TWO_GENERATIONS = (*_ONE_GENERATION, "versus", "versus_generation")
+_FRAMES = ("generations", "speed", *FILTERS, *_SIZE)
+
+_OF_A_RUN = {
+    **{name: Uses(("generation",)) for name, measure in MEASURES.items() if measure.table},
+    **{column.curve: Uses(("control",)) for column in ADDED_COLUMNS},
+    "stability": Uses(("generation", "resamples")),
+    "summary": Uses(("generation",)),
+    "edges": Uses(_ONE_GENERATION),
+    "positions": Uses(("generation",)),
+    "network": Uses(_ONE_GENERATION, _ON_THE_TREE),
+    "strip": Uses(("generations", *FILTERS), _ON_THE_TREE),
+    "comparison": Uses(_TWO_GENERATIONS, _ON_THE_TREE),
+    "rival": Uses(_TWO_GENERATIONS, tuple(key for key in _ON_THE_TREE if key != "program")),
+    "difference": Uses(_TWO_GENERATIONS, ("zoom",)),
+    "animation": Uses((*_FRAMES, *_ON_THE_TREE)),
+    "edge-quantity": Uses(("control", *FILTERS)),
+    "edge-types": Uses(("control", "combine", *FILTERS)),
+    "node-degrees": Uses(_ONE_GENERATION),
+    "turnover": Uses(("control", *FILTERS)),
+    "fitness": Uses(("control",), ("scale",)),
+    "program-size": Uses(("control",)),
+    "distinct-programs": Uses(("control",)),
+    "entropy": Uses(),
+    "symbols": Uses(("position",)),
+    "edge-history": Uses(("edge",)),
+    "probabilities": Uses(("generation", "position")),
+    "joint": Uses(("generation", "edge")),
+    "programs": Uses(("generation",)),
+    "query": Uses(("generation", "given")),
+    "samples": Uses(("generation",)),
+    "sample-sizes": Uses(("generation",)),
+    "sample-fitness": Uses(("generation",), ("scale",)),
+}
+
+_BY_TREATMENT = ("treatment", "average", "align")
+_CONSENSUS = ("treatment", "align", "min_share")
+_OF_A_STUDY = {
+    **{
+        column.curve: Uses(
+            _BY_TREATMENT, ("singles", "scale") if column.is_fitness else ("singles",)
+        )
+        for column in COMPARED.values()
+    },
+    "summary": Uses(("generation", "treatment")),
+    "edges": Uses((*_ONE_GENERATION, "treatment")),
+    "report": Uses(
+        (*_ONE_GENERATION, "average", "align", "singles", "measure", "min_share", "scale", "zoom")
+    ),
+    "network": Uses((*_ONE_GENERATION, *_CONSENSUS), ("zoom",)),
+    "animation": Uses((*_FRAMES, *_CONSENSUS, "zoom")),
+    "differences": Uses((*_ONE_GENERATION, "align", "measure")),
+    "edge-quantity": Uses((*_BY_TREATMENT, *FILTERS), ("singles",)),
+    "beyond-shape": Uses((*_BY_TREATMENT, "hide", "min_strength"), ("singles",)),
+    "edge-types": Uses((*_BY_TREATMENT, *FILTERS, "combine"), ("singles",)),
+    "node-degrees": Uses((*_BY_TREATMENT, *FILTERS), ("singles",)),
+}
+
+_OF_A_SAMPLING = {
+    "posterior": Uses(),
+    "predictions": Uses(),
+    "best-tree": Uses(),
+    "diagnostics": Uses(("versus",)),
+    "trajectory": Uses(("versus",)),
+    "stays": Uses(("versus",)),
+    "tree-size": Uses(("versus",)),
+    "feature-use": Uses(("versus",)),
+}
+
+USES = {"run": _OF_A_RUN, "study": _OF_A_STUDY, "sampling": _OF_A_SAMPLING}
+
+
+def used_options(kind: str, what: str, extension: str) -> tuple[str, ...]:
+    """Return the options that an export of a run, a study or a sampling uses in this format."""
+    uses = USES[kind][what]
+    if what == "network" and extension in MODELS:  # a model is always written whole
+        return ("generation",)
+    if extension in (*PICTURES, INTERACTIVE):
+        return (*uses.numbers, *uses.picture, *_SHEET)
+    return uses.numbers
+
+
+def warn_of_unused_options(
+    subject: Stored, what: str, extension: str, view: View, warn: Warn
+) -> None:
+    """Warn of the options that were given for an export, and that it does not use."""
+    used = used_options(subject.kind, what, extension)
+    unused = view.model_fields_set - set(used)
+    if not unused:
+        return
+    listed = ", ".join(sorted(used)).replace("_", "-")
+    instead = f"It uses {listed}." if used else "It uses no options."
+    form = "a figure" if extension == INTERACTIVE else extension.upper()
+    for key in sorted(unused):
+        name = key.replace("_", "-")
+        warn(f"The option {name!r} has no effect on a {subject.kind}'s {what} as {form}. {instead}")
