@@ -270,6 +270,7 @@ def test_runs_line_up_at_the_first_generation_that_reaches_a_fitness(stored):
         assert (runs, mean) == (len(reached), pytest.approx(np.mean(reached)) if reached else None)
 
 
+@pytest.mark.filterwarnings("ignore:The option .* has no effect")
 def test_every_export_is_written(stored, tmp_path):
     for what, entry in STUDY_CATALOGUE.items():
         for extension in {entry.formats[0], entry.formats[-1]}:

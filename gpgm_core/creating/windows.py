@@ -9,7 +9,7 @@ from gpgm_core.creating.outlines import fitted_outline
 from gpgm_core.creating.recipes import recipe_of
 from gpgm_core.creating.runs import create_run
 from gpgm_core.errors import GpgmError
-from gpgm_core.settings import Warn, Windows, warn_of_unused
+from gpgm_core.settings import Warn, Windows, warn_in_python, warn_of_unused
 from gpgm_core.trees.population import Population
 from gpgm_core.workspace.manifest import Recipe, Windowed
 from gpgm_core.workspace.run import Run
@@ -24,7 +24,11 @@ _CORRELATED = (
 
 
 def windows_of(
-    workspace: Workspace, name: str | None, sampling: Sampling, values: dict[str, Any], warn: Warn
+    workspace: Workspace,
+    name: str | None,
+    sampling: Sampling,
+    values: dict[str, Any],
+    warn: Warn = warn_in_python,
 ) -> Run:
     """Create a run from the windows of one chain. A tree's fitness is its log-likelihood."""
     sampling.summary()  # refuses one that is not finished

@@ -89,7 +89,7 @@ _OF_A_STUDY = {
     "edge-quantity": Uses((*_BY_TREATMENT, *FILTERS), ("singles",)),
     "beyond-shape": Uses((*_BY_TREATMENT, "hide", "min_strength"), ("singles",)),
     "edge-types": Uses((*_BY_TREATMENT, *FILTERS, "combine"), ("singles",)),
-    "node-degrees": Uses((*_BY_TREATMENT, *FILTERS), ("singles",)),
+    "node-degrees": Uses(("treatment", "average", *FILTERS), ("singles",)),
 }
 
 _OF_A_SAMPLING = {
