@@ -13,7 +13,7 @@ from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.errors import GpgmError
 from gpgm_core.exports.catalogue import CATALOGUES
 from gpgm_core.exports.content import numbers
-from gpgm_core.exports.used_options import USES, used_options
+from gpgm_core.exports.used_options import USES, used_options, warn_of_unused_options
 from gpgm_core.figures.catalogue import TREES
 from gpgm_core.figures.curves import CURVES
 from gpgm_core.figures.study_curves import STUDY_CURVES
@@ -254,6 +254,21 @@ def test_an_export_warns_of_an_option_that_it_does_not_use(cli, workspace, recwa
         run.export("network", "whole.dot", hide="parent")
     printed = cli("export", "small", "summary", "--out=a.csv", "--generation=1", "--hide=parent")
     assert printed.count("has no effect") == 1
+
+
+def test_an_option_that_another_overrules_is_warned_of(workspace):
+    run = finished_run(workspace)
+    told = []
+    for generations in ("1", "1,2"):
+        view = View.of(title="Mine", generations=generations, edge="1,2", position=1)
+        warn_of_unused_options(run, "strip", "svg", view, told.append)
+    assert [message.split("'")[1] for message in told] == ["position", "title", "position"]
+
+
+def test_learning_warns_of_what_its_score_and_search_do_not_use(cli, file):
+    command = ["learn", file(LEAKY, "leaky.csv"), "--out=a.json", "--sample-size=2", "--seed=1"]
+    assert "no effect" not in cli(*command)
+    assert cli(*command, "--score=bic", "--search=k2-depth-first").count("no effect") == 2
 
 
 def test_every_export_says_which_options_it_uses():

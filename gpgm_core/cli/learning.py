@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gpgm_core.cli import options
-from gpgm_core.settings import Learning
+from gpgm_core.settings import Learning, warn_of_unused
 
 if TYPE_CHECKING:
     from gpgm_core.networks.network import Network
@@ -45,11 +45,17 @@ def learn(
     from gpgm_core.workspace.files import write_atomically
 
     options.check_out(out, ".json", table, states)
+    settings = Learning.among(values)
+    if settings.score != "bdeu":
+        warn_of_unused(values, ["sample_size"], "only the score bdeu has one", options.warn)
+    if seed and settings.search.startswith("k2"):
+        warn_of_unused({"seed": seed}, ["seed"], "K2 makes no random choices", options.warn)
+
     columns, declared_states = read_table(table)
     if states:
         declared_states = read_states(states)
     network = learn_network(columns, declared_states, seed, workers, **values)
-    write_atomically(out, _as_json(network, list(columns), seed, Learning.among(values)))
+    write_atomically(out, _as_json(network, list(columns), seed, settings))
 
     first_column = next(iter(columns.values()))
     shape = f"{len(first_column):,} rows of {len(columns)} columns"

@@ -7,7 +7,15 @@ import click
 
 from gpgm_core.cli import options
 from gpgm_core.cli.finishing import finish
-from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Repeats, worker_count
+from gpgm_core.settings import (
+    Alignment,
+    Evolution,
+    Focus,
+    Learning,
+    Repeats,
+    warn_of_unused,
+    worker_count,
+)
 
 
 @click.command()
@@ -72,6 +80,10 @@ def study(
         groups=from_file.groups | lists_in(group, "group"),
     )
     checked = studies.check_study(store, request, options.warn)
+
+    if scheduler:
+        because = "the scheduler's own workers compute the study"
+        warn_of_unused({"workers": workers}, ["workers"], because, options.warn)
 
     cores = 1 if scheduler else worker_count(workers)  # a cluster's size is not known yet
     click.echo(estimates.in_words(checked.manifest, checked.existing, cores))

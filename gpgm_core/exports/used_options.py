@@ -5,8 +5,12 @@ from typing import NamedTuple
 from gpgm_core.exports.catalogue import MODELS, PICTURES
 from gpgm_core.measures import ADDED_COLUMNS, COMPARED, MEASURES
 from gpgm_core.settings import Warn
+from gpgm_core.viewing.selection import strip_of
+from gpgm_core.viewing.studies import panel_views
 from gpgm_core.viewing.view import FILTERS, View
+from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored
+from gpgm_core.workspace.study import Study
 
 INTERACTIVE = "figure"
 """Stands in for the extension of a figure that is returned to Python."""
@@ -18,6 +22,8 @@ class Uses(NamedTuple):
     numbers: tuple[str, ...] = ()
     picture: tuple[str, ...] = ()
 
+
+_COMPARISON_PANELS = 3
 
 _SIZE = ("width", "height")
 _SHEET = (*_SIZE, "title")
@@ -122,11 +128,22 @@ def warn_of_unused_options(
     """Warn of the options that were given for an export, and that it does not use."""
     used = used_options(subject.kind, what, extension)
     unused = view.model_fields_set - set(used)
-    if not unused:
-        return
     listed = ", ".join(sorted(used)).replace("_", "-")
     instead = f"It uses {listed}." if used else "It uses no options."
     form = "a figure" if extension == INTERACTIVE else extension.upper()
     for key in sorted(unused):
         name = key.replace("_", "-")
         warn(f"The option {name!r} has no effect on a {subject.kind}'s {what} as {form}. {instead}")
+
+    if extension in PICTURES and view.title is not None and _count_panels(subject, what, view) > 1:
+        warn("The option 'title' has no effect, because this file has several figures.")
+    if "edge" in used and "position" in used and view.edge and view.position is not None:
+        warn("The option 'position' has no effect, because an edge is singled out.")
+
+
+def _count_panels(subject: Stored, what: str, view: View) -> int:
+    if isinstance(subject, Study):
+        return len(panel_views(subject, what, view))
+    if isinstance(subject, Run) and what == "strip":
+        return len(strip_of(subject, view))
+    return _COMPARISON_PANELS if what == "comparison" else 1

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from gpgm_core import open_study
@@ -85,6 +86,7 @@ def test_treatments_are_compared_on_one_slider_and_lead_to_their_runs(page, addr
     )
 
 
+@pytest.mark.filterwarnings("ignore:The option .* has no effect")
 def test_a_studys_exports_download(page, address, workspace, tmp_path):
     stored = open_study(finished_study(workspace).name)
     page.goto(address + "compare?generation=1&average=median&edges=all")
