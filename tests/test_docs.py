@@ -67,13 +67,17 @@ def test_the_study_file_is_accepted(workspace, file):
 def test_flags_and_links_exist(page):
     text = page.read_text(encoding="utf-8")
     for name, *words in commands("".join(code for _, code in blocks(page, "sh"))):
-        known = {flag for option in gpgm.commands[name].params for flag in option.opts}
+        known = {
+            flag
+            for option in gpgm.commands[name].params
+            for flag in option.opts + option.secondary_opts
+        }
         assert {word for word in words if word.startswith("--")} <= known
     every = {
         flag
         for command in gpgm.commands.values()
         for option in command.params
-        for flag in option.opts
+        for flag in option.opts + option.secondary_opts
     }
     assert set(re.findall(r"`(--[a-z][a-z-]*)", text)) <= every
     for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
