@@ -89,7 +89,11 @@ def command_facts():
         facts = {
             "positional": [[each.name, each.nargs] for each in arguments],
             "required": [each.opts[0] for each in command.params if each.required],
-            "choices": [flag + "=" * (not each.is_flag) for each in flags for flag in each.opts],
+            "choices": [
+                flag + "=" * (not each.is_flag)
+                for each in flags
+                for flag in each.opts + each.secondary_opts
+            ],
         }
         yield f"gpgm {name}", facts
     for kind, catalogue in CATALOGUES.items():

@@ -148,7 +148,7 @@ class View(Settings):
         0.3, "Least share", "Of a study: leave out edges that fewer of the runs have.", ge=0, le=1
     )
     scale: Literal["auto", "linear", "log"] = setting(
-        "auto", "Scale", "Of fitness. A log scale needs it positive."
+        "auto", "Scale", "Of fitness. A log scale leaves out values of 0 or less."
     )
     title: str | None = setting(
         None, "Title", "Replaces the title of a file with one figure.", max_length=200
