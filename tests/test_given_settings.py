@@ -164,7 +164,7 @@ def test_wine_takes_columns_to_leave_out_and_labels(cli, created):
     assert len(features) == 11
     assert not {"proline", "hue"} & set(features)
     assert [name for name in features if features[name]] == ["magnesium"]
-    assert "no column 'leak'" in cli("mcmc", "wine", "--ignore=leak", fails=True)
+    assert "no column 'leak'" in cli("mcmc", "wine", "--ignore=leak")
 
 
 @pytest.mark.parametrize("key", ["run", "tree", "subpopulation"])

@@ -9,9 +9,11 @@ from pathlib import Path
 import pytest
 
 from callbacks.runs import listing
+from gpgm_core.computing.mending import mend
 from gpgm_core.creating.deriving import derive
 from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.errors import GpgmError
+from gpgm_core.jobs.queue import Queue
 from gpgm_core.workspace import archives
 from gpgm_core.workspace.damage import DamagedError
 from gpgm_core.workspace.run import _read_outline
@@ -184,3 +186,22 @@ def test_the_dashboard_offers_to_delete_what_it_cannot_read(workspace):
     assert run.id in str(listing._unreadable_row(workspace.unreadable()[0]))
     found = listing._job_with_id(workspace, run.id)
     assert listing._deletion_question(workspace, found).startswith("Delete “first”")
+
+
+def test_deleting_a_study_for_its_damage_keeps_its_runs(cli, workspace):
+    study = finished_study(workspace)
+    runs = {run.name for run in workspace.runs()}
+    cut(study.manifest_path)
+    assert "but not its runs" in cli("resume", "study", fails=True)
+    cli("delete", study.id, "--yes")
+    assert {run.name for run in workspace.runs()} == runs
+    assert "is finished" in cli("resume", min(runs), ONE)
+
+
+def test_a_run_that_another_process_is_on_is_left_alone(workspace):
+    run = finished_run(workspace)
+    run.network_path(5).unlink()  # as just after its records were written
+    queue = Queue(workspace)
+    with queue._board.lock(run.id):
+        assert mend(run, (), queue.is_being_computed) == []
+    assert (run.folder / "twins/0005.json").exists()

@@ -50,3 +50,8 @@ def test_pairwise_tests_count_pairs_and_are_corrected():
         pytest.approx(2 / 70)
     ]  # of 8 choose 4
     assert pairwise_tests({"a": np.ones(3), "b": np.ones(3)})["p_holm"] == [1]
+
+
+def test_exact_solutions_tie_whatever_their_rounding_error():
+    tests = pairwise_tests({"a": np.zeros(5), "b": 1e-32 * np.arange(1, 6)})
+    assert (tests["p"], tests["a12"]) == ([1], [0.5])

@@ -158,12 +158,12 @@ def _job_with_id(workspace: Workspace, job_id: str) -> Job | None:
 
 
 def _deletion_question(workspace: Workspace, job: Job) -> str:
-    if job.kind == "study":
-        contents = "the runs that it made"
-    elif job in workspace.everything():
-        contents = f"of its {job.progress_unit}"
-    else:
+    if job not in workspace.everything():
         contents = "that is left of it"
+    elif job.kind == "study":
+        contents = "the runs that it made"
+    else:
+        contents = f"of its {job.progress_unit}"
     name = stated_name(job.manifest_path)
     question = f"Delete “{name}” and all {contents}? This cannot be undone."
     return "\n\n".join([question, *deletion_warnings(workspace, [job])])

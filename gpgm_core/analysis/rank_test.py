@@ -12,6 +12,7 @@ from gpgm_core.twins.fitness import levels_of
 
 # Counting takes time in the square of this product: all the runs, times the smaller group's.
 _MOST_TO_COUNT = 10_000
+_ROUNDED_ZERO = 1e-20  # The squared error of an exact solution is below this, but seldom 0.
 _PERMUTATIONS = 9_999
 _PERMUTATIONS_AT_ONCE = 500
 
@@ -27,7 +28,9 @@ def rank_test(first: np.ndarray, second: np.ndarray) -> RankTest:
     """Compare two groups of finite values. Those that differ only by rounding are ties."""
     from scipy import stats  # This is slow to load, so it waits until it is needed.
 
-    ranks = stats.rankdata(levels_of(np.concatenate([first, second])))
+    values = np.concatenate([first, second])
+    values = np.where(np.abs(values) < _ROUNDED_ZERO, 0, values)
+    ranks = stats.rankdata(levels_of(values))
     first_ranks, second_ranks = np.split(ranks, [len(first)])
     wins = first_ranks.sum() - len(first) * (len(first) + 1) / 2
     a12 = wins / len(first) / len(second)

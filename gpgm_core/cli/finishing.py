@@ -45,11 +45,12 @@ def mend_and_finish(
     from gpgm_core.workspace.files import remove_partial_files
     from gpgm_core.workspace.study import Study
 
-    losses = mend(job, files)
+    queue = Queue(workspace)
+    losses = mend(job, files, is_busy=queue.is_being_computed)
     job = job.now()
-    if not Queue(workspace).status(job).active:
-        slots = job.slots() if isinstance(job, Study) else []
-        for stored in (job, *(slot.run for slot in slots if slot.run)):
+    slots = job.slots() if isinstance(job, Study) else []
+    for stored in (job, *(slot.run for slot in slots if slot.run)):
+        if not queue.is_being_computed(stored) and not stored.is_recording():
             remove_partial_files(stored.folder)
     try:
         _complete(workspace, job, workers, scheduler=None)

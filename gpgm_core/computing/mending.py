@@ -4,7 +4,7 @@ A damaged file that computing would make anyway is only removed. An outline, a t
 population that was not bred here is restored at once. Whatever cannot be made again is named.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from gpgm_core.computing.restoring import restore_run
@@ -18,19 +18,22 @@ from gpgm_core.workspace.study import Study
 from gpgm_core.workspace.verifying import has_sound_outline
 
 
-def mend(stored: Stored, files: Sequence[Path] = ()) -> list[str]:
+def mend(stored: Stored, files: Sequence[Path], is_busy: Callable[[Stored], bool]) -> list[str]:
     """Mend what can be, and return a message for each thing that cannot.
 
     Args:
         files: What an imported run was read from.
+        is_busy: Says whether another process is writing to something, which is then left alone.
 
     Raises:
         GpgmError: If the damage leaves nothing that could be computed.
     """
+    if is_busy(stored):
+        return []
     if isinstance(stored, Run):
         return _mend_run(stored, files)
     if isinstance(stored, Study):
-        return _mend_study(stored)
+        return _mend_study(stored, is_busy)
     _restore_table(stored, stored.manifest.recipe.data)
     stored.drop_damaged()
     return []
@@ -52,7 +55,7 @@ def _mend_run(run: Run, files: Sequence[Path] = ()) -> list[str]:
     return losses
 
 
-def _mend_study(study: Study) -> list[str]:
+def _mend_study(study: Study, is_busy: Callable[[Stored], bool]) -> list[str]:
     runs = [slot.run for slot in study.slots() if slot.run]
     losses = []
     for stored, _, problem in Workspace.of(study).unreadable():
@@ -66,6 +69,8 @@ def _mend_study(study: Study) -> list[str]:
             losses.append(problem)
 
     for run in runs:
+        if is_busy(run):
+            continue
         try:
             losses += _mend_run(run)
         except GpgmError as error:

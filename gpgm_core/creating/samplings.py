@@ -49,7 +49,7 @@ def create_sampling(
             "Functions and constants are for expressions. Give --regression or --problem too."
         )
     else:
-        columns = _read_cases(table, values) if table else _wine(values)
+        columns = _read_cases(table, values) if table else _wine(values, warn)
         problem = None
         data = identify_data(table.name if table else "wine", columns)
 
@@ -150,7 +150,7 @@ def _names_in(text: str | None) -> list[str]:
     return [name for name in names if name]
 
 
-def _wine(values: dict[str, Any]) -> DataColumns:
+def _wine(values: dict[str, Any], warn: Warn) -> DataColumns:
     """Return scikit-learn's wine example, with each wine's class last."""
     from sklearn.datasets import load_wine
 
@@ -161,8 +161,8 @@ def _wine(values: dict[str, Any]) -> DataColumns:
     columns = dict(zip(wine.feature_names, wine.data.T, strict=True))
     columns["class"] = wine.target_names[wine.target]
 
-    categorical = _columns_named(columns, values.get("categorical"))
-    ignored = _columns_named(columns, values.get("ignore"))
+    categorical = _columns_named(columns, values.get("categorical"), warn)
+    ignored = _columns_named(columns, values.get("ignore"), warn)
     for feature in wine.feature_names:
         if feature in ignored:
             del columns[feature]
@@ -173,13 +173,14 @@ def _wine(values: dict[str, Any]) -> DataColumns:
     return columns
 
 
-def _columns_named(columns: DataColumns, text: str | None) -> set[str]:
-    """Return the wine example's columns that a list names, and refuse any that it lacks."""
+def _columns_named(columns: DataColumns, text: str | None, warn: Warn) -> set[str]:
+    """Return the wine example's columns that a list names, and warn of any that it lacks."""
     names = list(columns)
     named = set()
     for wanted in _names_in(text):
         name = spelling_in(names, wanted)
         if name is None:
-            raise GpgmError(f"In the wine example, {no_such_column(names, wanted)}.")
-        named.add(name)
+            warn(f"In the wine example, {no_such_column(names, wanted)}.")
+        else:
+            named.add(name)
     return named

@@ -81,6 +81,10 @@ class Queue:
             return replace(interrupted, state=State.QUEUED)
         return interrupted
 
+    def is_being_computed(self, job: Job) -> bool:
+        """Say whether a process is on a job or on its study. Its outline need not be readable."""
+        return any(self._board.held(key) for key in (job.id, job.owner_id) if key)
+
     def submit(self, job: Job, workers: int | None = None) -> None:
         """Have the background worker finish a job, after those queued before it."""
         state = self.status(job).state

@@ -33,9 +33,10 @@ def advice_for(path: Path) -> str:
             continue
         manifest_path = folder / f"{kind}.json"
         if path == manifest_path:
+            removed = "study, but not its runs," if kind == "study" else kind
             return (
                 f"It holds the {kind}'s settings, so it cannot be made again. "
-                f"Restore it from a copy, or remove the {kind} with: gpgm delete {folder.name}"
+                f"Restore it from a copy, or remove the {removed} with: gpgm delete {folder.name}"
             )
         name = stated_name(manifest_path)
         argument = name if _PLAIN_NAME.fullmatch(name) else folder.name

@@ -11,9 +11,13 @@ from gpgm_core.workspace.study import Study
 
 
 def runs_deleted_with(workspace: Workspace, chosen: Sequence[Stored]) -> list[Run]:
-    """Return the runs that the chosen studies made, apart from those that another one groups."""
-    chosen_ids = {stored.id for stored in chosen}
-    staying = [study for study in workspace.studies() if study.id not in chosen_ids]
+    """Return the runs that the chosen studies made, apart from those that another one groups.
+
+    A study that cannot be read takes no run with it, as it is deleted for its damage alone.
+    """
+    studies = workspace.studies()
+    chosen_ids = {stored.id for stored in chosen} & {study.id for study in studies}
+    staying = [study for study in studies if study.id not in chosen_ids]
     grouped = {run_id for study in staying for run_id in study.manifest.grouped}
     runs = workspace.runs()
     for stored, _, _ in workspace.unreadable():
