@@ -14,6 +14,7 @@ import sqlite3
 import sys
 import threading
 import time
+import warnings
 import webbrowser
 from contextlib import suppress
 from importlib import import_module
@@ -176,7 +177,13 @@ def _keep_worker_alive(queue: "Queue") -> None:
         time.sleep(_WORKER_CHECK_SECONDS)
 
 
+def _plain_warning(message: Warning | str, *_origin: object, **_more: object) -> str:
+    """Format a warning for a command's user, who has no use for the line of code that gave it."""
+    return f"Warning: {message}\n"
+
+
 def main() -> None:
+    warnings.formatwarning = _plain_warning
     # Freezing spares half a second of collecting Numba's objects on the way out.
     atexit.register(gc.freeze)
     gpgm(prog_name="gpgm")

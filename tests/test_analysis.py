@@ -95,6 +95,7 @@ def test_runs_with_different_trees_are_compared_by_place(run, workspace):
     assert set(run.table("comparison", versus_generation=5)["side"]) == {"both"}
 
 
+@pytest.mark.filterwarnings("ignore:The option")
 def test_figures_draw_what_the_filters_leave(run):
     edges = pd.DataFrame(run.table("edges", generation=2)).query(
         "type != 'parent' and strength >= 0.1"

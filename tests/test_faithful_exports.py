@@ -114,6 +114,7 @@ def test_a_gif_plays_at_its_speed(cli, table, tmp_path):
     cli("export", "r", "animation", "--generations=1", "--width=300", "--out=one.gif")
 
 
+@pytest.mark.filterwarnings("ignore:The option")
 def test_a_fitness_of_0_is_left_off_a_log_scale_and_stays_in_the_table(cli, table):
     cli("import", table, "--name=r")
     figure = open_run("r").figure("fitness", scale="log")

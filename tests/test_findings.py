@@ -71,6 +71,7 @@ def test_the_tables_name_the_rewarded_edge_and_no_other(cli, workspace):
     assert float(favoured["z"]) > 4 > float(other["z"])
 
 
+@pytest.mark.filterwarnings("ignore:The option")
 def test_without_fitness_every_answer_is_empty_and_says_why(cli, workspace, tmp_path):
     run = open_run(paired_run(workspace, with_fitness=False).name)
     summary = run.table("summary")
@@ -140,6 +141,7 @@ def test_an_edge_that_is_present_but_not_favoured_is_a_difference(workspace):
     assert run.table("comparison", versus="blind", edges="favoured")["side"] == ["only left"]
 
 
+@pytest.mark.filterwarnings("ignore:The option")
 def test_a_study_does_not_count_what_cannot_be_known_as_0(cli, workspace):
     paired_run(workspace, "blind", with_fitness=False)
     paired_run(workspace)
