@@ -16,7 +16,6 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.workspace import archives
 from gpgm_core.workspace.damage import DamagedError
-from gpgm_core.workspace.run import _read_outline
 
 from .support import finished, finished_run, finished_study, new_run, stored_files
 
@@ -28,7 +27,6 @@ def cut(path, length=40):
     content = path.read_bytes()
     path.unlink()
     path.write_bytes(content[:length])
-    _read_outline.cache_clear()  # as in a new process
     return content
 
 

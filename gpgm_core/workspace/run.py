@@ -51,7 +51,7 @@ class Run(Handle):
 
     @cached_property
     def outline(self) -> Outline:
-        return _read_outline(self.outline_path)
+        return _read_outline(self.outline_path, self.outline_path.stat().st_mtime_ns)
 
     def save_outline(self, outline: Outline, final: bool = True) -> None:
         stage = self._stage(final)
@@ -321,7 +321,8 @@ def _read_manifest(path: Path, _written_at: int) -> RunManifest:
 
 
 @lru_cache(maxsize=8192)
-def _read_outline(path: Path) -> Outline:
+def _read_outline(path: Path, _written_at: int) -> Outline:
+    """The time is part of the key, so that damage is noticed by a process that read it before."""
     with reading(path):
         return Outline.model_validate_json(path.read_bytes())
 
