@@ -180,7 +180,8 @@ def _columns_named(columns: DataColumns, text: str | None, warn: Warn) -> set[st
     for wanted in _names_in(text):
         name = spelling_in(names, wanted)
         if name is None:
-            warn(f"In the wine example, {no_such_column(names, wanted)}.")
+            missing = no_such_column(names, wanted)
+            warn(f"Naming {excerpt(wanted)} has no effect. In the wine example, {missing}.")
         else:
             named.add(name)
     return named
