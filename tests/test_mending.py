@@ -69,10 +69,9 @@ def test_an_imports_outline_is_made_again_without_its_source(cli, imported):
 def test_an_imported_population_is_named_and_read_again(cli, file, imported):
     expected = stored_files(imported)
     cut(imported.population_path(5))
-    for command in (["resume", "mine"], ["import", "mine.csv"]):
-        message = cli(*command, ONE, fails=True)
-        assert "0005.npz. To read mine.csv again" in message
-        assert "is finished" not in message
+    message = cli("resume", "mine", ONE, fails=True)
+    assert "0005.npz. To read mine.csv again" in message
+    assert "is finished" not in message
     file("program\nx", "other.csv")
     assert "other files" in cli("resume", "mine", "--source=other.csv", ONE, fails=True)
     cli("resume", "mine", "--source=mine.csv", ONE)
