@@ -20,6 +20,8 @@ from gpgm_core.jobs.status import State as JobState
 from gpgm_core.jobs.status import Status
 from gpgm_core.workspace.damage import stated_name
 from gpgm_core.workspace.dependents import deletion_warnings
+from gpgm_core.workspace.files import is_readable
+from gpgm_core.workspace.manifest import RunManifest
 from gpgm_core.workspace.store import Unreadable, Workspace
 
 from ..components import attributes, link_to, progress
@@ -88,10 +90,16 @@ def _row(job: Job, status: Status) -> html.Div:
 
 
 def _unreadable_row(found: Unreadable) -> html.Div:
+    stored = found.stored
+    has_recipe = stored.kind == "run" and is_readable(RunManifest.read, stored.manifest_path)
+    actions = [
+        _action_button(stored, "resume", shown=has_recipe),
+        _action_button(stored, "delete", shown=True),
+    ]
     parts = [
         html.Div(found.name, className="about"),
         html.P(found.problem, className="error"),
-        html.Div(_action_button(found.stored, "delete", shown=True), className="actions"),
+        html.Div(actions, className="actions"),
     ]
     return html.Div(parts, className="run", key=found.stored.id)
 
@@ -134,7 +142,7 @@ def _register_actions(app: Dash, queue: Queue) -> None:
         if asked["action"] == "cancel":
             queue.cancel(job)
         else:
-            queue.submit(job)
+            _resume(queue, job)
         return no_update, no_update, no_update, asked["time"]
 
     @app.callback(
@@ -147,6 +155,14 @@ def _register_actions(app: Dash, queue: Queue) -> None:
         if job := _job_with_id(queue.workspace, doomed_id):
             queue.delete(job)
         return doomed_id
+
+
+def _resume(queue: Queue, job: Job) -> None:
+    """Mend a job and queue what it lacks, as ``gpgm resume`` does. Name whatever stays lost."""
+    losses = queue.mend(job)
+    queue.submit(job.now())
+    if losses:
+        raise GpgmError("\n".join(losses))
 
 
 def _job_with_id(workspace: Workspace, job_id: str) -> Job | None:

@@ -39,19 +39,11 @@ def mend_and_finish(
     workspace: "Workspace", job: "Job", workers: int | None, files: Sequence[Path] = ()
 ) -> None:
     """Make again all that can be. Then print the outcome, or fail with what is still lost."""
-    from gpgm_core.computing.mending import mend
     from gpgm_core.jobs.queue import Queue
     from gpgm_core.workspace.damage import DamagedError
-    from gpgm_core.workspace.files import remove_partial_files
-    from gpgm_core.workspace.study import Study
 
-    queue = Queue(workspace)
-    losses = mend(job, files, is_busy=queue.is_being_computed)
+    losses = Queue(workspace).mend(job, files)
     job = job.now()
-    slots = job.slots() if isinstance(job, Study) else []
-    for stored in (job, *(slot.run for slot in slots if slot.run)):
-        if not queue.is_being_computed(stored) and not stored.is_recording():
-            remove_partial_files(stored.folder)
     try:
         _complete(workspace, job, workers, scheduler=None)
     except (DamagedError, FileNotFoundError):

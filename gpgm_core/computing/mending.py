@@ -2,6 +2,7 @@
 
 A damaged file that computing would make anyway is only removed. An outline, a table or a
 population that was not bred here is restored at once. Whatever cannot be made again is named.
+Files that a killed process left half written are removed.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,7 +11,7 @@ from pathlib import Path
 from gpgm_core.computing.restoring import restore_run
 from gpgm_core.errors import GpgmError
 from gpgm_core.workspace.data import identify_data, load_data, save_data
-from gpgm_core.workspace.files import is_readable
+from gpgm_core.workspace.files import is_readable, remove_partial_files
 from gpgm_core.workspace.manifest import Data, RunManifest
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored, Workspace
@@ -32,6 +33,7 @@ def mend(stored: Stored, files: Sequence[Path], is_busy: Callable[[Stored], bool
         return []
     if isinstance(stored, Run):
         return _mend_run(stored, files)
+    remove_partial_files(stored.folder)
     if isinstance(stored, Study):
         return _mend_study(stored, is_busy)
     _restore_table(stored, stored.manifest.recipe.data)
@@ -43,6 +45,7 @@ def _mend_run(run: Run, files: Sequence[Path] = ()) -> list[str]:
     run = run.now()
     if run.is_recording():
         return []
+    remove_partial_files(run.folder)
     _restore_table(run, run.manifest.recipe.source.fitness_data)
     losses = []
     try:

@@ -10,10 +10,11 @@ import shutil
 import sqlite3
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from filelock import Timeout
 
@@ -84,6 +85,16 @@ class Queue:
     def is_being_computed(self, job: Job) -> bool:
         """Say whether a process is on a job or on its study. Its outline need not be readable."""
         return any(self._board.held(key) for key in (job.id, job.owner_id) if key)
+
+    def mend(self, job: Job, files: Sequence[Path] = ()) -> list[str]:
+        """Mend a job that no process is on, and return a message for each thing that stays lost.
+
+        Args:
+            files: What an imported run was read from.
+        """
+        from gpgm_core.computing.mending import mend  # slow to load, and only needed here
+
+        return mend(job, files, is_busy=self.is_being_computed)
 
     def submit(self, job: Job, workers: int | None = None) -> None:
         """Have the background worker finish a job, after those queued before it."""
