@@ -76,7 +76,12 @@ def _restore_bands(run: Run, source: Derived, has_outline: bool) -> None:
     captions = pool_bands(run, source)
     if not has_outline:
         outline = fitted_outline(run, list(captions), run.manifest.recipe, source.higher_is_better)
-        changes = {"unit": "band", "steps": tuple(captions.values())}
+        origin = Run(run.folder.with_name(source.origins[0]))
+        changes = {
+            "unit": "band",
+            "steps": tuple(captions.values()),
+            "warnings": origin.outline.warnings,
+        }
         _save_outline(run, outline.model_copy(update=changes))
 
 

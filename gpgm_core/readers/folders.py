@@ -138,7 +138,8 @@ def _archive_files(path: Path, archives: ExitStack) -> list[zipfile.Path]:
     try:
         archive = archives.enter_context(zipfile.ZipFile(path))
     except (zipfile.BadZipFile, NotImplementedError):
-        raise FileError(path, None, "the zip file is cut off or damaged") from None
+        cause = "the zip file is cut off or damaged; copy or download it again"
+        raise FileError(path, None, cause) from None
     if _SPREADSHEET_MEMBERS.intersection(archive.namelist()):
         raise FileError(path, None, NOT_TEXT)
 

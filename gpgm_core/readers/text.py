@@ -87,9 +87,11 @@ def read_lines(path: File) -> Iterator[str]:
                     next_check = characters + _CHARACTERS_BETWEEN_CHECKS
                 yield line.lstrip("\ufeff")
     except _DAMAGED_COMPRESSION:
-        raise FileError(path, line_number, "the compressed file is cut off or damaged") from None
+        cause = "the compressed file is cut off or damaged; copy or download it again"
+        raise FileError(path, line_number, cause) from None
     except OSError as error:
-        failure = error.strerror if isinstance(path, Path) else "the zip file is damaged"
+        damaged_zip = "the zip file is damaged; copy or download it again"
+        failure = error.strerror if isinstance(path, Path) else damaged_zip
         raise FileError(path, line_number, failure) from None
     except UnicodeError:
         cause = "the encoding changes here or soon after; save it as UTF-8"

@@ -1,6 +1,7 @@
 """The workspace: a folder of runs, studies and samplings."""
 
 import difflib
+import errno
 import json
 import os
 import re
@@ -30,6 +31,7 @@ MAX_NAME = 100
 _NUMBERED_STEM_LETTERS = MAX_NAME - 6  # leaves room for a dash and a number
 _FOLDER_STEM_LETTERS = 40
 _NAMES_SUGGESTED = 5
+_NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
 _ABANDONED_AFTER = 24 * 3600  # seconds after which a draft is taken to be left from a crash
 
 
@@ -213,8 +215,14 @@ class Workspace:
 
     def delete(self, stored: Stored) -> None:
         """Remove a folder, all at once as far as any reader can tell."""
-        self._drafts.mkdir(exist_ok=True)
-        out_of_sight = move(stored.folder, self._scratch_path())
+        try:
+            self._drafts.mkdir(exist_ok=True)
+            out_of_sight = move(stored.folder, self._scratch_path())
+        except OSError as error:
+            if error.errno not in _NO_SPACE:
+                raise
+            stored.manifest_path.unlink()  # needs no space, and takes the folder off every list
+            out_of_sight = stored.folder
         shutil.rmtree(out_of_sight, ignore_errors=True)
 
     @property
