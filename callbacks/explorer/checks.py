@@ -183,7 +183,7 @@ def _follow(app: Dash, workspace: Workspace, tasks: Tasks, measure: Measure[Any]
 
         progress = tasks.progress(task)
         record = known_record(run, measure, generation)
-        is_done = record is not None
+        is_done = record is not None and measure.satisfies(record, {})
         is_awaited = progress.running and not is_done
         just_done = is_done and f"{name}-poll.n_intervals" in ctx.triggered_prop_ids
         if just_done and measure is stability.MEASURE:

@@ -13,6 +13,7 @@ import networkx as nx
 import numpy as np
 
 from gpgm_core.analysis.result import Result
+from gpgm_core.analysis.tables import depths_of
 from gpgm_core.figures.geometry import geometry
 from gpgm_core.figures.strokes import STROKES
 from gpgm_core.trees.paths import FITNESS
@@ -58,10 +59,10 @@ def graph(run: Run, result: Result) -> nx.DiGraph:
     prototype = run.prototype
     network = nx.DiGraph(run=run.name, generation=result.generation, score=result.score)
     points = geometry(prototype.paths, _LAYOUT_SIZE).points.round(1).tolist()
+    depths = depths_of(prototype.paths)
     for position, (x, y) in enumerate(points):
         number = position + 1
-        depth = len(prototype.paths[position])
-        network.add_node(number, position=number, depth=depth, x=x, y=y)
+        network.add_node(number, position=number, depth=depths[position], x=x, y=y)
     twins = twins_of(run, result.generation)
     for edge in result.edges:
         favoured = twins.is_favoured(edge.pair)
@@ -87,6 +88,9 @@ def _conditionals(run: Run, result: Result) -> Iterator[_Conditional]:
 
 def _graphml(run: Run, result: Result) -> bytes:
     network = nx.relabel_nodes(graph(run, result), lambda number: f"n{number}")
+    for _, node in network.nodes(data=True):
+        if node["depth"] is None:  # the fitness node has none, and GraphML has no empty value
+            del node["depth"]
     content = io.BytesIO()
     nx.write_graphml(network, content)
     return content.getvalue()

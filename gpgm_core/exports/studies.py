@@ -10,7 +10,7 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.exports.runs import ANY_SIZE, shown_edges
 from gpgm_core.figures.catalogue import figure_of
 from gpgm_core.measures import ADDED_NAMES
-from gpgm_core.viewing.studies import panel_views, treatment_tests
+from gpgm_core.viewing.studies import panel_views, treatment_tests, warn_of_mixed_problems
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.measuring import summary_of
 from gpgm_core.workspace.run import Run
@@ -39,6 +39,7 @@ def numbers(study: Study, what: str, view: View) -> Columns:
     if what == "differences":
         return treatment_tests(study, view)
     if what not in ("summary", "edges"):
+        warn_of_mixed_problems(study, what, view)
         return _stacked(_panel_numbers(study, what, view))
 
     table = _stacked(_summaries(study, view) if what == "summary" else _edges(study, view))

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from gpgm_core.analysis.measure import Inputs, Measure, Options, Record
+from gpgm_core.analysis.tables import Columns
 from gpgm_core.trees.paths import Pair
 
 RESAMPLES = 50
@@ -17,6 +18,15 @@ class Stability(Record):
     second: list[int]
     stability: list[float]
     resamples: list[int]
+    total: int = 0  # of resamples, which a table with no rows cannot give
+
+    @property
+    def is_complete(self) -> bool:
+        """A record that was stored without its total is still good, as its rows give that."""
+        return True
+
+    def table(self) -> Columns:
+        return self.model_dump(exclude={"total"})
 
     def by_pair(self) -> dict[Pair, float]:
         """Return the share of the resamples in which each pair of positions has an edge."""
@@ -49,13 +59,13 @@ def bootstrap(inputs: Inputs) -> Stability:
         second=[second + 1 for _, second in pairs],
         stability=[returns[pair] / resamples for pair in pairs],
         resamples=[resamples] * len(pairs),
+        total=resamples,
     )
 
 
 def has_enough_resamples(record: Stability, options: Options) -> bool:
-    """A record with no pairs does not say how many resamples it had, so it will never do."""
     wanted = options.get("resamples") or RESAMPLES
-    return min(record.resamples, default=0) >= wanted
+    return min(record.resamples, default=record.total) >= wanted
 
 
 MEASURE = Measure(
@@ -65,6 +75,6 @@ MEASURE = Measure(
     record=Stability,
     compute=bootstrap,
     on_demand=True,
-    table=Stability.model_dump,
+    table=Stability.table,
     satisfies=has_enough_resamples,
 )

@@ -127,6 +127,14 @@ def mixes_problems(study: Study, treatment: str | None = None) -> bool:
     return len(problems) > 1
 
 
+def warn_of_mixed_problems(study: Study, what: str, view: View) -> None:
+    """Warn if a figure's numbers show, or are aligned by, the fitness of different problems."""
+    shows_fitness = any(column.is_fitness and column.curve == what for column in COMPARED.values())
+    uses_fitness = shows_fitness or view.align != "generation"
+    if uses_fitness and mixes_problems(study, view.treatment):
+        warnings.warn(_MIXED_PROBLEMS, stacklevel=2)
+
+
 def _pooled_treatments(study: Study) -> set[str]:
     """Return the treatments that consist of one run, pooled into fitness bands."""
     runs_by_treatment = Counter(slot.treatment for slot in study.finished)
