@@ -64,6 +64,15 @@ def test_a_survivor_selection_keeps_the_best_of_parents_and_offspring(select, el
     assert errors[-1].mean() < errors[0].mean() / 2
 
 
+def test_run_deap_stores_the_survivors():
+    toolbox = toolbox_with(evaluate=distance, select=tools.selNSGA2)
+    small = {"population": 30, "generations": 6, "init_max_depth": 4, "positions": 3, "seed": 1}
+    run = run_deap("r", PRIMITIVES, toolbox, **small).wait()
+    medians = run.table()["median_fitness"]
+    assert medians == sorted(medians, reverse=True)
+    assert medians[-1] < medians[0] / 2
+
+
 def test_a_parent_selection_that_picks_everyone_still_picks_parents(caplog):
     toolbox = toolbox_with(evaluate=lambda _: 1, select=tools.selStochasticUniversalSampling)
     generations(toolbox, higher_is_better=True)

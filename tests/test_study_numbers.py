@@ -55,6 +55,15 @@ def group(cli, file, **groups):
     cli("study", file("\n".join(['name = "s"', "[groups]", *lines]), "s.toml"))
 
 
+def test_a_study_of_tied_runs_has_the_exact_p_value(cli, file):
+    best_errors = {"a": 5, "b": 5, "c": 5, "d": 7, "e": 7, "f": 7}
+    for name, error in best_errors.items():
+        cli("import", file(program_table((error, "(f x)"), (9, name))), f"--name={name}")
+    group(cli, file, first=["a", "b", "c"], second=["d", "e", "f"])
+    table = open_study("s").table("differences", measure="best_fitness")
+    assert table["p"] == pytest.approx([2 / 20])
+
+
 @pytest.fixture
 def two_runs(cli, file, workspace):
     """A study of two runs of three programs, one of which has an error of 0."""
