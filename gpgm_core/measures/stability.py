@@ -1,8 +1,10 @@
 """How often each edge returns when the network is learned from resampled individuals."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
+from pydantic import SerializerFunctionWrapHandler, model_serializer
 
 from gpgm_core.analysis.measure import Inputs, Measure, Options, Record
 from gpgm_core.analysis.tables import Columns
@@ -22,8 +24,15 @@ class Stability(Record):
 
     @property
     def is_complete(self) -> bool:
-        """A record that was stored without its total is still good, as its rows give that."""
+        """A record with rows is stored without its total, as each row gives that."""
         return True
+
+    @model_serializer(mode="wrap")
+    def _with_total_if_empty(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        fields: dict[str, Any] = serialize(self)
+        if self.resamples:
+            fields.pop("total", None)
+        return fields
 
     def table(self) -> Columns:
         return self.model_dump(exclude={"total"})
