@@ -20,16 +20,23 @@ _SECONDS_BETWEEN_LOG_LINES = 10
 
 
 def finish(
-    workspace: "Workspace", job: "Job", workers: int | None, scheduler: str | None = None
+    workspace: "Workspace",
+    job: "Job",
+    workers: int | None,
+    scheduler: str | None = None,
+    files: Sequence[Path] = (),
 ) -> None:
     """Compute what a job still lacks, and print its outcome.
 
     A run or a sampling that was begun earlier is mended first. A study has too many files to read
     each time that it is extended, so only ``gpgm resume`` mends one.
+
+    Args:
+        files: What an imported run was read from, which restores any population that it has lost.
     """
     already_done, _ = job.progress()
-    if already_done and job.kind != "study":
-        mend_and_finish(workspace, job, workers)
+    if files or (already_done and job.kind != "study"):
+        mend_and_finish(workspace, job, workers, files)
         return
     _complete(workspace, job, workers, scheduler)
     show_outcome(job.now())

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from gpgm_core.cli import options
-from gpgm_core.cli.finishing import finish, mend_and_finish
+from gpgm_core.cli.finishing import finish
 from gpgm_core.cli.reporting import show_warnings
 from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Pooling, Reading, Windows
 
@@ -65,7 +65,7 @@ def import_(
 
         imported = create_imported(store, name, files, values, report, options.warn)
     show_warnings(imported.outline.warnings)
-    mend_and_finish(store, imported, workers, files)
+    finish(store, imported, workers, None, files)
 
 
 @click.command()
