@@ -104,16 +104,17 @@ def values_of(states: list[dict[str, Any]]) -> dict[str, Any]:
     return values
 
 
-def changed(values: dict[str, Any]) -> dict[str, Any]:
-    """Return those of a form's settings that the user has changed from their defaults."""
-    return {key: value for key, value in values.items() if value != _shown_default(key)}
+def changed(values: dict[str, Any], initial: dict[str, Any] | None = None) -> dict[str, Any]:
+    """Return the settings that the user has changed from their initial values, or else defaults."""
+    initial = initial or {}
+    shown = {key: _as_shown(initial.get(key, _FIELDS[key].default)) for key in values}
+    return {key: value for key, value in values.items() if value != shown[key]}
 
 
-def _shown_default(key: str) -> str | None:
-    default = _FIELDS[key].default
-    if isinstance(default, bool):
-        return "yes" if default else "no"
-    return None if default is None else str(default)
+def _as_shown(value: Any) -> str | None:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return None if value is None else str(value)
 
 
 def refuse(message: str) -> NoReturn:

@@ -16,11 +16,12 @@ from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.diagnostics import MOST_R_HAT
 from gpgm_core.mcmc.stretches import Sampler
 from gpgm_core.mcmc.summary import summarise
-from gpgm_core.settings import Chains, TreePrior, worker_count
+from gpgm_core.settings import Chains, TreePrior, warn_in_python, warn_of_idle_chains, worker_count
 
 # NumPy's kinds of objects, strings and bytes. A pandas category counts as an object.
 _TEXT_KINDS = "OUS"
 _SEED_LIMIT = 2**31
+_TEMPERATURES = 4
 
 
 class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
@@ -45,7 +46,7 @@ class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
         plain: bool = False,
         iterations: int = 50_000,
         chains: int = 4,
-        temperatures: int = 4,
+        temperatures: int = _TEMPERATURES,
         kept: int = 10_000,
         burn_in: float = 0.2,
         random_state: Any = None,
@@ -114,6 +115,8 @@ class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
         parameters = self.get_params()
         seed = check_random_state(self.random_state).randint(_SEED_LIMIT)
         chains = Chains.among(parameters | {"seed": int(seed)})
+        if self.temperatures != _TEMPERATURES:  # Only then is it known to have been given.
+            warn_of_idle_chains(chains, parameters, warn_in_python)
         return Sampler(cases, TreePrior.among(parameters), chains)
 
     def _n_threads(self) -> int:

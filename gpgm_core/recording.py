@@ -11,14 +11,30 @@ from contextlib import closing, contextmanager
 from typing import Any, Self
 
 from gpgm_core.api import PathLike, StoredRun
+from gpgm_core.creating.unused import warn_of_idle_analysis, warn_of_idle_operators
 from gpgm_core.errors import GpgmError
-from gpgm_core.evolution.user_toolbox import evolve_own, settings_in_force
+from gpgm_core.evolution.user_toolbox import OPERATOR_SETTINGS, evolve_own, settings_in_force
 from gpgm_core.jobs.recorder import Recorder
 from gpgm_core.readers.libraries import from_deap, from_gplearn
-from gpgm_core.settings import Evolution, ProblemChoice, Reading
+from gpgm_core.settings import (
+    Alignment,
+    Evolution,
+    Learning,
+    ProblemChoice,
+    Reading,
+    warn_in_python,
+    warn_of_unused,
+)
 from gpgm_core.workspace.store import Workspace
 
 _LOG = logging.getLogger("gpgm")
+
+
+class _Default(str):
+    """The default of an argument, which can be told from the same text given by the user."""
+
+
+_LOWER_BY_DEFAULT = _Default("lower")
 
 
 class Recording:
@@ -82,7 +98,7 @@ def record_deap(
         raise GpgmError(
             f"stats should be DEAP's Statistics or MultiStatistics, not a {type(stats).__name__}."
         )
-    recorder = Recorder(Workspace(workspace), name, "DEAP", settings)
+    recorder = _new_recorder(workspace, name, "DEAP", settings)
     return Recording(recorder, stats, tree)
 
 
@@ -99,7 +115,7 @@ def record_gplearn(
             "The estimator should be gplearn's SymbolicRegressor, SymbolicClassifier "
             "or SymbolicTransformer."
         )
-    recorder = Recorder(Workspace(workspace), name, "gplearn", settings)
+    recorder = _new_recorder(workspace, name, "gplearn", settings)
     verbose = estimator.verbose
     usual_reporter = estimator._verbose_reporter
     last_generation = -1
@@ -152,7 +168,7 @@ def run_deap(
     primitives: Any,
     toolbox: Any,
     *,
-    better: str = "lower",
+    better: str = _LOWER_BY_DEFAULT,
     workspace: PathLike | None = None,
     **settings: Any,
 ) -> StoredRun:
@@ -171,6 +187,7 @@ def run_deap(
         raise GpgmError(f"The setting {min(inapplicable)!r} does not apply to your own primitives.")
     evolution = Evolution.among(settings)
     higher_is_better = Reading.of(better=better).better == "higher"
+    lower_was_chosen = better == "lower" and not isinstance(better, _Default)
     rate_was_chosen = "mutation" in settings or "treatment" in settings
     if hasattr(toolbox, "mutate") and not evolution.mutation and not rate_was_chosen:
         _LOG.warning("gpgm: the toolbox's mutate is not used unless you give a mutation rate.")
@@ -178,9 +195,39 @@ def run_deap(
     analysis = {key: value for key, value in settings.items() if key not in Evolution.model_fields}
     analysis["seed"] = evolution.seed
     breeding = settings_in_force(toolbox, evolution)
-    recorder = Recorder(Workspace(workspace), name, "DEAP", analysis, breeding)
+    _warn_of_idle_breeding(evolution, settings, breeding)
+    recorder = _new_recorder(workspace, name, "DEAP", analysis, breeding)
     with Recording(recorder) as recording:
-        for individuals in evolve_own(primitives, toolbox, evolution, higher_is_better):
+        populations = evolve_own(primitives, toolbox, evolution, higher_is_better)
+        for generation, individuals in enumerate(populations):
+            if generation == 0 and lower_was_chosen and individuals[0].fitness.weights[0] > 0:
+                because = "the weights of your individuals say that higher is better"
+                warn_of_unused({"better": better}, ["better"], because, warn_in_python)
             recording.compile(individuals)
     run = recording.close()
     return run.wait()
+
+
+def _warn_of_idle_breeding(
+    evolution: Evolution, given: dict[str, Any], in_force: dict[str, Any]
+) -> None:
+    """Warn of the settings of operators that the toolbox replaces, or that are never applied."""
+    replaced = [key for key in OPERATOR_SETTINGS if key not in in_force]
+    warn_of_unused(given, replaced, "the toolbox has its own operator for that", warn_in_python)
+    others = {key: value for key, value in given.items() if key in in_force}
+    warn_of_idle_operators([evolution], others, warn_in_python)
+
+
+def _new_recorder(
+    workspace: PathLike | None,
+    name: str,
+    library: str,
+    analysis: dict[str, Any],
+    breeding: dict[str, Any] | None = None,
+) -> Recorder:
+    """Return a recorder, and warn of the settings that its analysis does not use."""
+    recorder = Recorder(Workspace(workspace), name, library, analysis, breeding)
+    alignment = Alignment.among(analysis)
+    learning = Learning.among(analysis)
+    warn_of_idle_analysis([alignment], [learning], analysis, warn_in_python)
+    return recorder

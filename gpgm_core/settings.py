@@ -6,7 +6,7 @@ The command line's flags and the dashboard's form fields are generated from thes
 import inspect
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -405,6 +405,20 @@ def warn_of_unused(
         if values.get(key) is not None:
             name = key.replace("_", "-")
             warn(f"The setting {name!r} has no effect, because {because}. Leave it out.")
+
+
+def warn_of_idle_search(
+    learnings: Collection[Learning], values: Mapping[str, Any], warn: Warn
+) -> None:
+    """Warn of each setting in ``values`` that none of these searches uses."""
+    if all(learning.search != "memetic" for learning in learnings):
+        warn_of_unused(values, ["effort"], "only the memetic search has one", warn)
+
+
+def warn_of_idle_chains(chains: Chains, values: Mapping[str, Any], warn: Warn) -> None:
+    """Warn of each setting in ``values`` that these chains do not use."""
+    if chains.plain:
+        warn_of_unused(values, ["temperatures"], "a plain chain is not tempered", warn)
 
 
 def worker_count(requested: int | None) -> int:

@@ -41,4 +41,7 @@ def register(app: Dash, queue: Queue) -> None:
     @forms.on_submit(app, queue, "analyse", State("origin", "data"))
     def start(name: str | None, values: dict[str, Any], origin_name: str) -> Job:
         origin = queue.workspace.run(origin_name)
-        return derive(queue.workspace, name, [origin], values)
+        # The shares always count as given, since either one alone would replace the other.
+        shares = {key: values[key] for key in ("best", "worst")}
+        given = forms.changed(values, _settings_of(origin)) | shares
+        return derive(queue.workspace, name, [origin], given, forms.refuse)

@@ -64,7 +64,8 @@ def register(app: Dash, queue: Queue) -> None:
         with uploads.saved(file_names, contents) as files:
             if not files:
                 raise GpgmError("Choose the files first.")
-            return create_imported(queue.workspace, name, files, values, warn=forms.refuse)
+            given = forms.changed(values)
+            return create_imported(queue.workspace, name, files, given, warn=forms.refuse)
 
 
 def _preview_of(files: list[Path], reading: Reading) -> list[Any]:

@@ -8,7 +8,7 @@ import click
 
 from gpgm_core.cli import options
 from gpgm_core.cli.reporting import show_warnings
-from gpgm_core.settings import Reading
+from gpgm_core.settings import Reading, warn_of_unused
 
 
 @click.command()
@@ -33,6 +33,8 @@ def inspect(files: tuple[Path, ...], as_json: bool, **values: Any) -> None:
             printable = "".join(map(_escaped, text))
             click.echo(f"{label:12} {printable}")
     show_warnings(account["warnings"])
+    if not account["with_fitness"] and values["better"] != "auto":
+        warn_of_unused(values, ["better"], "the programs have no fitness", options.warn)
 
 
 def _escaped(character: str) -> str:

@@ -1,6 +1,7 @@
 """``gpgm learn``."""
 
 import json
+import warnings
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gpgm_core.cli import options
-from gpgm_core.settings import Learning, warn_of_unused
+from gpgm_core.settings import Learning
 
 if TYPE_CHECKING:
     from gpgm_core.networks.network import Network
@@ -46,15 +47,12 @@ def learn(
 
     options.check_out(out, ".json", table, states)
     settings = Learning.among(values)
-    if settings.score != "bdeu":
-        warn_of_unused(values, ["sample_size"], "only the score bdeu has one", options.warn)
-    if seed and settings.search.startswith("k2"):
-        warn_of_unused({"seed": seed}, ["seed"], "K2 makes no random choices", options.warn)
-
     columns, declared_states = read_table(table)
     if states:
         declared_states = read_states(states)
-    network = learn_network(columns, declared_states, seed, workers, **values)
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: options.warn(str(message))
+        network = learn_network(columns, declared_states, seed, workers, **values)
     write_atomically(out, _as_json(network, list(columns), seed, settings))
 
     first_column = next(iter(columns.values()))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from gpgm_core.creating.outlines import fitted_outline, require_room
 from gpgm_core.creating.recipes import recipe_of
 from gpgm_core.creating.runs import create_run
+from gpgm_core.creating.unused import warn_of_idle, warn_of_lacking
 from gpgm_core.creating.windows import windows_of
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.settings import (
@@ -61,14 +62,23 @@ def derive(
         return windows_of(workspace, name, first, values, warn)
     warn_of_unused(values, keys(Windows), "only a sampling is cut into windows", warn)
     if isinstance(first, Study):
-        return _derive_study(workspace, name, first, values)
+        return _derive_study(workspace, name, first, values, warn)
     recipe = _derived_recipe(runs, values)
+    _warn_of_idle(runs, [recipe], values, warn)
     fill = partial(_fill, first, recipe)
     return create_run(workspace, name, _default_name(first, values), recipe, fill)
 
 
+def _warn_of_idle(
+    origins: Sequence[Run], recipes: Sequence[Recipe], values: dict[str, Any], warn: Warn
+) -> None:
+    warn_of_idle(recipes, values, warn)
+    populations = (run.population(each) for run in origins for each in run.generations)
+    warn_of_lacking(populations, values, warn)
+
+
 def _derive_study(
-    workspace: Workspace, name: str | None, source: Study, values: dict[str, Any]
+    workspace: Workspace, name: str | None, source: Study, values: dict[str, Any], warn: Warn
 ) -> Study:
     """Analyse each run again or, for bands, pool each treatment's runs into one."""
     if not source.is_finished():
@@ -77,6 +87,8 @@ def _derive_study(
         members = _member_for_each_treatment(source, values)
     else:
         members = _member_for_each_run(source, values)
+    origins = [slot.run for slot in source.slots() if slot.run]
+    _warn_of_idle(origins, [member.recipe for member in members], values, warn)
 
     def is_same(stored: Stored | None) -> bool:
         if not isinstance(stored, Study):

@@ -9,7 +9,7 @@ from filelock import BaseFileLock
 from gpgm_core.creating.mismatches import mismatches
 from gpgm_core.creating.outlines import evolved_outline, fitted_outline, recorded_outline
 from gpgm_core.creating.recipes import evolved_recipe, recipe_of
-from gpgm_core.creating.unused import warn_of_idle
+from gpgm_core.creating.unused import warn_of_idle, warn_of_lacking
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.applicable import applicable
 from gpgm_core.readers.folders import digest_of
@@ -88,7 +88,7 @@ def create_evolved(
 ) -> Run:
     """Create a GP run from a user's settings, and perhaps their table. Nothing is computed yet."""
     recipe, columns = evolved_recipe(values, table)
-    warn_of_idle([recipe], values, warn)
+    warn_of_idle([recipe], values, warn, columns)
     if not table:
         warn_of_unused(values, ["decimal"], "no table is read", warn)
 
@@ -152,6 +152,7 @@ def create_imported(
     file_names = tuple(path.name for path in paths)
     source = Imported(files=file_names, digest=digest_of(paths), reading=reading)
     recipe = recipe_of(source, values)
+    warn_of_idle([recipe], values, warn)
 
     # A stored run may list settings that had no effect. The same command still resumes it.
     existing = workspace.find(name) if name else None
@@ -169,6 +170,7 @@ def create_imported(
                 generations.append(generation)
                 report(len(generations), len(dump.sizes))
 
+            warn_of_lacking(map(draft.population, generations), values, warn)
             losses = dump.notes.losses()
             skipped = [f"{rows:,} rows were skipped: {why}." for why, rows in losses.items()]
             better, _ = dump.better()

@@ -18,6 +18,7 @@ from gpgm_core.settings import (
     TreePrior,
     Warn,
     warn_in_python,
+    warn_of_idle_chains,
     warn_of_unused,
 )
 from gpgm_core.workspace.data import DataColumns, identify_data, save_data
@@ -67,7 +68,24 @@ def create_sampling(
                 f"{excerpt(target)} is the column to predict, so it cannot be left out. "
                 "To predict another, name that as the target."
             )
+        existing = workspace.find_any(name) if name else None
+        if isinstance(existing, Sampling):
+            _require_left_out(existing, columns, ignored)
     return _create(workspace, name, recipe, columns)
+
+
+def _require_left_out(existing: Sampling, columns: DataColumns, ignored: list[str]) -> None:
+    """Refuse to go on with a sampling that uses a column which is now left out."""
+    dropped = [column for column in existing.data() or {} if column not in columns]
+    for wanted in ignored:
+        column = spelling_in(dropped, wanted)
+        if column is not None:
+            raise GpgmError(
+                f"A sampling called {excerpt(existing.name)} exists, and it uses the column "
+                f"{excerpt(column)}, which you leave out. An older gpgm kept such columns for "
+                "expressions and for wine, even when told to leave them out. Choose another name "
+                "to sample without the column, or finish this sampling with gpgm resume."
+            )
 
 
 def _warn_of_idle(
@@ -81,8 +99,7 @@ def _warn_of_idle(
         warn_of_unused(values, ["ignore"], "a built-in problem has no table", warn)
     if not table:
         warn_of_unused(values, ["decimal"], "no table is read", warn)
-    if recipe.chains.plain:
-        warn_of_unused(values, ["temperatures"], "a plain chain is not tempered", warn)
+    warn_of_idle_chains(recipe.chains, values, warn)
 
 
 def other_sampler(sampling: Sampling) -> Sampling:

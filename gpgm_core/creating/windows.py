@@ -8,6 +8,7 @@ import numpy as np
 from gpgm_core.creating.outlines import fitted_outline
 from gpgm_core.creating.recipes import recipe_of
 from gpgm_core.creating.runs import create_run
+from gpgm_core.creating.unused import warn_of_idle
 from gpgm_core.errors import GpgmError
 from gpgm_core.settings import Warn, Windows, warn_in_python, warn_of_unused
 from gpgm_core.trees.population import Population
@@ -43,6 +44,7 @@ def windows_of(
 
     source = Windowed(sampling=sampling.name, origin=sampling.id, windows=windows)
     recipe = recipe_of(source, values)
+    warn_of_idle([recipe], values, warn)
     default_name = f"{sampling.name[:_SAMPLING_LETTERS]}-chain{windows.chain}"
     fill = partial(_fill, sampling, windows, recipe)
     run = create_run(workspace, name, default_name, recipe, fill)

@@ -41,6 +41,7 @@ _ECJ_OPERATOR_SETTINGS = {
     "mate": ("max_depth", "function_chance"),
     "mutate": ("max_depth", "function_chance", "mutation_depth"),
 }
+OPERATOR_SETTINGS = sorted({key for keys in _ECJ_OPERATOR_SETTINGS.values() for key in keys})
 
 
 class _Fitness(base.Fitness):

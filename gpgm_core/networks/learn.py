@@ -16,7 +16,13 @@ from gpgm_core.networks.network import Network
 from gpgm_core.networks.scores import network_score
 from gpgm_core.networks.search import EFFORTS, memetic_search
 from gpgm_core.networks.table import Table
-from gpgm_core.settings import Learning, worker_count
+from gpgm_core.settings import (
+    Learning,
+    warn_in_python,
+    warn_of_idle_search,
+    warn_of_unused,
+    worker_count,
+)
 
 
 def learn_network(
@@ -57,6 +63,8 @@ def learn_network(
         raise GpgmError(
             f"The time to certify should be a positive number of seconds (got {certify!r})."
         )
+    _warn_of_idle(learning, settings, seed)
+
     encoded = Table.from_labels(table, states)
     with ThreadPoolExecutor(workers) as pool:
         mapper = pool.map if workers > 1 else map
@@ -64,6 +72,15 @@ def learn_network(
     names = list(table.keys())
     named_edges = [(names[source], names[target]) for source, target in network.edges]
     return replace(network, edges=named_edges)
+
+
+def _warn_of_idle(learning: Learning, given: dict[str, Any], seed: int) -> None:
+    """Warn of the settings that the score and the search do not use."""
+    warn_of_idle_search([learning], given, warn_in_python)
+    if learning.score != "bdeu":  # In a run, the probability tables would still use it.
+        warn_of_unused(given, ["sample_size"], "only the score bdeu has one", warn_in_python)
+    if seed and learning.search.startswith("k2"):
+        warn_of_unused({"seed": seed}, ["seed"], "K2 makes no random choices", warn_in_python)
 
 
 def learn(
