@@ -14,6 +14,7 @@ const view = (() => {
     min_share: "0.3",
     measure: "edges",
     align: "generation",
+    tab: "curves",
   };
 
   const state = {
@@ -88,6 +89,7 @@ const view = (() => {
   function publish() {
     markBody();
     markSwitches();
+    markTabs();
     send("view", state.options);
     viewFigures.draw();
     settleSoon();
@@ -100,6 +102,8 @@ const view = (() => {
     classes.toggle("selecting", has("position") || has("edge"));
     classes.toggle("querying", has("given"));
     classes.toggle("drawing", has("draw"));
+    classes.toggle("with-program", has("program"));
+    classes.toggle("with-block", has("block"));
     classes.toggle("zoomed", has("zoom"));
   }
 
@@ -107,6 +111,16 @@ const view = (() => {
     for (const button of document.querySelectorAll("[data-option]")) {
       const { option, value } = button.dataset;
       button.setAttribute("aria-pressed", listOf(option).includes(value));
+    }
+  }
+
+  function markTabs() {
+    const open = valueOrDefault("tab");
+    for (const tab of document.querySelectorAll("[role=tab][data-tab]")) {
+      tab.setAttribute("aria-selected", tab.dataset.tab === open);
+    }
+    for (const panel of document.querySelectorAll("[role=tabpanel][data-tab]")) {
+      panel.toggleAttribute("data-open", panel.dataset.tab === open);
     }
   }
 

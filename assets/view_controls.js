@@ -50,7 +50,7 @@
     } else if (data.option) {
       flipSwitch(data.option, data.value);
     } else if (data.export) {
-      download(data.export, view.optionsAddedBy(button));
+      download(button);
     } else {
       playback.toggle();
     }
@@ -97,10 +97,11 @@
 
   // Exports
 
-  function download(file, addedOptions) {
+  function download(button) {
+    const file = button.dataset.export;
     const [what] = file.split(".");
-    const options = { ...state.options, ...addedOptions };
-    const generation = exportedGeneration(what);
+    const options = { ...state.options, ...view.optionsAddedBy(button) };
+    const generation = button.dataset.settled === "true" ? state.settled : exportedGeneration(what);
     if (generation !== null) options.generation = generation;
 
     const fields = ["width", "height"];
@@ -155,6 +156,12 @@
       const name = runPoint.customdata.slice(RUN_PREFIX.length);
       const xIsGeneration = isTimed && !state.options.align;
       openRun(name, xIsGeneration ? points[0].x : null);
+      return;
+    }
+    const choice = points.find((point) => point.customdata?.includes("="));
+    if (choice) {
+      // Such a point holds the options to set, as an address spells them.
+      setOptions(Object.fromEntries(new URLSearchParams(choice.customdata)));
       return;
     }
     if (box.layout.meta?.foreign) return; // Its positions are not those of the run on show.

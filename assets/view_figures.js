@@ -50,7 +50,7 @@ const viewFigures = (() => {
       return;
     }
     drawDetail();
-    displayedBoxes(".curves .plot").forEach(drawCurve);
+    displayedBoxes('.curves .plot, .plot:not([data-uses=""])').forEach(drawCurve);
     plots.placeCursors(view.generation());
   }
 
@@ -67,9 +67,19 @@ const viewFigures = (() => {
 
   function drawCurve(box) {
     const options = { ...curveOptions(box), ...view.optionsAddedBy(box) };
-    const showsOneGeneration = view.has("run") && !box.matches(".timed");
-    if (showsOneGeneration) options.generation = generationFor(options.finished);
+    if (showsOneGeneration(box)) options.generation = generationFor(options.finished);
     plots.show(box, box.dataset.figure, options);
+  }
+
+  function showsOneGeneration(box) {
+    if (box.dataset.uses) return optionNames(box).includes("generation");
+    return view.has("run") && !box.matches(".timed");
+  }
+
+  // Returns the names of the options that a curve depends on.
+  function optionNames(box) {
+    if (box.dataset.uses) return box.dataset.uses.split(",");
+    return view.has("sampling") ? SAMPLING_CURVE_OPTIONS : CURVE_OPTIONS;
   }
 
   // Draws the curve in the panel of the chosen edge or position.
@@ -90,9 +100,8 @@ const viewFigures = (() => {
 
   // The option `finished` changes a curve's URL, and so redraws it, when there is more to show.
   function curveOptions(box) {
-    const names = view.has("sampling") ? SAMPLING_CURVE_OPTIONS : CURVE_OPTIONS;
     updateFinished(box);
-    const options = { ...view.only(names), finished: box.finished };
+    const options = { ...view.only(optionNames(box)), finished: box.finished };
     if (view.has("control")) options.control_finished = box.controlFinished;
     return options;
   }

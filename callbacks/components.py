@@ -72,16 +72,24 @@ def type_chips() -> html.Div:
     return html.Div(id="types", className="legend")
 
 
-def plot(name: str, class_name: str, figure: str | None = None, **options: str) -> html.Div:
+def plot(
+    name: str,
+    class_name: str,
+    figure: str | None = None,
+    uses: Sequence[str] = (),
+    /,
+    **options: str,
+) -> html.Div:
     """Return a box, sized by the style sheet, in which assets/plots.js draws a figure.
 
     Args:
         name: The box's id.
         class_name: Its classes in the style sheet.
         figure: The figure to draw, if that is not ``name``.
+        uses: The options of the view that it depends on, if not those of every curve.
         options: What this plot adds to the page's view.
     """
-    for_script = attributes(data_figure=figure or name, data_own=options)
+    for_script = attributes(data_figure=figure or name, data_own=options, data_uses=",".join(uses))
     return html.Div(id=name, className=f"plot {class_name}", **for_script)
 
 

@@ -3,6 +3,7 @@
 An export gets the same view as the screen. A slow one is made by a job.
 """
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ import flask
 from dash import Dash, html
 
 from gpgm_core.errors import GpgmError
+from gpgm_core.exhibits.catalogue import EXHIBITS
 from gpgm_core.exports.catalogue import CATALOGUES, FIGURE, MODELS, require
 from gpgm_core.exports.content import export
 from gpgm_core.jobs.tasks import Task, Tasks
@@ -75,13 +77,21 @@ def sampling_menu(classifies: bool) -> html.Details:
 
 def _all_formats(what: str, catalogue: str, **options: str) -> html.Div:
     formats = CATALOGUES[catalogue][what].formats
-    return _format_buttons(what, formats, **options)
+    exhibit = EXHIBITS[catalogue].get(what)
+    follows_slider = exhibit is not None and "generation" in exhibit.uses.numbers
+    return _format_buttons(what, formats, follows_slider, **options)
 
 
-def _format_buttons(what: str, formats: Sequence[str], **options: str) -> html.Div:
+def _format_buttons(
+    what: str, formats: Sequence[str], follows_slider: bool = False, /, **options: str
+) -> html.Div:
     buttons = []
     for extension in formats:
-        for_script = attributes(data_export=f"{what}.{extension}", data_own=options)
+        for_script = attributes(
+            data_export=f"{what}.{extension}",
+            data_own=options,
+            data_settled=json.dumps(follows_slider),
+        )
         buttons.append(html.Button(extension.upper(), **for_script))
     return html.Div(buttons, className="formats")
 

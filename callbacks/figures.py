@@ -10,7 +10,7 @@ import flask
 from dash import Dash
 
 from gpgm_core.errors import GpgmError
-from gpgm_core.figures.catalogue import TREES, figure_of
+from gpgm_core.exhibits.catalogue import TREES, figure_of
 from gpgm_core.figures.dark import darken_plotly, darkened
 from gpgm_core.figures.marks import DASHES, Size, Stroke
 from gpgm_core.figures.network import type_counts

@@ -11,10 +11,10 @@ from gpgm_core import open_run
 from gpgm_core.cli import gpgm, running, sampling, studying
 from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.errors import GpgmError
+from gpgm_core.exhibits.catalogue import TREES
 from gpgm_core.exports.catalogue import CATALOGUES
 from gpgm_core.exports.content import numbers
 from gpgm_core.exports.used_options import USES, used_options, warn_of_unused_options
-from gpgm_core.figures.catalogue import TREES
 from gpgm_core.figures.curves import CURVES
 from gpgm_core.figures.study_curves import STUDY_CURVES
 from gpgm_core.settings import Chains, Reading, TreePrior, keys

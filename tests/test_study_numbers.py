@@ -6,8 +6,8 @@ from scipy import stats
 
 from gpgm_core.analysis.statistics import pairwise_tests
 from gpgm_core.api import open_study
+from gpgm_core.exhibits.catalogue import figure_of
 from gpgm_core.exports.content import numbers
-from gpgm_core.figures.catalogue import figure_of
 from gpgm_core.viewing.view import View
 
 

@@ -14,7 +14,19 @@ from gpgm_core.workspace.run import Run
 from .. import browser, controls, derived_runs, downloads, glossary
 from ..components import progress
 from ..state import opening_options, run_view, with_chosen_edges
-from . import checks, curves, details, findings, networks, programs
+from . import (
+    blocks,
+    checks,
+    curves,
+    descent,
+    details,
+    findings,
+    networks,
+    programs,
+    tabs,
+    whole_program,
+)
+from .tabs import Tab
 
 _POLL_MS = 1000
 _PROVISIONAL = (
@@ -26,7 +38,7 @@ _PROVISIONAL = (
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     names = [run.name for run in queue.workspace.runs()]
     options = opening_options(query, "run", names, "This workspace has no runs yet.")
-    options = with_chosen_edges(options)
+    options = tabs.with_tab(with_chosen_edges(options))
     run, view = run_view(queue.workspace, options)
     timeline = run.finished()
     status = queue.status(run)
@@ -42,15 +54,24 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         downloads.main_menu(),
     ]
     network_card = networks.layout(names, options, view, waiting=not timeline)
+    questions = {
+        Tab.CURVES: [curves.layout(run)],
+        Tab.PROGRAMS: [
+            *blocks.layout(run, options),
+            programs.layout(),
+            *whole_program.front_cards(run),
+        ],
+        Tab.DESCENT: descent.layout(run, options),
+        Tab.CHECKS: [curves.model_layout(checks.cards())],
+    }
     parts = [
         html.Div(toolbar, className="toolbar"),
         *_warnings(run),
         html.Div([network_card, details.layout()], className="stage"),
         controls.transport(view),
         findings.layout(run, names, options),
-        curves.layout(),
-        curves.model_layout(checks.cards()),
-        programs.layout(),
+        *whole_program.layout(run, options),
+        *tabs.layout(questions),
         *browser.stores(options, timeline),
         dcc.Store(id="stage", data=_stage_of(run)),
         dcc.Interval(id="poll", interval=_POLL_MS, disabled=status.finished),
@@ -71,7 +92,7 @@ def _stage_of(run: Run) -> dict[str, Any]:
 
 
 def register(app: Dash, queue: Queue) -> None:
-    for part in (checks, details, programs):
+    for part in (blocks, checks, descent, details, programs, whole_program):
         part.register(app, queue.workspace)
     findings.register(app, queue)
 

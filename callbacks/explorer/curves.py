@@ -6,6 +6,7 @@ from dash import html
 
 from gpgm_core.figures.curves import CURVES
 from gpgm_core.trees.edge_types import EDGE_TYPES
+from gpgm_core.workspace.run import Run
 
 from .. import controls, downloads
 from ..components import figure_card, plot
@@ -20,7 +21,7 @@ _WITHIN = {
 _NOT_OVER_TIME = ("node-degrees", *_OF_DRAWN_PROGRAMS)
 
 
-def layout() -> html.Div:
+def layout(run: Run) -> html.Div:
     within_others = [name for name, _label in _WITHIN.values()]
     elsewhere = (*_OF_A_SELECTION, *_OF_DRAWN_PROGRAMS, *within_others)
     return html.Div([_card(name) for name in CURVES if name not in elsewhere], className="curves")

@@ -15,6 +15,7 @@ from gpgm_core.workspace.store import Workspace
 from .. import downloads
 from ..components import attributes, heading, table, view_button
 from ..state import Options, view_at
+from .tabs import Tab, require_open
 
 _ROWS_PER_PAGE = 10
 _LONGEST_PROGRAM = 2000  # in characters
@@ -55,6 +56,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("view", "data"),
     )
     def show(generation: int, options: Options) -> tuple[str, list[Any], html.Div]:
+        require_open(Tab.PROGRAMS, options)
         run, view = view_at(workspace, options, generation)
         aligned = generations.aligned(run, generation)
         order = _order_in(options)

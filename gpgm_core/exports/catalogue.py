@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.exhibits.catalogue import EXHIBITS
+from gpgm_core.exhibits.exhibit import PICTURES
 from gpgm_core.measures import ADDED_COLUMNS, MEASURES, refuse_repeats
 from gpgm_core.workspace.store import Stored
 
-PICTURES = ("svg", "pdf", "png")
 FIGURE = (*PICTURES, "csv")
 MODELS = ("bif", "graphml", "dot", "json")
 
@@ -15,6 +16,13 @@ class Export(NamedTuple):
     formats: tuple[str, ...]
     about: str
     slow: bool = False  # the dashboard makes it in the background
+
+
+def _exhibits_of(kind: str) -> dict[str, Export]:
+    return {
+        name: Export(exhibit.formats, exhibit.about, exhibit.slow)
+        for name, exhibit in EXHIBITS[kind].items()
+    }
 
 
 _MEASURE_TABLES = {
@@ -60,6 +68,7 @@ _OF_EVERY_RUN = {
     "samples": Export(("csv",), "programs drawn from a network"),
     "sample-sizes": Export(FIGURE, "their sizes, beside the real ones"),
     "sample-fitness": Export(FIGURE, "their fitness, beside the real one"),
+    **_exhibits_of("run"),
 }
 CATALOGUE = _OF_EVERY_RUN | _MEASURE_TABLES | _MEASURE_CURVES
 
@@ -71,6 +80,7 @@ STUDY_CATALOGUE = {
     "animation": Export(("gif", "mp4", "html"), "a --treatment's consensus networks", slow=True),
     "differences": Export(("csv",), "effect sizes and tests for a --measure"),
     **dict.fromkeys(_BY_TREATMENT, Export(FIGURE, "by treatment")),
+    **_exhibits_of("study"),
 }
 
 SAMPLING_CATALOGUE = {

@@ -2,6 +2,8 @@
 
 from gpgm_core.analysis.measure import Report, ignore_progress
 from gpgm_core.analysis.tables import Columns
+from gpgm_core.exhibits.catalogue import EXHIBITS, require_results
+from gpgm_core.exhibits.exhibit import Exhibit
 from gpgm_core.exports import runs, samplings, studies
 from gpgm_core.exports.catalogue import require
 from gpgm_core.exports.spreadsheets import as_csv
@@ -18,6 +20,8 @@ def export(
     require(subject, what, extension)
     if extension == "csv":
         return as_csv(numbers(subject, what, view, report))
+    if what in EXHIBITS[subject.kind]:
+        return _exhibit_file(subject, EXHIBITS[subject.kind][what], extension, view)
     if isinstance(subject, Run):
         return runs.file(subject, what, extension, view, report)
     if isinstance(subject, Study):
@@ -30,8 +34,21 @@ def export(
 def numbers(subject: Stored, what: str, view: View, report: Report = ignore_progress) -> Columns:
     """Return a table, or the numbers behind a figure."""
     require(subject, what, "csv")
+    if what in EXHIBITS[subject.kind]:
+        require_results(subject, view)
+        return EXHIBITS[subject.kind][what].numbers(subject, view)
     if isinstance(subject, Run):
         return runs.numbers(subject, what, view, report)
     if isinstance(subject, Study):
         return studies.numbers(subject, what, view)
     return samplings.numbers(subject, what, view)
+
+
+def _exhibit_file(subject: Stored, exhibit: Exhibit, extension: str, view: View) -> bytes:
+    require_results(subject, view)
+    if extension in exhibit.texts:
+        return exhibit.texts[extension](subject, view).encode()
+
+    from gpgm_core.exports import sheets  # matplotlib loads only when it is needed
+
+    return sheets.exhibit_picture(subject, exhibit, view, extension)

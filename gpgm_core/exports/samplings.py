@@ -11,6 +11,7 @@ import numpy as np
 
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError, counted, excerpt
+from gpgm_core.exhibits.exhibit import CURVE_SIZE
 from gpgm_core.figures import chains
 from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.summary import Summary
@@ -37,10 +38,10 @@ def numbers(sampling: Sampling, what: str, view: View) -> Columns:
 def picture(sampling: Sampling, what: str, view: View, extension: str) -> bytes:
     """Return a figure as the content of a file, with the sampling's name in its title."""
     # These are imported here so that matplotlib loads only when it is needed.
-    from gpgm_core.exports.sheets import CURVE, NETWORK, size_of
+    from gpgm_core.exports.sheets import NETWORK, size_of
     from gpgm_core.figures.on_paper import Panel, to_file
 
-    usual_size = NETWORK if what == "best-tree" else CURVE
+    usual_size = NETWORK if what == "best-tree" else CURVE_SIZE
     width, height = size_of(view, usual_size)
     area = width - _SIDE_MARGINS, height - _TITLE_AND_LEGEND_HEIGHT
     figure = chains.figure_of(sampling, what, view, area)

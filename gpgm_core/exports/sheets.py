@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from gpgm_core.errors import GpgmError
+from gpgm_core.exhibits.catalogue import figure_of
+from gpgm_core.exhibits.exhibit import CURVE_SIZE, Exhibit
 from gpgm_core.figures import comparison
-from gpgm_core.figures.catalogue import figure_of
 from gpgm_core.figures.curves import CURVES
 from gpgm_core.figures.marks import Figure, Size
 from gpgm_core.figures.network import network_figure
@@ -12,10 +13,10 @@ from gpgm_core.figures.on_paper import Panel, drawing_area, to_file
 from gpgm_core.viewing import selection
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.store import Stored
 
 # These are the usual sizes of sheets, in pixels.
 NETWORK = (1200, 640)
-CURVE = (640, 400)
 _COMPARISON = (1600, 1100)
 _STRIP_ROW = (1200, 480)
 
@@ -44,6 +45,14 @@ def picture(run: Run, what: str, view: View, extension: str) -> bytes:
     return to_file(_panels(run, what, view), extension, title=view.title)
 
 
+def exhibit_picture(subject: Stored, exhibit: Exhibit, view: View, extension: str) -> bytes:
+    size = size_of(view, exhibit.size(subject, view))
+    figure = figure_of(subject, exhibit.name, view, drawing_area(size))
+    if isinstance(subject, Run):
+        figure = comparison.named(subject, figure)
+    return to_file([Panel(figure, 0, 0, size)], extension, title=view.title)
+
+
 def _panels(run: Run, what: str, view: View) -> list[Panel]:
     if what in CURVES:
         return [_curve_panel(run, what, view)]
@@ -57,7 +66,7 @@ def _panels(run: Run, what: str, view: View) -> list[Panel]:
 
 
 def _curve_panel(run: Run, what: str, view: View) -> Panel:
-    size = size_of(view, CURVE)
+    size = size_of(view, CURVE_SIZE)
     figure = figure_of(run, what, view, size)
     return Panel(comparison.named(run, figure), 0, 0, size)
 

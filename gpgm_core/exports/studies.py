@@ -7,8 +7,8 @@ from gpgm_core.analysis.measure import Report
 from gpgm_core.analysis.result import Result
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError
+from gpgm_core.exhibits.catalogue import figure_of
 from gpgm_core.exports.runs import ANY_SIZE, shown_edges
-from gpgm_core.figures.catalogue import figure_of
 from gpgm_core.measures import ADDED_NAMES
 from gpgm_core.viewing.studies import panel_views, treatment_tests, warn_of_mixed_problems
 from gpgm_core.viewing.view import View

@@ -4,8 +4,9 @@ import math
 from dataclasses import replace
 
 from gpgm_core.errors import GpgmError
-from gpgm_core.exports.sheets import CURVE, NETWORK, size_of
-from gpgm_core.figures.catalogue import figure_of
+from gpgm_core.exhibits.catalogue import figure_of
+from gpgm_core.exhibits.exhibit import CURVE_SIZE
+from gpgm_core.exports.sheets import NETWORK, size_of
 from gpgm_core.figures.marks import Size
 from gpgm_core.figures.on_paper import Panel, drawing_area, to_file
 from gpgm_core.viewing.studies import panel_views
@@ -42,4 +43,4 @@ def picture(study: Study, what: str, view: View, extension: str) -> bytes:
 def _usual_size(what: str, in_grid: bool) -> Size:
     if what == "network":
         return _NETWORK_IN_GRID if in_grid else NETWORK
-    return _CURVE_IN_GRID if in_grid else CURVE
+    return _CURVE_IN_GRID if in_grid else CURVE_SIZE

@@ -1,8 +1,8 @@
 """The options of a view that each export uses, and a warning for any other that is given."""
 
-from typing import NamedTuple
-
-from gpgm_core.exports.catalogue import MODELS, PICTURES
+from gpgm_core.exhibits.catalogue import EXHIBITS
+from gpgm_core.exhibits.exhibit import PICTURES, Uses
+from gpgm_core.exports.catalogue import MODELS
 from gpgm_core.measures import ADDED_COLUMNS, COMPARED, MEASURES
 from gpgm_core.settings import Warn
 from gpgm_core.viewing.selection import strip_of
@@ -14,13 +14,6 @@ from gpgm_core.workspace.study import Study
 
 INTERACTIVE = "figure"
 """Stands in for the extension of a figure that is returned to Python."""
-
-
-class Uses(NamedTuple):
-    """The options that decide an export's numbers, and those that only change its picture."""
-
-    numbers: tuple[str, ...] = ()
-    picture: tuple[str, ...] = ()
 
 
 _COMPARISON_PANELS = 3
@@ -73,6 +66,7 @@ _OF_A_RUN = {
     "samples": Uses(("generation",)),
     "sample-sizes": Uses(("generation",)),
     "sample-fitness": Uses(("generation",), ("scale",)),
+    **{name: exhibit.uses for name, exhibit in EXHIBITS["run"].items()},
 }
 
 _BY_TREATMENT = ("treatment", "average", "align")
@@ -96,6 +90,7 @@ _OF_A_STUDY = {
     "beyond-shape": Uses((*_BY_TREATMENT, "hide", "min_strength"), ("singles",)),
     "edge-types": Uses((*_BY_TREATMENT, *FILTERS, "combine"), ("singles",)),
     "node-degrees": Uses(("treatment", "average", *FILTERS), ("singles",)),
+    **{name: exhibit.uses for name, exhibit in EXHIBITS["study"].items()},
 }
 
 _OF_A_SAMPLING = {

@@ -11,6 +11,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gpgm_core.trees.births import Births
+
 FITNESS_COLUMN = "fitness"
 
 _NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)([eEf][-+]?\d++)?")
@@ -48,6 +50,7 @@ class Population:
         members: Individual ``i`` is program ``members[i]``.
         columns: For each name, an array of float64 or int64 with one value for each individual.
             Fitness is always there, comes first and is float64.
+        births: Where each individual came from, if that was recorded.
     """
 
     symbols: tuple[Symbol, ...]
@@ -55,6 +58,7 @@ class Population:
     starts: np.ndarray
     members: np.ndarray
     columns: dict[str, np.ndarray]
+    births: Births | None = None
 
     @classmethod
     def of(
@@ -142,6 +146,7 @@ class Population:
             starts=np.concatenate([[0], sizes[kept_programs].cumsum()]),
             members=members.astype(np.int32),
             columns={name: values[individuals] for name, values in self.columns.items()},
+            births=self.births and self.births.take(individuals),
         )
 
     def uses(self) -> np.ndarray:

@@ -113,6 +113,23 @@ class View(Settings):
     position: int | None = setting(None, "Position", "A position to single out.")
     edge: _Pair = setting((), "Edge", "Two positions to single out, as in 2,3.")
     program: _Pair = setting((), "Program", "A program to lay over the tree: generation,number.")
+    block: str | None = setting(
+        None, "Block", "A subtree to follow, as in mul(x0, ?), where ? stands for any subtree."
+    )
+    commutative: str | None = setting(
+        None,
+        "Commutative functions",
+        "Those whose arguments may be in any order, with commas, or none. By default the known.",
+    )
+    pool_constants: bool = setting(
+        False, "Pool constants", "In building blocks, count all numbers as one symbol."
+    )
+    notation: Literal["lisp", "call", "infix", "latex"] = setting(
+        "lisp", "Notation", "How programs and blocks are written."
+    )
+    column: str | None = setting(
+        None, "Column", "One of the further numbers that were kept for each individual."
+    )
     combine: _Types = setting(
         (), "Combined types", "Edge types to pool into one more ratio, with commas."
     )

@@ -40,6 +40,10 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
 def choose(page, dropdown, option):
     page.locator(dropdown).click()
     page.get_by_role("option", name=option, exact=True).click()
@@ -88,6 +92,8 @@ def download(page, export, by_mouse=True):
     choice = page.locator(f"[data-export='{export}']")
     with page.expect_download(timeout=120_000) as started:
         if by_mouse:
+            for panel in page.get_by_role("tabpanel", include_hidden=True).filter(has=choice).all():
+                open_tab(page, panel.get_attribute("aria-label"))
             page.locator(".menu", has=choice).locator("summary").click()
             choice.click()
         else:

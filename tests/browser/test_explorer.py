@@ -8,7 +8,16 @@ from gpgm_core.jobs.queue import Queue
 from gpgm_core.measures import bounds
 
 from ..support import ENDLESS, awkward_run, finished_run, wait_for, workers_of
-from .explorer import button, choose, click_at, click_target, curves, expect_generation, hide_curves
+from .explorer import (
+    button,
+    choose,
+    click_at,
+    click_target,
+    curves,
+    expect_generation,
+    hide_curves,
+    open_tab,
+)
 
 
 def test_the_slider_moves_the_network_and_the_cursor(page, address, run):
@@ -240,6 +249,7 @@ def test_positions_and_edges_open_their_panels(page, address, run):
 def test_the_population_is_sorted_paged_and_laid_over_the_tree(page, address, run):
     hide_curves(page, but=None)
     page.goto(address + "?generation=0")
+    open_tab(page, "programs")
     population, first = run.population(0), page.locator("#programs tbody tr").first
     expect(first).to_contain_text(f"{population.fitness.min():.5g}")
     button(page, "Next").click()

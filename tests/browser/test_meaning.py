@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from gpgm_core import open_run
 
 from ..support import finished_study
-from .explorer import button, choose, curves, expect_generation, hide_curves
+from .explorer import button, choose, curves, expect_generation, hide_curves, open_tab
 
 
 def test_shape_is_hidden_and_stability_is_computed_on_demand(page, address, run):
@@ -41,6 +41,7 @@ def test_fixing_a_symbol_changes_the_tree_and_impossible_evidence_is_explained(p
 def test_the_model_is_checked_and_drawn_from(page, address, run):
     hide_curves(page, but="#sample-fitness")
     page.goto(address)
+    open_tab(page, "Checks")
     button(page, "Cross-validate").click()
     expect(page.locator("#held-out-result")).to_contain_text("tree parent only")
     expect(page.locator("#held-out-result td").first).to_contain_text(
