@@ -96,3 +96,8 @@ def test_a_stored_sampling_that_uses_an_ignored_column_is_explained(workspace):
     create_sampling(workspace, "s", None, {})
     with pytest.raises(GpgmError, match=r"uses the column 'hue'.*another name.*gpgm resume"):
         create_sampling(workspace, "s", None, {"ignore": "Hue"})
+
+
+def test_breeding_settings_are_idle_without_generations(workspace):
+    values = {"population": 10, "generations": 0, "tournament": 3, "max_depth": 3}
+    assert idle(create_evolved, workspace, None, values) == ["tournament"]

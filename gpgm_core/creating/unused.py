@@ -17,6 +17,15 @@ from gpgm_core.workspace.data import DataColumns
 from gpgm_core.workspace.manifest import Evolved, Recipe
 
 _NO_CONSTANTS = "the programs have no constants"
+_OF_BREEDING = (
+    "tournament",
+    "elites",
+    "crossover",
+    "mutation",
+    "sampling",
+    "mutation_depth",
+    "function_chance",
+)
 
 
 def warn_of_idle(
@@ -57,6 +66,9 @@ def warn_of_idle_analysis(
 
 def warn_of_idle_operators(bred: Collection[Evolution], values: dict[str, Any], warn: Warn) -> None:
     """Warn of each setting in ``values`` whose operator none of these runs applies."""
+    if not any(settings.generations for settings in bred):
+        warn_of_unused(values, _OF_BREEDING, "no generation is bred after the first", warn)
+        return
     if not any(settings.mutation for settings in bred):
         warn_of_unused(values, ["mutation_depth"], "the mutation rate is 0", warn)
     if not any(settings.mutation or settings.crossover for settings in bred):
