@@ -80,7 +80,7 @@ def test_a_toolbox_overrules_settings(workspace, monkeypatch):
     primitives.addPrimitive(operator.add, 2)
     toolbox = base.Toolbox()
     toolbox.register("evaluate", len)
-    small = {"population": 4, "generations": 0}
+    small = {"population": 4, "generations": 1}
     given = small | {"better": "lower", "tournament": 2, "init_max_depth": 2}
     assert idle(run_deap, "a", primitives, toolbox, **given) == []
 
