@@ -89,9 +89,12 @@ class Ensemble:
 
         ``measure`` is a column of the summary or, for their ratio, edge types joined by " + ".
         """
+        return self.at_steps([_by_generation(member, measure) for member in self.members])
+
+    def at_steps(self, by_run: Sequence[np.ndarray]) -> np.ndarray:
+        """Turn each run's value for each of its generations into ``[run, step]``."""
         values = []
-        for member, rows in zip(self.members, self._rows, strict=True):
-            by_row = _by_generation(member, measure)
+        for by_row, rows in zip(by_run, self._rows, strict=True):
             values.append(np.where(rows == _ABSENT, np.nan, by_row[rows]))
         return np.array(values)
 

@@ -50,6 +50,14 @@ class _Treatment(NamedTuple):
 
 def curve(column: Column, study: Study, view: View) -> Figure:
     """A column of the summary, over the study's steps."""
+    return curve_of(study, view, column, values_of(study, view, column.name))
+
+
+def curve_of(study: Study, view: View, column: Column, values: np.ndarray) -> Figure:
+    """Draw ``values[run, step]`` by treatment. ``column`` gives the title and the unit.
+
+    If the unit begins with "Share", no band reaches beyond 1.
+    """
     runs = ensemble(study, view)
     if runs.levels:
         title = f"{view.align.replace('-', ' ').capitalize()} reached"
@@ -59,7 +67,7 @@ def curve(column: Column, study: Study, view: View) -> Figure:
     else:
         x = step_axis(runs.members[0].unit.capitalize(), runs.steps)
         steps = {"generation": runs.steps}
-    return _by_treatment(study, view, column, values_of(study, view, column.name), steps, x)
+    return _by_treatment(study, view, column, values, steps, x)
 
 
 def edge_quantity(study: Study, view: View) -> Figure:

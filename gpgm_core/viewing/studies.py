@@ -2,10 +2,12 @@
 
 import warnings
 from collections import Counter
+from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gpgm_core.analysis import statistics
 from gpgm_core.analysis.ensemble import Ensemble, Member
@@ -17,6 +19,7 @@ from gpgm_core.viewing.view import View
 from gpgm_core.workspace import digests
 from gpgm_core.workspace.manifest import Derived
 from gpgm_core.workspace.measuring import known_record
+from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.study import FinishedSlot, Study
 
 _MIXED_PROBLEMS = (
@@ -76,6 +79,16 @@ def values_of(study: Study, view: View, measure: str) -> np.ndarray:
     if measure == "beyond_shape":
         view = view.but(edges="all")
     return ensemble(study, view).values(measure)
+
+
+def values_from(study: Study, view: View, of_run: Callable[[Run], ArrayLike]) -> np.ndarray:
+    """Return ``[run, step]`` for the finished runs, with NaN where a run lacks the step.
+
+    Args:
+        of_run: Returns a value for each of a run's generations, with NaN or None if it is unknown.
+    """
+    runs = ensemble(study, view)
+    return runs.at_steps([np.asarray(of_run(slot.run), float) for slot in study.finished])
 
 
 def twin_limits(study: Study) -> list[str]:
@@ -164,8 +177,16 @@ def differences(study: Study, view: View) -> Differences:
             "Higher fitness is better in some of these runs, and lower in others, "
             "so it cannot be compared."
         )
-    values = values_of(study, view, view.measure)[:, runs.index(view.generation)]
-    table = statistics.pairwise_tests(runs.by_treatment(values), _pooled_treatments(study))
+    return differences_in(study, view, values_of(study, view, view.measure), is_fitness)
+
+
+def differences_in(
+    study: Study, view: View, values: np.ndarray, is_fitness: bool = False
+) -> Differences:
+    """Compare the treatments in ``values[run, step]``, at the view's step."""
+    runs = ensemble(study, view)
+    at_step = values[:, runs.index(view.generation)]
+    table = statistics.pairwise_tests(runs.by_treatment(at_step), _pooled_treatments(study))
 
     cautions = []
     if (is_fitness or runs.levels) and mixes_problems(study):
