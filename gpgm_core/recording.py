@@ -2,7 +2,8 @@
 
 Every function takes the run's ``name``, a ``workspace``, and the settings of ``gpgm import`` that
 are not about files, such as ``positions=127``. If the name is taken, the run gets a number after
-it.
+it. ``keep`` names further numbers to store, each with a function that is given an individual and
+returns a number or None, as in ``keep={"test_error": test_error}``.
 """
 
 import logging
@@ -11,11 +12,13 @@ from contextlib import closing, contextmanager
 from typing import Any, Self
 
 from gpgm_core.api import PathLike, StoredRun
+from gpgm_core.creating.kept import guarded_functions
 from gpgm_core.creating.unused import warn_of_idle_analysis, warn_of_idle_operators
 from gpgm_core.errors import GpgmError
 from gpgm_core.evolution.user_toolbox import OPERATOR_SETTINGS, evolve_own, settings_in_force
 from gpgm_core.jobs.recorder import Recorder
-from gpgm_core.readers.libraries import from_deap, from_gplearn
+from gpgm_core.readers.libraries import ColumnFunctions, from_deap, from_gplearn
+from gpgm_core.readers.library_births import DeapMarks, gplearn_births
 from gpgm_core.settings import (
     Alignment,
     Evolution,
@@ -43,10 +46,18 @@ class Recording:
     The recording ends on ``close``, after a ``with`` block, or when it is no longer in use.
     """
 
-    def __init__(self, recorder: Recorder, stats: Any = None, tree: int = 0) -> None:
+    def __init__(
+        self,
+        recorder: Recorder,
+        stats: Any = None,
+        tree: int = 0,
+        columns: ColumnFunctions | None = None,
+    ) -> None:
         self._recorder = recorder
         self._stats = stats
         self._tree = tree
+        self._columns = columns
+        self._marks = DeapMarks()
 
     def __enter__(self) -> Self:
         return self
@@ -66,8 +77,9 @@ class Recording:
 
         DEAP's algorithms call this.
         """
-        programs, higher_is_better = from_deap(population, self._tree)
-        self._recorder.add(programs, higher_is_better)
+        programs, higher_is_better = from_deap(population, self._tree, self._columns)
+        births = self._marks.follow(population, self._recorder.next_generation)
+        self._recorder.add(programs.with_births(births), higher_is_better)
         if self._stats is None:
             return {}
         return self._stats.compile(population)
@@ -85,10 +97,14 @@ def record_deap(
     stats: Any = None,
     *,
     tree: int = 0,
+    keep: ColumnFunctions | None = None,
     workspace: PathLike | None = None,
     **settings: Any,
 ) -> Recording:
     """Return what to pass as ``stats`` to ``eaSimple`` and its kin.
+
+    Each recorded individual gets a text attribute that its clones inherit, which tells their first
+    parent.
 
     Args:
         stats: Your own ``Statistics`` or ``MultiStatistics``, which go on working.
@@ -98,13 +114,19 @@ def record_deap(
         raise GpgmError(
             f"stats should be DEAP's Statistics or MultiStatistics, not a {type(stats).__name__}."
         )
+    columns = guarded_functions(keep)
     recorder = _new_recorder(workspace, name, "DEAP", settings)
-    return Recording(recorder, stats, tree)
+    return Recording(recorder, stats, tree, columns)
 
 
 @contextmanager
 def record_gplearn(
-    name: str, estimator: Any, *, workspace: PathLike | None = None, **settings: Any
+    name: str,
+    estimator: Any,
+    *,
+    keep: ColumnFunctions | None = None,
+    workspace: PathLike | None = None,
+    **settings: Any,
 ) -> Iterator[Recording]:
     """Record the generations that a gplearn estimator breeds inside a ``with`` block.
 
@@ -115,6 +137,7 @@ def record_gplearn(
             "The estimator should be gplearn's SymbolicRegressor, SymbolicClassifier "
             "or SymbolicTransformer."
         )
+    columns = guarded_functions(keep)
     recorder = _new_recorder(workspace, name, "gplearn", settings)
     verbose = estimator.verbose
     usual_reporter = estimator._verbose_reporter
@@ -131,9 +154,11 @@ def record_gplearn(
                 )
             if last_generation < 0:
                 recorder.start_at(generation)
+            individuals = estimator._programs[-1]
+            births = gplearn_births(individuals, generation, has_parents=last_generation >= 0)
             last_generation = generation
-            programs, higher_is_better = from_gplearn(estimator._programs[-1])
-            recorder.add(programs, higher_is_better)
+            programs, higher_is_better = from_gplearn(individuals, columns)
+            recorder.add(programs.with_births(births), higher_is_better)
         if verbose:
             usual_reporter(details)
 
@@ -169,6 +194,7 @@ def run_deap(
     toolbox: Any,
     *,
     better: str = _LOWER_BY_DEFAULT,
+    keep: ColumnFunctions | None = None,
     workspace: PathLike | None = None,
     **settings: Any,
 ) -> StoredRun:
@@ -185,6 +211,7 @@ def run_deap(
     inapplicable = set(ProblemChoice.model_fields) & set(settings)
     if inapplicable:
         raise GpgmError(f"The setting {min(inapplicable)!r} does not apply to your own primitives.")
+    columns = guarded_functions(keep)
     evolution = Evolution.among(settings)
     higher_is_better = Reading.of(better=better).better == "higher"
     lower_was_chosen = better == "lower" and not isinstance(better, _Default)
@@ -199,11 +226,12 @@ def run_deap(
     recorder = _new_recorder(workspace, name, "DEAP", analysis, breeding)
     with Recording(recorder) as recording:
         populations = evolve_own(primitives, toolbox, evolution, higher_is_better)
-        for generation, individuals in enumerate(populations):
+        for generation, (individuals, births) in enumerate(populations):
             if generation == 0 and lower_was_chosen and individuals[0].fitness.weights[0] > 0:
                 because = "the weights of your individuals say that higher is better"
                 warn_of_unused({"better": better}, ["better"], because, warn_in_python)
-            recording.compile(individuals)
+            programs, is_maximised = from_deap(individuals, 0, columns)
+            recorder.add(programs.with_births(births), is_maximised)
     run = recording.close()
     return run.wait()
 

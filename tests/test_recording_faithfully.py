@@ -42,7 +42,7 @@ def toolbox_with(**operators):
 def generations(toolbox, higher_is_better=False, **settings):
     small = {"population": 20, "generations": 4, "init_max_depth": 4}
     evolution = Evolution.among(small | settings)
-    return list(evolve_own(PRIMITIVES, toolbox, evolution, higher_is_better))
+    return [trees for trees, _ in evolve_own(PRIMITIVES, toolbox, evolution, higher_is_better)]
 
 
 def distance(tree):

@@ -15,7 +15,9 @@ from gpgm_core.evolution import operators
 from gpgm_core.evolution.drawing import offspring_of
 from gpgm_core.evolution.drift import errors_for_selection
 from gpgm_core.evolution.problems import Problem, constant_node
+from gpgm_core.evolution.variation import Child, crossed, mutated
 from gpgm_core.settings import Evolution
+from gpgm_core.trees.births import ELITE, NO_PARENT, REPRODUCTION, SAMPLING, Births
 from gpgm_core.trees.population import FITNESS_COLUMN, Population, Symbol
 
 ColumnFunction = Callable[[Population], ArrayLike]
@@ -38,6 +40,8 @@ def ecj_toolbox(primitives: gp.PrimitiveSet, rng: Random, settings: Evolution) -
         rng=rng,
         settings=settings,
     )
+    toolbox.register("crossed", crossed, toolbox.mate)
+    toolbox.register("mutated", mutated, toolbox.mutate)
     return toolbox
 
 
@@ -72,10 +76,13 @@ def evolve(
             if settings.sampling:
                 drawn_trees = _drawn_trees(previous, errors, primitives, toolbox, rng)
                 toolbox.register("draw", next, iter(drawn_trees))
-            trees = breed(trees, errors, toolbox, rng, settings)
+            children = breed(trees, errors, toolbox, rng, settings)
+            trees = [tree for tree, _ in children]
+            births = Births.of([birth for _, birth in children], generation - 1)
         else:
             trees = toolbox.population()
-        population = _population_of(trees, problem)
+            births = Births.of_founders(len(trees))
+        population = _population_of(trees, problem).with_births(births)
         for name, compute in column_functions.items():
             population = population.with_columns({name: compute(population)})
         yield population
@@ -88,7 +95,7 @@ def breed(
     toolbox: base.Toolbox,
     rng: Random,
     settings: Evolution,
-) -> list[Tree]:
+) -> list[Child]:
     """Fill a generation as ECJ does.
 
     The elites come first. Then an operator is chosen by lot, again and again, and all of its
@@ -96,9 +103,11 @@ def breed(
     """
     size = len(trees)
     winners = toolbox.select(errors, size + 1)  # A crossover for the last place needs two.
-    selected = (trees[winner] for winner in cycle(winners))
+    selected = cycle(winners)
     elites = np.argsort(errors, kind="stable")[: settings.elites]
-    offspring = [trees[elite] for elite in elites]
+    offspring: list[Child] = [
+        (trees[elite], (ELITE, elite, NO_PARENT)) for elite in elites.tolist()
+    ]
 
     crossover_limit = settings.crossover
     mutation_limit = crossover_limit + settings.mutation
@@ -106,13 +115,14 @@ def breed(
     while len(offspring) < size:
         lot = rng.random()
         if lot < crossover_limit:
-            offspring += toolbox.mate(next(selected), next(selected))
+            offspring += toolbox.crossed(trees, next(selected), next(selected))
         elif lot < mutation_limit:
-            offspring += toolbox.mutate(next(selected))
+            offspring += toolbox.mutated(trees, next(selected))
         elif lot < drawing_limit:
-            offspring.append(toolbox.draw())
+            offspring.append((toolbox.draw(), (SAMPLING, NO_PARENT, NO_PARENT)))
         else:
-            offspring.append(next(selected))
+            parent = next(selected)
+            offspring.append((trees[parent], (REPRODUCTION, parent, NO_PARENT)))
     return offspring[:size]
 
 

@@ -3,7 +3,7 @@
 import copy
 import logging
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +12,9 @@ from deap import base, gp, tools
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.evolution.drift import Select, errors_for_selection, with_drift
 from gpgm_core.evolution.loop import breed, ecj_toolbox
+from gpgm_core.evolution.variation import Child, varied_copies
 from gpgm_core.settings import Evolution
+from gpgm_core.trees.births import ELITE, NO_PARENT, SURVIVAL, UNKNOWN, Births
 
 _LOG = logging.getLogger("gpgm")
 _USE_RECORD_DEAP = "Run your own loop, and record it with record_deap."
@@ -73,8 +75,8 @@ def evolve_own(
     user_toolbox: base.Toolbox,
     settings: Evolution,
     higher_is_better: bool,
-) -> Iterator[list[Any]]:
-    """Yield each generation's evaluated individuals.
+) -> Iterator[tuple[list[Any], Births]]:
+    """Yield each generation's evaluated individuals, and their births.
 
     ECJ's rules stand in for any operator that the user's toolbox lacks. DEAP draws from Python's
     global generator, so that is seeded.
@@ -92,12 +94,12 @@ def evolve_own(
 
     _check_individual(trees[0], user_toolbox, settings)
     evaluator = _Evaluator(user_toolbox, trees[0], higher_is_better)
-    for name in ("mate", "mutate"):
+    for name, stands_for in (("mate", "crossed"), ("mutate", "mutated")):
         if hasattr(user_toolbox, name):
             operator = getattr(user_toolbox, name)
-            toolbox.register(name, _vary_copies, operator, user_toolbox)
+            toolbox.register(stands_for, varied_copies, operator, user_toolbox.clone)
     evaluator.evaluate(trees)
-    yield trees
+    yield trees, Births.of_founders(len(trees))
 
     select = getattr(user_toolbox, "select", None)
     if select is not None and settings.drift:
@@ -113,12 +115,13 @@ def evolve_own(
 
         if select is not None and picks_survivors:
             offspring = _offspring_of_random_parents(trees, toolbox, rng, settings)
-            evaluator.evaluate(offspring)
-            trees = _survivors(select, trees, offspring, errors, settings.elites)
+            evaluator.evaluate([tree for tree, _ in offspring])
+            children = _survivors(select, trees, offspring, errors, settings.elites)
         else:
-            trees = breed(trees, errors, toolbox, rng, settings)
-            evaluator.evaluate(trees)
-        yield trees
+            children = breed(trees, errors, toolbox, rng, settings)
+            evaluator.evaluate([tree for tree, _ in children])
+        trees = [tree for tree, _ in children]
+        yield trees, Births.of([birth for _, birth in children], generation - 1)
 
 
 def _check_toolbox(
@@ -172,19 +175,6 @@ def _function_of(operator: Any) -> Any:
     return getattr(operator, "func", operator)
 
 
-def _vary_copies(
-    operator: Callable[..., Any], user_toolbox: base.Toolbox, *parents: Any
-) -> list[Any]:
-    """Apply a user's operator to copies, which it may change, and clear their fitness."""
-    copies = [user_toolbox.clone(parent) for parent in parents]
-    children = list(operator(*copies))
-    for child in children:
-        if hasattr(child, "fitness"):
-            child.fitness = copy.copy(child.fitness)  # A shallow clone shares its parent's.
-            del child.fitness.values
-    return children
-
-
 def _indices_of(winners: Sequence[Any], trees: list[Any]) -> list[int]:
     index_of = {id(tree): index for index, tree in enumerate(trees)}
     return [index_of[id(winner)] for winner in winners]
@@ -208,7 +198,7 @@ def _picks_survivors(select: Select, winners: list[int], size: int) -> bool:
 
 def _offspring_of_random_parents(
     trees: list[Any], toolbox: base.Toolbox, rng: random.Random, settings: Evolution
-) -> list[Any]:
+) -> list[Child]:
     """Breed as many offspring as there are trees, with no regard to fitness."""
     size = len(trees)
     parents = rng.choices(range(size), k=size + 1)
@@ -218,16 +208,25 @@ def _offspring_of_random_parents(
 
 
 def _survivors(
-    select: Select, parents: list[Any], offspring: list[Any], errors: np.ndarray, elite_count: int
-) -> list[Any]:
+    select: Select, parents: list[Any], offspring: list[Child], errors: np.ndarray, elite_count: int
+) -> list[Child]:
     """Keep the elites among the parents, and select the rest from all the others."""
-    ranked = [parents[index] for index in np.argsort(errors, kind="stable")]
-    elites = ranked[:elite_count]
+    ranking = np.argsort(errors, kind="stable").tolist()
+    elites: list[Child] = [
+        (parents[index], (ELITE, index, NO_PARENT)) for index in ranking[:elite_count]
+    ]
     places = len(parents) - len(elites)
     if places == 0:
         return elites
-    candidates = ranked[elite_count:] + offspring
-    return [*elites, *select(candidates, places)]
+    others: list[Child] = [
+        (parents[index], (SURVIVAL, index, NO_PARENT)) for index in ranking[elite_count:]
+    ]
+    candidates = [tree for tree, _ in others + offspring]
+    # An unchanged child is the same object as its parent, and then counts as that survivor.
+    birth_of = {id(tree): birth for tree, birth in offspring + others}
+    untraced = (None, UNKNOWN, UNKNOWN)  # The user's selection may return copies.
+    chosen = [(tree, birth_of.get(id(tree), untraced)) for tree in select(candidates, places)]
+    return elites + chosen
 
 
 def _errors(trees: list[Any]) -> np.ndarray:

@@ -59,6 +59,10 @@ class Recorder:
         self._warned = False  # whether the user has been told that no more is being stored
         self._finalizer: Callable[[], object] | None = None
 
+    @property
+    def next_generation(self) -> int:
+        return self._next_generation
+
     def start_at(self, generation: int) -> None:
         """Give the first generation a number other than 0."""
         self._next_generation = generation

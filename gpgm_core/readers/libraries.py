@@ -135,11 +135,16 @@ def _further_columns(
     check_further_names(functions)
     columns = {}
     for name, function in functions.items():
-        columns[name] = [_checked_number(name, function(individual)) for individual in individuals]
+        columns[name] = [checked_number(name, function(individual)) for individual in individuals]
     return columns
 
 
-def _checked_number(column: str, value: object) -> Any:
+def checked_number(column: str, value: object) -> Any:
+    """Return what a function gave for a column. One number in a tuple will do, as in DEAP."""
+    if isinstance(value, tuple | list) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, np.ndarray) and value.size == 1:
+        value = value.item()
     if value is None:
         return math.nan
     if not isinstance(value, int | float | np.integer | np.floating | np.bool_):

@@ -94,6 +94,10 @@ class Population:
         checked = {name: _column(name, values, len(self)) for name, values in columns.items()}
         return replace(self, columns=self.columns | checked)
 
+    def with_births(self, births: Births | None) -> Self:
+        """Return the same individuals with these births."""
+        return replace(self, births=births)
+
     def __len__(self) -> int:
         return len(self.members)
 

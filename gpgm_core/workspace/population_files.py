@@ -2,7 +2,8 @@
 
 Fitness has an array of its own name. Users name the further columns, so those names never become
 names of arrays: ``column_names`` lists them, and ``column_0``, ``column_1`` and so on hold their
-values. Any other array is ignored, as a later version may have written it.
+values. Births have the arrays of ``birth_arrays``. Any other array is ignored, as a later version
+may have written it.
 """
 
 import io
@@ -13,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from gpgm_core.trees.population import FITNESS_COLUMN, Population, Symbol
+from gpgm_core.workspace import birth_arrays
 
 _COLUMN_NAMES = "column_names"
 _ARITY_LIMIT = 2**24
@@ -40,6 +42,8 @@ def to_bytes(population: Population) -> bytes:
         arrays[_COLUMN_NAMES] = _json_array(further_names)
     for name, array_name in _array_names(further_names).items():
         arrays[array_name] = population.columns[name]
+    if population.births is not None:
+        arrays.update(birth_arrays.arrays_of(population.births))
     content = io.BytesIO()
     np.savez_compressed(content, **arrays)
     return content.getvalue()
@@ -50,7 +54,7 @@ def from_bytes(content: bytes) -> Population:
 
     Raises:
         ValueError: Unless the arrays are whole programs, which the compiled kernels rely on, and
-            every column has a number for each individual.
+            the columns and any births have an entry for each individual.
     """
     with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
         symbol_pairs = json.loads(arrays["symbols"].tobytes())
@@ -61,6 +65,7 @@ def from_bytes(content: bytes) -> Population:
             starts=np.concatenate([[0], ends]),
             members=arrays["members"].astype(np.int32),
             columns={},
+            births=birth_arrays.births_in(arrays),
         )
         array_names = _array_names(_further_names(arrays))
         columns = {name: arrays[array_name] for name, array_name in array_names.items()}
@@ -74,6 +79,9 @@ def from_bytes(content: bytes) -> Population:
 def _check(population: Population) -> None:
     if not (_is_consistent(population) and _has_whole_programs(population)):
         raise UnsoundPopulationError("not whole programs")
+    births = population.births
+    if births is not None and not birth_arrays.are_sound(births, len(population)):
+        raise UnsoundPopulationError("not a birth for each individual")
 
 
 def _array_names(further_names: list[str]) -> dict[str, str]:
