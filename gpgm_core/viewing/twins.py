@@ -1,12 +1,16 @@
 """What a run's twins show, for the figures and pages that tell of it."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
+
+from gpgm_core.blocks.patterns import Pattern
 from gpgm_core.measures import twins
 from gpgm_core.trees.paths import Pair
 from gpgm_core.trees.population import Symbol
 from gpgm_core.twins.examples import Example, examples_of
-from gpgm_core.twins.inert import INERT, InertCode
+from gpgm_core.twins.inert import INERT, LIVE, InertCode
 from gpgm_core.twins.pool import Pool
 from gpgm_core.viewing.generations import aligned
 from gpgm_core.workspace.measuring import record_of, window_of
@@ -33,8 +37,39 @@ def inert_positions(run: Run, generation: int, program: int) -> set[int]:
     pool = _pool(run, generation)
     symbols: list[Symbol] = aligned(run, generation).population.program(program)
     nodes = pool.nodes_of(symbols)
-    is_inert = InertCode(pool).node_verdicts[nodes] == INERT
+    is_inert = _node_verdicts(run, generation)[nodes] == INERT
     return set(pool.positions[nodes][is_inert].tolist()) - {-1}
+
+
+def inert_nodes(run: Run, generation: int, symbols: Sequence[Symbol]) -> np.ndarray:
+    """Say, for each node of one of a generation's programs, whether it is known to be inert."""
+    if twins_of(run, generation).inert_by_position:
+        nodes = _pool(run, generation).nodes_of(symbols)
+        if len(nodes):
+            return _node_verdicts(run, generation)[nodes] == INERT
+    return np.zeros(len(symbols), bool)
+
+
+def inert_and_live(run: Run, generation: int, block: Pattern) -> tuple[float, float] | None:
+    """Return the shares of a block's copies that are known to be inert, and to be live.
+
+    A verdict is on the place where a copy sits: whether another subtree there changes fitness.
+    The copies are those in the generation's distinct programs. Without any, or where twins cannot
+    show inert code, this is None.
+    """
+    if not twins_of(run, generation).inert_by_position:
+        return None
+    pool = _pool(run, generation)
+    is_copy = block.matches(pool.population) & pool.is_current[pool.programs]
+    verdicts = _node_verdicts(run, generation)[is_copy]
+    if not len(verdicts):
+        return None
+    return float(np.mean(verdicts == INERT)), float(np.mean(verdicts == LIVE))
+
+
+@lru_cache(maxsize=2)
+def _node_verdicts(run: Run, generation: int) -> np.ndarray:
+    return InertCode(_pool(run, generation)).node_verdicts
 
 
 @lru_cache(maxsize=2)
