@@ -9,13 +9,14 @@ from gpgm_core.errors import counted
 from gpgm_core.figures.study_curves import STUDY_CURVES
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.measures import ADDED_COLUMNS
-from gpgm_core.viewing import studies
+from gpgm_core.viewing import kept, studies
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.measuring import lacks_records
 from gpgm_core.workspace.study import Study
 
 from .. import browser, downloads
 from ..components import figure_card, plot
+from ..exhibits import exhibit_card
 from ..state import Options, study_view
 
 _UPPER = ("edge-quantity", "fitness")
@@ -44,9 +45,22 @@ def _lower_curves(study: Study, view: View) -> list[html.Div]:
     ]
     shown_elsewhere = (*_UPPER, _BY_TYPE, *_MEASURED)
     other_cards = [_card(what, what) for what in STUDY_CURVES if what not in shown_elsewhere]
-    return [
+    groups = [
         html.Div(type_cards, className="curves small"),
         html.Div(other_cards, className="curves"),
+    ]
+    kept_cards = _kept_cards(study)
+    if kept_cards:
+        groups.insert(0, html.Div(kept_cards, className="curves"))
+    return groups
+
+
+def _kept_cards(study: Study) -> list[html.Section]:
+    """Users name these columns, so the plots' ids have numbers instead."""
+    return [
+        exhibit_card(what, "curve timed", of="study", name=f"{what}-{number}", column=column)
+        for number, column in enumerate(kept.names_of(study), 1)
+        for what in ("kept", "median-kept")
     ]
 
 

@@ -3,12 +3,12 @@
 import math
 from typing import Any, NamedTuple
 
-from dash import Dash, Input, Output, html, no_update
+from dash import Dash, Input, Output, State, html, no_update
 
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.measures import COMPARED
 from gpgm_core.trees.edge_types import EDGE_TYPES
-from gpgm_core.viewing import studies
+from gpgm_core.viewing import kept, studies
 from gpgm_core.viewing.view import FILTERS, View
 from gpgm_core.workspace.store import Workspace
 from gpgm_core.workspace.study import Study
@@ -37,7 +37,7 @@ class _RunValue(NamedTuple):
 def layout(view: View) -> html.Section:
     top = heading(
         html.H2(id="differences-title"),
-        controls.choice("measure", _measure_labels(), view.measure),
+        controls.choice("measure", _measure_labels(view, []), view.measure),
         downloads.menu("differences", catalogue="study"),
     )
     tests = html.Div([html.Div(id="differences"), html.Small(_ABOUT_TESTS)])
@@ -45,15 +45,30 @@ def layout(view: View) -> html.Section:
     return html.Section([top, panels], className="card")
 
 
-def _measure_labels() -> dict[str, str]:
+def _measure_labels(view: View, kept_columns: list[str]) -> dict[str, str]:
+    """The view's own measure is always among them, or the chooser would drop it."""
     labels = {name: column.title for name, column in COMPARED.items()}
+    for measure in kept.measures_of(kept_columns):
+        labels[measure.name] = measure.title
     for edge_type in EDGE_TYPES:
         if edge_type != "fitness":
             labels[edge_type] = f"Ratio of {edge_type}"
+    labels.setdefault(view.measure, view.measure)
     return labels
 
 
 def register(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        Output("measure", "options"),
+        Input("measure", "id"),
+        State("opened", "data"),
+        prevent_initial_call=False,
+    )
+    def offer_kept_columns(_chooser: str, options: Options) -> list[dict[str, str]]:
+        study, view = study_view(workspace, options)
+        labels = _measure_labels(view, kept.names_of(study))
+        return [{"value": value, "label": label} for value, label in labels.items()]
+
     @app.callback(
         Output("differences-title", "children"),
         Output("differences", "children"),

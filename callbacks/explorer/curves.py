@@ -6,10 +6,12 @@ from dash import html
 
 from gpgm_core.figures.curves import CURVES
 from gpgm_core.trees.edge_types import EDGE_TYPES
+from gpgm_core.viewing import kept
 from gpgm_core.workspace.run import Run
 
 from .. import controls, downloads
 from ..components import figure_card, plot
+from ..exhibits import exhibit_card
 
 _OF_DRAWN_PROGRAMS = ("sample-sizes", "sample-fitness")
 _OF_A_SELECTION = ("symbols", "edge-history")
@@ -24,7 +26,21 @@ _NOT_OVER_TIME = ("node-degrees", *_OF_DRAWN_PROGRAMS)
 def layout(run: Run) -> html.Div:
     within_others = [name for name, _label in _WITHIN.values()]
     elsewhere = (*_OF_A_SELECTION, *_OF_DRAWN_PROGRAMS, *within_others)
-    return html.Div([_card(name) for name in CURVES if name not in elsewhere], className="curves")
+    cards = []
+    for name in CURVES:
+        if name not in elsewhere:
+            cards.append(_card(name))
+        if name == "fitness":
+            cards += _kept_cards(run)
+    return html.Div(cards, className="curves")
+
+
+def _kept_cards(run: Run) -> list[html.Section]:
+    """Users name these columns, so the plots' ids have numbers instead."""
+    return [
+        exhibit_card("kept", "curve timed", name=f"kept-{number}", column=column)
+        for number, column in enumerate(kept.names_of(run), 1)
+    ]
 
 
 def model_layout(checks: list[html.Section]) -> html.Div:

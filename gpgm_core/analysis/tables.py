@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gpgm_core.analysis.aligned import AlignedPopulation
+from gpgm_core.analysis.kept import fittest_copies, further_columns
 from gpgm_core.analysis.result import Result
 from gpgm_core.networks.model import Model
 from gpgm_core.trees.edge_types import possible_pairs
@@ -178,6 +179,11 @@ def probabilities(aligned: AlignedPopulation, model: Model, position: int) -> Co
 
 
 def programs(aligned: AlignedPopulation, chosen: Iterable[int]) -> Columns:
+    """A row for each of these distinct programs, with the numbers of its fittest copy.
+
+    A kept column whose name is taken gets "kept_" before it.
+    """
+    chosen = list(chosen)
     copies = aligned.population.copies
     sizes = aligned.population.sizes
     rows = [
@@ -190,7 +196,18 @@ def programs(aligned: AlignedPopulation, chosen: Iterable[int]) -> Columns:
         )
         for program in chosen
     ]
-    return columns_of(("number", "fitness", "size", "copies", "program"), rows)
+    table = columns_of(("number", "fitness", "size", "copies", "program"), rows)
+
+    kept = further_columns(aligned.population)
+    if not kept:
+        return table
+    individuals = fittest_copies(aligned.population, aligned.fitness)[chosen]
+    for name, values in kept.items():
+        heading = name
+        while heading in table or (heading != name and heading in kept):
+            heading = f"kept_{heading}"
+        table[heading] = values[individuals].tolist()
+    return table
 
 
 def _occurring(counts: np.ndarray) -> list[tuple[int, ...]]:

@@ -12,7 +12,7 @@ from gpgm_core.figures.on_screen import FONT
 from gpgm_core.figures.study_curves import STUDY_CURVES
 from gpgm_core.measures import COMPARED
 from gpgm_core.trees.edge_types import EDGE_TYPES
-from gpgm_core.viewing import studies
+from gpgm_core.viewing import kept, studies
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.manifest import Evolved
 from gpgm_core.workspace.study import Slot, Study, StudyManifest
@@ -57,11 +57,15 @@ def report(study: Study, view: View, progress: Callable[[float], object]) -> byt
 
 def _pictures(study: Study, view: View, progress: Callable[[float], object]) -> dict[str, str]:
     """Return each figure as an SVG element, without the XML header that a file has."""
-    names = [*STUDY_CURVES, "network"]
+    figures = {name: (name, view) for name in (*STUDY_CURVES, "network")}
+    for column in kept.names_of(study):
+        for what in ("kept", "median-kept"):
+            figures[f"{what} {column}"] = (what, view.but(column=column))
+
     pictures = {}
-    for done, name in enumerate(names):
-        progress(done / len(names))
-        svg = picture(study, name, view, "svg").decode()
+    for done, (name, (what, own_view)) in enumerate(figures.items()):
+        progress(done / len(figures))
+        svg = picture(study, what, own_view, "svg").decode()
         start = svg.index("<svg")
         pictures[name] = svg[start:]
     return pictures
@@ -97,15 +101,19 @@ def _differences_section(study: Study, view: View, ensemble: Ensemble) -> list[s
     directions = {member.higher_is_better for member in ensemble.members}
     if len(directions) == 1:
         measures.append("best_fitness")
+    measures += [kept.KeptMeasure("best", column).name for column in kept.names_of(study)]
 
     lines = [f"<h2>Differences at {studies.step_name(ensemble, view)}</h2><p>{_ABOUT_TESTS}</p>"]
     for measure in dict.fromkeys(measures):
         title = COMPARED[measure].title if measure in COMPARED else measure
+        of_kept = studies.kept_measure(study, measure)
+        if of_kept:
+            title = of_kept.title
         if measure == "edges" or measure in EDGE_TYPES:
             title = view.titled(title)
         measure_view = view.but(measure=measure)
         differences = studies.differences(study, measure_view)
-        lines.append(f"<h3>{title}</h3>")
+        lines.append(f"<h3>{escape(title)}</h3>")
         lines += [f"<p>{escape(caution)}</p>" for caution in differences.cautions]
         lines.append(_table(differences.table))
     return lines

@@ -11,7 +11,7 @@ from gpgm_core.exports.catalogue import MODELS
 from gpgm_core.figures import comparison
 from gpgm_core.figures.curves import CURVES
 from gpgm_core.measures import MEASURES
-from gpgm_core.viewing import generations, selection
+from gpgm_core.viewing import generations, kept, selection
 from gpgm_core.viewing.drawn import drawn_table
 from gpgm_core.viewing.queries import query, query_table
 from gpgm_core.viewing.view import View
@@ -59,7 +59,8 @@ def _one_or_all(run: Run, view: View) -> list[Result]:
 
 
 def _summary(run: Run, view: View) -> Columns:
-    return summary_of(run, _one_or_all(run, view))
+    summary = summary_of(run, _one_or_all(run, view))
+    return summary | kept.summary_columns(run, summary["generation"])
 
 
 def _edges(run: Run, view: View) -> Columns:

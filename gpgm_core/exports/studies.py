@@ -10,7 +10,13 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.exhibits.catalogue import figure_of
 from gpgm_core.exports.runs import ANY_SIZE, shown_edges
 from gpgm_core.measures import ADDED_NAMES
-from gpgm_core.viewing.studies import panel_views, treatment_tests, warn_of_mixed_problems
+from gpgm_core.viewing import kept
+from gpgm_core.viewing.studies import (
+    kept_measure,
+    panel_views,
+    treatment_tests,
+    warn_of_mixed_problems,
+)
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.measuring import summary_of
 from gpgm_core.workspace.run import Run
@@ -27,6 +33,7 @@ def file(study: Study, what: str, extension: str, view: View, report: Report) ->
     from gpgm_core.exports.report import report as html_report
     from gpgm_core.exports.study_sheets import picture
 
+    kept_measure(study, view.measure)  # refuses one that the study lacks
     if what == "animation":
         return animate(study, view, extension, report)
     if what == "report":
@@ -36,6 +43,7 @@ def file(study: Study, what: str, extension: str, view: View, report: Report) ->
 
 def numbers(study: Study, what: str, view: View) -> Columns:
     """Return a table, or a figure's numbers. ``summary`` and ``edges`` include unfinished runs."""
+    kept_measure(study, view.measure)  # refuses one that the study lacks
     if what == "differences":
         return treatment_tests(study, view)
     if what not in ("summary", "edges"):
@@ -45,8 +53,10 @@ def numbers(study: Study, what: str, view: View) -> Columns:
     table = _stacked(_summaries(study, view) if what == "summary" else _edges(study, view))
     if not table.get("run"):
         raise GpgmError("The study has no finished generation that fits these options.")
-    added = [name for name in table if name in ADDED_NAMES]
-    for name in added:  # these come after the run's name, which thus keeps its place
+    names = list(table)
+    added = [name for name in names if name in ADDED_NAMES]
+    of_kept_columns = names[names.index("run") + 1 :]
+    for name in (*added, *of_kept_columns):  # after the run's name, which thus keeps its place
         table[name] = table.pop(name)
     return table
 
@@ -73,7 +83,8 @@ def _chosen(study: Study, view: View) -> Iterator[tuple[Slot, Run, list[Result]]
 def _summaries(study: Study, view: View) -> Iterator[Part]:
     for slot, run, results in _chosen(study, view):
         summary = summary_of(run, results)
-        yield {"treatment": slot.treatment, "seed": slot.seed, **summary, "run": run.name}
+        part = {"treatment": slot.treatment, "seed": slot.seed, **summary, "run": run.name}
+        yield part | kept.summary_columns(run, summary["generation"])
 
 
 def _edges(study: Study, view: View) -> Iterator[Part]:
@@ -93,11 +104,16 @@ def _edges(study: Study, view: View) -> Iterator[Part]:
 
 
 def _stacked(parts: Iterable[Part]) -> Columns:
-    """Join tables end to end."""
+    """Join tables end to end. A table that lacks a column has empty cells there."""
     joined: Columns = {}
+    earlier_rows = 0
     for part in parts:
         rows = max(len(column) for column in part.values() if isinstance(column, list))
-        for name, column in part.items():
-            values = column if isinstance(column, list) else [column] * rows
-            joined.setdefault(name, []).extend(values)
+        for name in part:
+            if name not in joined:
+                joined[name] = [None] * earlier_rows
+        for name, cells in joined.items():
+            column = part.get(name)
+            cells.extend(column if isinstance(column, list) else [column] * rows)
+        earlier_rows += rows
     return joined

@@ -15,6 +15,7 @@ from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError, counted, excerpt
 from gpgm_core.measures import COMPARED, twins
 from gpgm_core.trees.edge_types import EDGE_TYPES, possible_types
+from gpgm_core.viewing import kept
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace import digests
 from gpgm_core.workspace.manifest import Derived
@@ -78,7 +79,26 @@ def values_of(study: Study, view: View, measure: str) -> np.ndarray:
     """Return ``[run, step]``. The edges beyond shape stay what they are, whichever are chosen."""
     if measure == "beyond_shape":
         view = view.but(edges="all")
+    of_kept = kept_measure(study, measure)
+    if of_kept:
+        return values_from(study, view, of_kept.of_finished)
     return ensemble(study, view).values(measure)
+
+
+def kept_measure(study: Study, measure: str) -> kept.KeptMeasure | None:
+    """Return the measure of a kept column that has this name, or None for one of gpgm's own.
+
+    Raises:
+        GpgmError: If it is neither.
+    """
+    if measure in COMPARED or set(measure.split(" + ")) <= set(EDGE_TYPES):
+        return None
+    known = {each.name: each for each in kept.measures_of(kept.names_of(study))}
+    for spelling in (measure, measure.replace("-", "_")):
+        if spelling in known:
+            return known[spelling]
+    listed = ", ".join([*COMPARED, *known])
+    raise GpgmError(f"Measure should be one of {listed}, or an edge type (got {excerpt(measure)}).")
 
 
 def values_from(study: Study, view: View, of_run: Callable[[Run], ArrayLike]) -> np.ndarray:
@@ -177,7 +197,8 @@ def differences(study: Study, view: View) -> Differences:
             "Higher fitness is better in some of these runs, and lower in others, "
             "so it cannot be compared."
         )
-    return differences_in(study, view, values_of(study, view, view.measure), is_fitness)
+    values = values_of(study, view, view.measure)
+    return differences_in(study, view, values, is_fitness)
 
 
 def differences_in(

@@ -40,9 +40,14 @@ def _known_measure(name: str) -> str:
     if name in EDGE_TYPES:
         return name
     column = "best_fitness" if name == "fitness" else name.replace("-", "_")
-    if column not in COMPARED and column not in EDGE_TYPES:
-        raise ValueError(f"should be one of {', '.join(COMPARED)}, or an edge type")
-    return column
+    if column in COMPARED or column in EDGE_TYPES:
+        return column
+    if column.startswith(("best_", "median_")):  # Only the study knows its kept columns.
+        return name
+    raise ValueError(
+        f"should be one of {', '.join(COMPARED)}, or an edge type, "
+        "or best_ or median_ before the name of a kept column"
+    )
 
 
 def _window(zoom: tuple[float, ...]) -> tuple[float, ...]:
@@ -165,7 +170,7 @@ class View(Settings):
         0.3, "Least share", "Of a study: leave out edges that fewer of the runs have.", ge=0, le=1
     )
     scale: Literal["auto", "linear", "log"] = setting(
-        "auto", "Scale", "Of fitness. A log scale leaves out values of 0 or less."
+        "auto", "Scale", "Of fitness or a kept column. A log scale leaves out values of 0 or less."
     )
     title: str | None = setting(
         None, "Title", "Replaces the title of a file with one figure.", max_length=200

@@ -4,6 +4,7 @@ A digest only saves time. One that is absent, damaged or of other fields is made
 """
 
 import io
+import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -17,6 +18,7 @@ from gpgm_core.analysis.series import EDGE, SUMMARY, Series, series_of
 from gpgm_core.errors import GpgmError
 from gpgm_core.measures import MEASURES, ROUTINE
 from gpgm_core.workspace.files import reading, write_atomically
+from gpgm_core.workspace.kept_columns import read_kept
 from gpgm_core.workspace.measuring import columns_from, edge_columns_from
 from gpgm_core.workspace.run import Run
 
@@ -55,8 +57,27 @@ def edge_columns(run: Run, measure: Measure[Any]) -> Arrays:
     return _digest(run.folder / f"series-{measure.name}-edges.npz", types, make)
 
 
+@lru_cache(maxsize=8192)
+def kept(run: Run) -> Arrays:
+    """Return ``[generation, field of Kept]`` for each kept column.
+
+    Users name those columns, so the file lists the names rather than naming arrays after them.
+    """
+
+    def make() -> Arrays:
+        columns = read_kept(run, run.generations)
+        names = json.dumps(list(columns)).encode()
+        values = np.array(list(columns.values()), float)
+        return {"names": np.frombuffer(names, np.uint8), "values": values}
+
+    types: dict[str, np.dtype] = {"names": np.dtype(np.uint8), "values": np.dtype(float)}
+    stored = _digest(run.folder / "series-kept.npz", types, make)
+    return dict(zip(json.loads(stored["names"].tobytes()), stored["values"], strict=True))
+
+
 def save_digests(run: Run) -> None:
     series(run)
+    kept(run)
     for name in _MEASURE_OF:
         column(run, name)
     for measure in ROUTINE:
