@@ -1,0 +1,138 @@
+"""Single programs of a run: its best, any chosen one, and the front of size against fitness.
+
+Programs are those that the run analyses, and have the numbers of the population table, from 1.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from gpgm_core.errors import GpgmError, counted, excerpt
+from gpgm_core.trees.population import Population, Symbol, as_errors
+from gpgm_core.viewing.view import View
+from gpgm_core.workspace.run import Run
+
+WHAT_TO_RECORD = "Record each individual's fitness, or import it in a column called fitness."
+
+_CACHED_GENERATIONS = 16_384
+
+
+class Entry(NamedTuple):
+    """A program and its place in a run. Its fitness is the best among its copies, or NaN."""
+
+    generation: int
+    number: int
+    fitness: float
+    symbols: tuple[Symbol, ...]
+
+    @property
+    def size(self) -> int:
+        return len(self.symbols)
+
+
+@lru_cache(maxsize=4)
+def _analysed(run: Run, generation: int) -> tuple[Population, np.ndarray]:
+    """Return the individuals that are analysed, and each distinct program's fitness."""
+    population = run.analyser.focused(run.population(generation))
+    return population, population.best_fitness(run.outline.higher_is_better)
+
+
+def sizes_and_fitness(run: Run, generation: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the size and the fitness of each distinct program of a generation."""
+    population, fitness = _analysed(run, generation)
+    return population.sizes, fitness
+
+
+def entry_of(run: Run, generation: int | None = None, number: int | None = None) -> Entry:
+    """Return a program. By default it is the last generation's, and that generation's fittest."""
+    generation = run.result(generation).generation
+    population, fitness = _analysed(run, generation)
+    if number is None:
+        fittest = _fittest(run, generation)
+        number = fittest.number if fittest else 1
+    if not 1 <= number <= len(fitness):
+        raise GpgmError(
+            f"{run.outline.title(generation)} has no program {number}. "
+            f"It has {counted(len(fitness), 'distinct program')}, numbered from 1."
+        )
+    symbols = tuple(population.program(number - 1))
+    return Entry(generation, number, float(fitness[number - 1]), symbols)
+
+
+@lru_cache(maxsize=_CACHED_GENERATIONS)
+def _fittest(run: Run, generation: int) -> Entry | None:
+    """Return a generation's first fittest program. An infinitely bad one does not count."""
+    _, fitness = _analysed(run, generation)
+    errors = as_errors(fitness, run.outline.higher_is_better)
+    if not (errors < np.inf).any():
+        return None
+    return entry_of(run, generation, int(np.nanargmin(errors)) + 1)
+
+
+def best_entry(run: Run) -> Entry | None:
+    """Return the best program so far, from the earliest generation that reached its fitness."""
+    sign = -1 if run.outline.higher_is_better else 1
+    candidates = []
+    for result in run.results():
+        fitness = result.best_fitness
+        if fitness is None:  # A result does not tell an infinite fitness from a missing one.
+            fittest = _fittest(run, result.generation)
+            fitness = fittest.fitness if fittest else None
+        if fitness is not None:
+            candidates.append((sign * fitness, result.generation))
+    if not candidates:
+        return None
+    _, generation = min(candidates)
+    return _fittest(run, generation)
+
+
+def best_of(run: Run) -> tuple[int, int] | None:
+    """Return the generation and the number of the run's best program, if it has one."""
+    best = best_entry(run)
+    return (best.generation, best.number) if best else None
+
+
+def require_best(run: Run) -> Entry:
+    run.result()  # This refuses a run with no finished generation.
+    best = best_entry(run)
+    if best is None:
+        raise GpgmError(
+            f"Run {excerpt(run.name)} has no finite fitness, so it has no best program. "
+            f"{WHAT_TO_RECORD} Any program can still be chosen by its generation and number."
+        )
+    return best
+
+
+def chosen_entry(run: Run, view: View) -> Entry:
+    """Return the view's program, or else the run's best."""
+    if view.program:
+        return entry_of(run, *view.program)
+    return require_best(run)
+
+
+@lru_cache(maxsize=_CACHED_GENERATIONS)
+def generation_front(run: Run, generation: int) -> tuple[Entry, ...]:
+    """Return the programs of a generation that none beats in both size and fitness."""
+    sizes, fitness = sizes_and_fitness(run, generation)
+    errors = as_errors(fitness, run.outline.higher_is_better)
+    return tuple(entry_of(run, generation, index + 1) for index in _undominated(sizes, errors))
+
+
+def run_front(run: Run) -> list[Entry]:
+    """Return the front of all finished generations. Of equal programs, the earliest is kept."""
+    fronts: Iterable[tuple[Entry, ...]] = (generation_front(run, each) for each in run.finished())
+    entries = [entry for front in fronts for entry in front]
+    sizes = np.array([entry.size for entry in entries])
+    fitness = np.array([entry.fitness for entry in entries])
+    errors = as_errors(fitness, run.outline.higher_is_better)
+    return [entries[index] for index in _undominated(sizes, errors)]
+
+
+def _undominated(sizes: np.ndarray, errors: np.ndarray) -> list[int]:
+    """Return, smallest first, the indices of those that are better than all that are no larger."""
+    known = np.flatnonzero(errors < np.inf)
+    ranked = known[np.lexsort((errors[known], sizes[known]))]
+    best_before = np.minimum.accumulate(np.concatenate([[np.inf], errors[ranked]]))[:-1]
+    return ranked[errors[ranked] < best_before].tolist()
