@@ -27,6 +27,7 @@ _GROUPS = (Chains, TreePrior, Evolution, Repeats, Reading, Focus, Pooling, Align
 _FIELDS: dict[str, FieldInfo] = {
     key: field for group in _GROUPS for key, field in group.model_fields.items()
 }
+_PLACEHOLDERS = {"keep": "none"}  # for the settings that choose nothing when left empty
 
 
 def field_id(form: str, key: Any) -> dict[str, Any]:
@@ -56,7 +57,7 @@ def _control(form: str, key: str, value: Any) -> dcc.Dropdown | dcc.Input:
     return dcc.Input(
         id=name,
         value="" if value is None else str(value),
-        placeholder="auto" if value is None else "",
+        placeholder=_PLACEHOLDERS.get(key, "auto") if value is None else "",
         type="text",  # Numbers are typed as text too, so that a bad one gets our message.
         debounce=key in Reading.model_fields,  # Each change of these has the files read again.
     )

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from gpgm_core.errors import GpgmError
 
@@ -188,6 +188,9 @@ class Repeats(Settings):
     )
 
 
+_OPTIONAL_COLUMN = "Its name, its number from 1, or none."
+
+
 class Reading(Settings):
     """How to read a file of programs, where it does not say or is misunderstood."""
 
@@ -213,6 +216,25 @@ class Reading(Settings):
     skip_bad_rows: bool = setting(
         False, "Skip bad rows", "Count rows that cannot be read, instead of stopping."
     )
+    id_column: str | None = setting(None, "Id column", _OPTIONAL_COLUMN)
+    parent_column: str | None = setting(None, "Parent column", _OPTIONAL_COLUMN)
+    second_parent_column: str | None = setting(None, "Second parent column", _OPTIONAL_COLUMN)
+    operator_column: str | None = setting(None, "Operator column", _OPTIONAL_COLUMN)
+    keep: str | None = setting(
+        None, "Columns to keep", "Further numbers to store, as in test_error,age."
+    )
+
+    @field_validator("keep")
+    @classmethod
+    def _check_keep(cls, keep: str | None) -> str | None:
+        if keep is not None and not keep.replace(",", "").strip():
+            raise ValueError("should name a column, or several with commas")
+        return keep
+
+    @property
+    def kept_columns(self) -> list[str]:
+        names = (self.keep or "").split(",")
+        return [name.strip() for name in names if name.strip()]
 
 
 class Alignment(Settings):

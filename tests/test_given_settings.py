@@ -22,7 +22,10 @@ from gpgm_core.viewing.view import View
 
 from .support import SMALL, finished, finished_run, finished_study, flags, new_run
 
-PROGRAMS = "generation,fitness,program\n0,1,(+ x y)\n0,2,x\n1,1,(+ x x)\n1,3,y\n"
+PROGRAMS = (
+    "generation,fitness,program,id,parent1,parent2,operator,age\n"
+    "0,1,(+ x y),1,,,,0\n0,2,x,2,,,,0\n1,1,(+ x x),3,1,2,mate,1\n1,3,y,4,2,,mutate,1\n"
+)
 LEAKY = "x,leak,y\n" + "".join(f"{n},{n % 3},{n % 3}\n" for n in range(12))
 
 # For each setting that has no list of choices, a value that is not its default.
@@ -37,6 +40,9 @@ OTHER = {
     **dict.fromkeys(["run", "tree", "subpopulation", "generation_column"], 1),
     "fitness_column": 2,
     "program_column": 3,
+    **dict.fromkeys(["id_column", "parent_column"], "none"),
+    **dict.fromkeys(["second_parent_column", "operator_column"], "none"),
+    "keep": "age",
     "functions": "+,*",
     "constants": "2",
     "target": "leak",
@@ -86,6 +92,11 @@ OTHER_VIEW = {
     "speed": 2,
     "width": 500,
     "height": 500,
+    "block": "(* x y)",
+    "commutative": "none",
+    "pool_constants": True,
+    "notation": "infix",
+    "column": "age",
 }
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, ctx, dcc, html
 
+from gpgm_core.creating.kept import check_kept_names
 from gpgm_core.creating.runs import create_imported
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.jobs.queue import Queue
@@ -15,7 +16,7 @@ from gpgm_core.workspace.run import Run
 from .. import forms, uploads
 from ..components import definitions
 
-_MAIN = ["better", "syntax", "positions"]
+_MAIN = ["better", "syntax", "positions", "keep"]
 _MORE = [key for key in keys(Reading, Alignment, Learning) if key not in _MAIN]
 _ABOUT = "A run from ECJ, DEAP, gplearn, Operon or anything else that prints its programs."
 _SPINNER_DELAY_MS = 300
@@ -70,6 +71,7 @@ def register(app: Dash, queue: Queue) -> None:
 
 def _preview_of(files: list[Path], reading: Reading) -> list[Any]:
     """Say what the files hold, and what is doubtful about them."""
+    check_kept_names(reading.kept_columns)
     account = inspect(files, reading)
     folder = files[0].parent
     parts: list[Any] = [definitions(in_words(account))]

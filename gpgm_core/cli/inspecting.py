@@ -23,9 +23,12 @@ from gpgm_core.settings import Reading, warn_of_unused
 @options.unused_workspace
 def inspect(files: tuple[Path, ...], as_json: bool, **values: Any) -> None:
     """Show what gpgm import would read from these files. Nothing is stored."""
+    from gpgm_core.creating.kept import check_kept_names
     from gpgm_core.readers import inspection
 
-    account = inspection.inspect(files, Reading.of(**values), as_json)
+    reading = Reading.of(**values)
+    check_kept_names(reading.kept_columns)
+    account = inspection.inspect(files, reading, as_json)
     if as_json:
         click.echo(json.dumps(account))
     else:

@@ -4,7 +4,9 @@ import logging
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from gpgm_core.analysis import tables
 from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.measures import MEASURES
 from gpgm_core.readers.column_names import check_further_names
 from gpgm_core.readers.libraries import ColumnFunctions, checked_number
 
@@ -13,10 +15,18 @@ _LOG = logging.getLogger("gpgm")
 
 def check_kept_names(names: Iterable[str]) -> None:
     """Refuse a name that is no text, or that a column of gpgm's own has."""
+    taken = set(tables.summary([]))
+    for measure in MEASURES.values():
+        taken.update(column.name for column in measure.columns)
     for name in names:
         if not isinstance(name, str) or not name.strip():
             raise GpgmError(f"A kept number needs a name (got {excerpt(name)}).")
         check_further_names([name])
+        if name in taken:
+            raise GpgmError(
+                f"A kept number cannot be called {excerpt(name)}, as the summary has a column of "
+                "that name. Rename it."
+            )
 
 
 def guarded_functions(keep: ColumnFunctions | None) -> ColumnFunctions:

@@ -6,6 +6,7 @@ from typing import Any
 
 from filelock import BaseFileLock
 
+from gpgm_core.creating.kept import check_kept_names
 from gpgm_core.creating.mismatches import mismatches
 from gpgm_core.creating.outlines import evolved_outline, fitted_outline, recorded_outline
 from gpgm_core.creating.recipes import evolved_recipe, recipe_of
@@ -148,6 +149,7 @@ def create_imported(
     No network is learned yet. ``report`` gets the number of generations stored, and their total.
     """
     asked = Reading.among(values)
+    check_kept_names(asked.kept_columns)
     reading = applicable(paths, asked, warn)
     file_names = tuple(path.name for path in paths)
     source = Imported(files=file_names, digest=digest_of(paths), reading=reading)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from gpgm_core.readers.birth_columns import BIRTH_SETTINGS
 from gpgm_core.readers.entries import Notes
 from gpgm_core.readers.folders import files_in
 from gpgm_core.readers.layouts import read_entries
@@ -19,6 +20,7 @@ _REASONS = {
     "program_column": _NOT_A_TABLE,
     "fitness_column": _NOT_A_TABLE,
     "generation_column": _NOT_A_TABLE,
+    **dict.fromkeys(BIRTH_SETTINGS, _NOT_A_TABLE),
 }
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.readers.birth_columns import BirthColumns, choices_in
 from gpgm_core.readers.column_names import MAX_NAMES_SHOWN, ROLES, columns_named_for, roles_named
 from gpgm_core.readers.numbers import is_fitness
 from gpgm_core.settings import Reading
@@ -31,10 +32,11 @@ class ColumnRoles(NamedTuple):
 
 def find_roles(
     header: Sequence[str], rows: Sequence[Sequence[str]], reading: Reading
-) -> ColumnRoles:
+) -> tuple[ColumnRoles, BirthColumns]:
     """Find each role's column by the user's choice, then by its name, and last by its cells.
 
     The cells decide the generation and the fitness only if the header has no known name at all.
+    They never decide the genealogy.
     """
     search = _RoleSearch(header, rows)
     search.follow_choices(reading)
@@ -42,12 +44,14 @@ def find_roles(
     program = search.settle_program(chosen_by_user=bool(reading.program_column))
     if not roles_named(header):
         search.guess_generation_and_fitness()
-    return ColumnRoles(
+    roles = ColumnRoles(
         program=program,
         generation=search.columns["generation"],
         fitness=search.columns["fitness"],
         run=search.columns["run"],
     )
+    chosen = {role: search.columns[role] for role in choices_in(reading)}
+    return roles, BirthColumns(header, chosen, taken=roles)
 
 
 class _RoleSearch:
@@ -78,6 +82,8 @@ class _RoleSearch:
         for role, choice in choices.items():
             if choice is not None:
                 self.columns[role] = self._chosen_column(role, choice)
+        for role, choice in choices_in(reading).items():
+            self.columns[role] = None if choice is None else self._chosen_column(role, choice)
 
     def follow_names(self) -> None:
         """Give each remaining role the free column whose name suits it best."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.readers.birth_columns import BirthCells
 from gpgm_core.readers.text import FileError
 from gpgm_core.settings import Reading
 
@@ -25,7 +26,7 @@ class Entry(NamedTuple):
     """An individual, still as text.
 
     Its generation is None if the file does not say. ``further_cells`` has one cell for each of the
-    columns in ``Notes.keep``.
+    columns in ``Notes.keep``. ``birth`` is None if the file gives no genealogy.
     """
 
     line: int
@@ -33,6 +34,7 @@ class Entry(NamedTuple):
     fitness: str
     program: str
     further_cells: tuple[str, ...] = ()
+    birth: BirthCells | None = None
 
 
 class Direction(NamedTuple):
@@ -54,6 +56,9 @@ class Notes:
         skipped: How many rows were skipped for each reason.
         direction: Which fitness is better, if the files say.
         best_only: If the files hold only the best programs, the message that refuses their import.
+        unkept: The names of the other columns of numbers, as an ordered set.
+        birth_columns: The label of the column that has each role in the genealogy.
+        awaited: The columns that stand ready for keys that a JSON file has not shown yet.
     """
 
     reading: Reading
@@ -65,6 +70,9 @@ class Notes:
     direction: Direction | None = None
     best_only: str | None = None
     from_ecj: bool = False
+    unkept: dict[str, None] = field(default_factory=dict)
+    birth_columns: dict[str, str] = field(default_factory=dict)
+    awaited: set[str] = field(default_factory=set)
 
     def add_layout(self, layout: str) -> None:
         self.layouts[layout] = None

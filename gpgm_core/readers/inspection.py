@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from gpgm_core.errors import counted
 from gpgm_core.readers.applicable import applicable
 from gpgm_core.readers.programs import open_dump
 from gpgm_core.readers.syntax import TITLES
 from gpgm_core.settings import Reading
 from gpgm_core.trees import walks
+from gpgm_core.trees.births import FIRST, UNKNOWN
 from gpgm_core.trees.population import Population, Symbol, number_in
 
 _MAX_CONSTANTS_LISTED = 16
@@ -45,6 +47,9 @@ def inspect(paths: Sequence[Path], reading: Reading, individuals: bool = False) 
         "skipped": {reason: count for reason, count in notes.skipped.items() if count > 0},
         "warnings": [*about_unused, *notes.warnings],
         "importable": not notes.best_only,
+        "genealogy": tally.genealogy(notes.birth_columns),
+        "kept": list(notes.keep),
+        "not_kept": list(notes.unkept),
     }
     if individuals:
         account["individuals"] = tally.individuals()
@@ -72,6 +77,8 @@ def in_words(account: dict[str, Any]) -> dict[str, str]:
         "Terminals": _listed(terminals),
         "Constants": _constants_in_words(account["constants"]),
         "Fitness": _fitness_in_words(account, sum(sizes)),
+        "Genealogy": _genealogy_in_words(account["genealogy"]),
+        "Further": _further_in_words(account),
         "Skipped": "; ".join(skipped) or "nothing",
     }
 
@@ -83,6 +90,9 @@ class _Tally:
         self.generations: list[dict[str, int]] = []
         self.depth = 0
         self.with_fitness = 0
+        self._has_births = False
+        self._with_parent = 0
+        self._with_unknown_parent = 0
         self._uses: Counter[Symbol] = Counter()
         self._constants: set[str] = set()
         self._lists_individuals = lists_individuals
@@ -95,6 +105,11 @@ class _Tally:
         self.depth = max(self.depth, int(program_depths.max()))
         self.with_fitness += int(np.count_nonzero(~np.isnan(population.fitness)))
         self._count_symbols(population)
+        if population.births is not None:
+            first_parents = population.births.parents[:, FIRST]
+            self._has_births = True
+            self._with_parent += int(np.count_nonzero(first_parents >= 0))
+            self._with_unknown_parent += int(np.count_nonzero(first_parents == UNKNOWN))
         if self._lists_individuals:
             individuals = _individuals(generation, population, program_depths)
             self._individual_at.update(zip(places.tolist(), individuals, strict=True))
@@ -111,6 +126,16 @@ class _Tally:
         if len(self._constants) > _MAX_CONSTANTS_LISTED:
             return "many"
         return sorted(self._constants, key=lambda name: number_in(name) or 0)
+
+    def genealogy(self, columns: dict[str, str]) -> dict[str, Any] | None:
+        """Return how many first parents were found, and in which columns, or None."""
+        if not self._has_births:
+            return None
+        return {
+            "columns": columns,
+            "with_parent": self._with_parent,
+            "with_unknown_parent": self._with_unknown_parent,
+        }
 
     def individuals(self) -> list[dict[str, Any]]:
         return [self._individual_at[place] for place in sorted(self._individual_at)]
@@ -161,6 +186,26 @@ def _constants_in_words(constants: list[str] | str) -> str:
     if isinstance(constants, str):
         return f"more than {_MAX_CONSTANTS_LISTED}"
     return _listed(constants)
+
+
+def _genealogy_in_words(genealogy: dict[str, Any] | None) -> str:
+    if genealogy is None:
+        return "none; it needs the columns id and parent"
+    words = f"the parents of {counted(genealogy['with_parent'], 'individual')}"
+    sources = [f"{role} from {label}" for role, label in genealogy["columns"].items()]
+    words += f", with {', '.join(sources)}"
+    if genealogy["with_unknown_parent"]:
+        words += f"; unknown for {genealogy['with_unknown_parent']:,}"
+    return words
+
+
+def _further_in_words(account: dict[str, Any]) -> str:
+    parts = []
+    if account["kept"]:
+        parts.append(f"keeping {_listed(account['kept'])}")
+    if account["not_kept"]:
+        parts.append(f"could keep {_listed(account['not_kept'])} (--keep)")
+    return "; ".join(parts) or "no other columns of numbers"
 
 
 def _fitness_in_words(account: dict[str, Any], individuals: int) -> str:

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
+from gpgm_core.readers.birth_columns import ID, LATE_COLUMNS, PARENT, choices_in, role_of
 from gpgm_core.readers.column_names import no_such_column, spelling_in
 from gpgm_core.readers.delimited import HEAD_LINES, Row
 from gpgm_core.readers.entries import Notes
@@ -13,6 +15,7 @@ from gpgm_core.readers.text import File, FileError
 
 _HEADER_LINE = 0  # The header is made of the keys, so it is on no line of the file.
 _LINES_WITHOUT_A_RECORD = ("", "[", "]")
+_KEYS_REMEMBERED = 1024
 _POPULATION_KEYS = ("population", "programs", "individuals")
 
 
@@ -27,10 +30,17 @@ def json_rows(file: File, lines: Iterable[str], notes: Notes) -> Iterator[Row]:
     records = chain(head, records)
     if keys:
         # A further column may start late, as one that the first generation has no value for.
-        late_keys = [name for name in notes.keep if spelling_in(keys, name) is None]
+        chosen = [name for name in choices_in(notes.reading).values() if name]
+        named = [*notes.keep, *(name for name in chosen if not name.isdecimal())]
+        late_keys = [name for name in named if spelling_in(keys, name) is None]
         if late_keys:
             records = _requiring_keys(file, records, late_keys, keys)
             keys = keys + late_keys
+        awaited = _awaited_columns(keys, notes)
+        notes.awaited = set(awaited.values())
+        if awaited or any(role_of(key) == PARENT for key in keys):
+            records = _with_births_as_cells(records, keys, awaited, notes)
+        keys = [*keys, *awaited.values()]
         yield _HEADER_LINE, keys
     for line, record in records:
         if keys and isinstance(record, dict):
@@ -70,6 +80,30 @@ def _requiring_keys(
         yield line, record
     if unseen:
         raise FileError(file, None, no_such_column(known_keys, unseen[0]))
+
+
+def _awaited_columns(keys: list[str], notes: Notes) -> dict[str, str]:
+    """Return a column's name for each role in the genealogy that a later record may still fill."""
+    roles = {*map(role_of, keys), *choices_in(notes.reading)}
+    if ID not in roles:
+        return {}
+    return {role: name for role, name in LATE_COLUMNS.items() if role not in roles}
+
+
+def _with_births_as_cells(
+    records: Iterable[tuple[int, Any]], keys: list[str], awaited: dict[str, str], notes: Notes
+) -> Iterator[tuple[int, Any]]:
+    """Pass the records on, with late keys under their awaited names, and lists of parents whole."""
+    role_of_key = lru_cache(maxsize=_KEYS_REMEMBERED)(role_of)
+    for line, record in records:
+        if isinstance(record, dict):
+            for key, value in list(record.items()):
+                role = PARENT if key == notes.reading.parent_column else role_of_key(key)
+                if role == PARENT and isinstance(value, list):
+                    record[key] = f"[{' '.join(map(str, value))}]"
+                if role in awaited and key not in keys:
+                    record[awaited[role]] = record[key]
+        yield line, record
 
 
 def _is_list_of_objects(content: Any) -> bool:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from gpgm_core.readers import ecj
+from gpgm_core.readers.birth_columns import role_of
 from gpgm_core.readers.column_names import roles_named
 from gpgm_core.readers.delimited import HEAD_LINES, Row, read_rows
 from gpgm_core.readers.entries import HEADING, TITLES, Entry, Notes
@@ -111,12 +112,13 @@ def _is_header(comment: str) -> bool:
     roles = roles_named(words)
     if "program" not in roles or len(roles) == 1:
         return False
-    unknown_words = [word for word in words if not roles_named([word])]
+    unknown_words = [word for word in words if not (roles_named([word]) or role_of(word))]
     return len(unknown_words) <= _MAX_UNKNOWN_NAMES
 
 
 def _read_in_its_layout(file: File, lines: Iterator[str], notes: Notes) -> Iterator[Entry]:
     head, lines = _peek(lines, HEAD_LINES)
+    notes.awaited = set()
     if _is_json(head):
         rows = json_rows(file, lines, notes)
         return read_program_table(file, rows, notes, "JSON Lines")

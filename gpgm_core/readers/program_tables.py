@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.readers.birth_columns import BIRTH_SETTINGS, ID, PARENT, choices_in
 from gpgm_core.readers.column_names import (
     direction_of,
     no_such_column,
@@ -43,6 +44,7 @@ def read_program_table(
 
     table = _ProgramTable(file, header, [cells for _, cells in head], notes)
     table.note_columns(layout)
+    table.note_genealogy()
     table.warn_of_missing_roles()
     yield from table.entries(chain(head, rows))
 
@@ -78,8 +80,9 @@ class _ProgramTable:
         self._head = head
         self._notes = notes
         notes.offered.update(["program_column", "fitness_column", "generation_column"])
+        notes.offered.update(BIRTH_SETTINGS)
         try:
-            self._roles = find_roles(header, head, notes.reading)
+            self._roles, self._births = find_roles(header, head, notes.reading)
         except GpgmError as error:
             raise FileError(file, None, error) from None
         if self._roles.run is not None:
@@ -106,17 +109,37 @@ class _ProgramTable:
         if self._roles.generation is None and names >= _PYSR_HALL_OF_FAME_NAMES:
             self._notes.only_the_best(self._file, _HOW_TO_RECORD_PYSR)
 
+    def note_genealogy(self) -> None:
+        """Note the columns of the genealogy, or warn of those that are no use without another."""
+        labels = {}
+        for role, column in self._births.by_role.items():
+            if column is not None and not self._is_awaited(column):
+                labels[role] = self._label(column)
+        if self._births.give_genealogy:
+            self._notes.birth_columns.update(labels)
+            return
+        choices = choices_in(self._notes.reading)
+        lacking = ID if self._births.by_role[ID] is None else PARENT
+        is_switched_off = any(choices.get(role, "") is None for role in (ID, PARENT))
+        for role, label in labels.items():
+            if role in choices or (role == PARENT and not is_switched_off):
+                self._notes.warn(
+                    f"The {role} column {label} has no effect, as genealogy needs both an id and "
+                    f"a parent column. Give --{lacking}-column."
+                )
+
     def warn_of_missing_roles(self) -> None:
         """Warn if there is no generation or no fitness, while a column of numbers goes unread."""
-        unread = self._first_unread_numbers()
-        if unread is None or self._notes.best_only:
+        unread = self._unread_numbers()
+        self._notes.unkept.update(dict.fromkeys(unread))
+        if not unread or self._notes.best_only:
             return
         columns = {"generation": self._roles.generation, "fitness": self._roles.fitness}
         for role, column in columns.items():
             if column is None:
                 self._notes.warn(
                     f"No column is taken as the {role}. "
-                    f"If {excerpt(unread)} or another is, give --{role}-column."
+                    f"If {excerpt(unread[0])} or another is, give --{role}-column."
                 )
 
     def entries(self, rows: Iterable[Row]) -> Iterator[Entry]:
@@ -124,6 +147,7 @@ class _ProgramTable:
         roles = self._roles
         min_cells = 1 + max(column for column in roles if column is not None)
         width = len(self._header) or max(map(len, self._head))
+        gives_genealogy = self._births.give_genealogy
         for line, cells in rows:
             if cells == self._header:
                 continue
@@ -144,7 +168,8 @@ class _ProgramTable:
                     continue
             fitness = "" if roles.fitness is None else first_of(cells[roles.fitness])
             further_cells = self._further_cells(cells) if self._further_columns else ()
-            yield Entry(line, generation, fitness, cells[roles.program], further_cells)
+            birth = self._births.read(cells) if gives_genealogy else None
+            yield Entry(line, generation, fitness, cells[roles.program], further_cells, birth)
 
     def _find_further_columns(self) -> list[int]:
         """Return the index of each further column that is asked for."""
@@ -183,14 +208,20 @@ class _ProgramTable:
             raise FileError(self._file, line, cause)
         return True
 
-    def _first_unread_numbers(self) -> str | None:
-        """Return the name of the first column of numbers that has no role and is not kept."""
+    def _unread_numbers(self) -> list[str]:
+        """Return the names of the columns of numbers that have no role and are not kept."""
+        read = {*self._roles, *self._further_columns}
+        if self._births.give_genealogy:
+            read.update(self._births.by_role.values())
+        unread = []
         names_and_cells = zip(self._header, self._head[-1], strict=False)
         for column, (name, cell) in enumerate(names_and_cells):
-            is_read = column in self._roles or column in self._further_columns
-            if name and not is_read and is_fitness(cell):
-                return name
-        return None
+            if name and column not in read and is_fitness(cell):
+                unread.append(name)
+        return unread
+
+    def _is_awaited(self, column: int) -> bool:
+        return column < len(self._header) and self._header[column] in self._notes.awaited
 
     def _label(self, column: int) -> str:
         if column < len(self._header):

@@ -15,6 +15,7 @@ from gpgm_core.readers import syntax
 from gpgm_core.readers.column_names import check_further_names
 from gpgm_core.readers.entries import Direction, Notes
 from gpgm_core.readers.folders import FoundFile, files_in, generations_in
+from gpgm_core.readers.genealogy import Genealogy
 from gpgm_core.readers.layouts import read_entries
 from gpgm_core.readers.numbers import decimal_mark, is_number, to_number
 from gpgm_core.readers.spool import Spool, SpooledRow
@@ -45,13 +46,13 @@ def open_dump(
 ) -> Iterator["Dump"]:
     """Read the files that hold one run between them.
 
-    ``keep`` names further columns of numbers, which every file must have. The populations carry
-    them under these names, as floats, with NaN for a missing value.
+    ``keep`` names further columns of numbers, beside those of the reading. Every file must have
+    them. The populations carry them under these names, as floats, with NaN for a missing value.
     """
-    check_further_names(keep)
-    distinct_names = tuple(dict.fromkeys(keep))
-    with closing(Spool(len(distinct_names))) as spool:
-        yield Dump(paths, Notes(reading, keep=distinct_names), spool)
+    distinct_names = tuple(dict.fromkeys([*reading.kept_columns, *keep]))
+    check_further_names(distinct_names)
+    with closing(Spool(len(distinct_names))) as spool, closing(Genealogy()) as genealogy:
+        yield Dump(paths, Notes(reading, keep=distinct_names), spool, genealogy)
 
 
 class Dump:
@@ -64,11 +65,15 @@ class Dump:
         syntax: The notation of the programs.
     """
 
-    def __init__(self, paths: Sequence[Path], notes: Notes, spool: Spool) -> None:
+    def __init__(
+        self, paths: Sequence[Path], notes: Notes, spool: Spool, genealogy: Genealogy
+    ) -> None:
         self.notes = notes
         self.files: list[str] = []
         self.sizes: Counter[int] = Counter()
         self._spool = spool
+        self._genealogy = genealogy
+        self._rows_spooled = 0
         self._trend = FitnessTrend()
         with ExitStack() as archives:
             files = list(files_in(paths, archives))
@@ -88,6 +93,9 @@ class Dump:
         """
         self._trend = FitnessTrend()
         names: set[str] = set()
+        linker = None
+        if self._genealogy.has_parents:
+            linker = self._genealogy.linker(self.files, self.notes)
         for generation, rows in self._spool.generations():
             population, places = self._parse_generation(rows)
             names.update(name for name, _ in population.symbols if number_in(name) is None)
@@ -96,10 +104,14 @@ class Dump:
                     f"The programs use over {MAX_NAMES:,} different names, which is the limit."
                 )
             self._trend.add(population.fitness)
-            if len(population) > 0:
-                yield generation, population, places
-            else:
+            if len(population) == 0:
                 del self.sizes[generation]
+                continue
+            if linker is not None:
+                population = population.with_births(linker.births(generation, places))
+            yield generation, population, places
+        if linker is not None:
+            linker.finish()
         self._warn_of_arithmetic_in(names)
         if not self.sizes:
             last_warning = list(self.notes.warnings)[-1]
@@ -140,7 +152,7 @@ class Dump:
         self.files.append(str(file))
 
         entries = read_entries(file, self.notes, default_generation)
-        for line, generation, fitness, program, further_cells in entries:
+        for line, generation, fitness, program, further_cells, birth in entries:
             if generation is None:
                 generation = default_generation
                 if number_in_name is None and earlier_generations:
@@ -157,6 +169,10 @@ class Dump:
             if self.sizes[generation] > MAX_POPULATION or len(self.sizes) > MAX_GENERATIONS + 1:
                 limits = f"{MAX_GENERATIONS + 1:,} generations of {MAX_POPULATION:,} programs each"
                 raise FileError(file, line, f"a run may have at most {limits}")
+            self._rows_spooled += 1
+            if birth is not None:
+                place = self._rows_spooled
+                self._genealogy.add(place, generation, file_index, line, program, birth)
             yield (generation, file_index, line, program, fitness, *further_cells)
 
     def _skip_absent(self, program: str) -> None:

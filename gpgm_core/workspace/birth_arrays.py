@@ -1,28 +1,41 @@
 """A population's births as further arrays of its file.
 
-Parents are random numbers, which do not compress. But the two children of a crossover usually lie
-side by side, so a second parent that is a neighbour's first parent is stored as a code for that.
+Parents are random numbers, which hardly compress. But the two children of a crossover usually lie
+side by side, so a second parent is listed only if it is not a neighbour's first parent. The low
+bytes of the parents have an array of their own, so that the rest can be compressed.
 """
 
 import json
 from collections.abc import Mapping
+from enum import IntEnum
 
 import numpy as np
 
-from gpgm_core.trees.births import FIRST, SECOND, UNKNOWN, Births
+from gpgm_core.trees.births import FIRST, NO_PARENT, SECOND, UNKNOWN, Births
 
-_FIRST_OF_NEXT = UNKNOWN - 1
-_FIRST_OF_PREVIOUS = UNKNOWN - 2
-_LOWEST_CODE = _FIRST_OF_PREVIOUS
+_BYTE_VALUES = 256
+
+
+class _Second(IntEnum):
+    """Where an individual's second parent is to be found."""
+
+    LISTED = 0
+    NONE = 1
+    NOT_RECORDED = 2
+    FIRST_OF_NEXT = 3
+    FIRST_OF_PREVIOUS = 4
 
 
 def arrays_of(births: Births) -> dict[str, np.ndarray]:
     """Return the arrays that hold these births, by name."""
-    first = births.parents[:, FIRST]
+    first = births.parents[:, FIRST].astype(np.int64)
     second = births.parents[:, SECOND]
-    second_codes = second.astype(np.int64)
-    second_codes[(second >= 0) & (second == np.roll(first, 1))] = _FIRST_OF_PREVIOUS
-    second_codes[(second >= 0) & (second == np.roll(first, -1))] = _FIRST_OF_NEXT
+    places = np.full(len(first), _Second.LISTED)
+    for place, implied in _implied_seconds(first).items():
+        places[second == implied] = place
+    listed = np.concatenate([first, second[places == _Second.LISTED]])
+    high, low = np.divmod(listed - UNKNOWN, _BYTE_VALUES)
+    kinds = (births.operators.astype(np.int64) - UNKNOWN) * len(_Second) + places
 
     # A generation means nothing without a parent, so it takes the value that compresses best.
     has_index = births.parents >= 0
@@ -31,24 +44,31 @@ def arrays_of(births: Births) -> dict[str, np.ndarray]:
 
     names = {"operators": births.operator_names, "ids": births.ids}
     return {
-        "first_parents": _packed(first),
-        "second_parents": _packed(second_codes),
+        "birth_kinds": _packed(kinds),
+        "parents_low": _packed(low),
+        "parents_high": _packed(high),
         "parent_generations": _packed(generations),
-        "operators": _packed(births.operators),
         "birth_names": np.frombuffer(json.dumps(names).encode(), np.uint8),
     }
 
 
 def births_in(arrays: Mapping[str, np.ndarray]) -> Births | None:
     """Return the births that a file's arrays hold, if they hold any."""
-    if "first_parents" not in arrays:
+    if "birth_kinds" not in arrays:
         return None
-    first = _unpacked(arrays["first_parents"])
-    second = _unpacked(arrays["second_parents"])
-    if first.ndim != 1 or first.shape != second.shape:
+    operators, places = np.divmod(_unpacked(arrays["birth_kinds"]), len(_Second))
+    high = _unpacked(arrays["parents_high"])
+    low = _unpacked(arrays["parents_low"])
+    is_listed = places == _Second.LISTED
+    expected_shape = (places.size + is_listed.sum(),)
+    if places.ndim != 1 or high.shape != expected_shape or low.shape != expected_shape:
         raise ValueError("not two parents for each individual")
-    second = np.where(second == _FIRST_OF_PREVIOUS, np.roll(first, 1), second)
-    second = np.where(second == _FIRST_OF_NEXT, np.roll(first, -1), second)
+    listed = high * _BYTE_VALUES + low + UNKNOWN
+    first = listed[: len(places)]
+    second = np.empty_like(first)
+    second[is_listed] = listed[len(places) :]
+    for place, implied in _implied_seconds(first).items():
+        second[places == place] = implied[places == place]
 
     names = json.loads(arrays["birth_names"].tobytes())
     if not isinstance(names, dict):
@@ -56,7 +76,7 @@ def births_in(arrays: Mapping[str, np.ndarray]) -> Births | None:
     return Births(
         parents=np.column_stack([first, second]),
         generations=_unpacked(arrays["parent_generations"]),
-        operators=_unpacked(arrays["operators"]),
+        operators=operators + UNKNOWN,
         operator_names=_texts(names["operators"]),
         ids=None if names["ids"] is None else _texts(names["ids"]),
     )
@@ -85,16 +105,25 @@ def are_sound(births: Births, individuals: int) -> bool:
     )
 
 
+def _implied_seconds(first: np.ndarray) -> dict[_Second, np.ndarray]:
+    """Return the second parents that each code stands for. Where several fit, the last is used."""
+    return {
+        _Second.FIRST_OF_PREVIOUS: np.roll(first, 1),
+        _Second.FIRST_OF_NEXT: np.roll(first, -1),
+        _Second.NONE: np.full_like(first, NO_PARENT),
+        _Second.NOT_RECORDED: np.full_like(first, UNKNOWN),
+    }
+
+
 def _packed(codes: np.ndarray) -> np.ndarray:
-    """Return codes in the smallest unsigned type that holds them, counted from the lowest code."""
-    counted = codes.astype(np.int64) - _LOWEST_CODE
-    return counted.astype(np.min_scalar_type(counted.max()))
+    """Return codes in the smallest unsigned type that holds them."""
+    return codes.astype(np.min_scalar_type(codes.max()))
 
 
 def _unpacked(packed: np.ndarray) -> np.ndarray:
     if not np.issubdtype(packed.dtype, np.unsignedinteger):
         raise ValueError("not codes of births")
-    return packed.astype(np.int32) + _LOWEST_CODE
+    return packed.astype(np.int32)
 
 
 def _texts(stored: object) -> tuple[str, ...]:
