@@ -8,6 +8,7 @@ from gpgm_core.creating.runs import create_recorded
 from gpgm_core.creating.studies import check_study, create_study
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.readers.study_requests import StudyRequest
+from gpgm_core.workspace import digests, kept_columns
 from gpgm_core.workspace.manifest import Recorded
 
 from .support import population_of
@@ -60,3 +61,13 @@ def kept_study(workspace, columns_of_runs):
     study = create_study(workspace, check_study(workspace, StudyRequest("study", groups=groups)))
     Queue(workspace).execute(study, 1, lambda _: None)
     return rows
+
+
+def add_kept_column(run):
+    """Give a stored run of our own GP a kept column, and forget that it had none."""
+    for generation in run.generations:
+        stored = run.population(generation)
+        run.save_population(generation, stored.with_columns({"test": 2 * stored.fitness}))
+    (run.folder / "series-kept.npz").unlink(missing_ok=True)
+    digests.kept.cache_clear()
+    kept_columns._names_in.cache_clear()

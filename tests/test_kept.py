@@ -143,3 +143,27 @@ def test_a_report_has_each_column(workspace, monkeypatch):
     assert f"{escaped} of the best, mean" in page
     assert f"Median {escaped}, mean" in page
     assert "<b>" not in page
+
+
+def test_the_table_of_programs_follows_a_block_and_a_notation(workspace):
+    kept_run(workspace, "r", {0: individuals(0, 0, ["test"])})
+    run = open_run("r")
+    every = run.table("programs")
+    holders = run.table("programs", block="(+ x y)")
+    assert set(holders["program"]) == {"(+ x y)", "(+ y x)", "(* x (+ x y))"}
+    rows = [every["program"].index(text) for text in holders["program"]]
+    assert rows == sorted(rows)
+    assert holders["number"] == [every["number"][row] for row in rows]
+    ordered = run.table("programs", block="(+ y x)", commutative="none", notation="infix")
+    assert ordered["program"] == ["y + x"]
+    assert run.table("programs", block="(* y x)") == {name: [] for name in every}
+    with pytest.warns(UserWarning, match="without a block"):
+        run.table("programs", pool_constants=True)
+
+
+def test_a_run_without_fitness_has_only_the_median(workspace):
+    rows = [row | {"fitness": math.nan} for row in individuals(0, 0, ["test"])]
+    figure = figure_of(kept_run(workspace, "r", {0: rows}), "kept", View(), (600, 400))
+    assert figure.table["best_test"] == [None]
+    assert figure.table["median_test"] == [median(rows, "test")]
+    assert "record fitness" in figure.legend[0][0]

@@ -11,6 +11,7 @@ from gpgm_core.analysis.kept import fittest_copies, further_columns
 from gpgm_core.analysis.result import Result
 from gpgm_core.networks.model import Model
 from gpgm_core.trees.edge_types import possible_pairs
+from gpgm_core.trees.notations import written
 from gpgm_core.trees.paths import FITNESS, Path
 from gpgm_core.trees.prototype import Prototype
 
@@ -178,7 +179,7 @@ def probabilities(aligned: AlignedPopulation, model: Model, position: int) -> Co
     return columns_of((*_variable_names(parents), "individuals", *outcomes), rows)
 
 
-def programs(aligned: AlignedPopulation, chosen: Iterable[int]) -> Columns:
+def programs(aligned: AlignedPopulation, chosen: Iterable[int], notation: str = "lisp") -> Columns:
     """A row for each of these distinct programs, with the numbers of its fittest copy.
 
     A kept column whose name is taken gets "kept_" before it.
@@ -192,7 +193,7 @@ def programs(aligned: AlignedPopulation, chosen: Iterable[int]) -> Columns:
             float(aligned.fitness[program]),
             int(sizes[program]),
             int(copies[program]),
-            aligned.text(program),
+            written(aligned.population.program(program), notation),
         )
         for program in chosen
     ]

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Literal
 
 from gpgm_core.analysis.tables import Columns
+from gpgm_core.exhibits import listed_programs
 from gpgm_core.exhibits.exhibit import CURVE_SIZE, Exhibit, Uses
 from gpgm_core.figures import kept
 from gpgm_core.figures.marks import Figure, Size
@@ -37,6 +38,7 @@ def _exhibit(name: str, about: str, of: Literal["run", "study"], curve: Curve) -
 
 
 EXHIBITS = [
+    listed_programs.EXHIBIT,
     _exhibit("kept", "a kept --column: of the best, and the median", "run", kept.of_run),
     _exhibit("kept", "a kept --column of the best", "study", partial(kept.of_study, "best")),
     _exhibit("median-kept", "a kept --column's median", "study", partial(kept.of_study, "median")),

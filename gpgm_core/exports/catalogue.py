@@ -63,7 +63,6 @@ _OF_EVERY_RUN = {
     "edge-history": Export(FIGURE, "the strength of an --edge over time"),
     "probabilities": Export(("csv",), "the probability table of a --position"),
     "joint": Export(("csv",), "the joint table of an --edge"),
-    "programs": Export(("csv",), "one generation's distinct programs"),
     "query": Export(("csv",), "every position's distribution, --given some"),
     "samples": Export(("csv",), "programs drawn from a network"),
     "sample-sizes": Export(FIGURE, "their sizes, beside the real ones"),

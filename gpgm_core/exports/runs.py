@@ -96,11 +96,6 @@ def _joint(run: Run, view: View) -> Columns:
     return tables.joint(aligned, selection.pair_of(run, view))
 
 
-def _programs(run: Run, view: View) -> Columns:
-    aligned = generations.aligned(run, _generation(run, view))
-    return tables.programs(aligned, aligned.ranked("fitness"))
-
-
 _TABLES: dict[str, Callable[[Run, View], Columns]] = {
     "summary": _summary,
     "edges": _edges,
@@ -110,7 +105,6 @@ _TABLES: dict[str, Callable[[Run, View], Columns]] = {
     "comparison": _comparison,
     "probabilities": _probabilities,
     "joint": _joint,
-    "programs": _programs,
     "query": query_table,
     "samples": drawn_table,
 }

@@ -61,7 +61,6 @@ _OF_A_RUN = {
     "edge-history": Uses(("edge",)),
     "probabilities": Uses(("generation", "position")),
     "joint": Uses(("generation", "edge")),
-    "programs": Uses(("generation",)),
     "query": Uses(("generation", "given")),
     "samples": Uses(("generation",)),
     "sample-sizes": Uses(("generation",)),

@@ -42,13 +42,16 @@ def _lines(column: str, run: Run, view: View) -> Figure:
     table |= kept.summary_columns(run, generations)
     strokes = {best: Stroke(BLUE), median: Stroke(RED, dash="dash")}
     labels = {best: "of the best by fitness", median: "median"}
+    if all(result.best_fitness is None for result in run.results()):
+        labels[best] = "of the best: record fitness to see it"
 
+    title = f"Kept column {column}"
     known = [value for name in strokes for value in table[name] if value is not None]
     if not known:
         note = "This column has no finite values."
-        return lines_over_time(run, column, Axis("", (0, 1)), table, strokes, note, labels)
+        return lines_over_time(run, title, Axis("", (0, 1)), table, strokes, note, labels)
     axis = Axis(_LIKE_FITNESS, log=view.is_log(known))
-    return lines_over_time(run, column, axis, table, strokes, labels=labels)
+    return lines_over_time(run, title, axis, table, strokes, labels=labels)
 
 
 def of_study(statistic: str, study: Study, view: View, _size: Size) -> Figure:

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from gpgm_core import open_study
 from gpgm_core.exports.catalogue import STUDY_CATALOGUE
 
+from ..kept_runs import add_kept_column
 from ..support import finished_study
 from .explorer import button, choose, click_at, curves, download, hide_curves
 
@@ -88,7 +89,9 @@ def test_treatments_are_compared_on_one_slider_and_lead_to_their_runs(page, addr
 
 @pytest.mark.filterwarnings("ignore:The option .* has no effect")
 def test_a_studys_exports_download(page, address, workspace, tmp_path):
-    stored = open_study(finished_study(workspace).name)
+    study = finished_study(workspace)
+    add_kept_column(study.finished[0].run)
+    stored = open_study(study.name)
     page.goto(address + "compare?generation=1&average=median&edges=all")
     expect(page.locator("#differences-title")).to_contain_text("generation 1")
     expect(page.locator("#program-size .cursor")).to_be_attached()
@@ -106,4 +109,4 @@ def test_a_studys_exports_download(page, address, workspace, tmp_path):
         assert download(page, f"{what}.csv")[1] == (tmp_path / "x.csv").read_bytes()
     (tmp_path / "report.html").write_bytes(download(page, "report.html")[1])
     page.goto((tmp_path / "report.html").as_uri())
-    expect(page.locator("svg")).to_have_count(13)
+    expect(page.locator("svg")).to_have_count(15)

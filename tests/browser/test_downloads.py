@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from gpgm_core import open_run
 from gpgm_core.exports.catalogue import CATALOGUE
 
+from ..kept_runs import add_kept_column
 from ..support import awkward_run, finished_run
 from .explorer import button, curves, download, expect_generation, hide_curves
 
@@ -25,7 +26,7 @@ SIGNATURES = {
 
 
 def test_every_export_downloads(page, address, workspace):
-    finished_run(workspace, "tiny", generations=1, max_depth=2)
+    add_kept_column(finished_run(workspace, "tiny", generations=1, max_depth=2))
     page.set_viewport_size({"width": 1000, "height": 600})
     hide_curves(page, but=None)
     left = {

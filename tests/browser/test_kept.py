@@ -10,7 +10,7 @@ def test_kept_columns_have_cards_and_can_be_tested(page, address, workspace):
     kept_study(workspace, {"a1": ["test", MARKUP], "b1": [MARKUP]})
     hide_curves(page, but="#kept-2")
     page.goto(address + "?run=a1")
-    expect(page.locator("#kept-2-title")).to_have_text(MARKUP)
+    expect(page.locator("#kept-2-title")).to_have_text(f"Kept column {MARKUP}")
     expect(curves(page, "kept-2")).to_have_count(2)
     expect(page.locator("[data-figure=kept]")).to_have_count(2)
 
