@@ -11,12 +11,13 @@ from gpgm_core.analysis.kept import summed_up
 from gpgm_core.errors import GpgmError
 from gpgm_core.exhibits.catalogue import figure_of
 from gpgm_core.exports import report
+from gpgm_core.jobs.recorder import Recorder
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace import digests, kept_columns
 from gpgm_core.workspace.run import Run
 
-from .kept_runs import MARKUP, individuals, kept_run, kept_study, population
-from .support import read_csv, texts
+from .kept_runs import MARKUP, PROGRAMS, individuals, kept_run, kept_study, population
+from .support import read_csv, texts, wait_for
 
 STUDY = {"a1": [], "a2": ["test"], "a3": ["test"], "b1": [MARKUP, "test"], "b2": ["test"]}
 
@@ -167,3 +168,24 @@ def test_a_run_without_fitness_has_only_the_median(workspace):
     assert figure.table["best_test"] == [None]
     assert figure.table["median_test"] == [median(rows, "test")]
     assert "record fitness" in figure.legend[0][0]
+
+
+def test_an_imported_column_reaches_a_share_and_the_bands(cli, file):
+    lines = [f"{number}\t{number**2}\t{PROGRAMS[number % 6]}" for number in range(20)]
+    cli("import", file("\n".join(["loss\ttest\tprogram", *lines])), "--keep=test", "--name=r")
+    cli("analyse", "r", "--worst=0.25", "--name=worst")
+    cli("analyse", "r", "--bands=2", "--name=bands")
+    worst = open_run("worst").table("kept")
+    assert (worst["best_test"], worst["median_test"]) == ([15**2], [17**2])
+    assert open_run("bands").table("kept")["best_test"] == [10**2, 0]
+
+
+def test_a_growing_recording_shows_its_new_generations_and_columns(workspace):
+    rows = [individuals(0, 0, []), individuals(0, 1, ["test"])]
+    recorder = Recorder(workspace, "live", "test", {})
+    for count, expected in ((1, None), (2, [None, median(rows[1], "test")])):
+        recorder.add(population(rows[count - 1]), higher_is_better=False)
+        wait_for(lambda count=count: len(workspace.run("live").finished()) == count)
+        assert open_run("live").table("summary").get("median_test") == expected
+    recorder.close()
+    assert open_run("live").wait().table("summary")["median_test"] == expected

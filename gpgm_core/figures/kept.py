@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from gpgm_core.analysis.measure import Column
+from gpgm_core.analysis.tables import Columns
 from gpgm_core.figures.control import beside_control
 from gpgm_core.figures.lines import lines_over_time
 from gpgm_core.figures.log_scale import on_chosen_scale
@@ -38,7 +39,7 @@ def _lines(column: str, run: Run, view: View) -> Figure:
     generations = run.finished()
     best, median = (measure.name for measure in kept.measures_of([column]))
     unknown = [None] * len(generations)
-    table = {"generation": generations, best: unknown, median: unknown}
+    table: Columns = {"generation": generations, best: unknown, median: unknown}
     table |= kept.summary_columns(run, generations)
     strokes = {best: Stroke(BLUE), median: Stroke(RED, dash="dash")}
     labels = {best: "of the best by fitness", median: "median"}
