@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gpgm_core.mcmc.programs import Posterior, sample
     from gpgm_core.networks.learn import learn_network
     from gpgm_core.networks.network import Network
+    from gpgm_core.program import Program
     from gpgm_core.recording import Recording, record_deap, record_gplearn, run_deap
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "GpgmError",
     "Network",
     "Posterior",
+    "Program",
     "Recording",
     "StoredRun",
     "StoredStudy",
@@ -54,6 +56,7 @@ _NAMES_BY_MODULE = {
     "mcmc.builtin_priors": ["expression_prior", "tree_prior"],
     "networks.learn": ["learn_network"],
     "networks.network": ["Network"],
+    "program": ["Program"],
     "recording": ["Recording", "record_deap", "record_gplearn", "run_deap"],
 }
 

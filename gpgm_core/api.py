@@ -19,6 +19,7 @@ from gpgm_core.figures.on_screen import drawing_area, standalone
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.measures import bounds
 from gpgm_core.networks.network import Network
+from gpgm_core.program import Program
 from gpgm_core.settings import (
     Alignment,
     Focus,
@@ -28,7 +29,7 @@ from gpgm_core.settings import (
     refuse_unknown,
     warn_in_python,
 )
-from gpgm_core.viewing import generations
+from gpgm_core.viewing import generations, programs
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.manifest import Derived
@@ -201,6 +202,17 @@ class StoredRun(_Stored[Run]):
             states = individual_rows[:, index].tolist()
             table[index + 1] = [labels[state] for state in states]
         return table
+
+    def program(self, generation: int | None = None, number: int | None = None) -> Program:
+        """Return a program by its number in the table ``programs``.
+
+        By default it is the generation's fittest or, without fitness, its first.
+        """
+        return Program(*programs.entry_of(self._run, generation, number))
+
+    def best_program(self) -> Program:
+        """Return the best program so far, from the earliest generation that reached its fitness."""
+        return Program(*programs.require_best(self._run))
 
 
 class StoredStudy(_Stored[Study]):

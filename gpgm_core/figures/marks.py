@@ -173,6 +173,23 @@ class Labels(NamedTuple):
     labels: Sequence[Label]
 
 
+class Texts(NamedTuple):
+    """Plain texts of one font size and colour, each centred on its spot."""
+
+    spots: Sequence[Spot]
+    texts: Sequence[str]
+    size: float
+    ink: str = INK
+
+
+class Dots(NamedTuple):
+    """Small circles of one diameter and colour."""
+
+    spots: Sequence[Spot]
+    size: float
+    colour: str
+
+
 class Axis(NamedTuple):
     """One of a figure's two axes.
 
@@ -191,7 +208,7 @@ class Axis(NamedTuple):
     room: int = 68
 
 
-Mark = Line | Stack | Bars | Heat | Shapes | Spots | Discs | Labels
+Mark = Line | Stack | Bars | Heat | Shapes | Spots | Discs | Labels | Texts | Dots
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,7 @@ def literal(text: str) -> str:
 
 
 def _layout(figure: Figure) -> Json:
-    hovers_over_points = figure.has(marks.Heat) or figure.has(marks.Spots)
+    hovers_over_points = any(map(figure.has, (marks.Heat, marks.Spots, marks.Texts, marks.Dots)))
     return {
         "xaxis": _axis(figure.x),
         "yaxis": _axis(figure.y),
@@ -201,6 +201,11 @@ def _traces(mark: Mark) -> list[Json]:
             return [{"mode": "none", **_spots(mark.spots)}]
         case marks.Discs():
             return [_discs_trace(mark)]
+        case marks.Texts():
+            return [_texts_trace(mark)]
+        case marks.Dots():
+            marker = {"size": mark.size, "color": mark.colour}
+            return [{"mode": "markers", "marker": marker, **_spots(mark.spots)}]
         case marks.Labels():
             return []  # Labels are annotations, which belong to the layout.
 
@@ -302,6 +307,15 @@ def _discs_trace(mark: marks.Discs) -> Json:
         "text": [literal(disc.label) for disc in discs],
         "textfont": font,
         "marker": {"size": mark.size, "color": fills, "line": rings, "opacity": 1},
+    }
+
+
+def _texts_trace(mark: marks.Texts) -> Json:
+    return {
+        **_spots(mark.spots),
+        "mode": "text",
+        "text": [literal(text) for text in mark.texts],
+        "textfont": {"size": mark.size, "color": mark.ink},
     }
 
 

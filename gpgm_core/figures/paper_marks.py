@@ -44,6 +44,10 @@ def draw_mark(axes: Axes, mark: Mark) -> None:
             _draw_labels(axes, mark)
         case marks.Discs():
             _draw_discs(axes, mark)
+        case marks.Texts():
+            _draw_texts(axes, mark)
+        case marks.Dots():
+            _draw_dots(axes, mark)
 
 
 def line_style(stroke: Stroke) -> dict[str, Any]:
@@ -124,6 +128,23 @@ def _draw_labels(axes: Axes, mark: marks.Labels) -> None:
             bbox={"facecolor": label.fill, **box},
             zorder=_TEXT_LAYER,
         )
+
+
+def _draw_texts(axes: Axes, mark: marks.Texts) -> None:
+    font = {"size": mark.size * _POINTS_PER_PIXEL, "color": mark.ink, "zorder": _TEXT_LAYER}
+    for spot, text in zip(mark.spots, mark.texts, strict=True):
+        axes.text(spot.x, spot.y, text, font, ha="center", va="center_baseline")
+
+
+def _draw_dots(axes: Axes, mark: marks.Dots) -> None:
+    axes.scatter(
+        x=[spot.x for spot in mark.spots],
+        y=[spot.y for spot in mark.spots],
+        s=(mark.size * _POINTS_PER_PIXEL) ** 2,
+        color=mark.colour,
+        linewidths=0,
+        zorder=_ABOVE_LINES,
+    )
 
 
 def _is_near_window(axes: Axes, x: float, y: float) -> bool:

@@ -3,7 +3,7 @@
 Programs are those that the run analyses, and have the numbers of the population table, from 1.
 """
 
-from collections.abc import Iterable
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -31,6 +31,17 @@ class Entry(NamedTuple):
     def size(self) -> int:
         return len(self.symbols)
 
+    @property
+    def address(self) -> str:
+        """The value of the option ``program`` that chooses it."""
+        return f"{self.generation},{self.number}"
+
+    @property
+    def facts(self) -> str:
+        """Its fitness, if that is known, and its size."""
+        nodes = counted(self.size, "node")
+        return nodes if math.isnan(self.fitness) else f"fitness {self.fitness:.5g}, {nodes}"
+
 
 @lru_cache(maxsize=4)
 def _analysed(run: Run, generation: int) -> tuple[Population, np.ndarray]:
@@ -52,6 +63,8 @@ def entry_of(run: Run, generation: int | None = None, number: int | None = None)
     if number is None:
         fittest = _fittest(run, generation)
         number = fittest.number if fittest else 1
+    if not isinstance(number, int | np.integer):
+        raise GpgmError(f"A program's number should be a whole number (got {number!r}).")
     if not 1 <= number <= len(fitness):
         raise GpgmError(
             f"{run.outline.title(generation)} has no program {number}. "
@@ -112,6 +125,10 @@ def chosen_entry(run: Run, view: View) -> Entry:
     return require_best(run)
 
 
+def title_of(run: Run, entry: Entry) -> str:
+    return f"{run.outline.title(entry.generation)}, program {entry.number}: {entry.facts}"
+
+
 @lru_cache(maxsize=_CACHED_GENERATIONS)
 def generation_front(run: Run, generation: int) -> tuple[Entry, ...]:
     """Return the programs of a generation that none beats in both size and fitness."""
@@ -122,7 +139,7 @@ def generation_front(run: Run, generation: int) -> tuple[Entry, ...]:
 
 def run_front(run: Run) -> list[Entry]:
     """Return the front of all finished generations. Of equal programs, the earliest is kept."""
-    fronts: Iterable[tuple[Entry, ...]] = (generation_front(run, each) for each in run.finished())
+    fronts = [generation_front(run, generation) for generation in run.finished()]
     entries = [entry for front in fronts for entry in front]
     sizes = np.array([entry.size for entry in entries])
     fitness = np.array([entry.fitness for entry in entries])

@@ -1,0 +1,238 @@
+"""One program as a whole tree."""
+
+import math
+import unicodedata
+from collections import Counter, defaultdict
+from functools import lru_cache
+from typing import NamedTuple
+
+from gpgm_core.errors import counted, shortened
+from gpgm_core.figures.marks import (
+    GREY,
+    INK,
+    REMARK,
+    Axis,
+    Figure,
+    Key,
+    Line,
+    Mark,
+    Shapes,
+    Size,
+    Spot,
+    Stroke,
+    Texts,
+)
+from gpgm_core.figures.tidy import tidy_places
+from gpgm_core.trees.population import Symbol, number_in
+from gpgm_core.trees.spelling import arguments_of, depths_of
+from gpgm_core.viewing.nodes import Nodes, nodes_of
+from gpgm_core.viewing.programs import chosen_entry, title_of
+from gpgm_core.viewing.view import View
+from gpgm_core.workspace.run import Run
+
+MAX_NODES = 1_000
+MAX_LEVELS = 100
+
+_LONGEST_LABEL = 16
+_LONGEST_NUMBER = 5  # A longer one is rounded.
+_NO_TARGET = ""
+
+# These are in pixels.
+_FONT = 12
+_SMALLEST_FONT = 1.5
+_LETTER = 7.4
+_WIDE_LETTER = 12
+_BOX_PADDING = 8
+_BOX_HEIGHT = 18
+_GAP = 5
+_LEVEL_HEIGHT = 32
+_LONGEST_SIDE = 5_000
+_LEAST_SHEET = (640, 200)
+_SHEET_MARGINS = (16, 92)  # A sheet has this room for its edges, title and legend.
+
+_FUNCTION_FILL = "#dcedf8"
+_TERMINAL_FILL = "#e6e9ed"
+_INERT_FILL = "#f6f1e4"
+_BLOCK_FILL = "#d9c2f0"
+_INERT_INK = "#7d8590"
+_BRANCH = Stroke("#8a94a0", 1)
+_INERT_BRANCH = Stroke(GREY, 1, "dot")
+
+
+class _Box(NamedTuple):
+    """A drawn node. ``above`` is the index of its tree parent's box, which the root lacks."""
+
+    node: int
+    above: int | None
+    label: str
+    x: float
+    y: float
+    is_cut: bool
+
+
+def short_number(name: str) -> str:
+    """Round a long number to three digits, and leave any other name as it is."""
+    value = number_in(name)
+    if value is None or len(name) <= _LONGEST_NUMBER:
+        return name
+    return f"{value:.3g}"
+
+
+def tree_size(symbols: tuple[Symbol, ...]) -> Size:
+    """Return the drawing area in which a program's labels have their full size, if any has."""
+    width, height = _extent(_boxes(symbols))
+    return min(width, _LONGEST_SIDE), min(height, _LONGEST_SIDE)
+
+
+def sheet_size(run: Run, view: View) -> Size:
+    width, height = tree_size(chosen_entry(run, view).symbols)
+    least_width, least_height = _LEAST_SHEET
+    across, down = _SHEET_MARGINS
+    return max(width + across, least_width), max(height + down, least_height)
+
+
+def program_figure(run: Run, view: View, size: Size) -> Figure:
+    """Draw the tree at its full size in the middle of the area, or smaller if it does not fit."""
+    nodes = nodes_of(run, view)
+    if view.hide_inert:
+        nodes = nodes._replace(inert=[False] * nodes.entry.size)
+    boxes = _boxes(nodes.entry.symbols)
+    width, height = _extent(boxes)
+    scale = min(1, size[0] / width, size[1] / height)
+    spare_width = (size[0] / scale - width) / 2
+    spare_height = (size[1] / scale - height) / 2
+    font = max(round(_FONT * scale, 1), _SMALLEST_FONT)
+    return Figure(
+        title=title_of(run, nodes.entry),
+        x=Axis(limits=(-spare_width, width + spare_width), hidden=True),
+        y=Axis(limits=(-height - spare_height, spare_height), hidden=True),
+        marks=[*_branches(boxes, nodes), *_fills(boxes, nodes), *_labels(boxes, nodes, font)],
+        legend=_legend(boxes, nodes, view),
+    )
+
+
+@lru_cache(maxsize=8)
+def _boxes(symbols: tuple[Symbol, ...]) -> list[_Box]:
+    """Lay out as many whole levels as the limits allow."""
+    arguments = arguments_of(symbols)
+    depths = depths_of(arguments)
+    levels = _levels_drawn(depths)
+    drawn = [node for node, depth in enumerate(depths) if depth < levels]
+    index_of = {node: index for index, node in enumerate(drawn)}
+    below = [[index_of[each] for each in arguments[node] if each in index_of] for node in drawn]
+    above = {child: index for index, children in enumerate(below) for child in children}
+    cut = {node for node in drawn if arguments[node] and depths[node] == levels - 1}
+
+    labels = [_label(symbols[node], node in cut) for node in drawn]
+    places = tidy_places(below, [_box_width(label) + _GAP for label in labels])
+    boxes = []
+    for index, node in enumerate(drawn):
+        x = round(places[index], 1)
+        y = -(depths[node] + 0.5) * _LEVEL_HEIGHT
+        boxes.append(_Box(node, above.get(index), labels[index], x, y, node in cut))
+    return boxes
+
+
+def _levels_drawn(depths: list[int]) -> int:
+    counts = Counter(depths)
+    total = 0
+    for level in range(MAX_LEVELS):
+        total += counts[level]
+        if total > MAX_NODES:
+            return level
+    return MAX_LEVELS
+
+
+def _label(symbol: Symbol, is_cut: bool) -> str:
+    label = shortened(short_number(symbol.name), _LONGEST_LABEL)
+    return f"{label}(…)" if is_cut else label
+
+
+def _box_width(label: str) -> float:
+    letters = sum(_WIDE_LETTER if _is_wide(letter) else _LETTER for letter in label)
+    return max(letters + _BOX_PADDING, _BOX_HEIGHT)
+
+
+def _is_wide(letter: str) -> bool:
+    return letter in "mwMW%@…" or unicodedata.east_asian_width(letter) in ("W", "F")
+
+
+def _extent(boxes: list[_Box]) -> Size:
+    width = max(box.x + (_box_width(box.label) + _GAP) / 2 for box in boxes)
+    height = max(_LEVEL_HEIGHT / 2 - box.y for box in boxes)
+    return math.ceil(width), math.ceil(height)
+
+
+def _branches(boxes: list[_Box], nodes: Nodes) -> list[Mark]:
+    xs: dict[Stroke, list[float | None]] = defaultdict(list)
+    ys: dict[Stroke, list[float | None]] = defaultdict(list)
+    for box in boxes:
+        if box.above is None:
+            continue
+        above = boxes[box.above]
+        stroke = _INERT_BRANCH if nodes.inert[box.node] else _BRANCH
+        xs[stroke] += [above.x, box.x, None]
+        ys[stroke] += [above.y - _BOX_HEIGHT / 2, box.y + _BOX_HEIGHT / 2, None]
+    return [Line(xs[stroke], ys[stroke], stroke) for stroke in xs]
+
+
+def _fills(boxes: list[_Box], nodes: Nodes) -> list[Mark]:
+    xs: dict[str, list[float | None]] = defaultdict(list)
+    ys: dict[str, list[float | None]] = defaultdict(list)
+    for box in boxes:
+        half = _box_width(box.label) / 2
+        left = round(box.x - half, 1)
+        right = round(box.x + half, 1)
+        top = box.y + _BOX_HEIGHT / 2
+        bottom = box.y - _BOX_HEIGHT / 2
+        fill = _fill(box.node, nodes)
+        xs[fill] += [left, right, right, left, left, None]
+        ys[fill] += [top, top, bottom, bottom, top, None]
+    return [Shapes(xs[fill], ys[fill], fill) for fill in xs]
+
+
+def _fill(node: int, nodes: Nodes) -> str:
+    if nodes.in_block[node]:
+        return _BLOCK_FILL
+    if nodes.inert[node]:
+        return _INERT_FILL
+    return _FUNCTION_FILL if nodes.entry.symbols[node].arity else _TERMINAL_FILL
+
+
+def _labels(boxes: list[_Box], nodes: Nodes, font: float) -> list[Mark]:
+    by_ink: dict[str, list[_Box]] = defaultdict(list)
+    for box in boxes:
+        by_ink[_INERT_INK if nodes.inert[box.node] else INK].append(box)
+    marks: list[Mark] = []
+    for ink, group in by_ink.items():
+        spots = [Spot(box.x, box.y, _hover(box, nodes), _NO_TARGET) for box in group]
+        marks.append(Texts(spots, [box.label for box in group], font, ink))
+    return marks
+
+
+def _hover(box: _Box, nodes: Nodes) -> str:
+    lines = [nodes.entry.symbols[box.node].name]
+    if nodes.inert[box.node]:
+        lines.append("inert")
+    if nodes.in_block[box.node]:
+        lines.append("in the chosen block")
+    if box.is_cut:
+        lines.append("its arguments are not drawn")
+    return "\n".join(lines)
+
+
+def _legend(boxes: list[_Box], nodes: Nodes, view: View) -> list[Key]:
+    keys: list[Key] = []
+    if any(nodes.inert):
+        keys.append((f"inert, by the twins ({counted(sum(nodes.inert), 'node')})", _INERT_FILL))
+    if view.block:
+        block = shortened(view.block, 40)
+        if any(nodes.in_block):
+            keys.append((f"copies of {block}", _BLOCK_FILL))
+        else:
+            keys.append((f"no copy of {block}", REMARK))
+    left_out = nodes.entry.size - len(boxes)
+    if left_out:
+        limits = f"the limits are {MAX_NODES:,} nodes and {MAX_LEVELS} levels"
+        keys.append((f"{counted(left_out, 'deeper node')} not drawn: {limits}", REMARK))
+    return keys
