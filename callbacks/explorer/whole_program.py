@@ -105,6 +105,8 @@ def _formula(entry: Entry) -> list[Any]:
             f"The run may use a protected form of {', '.join(protected)}. "
             "The formula shows the plain one."
         )
+    if "%" in protected:
+        remarks.append("The sign % is taken as division.")
     text = html.Code(shortened(written(entry.symbols, "infix"), _LONGEST_TEXT))
     return [text if formula is None else formula, html.Small(" ".join(remarks))]
 

@@ -83,6 +83,8 @@ def front_figure(run: Run, view: View, _size: Size) -> Figure:
     off_scale = {spot for spot in (*of_run, *of_generation) if not _shown([spot], y_axis)}
     if off_scale:
         legend.append((f"{len(off_scale)} on a front cannot be shown on this scale", REMARK))
+    if view.scale == "log" and not y_axis.log:
+        legend.append(("no log scale: no value is above 0", REMARK))
     return Figure(_TITLE, Axis("Nodes", whole=True), y_axis, marks, legend)
 
 
@@ -109,10 +111,8 @@ def _other_spots(run: Run, generation: int, on_front: set[int]) -> tuple[list[Sp
 def _fitness_axis(on_fronts: list[Spot], others: list[Spot], run: Run, view: View) -> Axis:
     """Span the fronts, and those other programs that would not squash them."""
     title = f"Fitness ({run.outline.better} is better)"
-    values = [spot.y for spot in on_fronts if math.isfinite(spot.y)]
+    values = [spot.y for spot in on_fronts]
     rest = [spot.y for spot in others if math.isfinite(spot.y)]
-    if not values:
-        values = rest or [0]
     positive = [value for value in values if value > 0]
     is_log = view.is_log(values) or (view.scale == "log" and bool(positive))
     if is_log:

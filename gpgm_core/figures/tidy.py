@@ -1,7 +1,7 @@
 """A tidy layout of one tree, after Reingold and Tilford, for nodes of any widths.
 
 Each subtree has a contour: its left and right edge at every level, measured from its root. It is
-pushed as near to its left siblings as their contours allow, and a node is centred over its children.
+pushed as near to its left siblings as the contours allow. A node is centred over its children.
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,7 @@
 """Single programs of a run: its best, any chosen one, and the front of size against fitness.
 
 Programs are those that the run analyses, and have the numbers of the population table, from 1.
+As in the curve of fitness, only a finite fitness counts.
 """
 
 import math
@@ -61,8 +62,7 @@ def entry_of(run: Run, generation: int | None = None, number: int | None = None)
     generation = run.result(generation).generation
     population, fitness = _analysed(run, generation)
     if number is None:
-        fittest = _fittest(run, generation)
-        number = fittest.number if fittest else 1
+        number = _fittest_number(run, generation)
     if not isinstance(number, int | np.integer):
         raise GpgmError(f"A program's number should be a whole number (got {number!r}).")
     if not 1 <= number <= len(fitness):
@@ -74,27 +74,26 @@ def entry_of(run: Run, generation: int | None = None, number: int | None = None)
     return Entry(generation, number, float(fitness[number - 1]), symbols)
 
 
-@lru_cache(maxsize=_CACHED_GENERATIONS)
-def _fittest(run: Run, generation: int) -> Entry | None:
-    """Return a generation's first fittest program. An infinitely bad one does not count."""
+def _fittest_number(run: Run, generation: int) -> int:
+    """Return the number of a generation's first fittest program, or 1 if none has a fitness."""
     _, fitness = _analysed(run, generation)
     errors = as_errors(fitness, run.outline.higher_is_better)
-    if not (errors < np.inf).any():
-        return None
-    return entry_of(run, generation, int(np.nanargmin(errors)) + 1)
+    return int(np.where(np.isfinite(errors), errors, np.inf).argmin()) + 1
+
+
+@lru_cache(maxsize=64)
+def _fittest(run: Run, generation: int) -> Entry:
+    return entry_of(run, generation)
 
 
 def best_entry(run: Run) -> Entry | None:
     """Return the best program so far, from the earliest generation that reached its fitness."""
     sign = -1 if run.outline.higher_is_better else 1
-    candidates = []
-    for result in run.results():
-        fitness = result.best_fitness
-        if fitness is None:  # A result does not tell an infinite fitness from a missing one.
-            fittest = _fittest(run, result.generation)
-            fitness = fittest.fitness if fittest else None
-        if fitness is not None:
-            candidates.append((sign * fitness, result.generation))
+    candidates = [
+        (sign * result.best_fitness, result.generation)
+        for result in run.results()
+        if result.best_fitness is not None
+    ]
     if not candidates:
         return None
     _, generation = min(candidates)
@@ -149,7 +148,7 @@ def run_front(run: Run) -> list[Entry]:
 
 def _undominated(sizes: np.ndarray, errors: np.ndarray) -> list[int]:
     """Return, smallest first, the indices of those that are better than all that are no larger."""
-    known = np.flatnonzero(errors < np.inf)
+    known = np.flatnonzero(np.isfinite(errors))
     ranked = known[np.lexsort((errors[known], sizes[known]))]
     best_before = np.minimum.accumulate(np.concatenate([[np.inf], errors[ranked]]))[:-1]
     return ranked[errors[ranked] < best_before].tolist()
