@@ -172,3 +172,10 @@ def test_sympy_never_reads_names_and_takes_replacements():
 def test_towers_of_powers_are_refused(tower):
     with pytest.raises(GpgmError, match="limit for SymPy"):
         alone(program_of(tower)).sympy()
+
+
+def test_sympy_asks_for_a_protected_operation_that_it_needs():
+    program = alone(program_of("(min 3 (sqrt -4))"))
+    with pytest.raises(GpgmError, match="protected operations"):
+        program.sympy()
+    assert float(program.sympy({"sqrt": lambda a: sympy.sqrt(abs(a))})) == 2

@@ -68,11 +68,23 @@ def to_sympy(program: Sequence[Symbol], names: Mapping[str, Any]) -> sympy.Expr:
         symbol = program[node]
         values = [built.pop(argument) for argument in arguments[node]]
         if symbol.name in names:
-            expression = _replaced(symbol, names[symbol.name], values)
+            built[node] = _within_range(_replaced(symbol, names[symbol.name], values))
         else:
-            expression = _usual(symbol, values)
-        built[node] = _within_range(expression)
+            built[node] = _checked(symbol, values)
     return built[0]
+
+
+def _checked(symbol: Symbol, values: list[sympy.Expr]) -> sympy.Expr:
+    """Build a node, and explain a refusal, as of the greater of two complex numbers."""
+    try:
+        return _within_range(_usual(symbol, values))
+    except GpgmError:
+        raise
+    except (ValueError, TypeError) as error:
+        raise GpgmError(
+            f"SymPy cannot apply {excerpt(symbol.name)} here ({error}). The program may rely on "
+            "protected operations. Give their definitions in names."
+        ) from error
 
 
 def _usual(symbol: Symbol, values: list[sympy.Expr]) -> sympy.Expr:
@@ -82,13 +94,7 @@ def _usual(symbol: Symbol, values: list[sympy.Expr]) -> sympy.Expr:
     if operation is None:
         return sympy.Function(symbol.name)(*values)
     builder = _BUILDERS.get(operation) or getattr(sympy, operation)
-    try:
-        return builder(*values)
-    except (ValueError, TypeError) as error:
-        raise GpgmError(
-            f"SymPy cannot apply {excerpt(symbol.name)} here: {error} The program may rely on "
-            "protected operations. Give their definitions in names."
-        ) from error
+    return builder(*values)
 
 
 def _terminal(name: str) -> sympy.Expr:
