@@ -25,10 +25,10 @@ _PATTERNS = {
         "individual|ind|idx",
     ),
     PARENT: (
-        f"(parent[1a]?|firstparent|mother){_ID_WORD}?|parent{_ID_WORD}1|p1",
+        f"(parent[1a]?|firstparent|mother){_ID_WORD}?|parent{_ID_WORD}1",
         _SEVERAL_PARENTS.pattern,
     ),
-    SECOND_PARENT: (f"(parent[2b]|secondparent|father|donor){_ID_WORD}?|parent{_ID_WORD}2|p2",),
+    SECOND_PARENT: (f"(parent[2b]|secondparent|father|donor){_ID_WORD}?|parent{_ID_WORD}2",),
     OPERATOR: ("(genetic|variation)?operator|operation|op", "origin|variation|createdby|method"),
 }
 

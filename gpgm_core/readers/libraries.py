@@ -1,6 +1,7 @@
 """Populations that are in another library's memory."""
 
 import math
+import random
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -132,10 +133,15 @@ def _gplearn_nodes(program: Any, feature_names: Sequence[str] | None) -> _Nodes:
 def _further_columns(
     individuals: Sequence[Any], functions: ColumnFunctions
 ) -> dict[str, list[Any]]:
+    """Call the functions. Random numbers that they draw are put back, for the user's own run."""
     check_further_names(functions)
+    python_state = random.getstate()
+    numpy_state = np.random.get_state()  # noqa: NPY002
     columns = {}
     for name, function in functions.items():
         columns[name] = [checked_number(name, function(individual)) for individual in individuals]
+    random.setstate(python_state)
+    np.random.set_state(numpy_state)  # noqa: NPY002
     return columns
 
 

@@ -45,7 +45,7 @@ class DeapMarks:
         marked = [self._mark(each, generation, index) for index, each in enumerate(individuals)]
         self._previous = {id(each): (each, _nodes_of(each)) for each in individuals}
         if is_first and any(marked):
-            return Births.of_founders(len(individuals))
+            return Births.of([(None, NO_PARENT, NO_PARENT)] * len(individuals), generation)
         return births
 
     def _births(self, individuals: Sequence[Any]) -> Births | None:

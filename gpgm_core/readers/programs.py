@@ -12,6 +12,7 @@ import numpy as np
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers import syntax
+from gpgm_core.readers.birth_columns import choices_in
 from gpgm_core.readers.column_names import check_further_names
 from gpgm_core.readers.entries import Direction, Notes
 from gpgm_core.readers.folders import FoundFile, files_in, generations_in
@@ -79,6 +80,9 @@ class Dump:
             files = list(files_in(paths, archives))
             spool.add(self._rows_of_all(files))
         self._check_sizes(paths[0])
+        wants_genealogy = any(choices_in(notes.reading).values())
+        if wants_genealogy and notes.birth_columns and not genealogy.has_parents:
+            notes.warn("The columns of the genealogy have no effect, as no row names a parent.")
         self.syntax = self._find_syntax()
         try:
             self._decimal_mark = decimal_mark(spool.numbers(), notes.reading.decimal)
