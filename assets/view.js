@@ -8,6 +8,7 @@
 //   view_playback.js   The slider, and playing.
 const view = (() => {
   const SETTLE_MS = 300;
+  const TEXT_FIELDS = ["block", "commutative"]; // Each has the id of the option that it shows.
   const DEFAULTS = {
     min_strength: "0",
     speed: "4",
@@ -29,6 +30,7 @@ const view = (() => {
     marks: undefined, // A study that is aligned by fitness has these labels for the slider.
   };
   let lastSent = {}; // This holds the JSON that each store was last given.
+  let lastShown = {}; // These are the options that the text fields were last filled from.
   let lastAddress = null;
   let settleTimer;
 
@@ -38,6 +40,7 @@ const view = (() => {
     state.playing = false;
     state.settled = null;
     lastSent = { view: JSON.stringify(options) };
+    lastShown = options;
     lastAddress = null;
   }
 
@@ -90,6 +93,7 @@ const view = (() => {
     markBody();
     markSwitches();
     markTabs();
+    fillFields();
     send("view", state.options);
     viewFigures.draw();
     settleSoon();
@@ -122,6 +126,17 @@ const view = (() => {
     for (const panel of document.querySelectorAll("[role=tabpanel][data-tab]")) {
       panel.toggleAttribute("data-open", panel.dataset.tab === open);
     }
+  }
+
+  // A field is filled only when its option changes, so that what is being typed in it stays.
+  function fillFields() {
+    for (const name of TEXT_FIELDS) {
+      if (state.options[name] === lastShown[name] || !document.getElementById(name)) continue;
+      window.dash_clientside.set_props(name, { value: state.options[name] ?? "" });
+    }
+    lastShown = state.options;
+    const followed = document.querySelector("#followed-block code");
+    if (followed) followed.textContent = state.options.block ?? "";
   }
 
   // Gives a store new data, unless it has that already: each change runs callbacks on the server.

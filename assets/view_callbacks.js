@@ -12,6 +12,8 @@
     "zoom",
     "versus_generation",
     "control",
+    "column",
+    "commutative",
   ];
   // This finds the options of an address that mean nothing once a run's positions have changed.
   const OUTDATED_OPTIONS = /\b(generation|position|edge|program|zoom)=[^&]*&?/g;
@@ -22,6 +24,7 @@
   // Besides the options, a study gives its number of finished runs, its first step and its marks.
   function open(opened, timeline) {
     const { generation, finished, start, marks, ...options } = opened;
+    delete options.typed; // It has only filled in the pattern's field.
     const namesRivalRun = "run" in options && "versus" in options;
     if (namesRivalRun || "versus_generation" in options) options.compare ??= "true";
 
@@ -95,6 +98,13 @@
     }
   }
 
+  // Sets the options that a callback has checked.
+  function adopt(options) {
+    if (!options) return;
+    view.change(options);
+    window.dash_clientside.set_props("checked-block", { data: null });
+  }
+
   function isEmptyOrWhole(text) {
     return /^\d*$/.test(text ?? "");
   }
@@ -104,6 +114,11 @@
     if (name === state.options[kind]) return;
     const options = { ...state.options, [kind]: name };
     for (const option of SUBJECT_BOUND_OPTIONS) delete options[option];
+    if (kind === "run" && options.block) {
+      // The other run may lack the block's symbols, so it is checked as if it had been typed.
+      options.typed = options.block;
+      delete options.block;
+    }
     if (kind === "sampling") delete options.versus;
     if (kind === "run" && !state.following) options.generation = view.generation();
     view.visit(location.pathname, options);
@@ -119,6 +134,7 @@
     leave,
     reopen,
     choose,
+    adopt,
     openOther,
   };
   window.dash_clientside = { ...window.dash_clientside, explorer };

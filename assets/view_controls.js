@@ -143,7 +143,7 @@
     if (menu) {
       menu.open = false;
     } else {
-      view.change({ position: null, edge: null, program: null, given: null });
+      view.change({ position: null, edge: null, program: null, given: null, block: null });
     }
   }
 

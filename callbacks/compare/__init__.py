@@ -18,7 +18,7 @@ from gpgm_core.workspace.study import Study
 from .. import browser, controls, derived_runs, downloads, glossary
 from ..components import progress
 from ..state import Options, opening_options, study_view, with_chosen_edges
-from . import curves, differences, networks
+from . import blocks, curves, differences, networks
 
 _POLL_MS = 2000
 _NO_STUDIES = "This workspace has no studies yet. Start one on the runs page, or with gpgm study."
@@ -57,6 +57,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         networks.layout(study, view),
         *(html.P(limit, className="warning") for limit in studies.twin_limits(study)),
         differences.layout(view),
+        blocks.layout(options),
         *curves.lower_layout(),
         *stores,
         *polling,
@@ -96,6 +97,7 @@ def _stores(study: Study, view: View, options: Options) -> list[Any]:
 
 def register(app: Dash, queue: Queue) -> None:
     _read_newest_study(queue.workspace)
+    blocks.register(app, queue.workspace)
     curves.register(app, queue)
     differences.register(app, queue.workspace)
 

@@ -3,22 +3,28 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
 from dash import Dash, Input, Output, html
 
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.tables import Columns
-from gpgm_core.errors import counted
-from gpgm_core.viewing import generations
+from gpgm_core.blocks.patterns import Pattern
+from gpgm_core.blocks.subtrees import Subtrees
+from gpgm_core.errors import counted, shortened
+from gpgm_core.trees.population import Population, Symbol, lisp_around, to_lisp
+from gpgm_core.viewing import blocks, generations
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.store import Workspace
 
 from .. import downloads
-from ..components import attributes, heading, table, view_button
+from ..components import NO_VALUE, attributes, heading, table, view_button
 from ..state import Options, view_at
 from .tabs import Tab, require_open
 
 _ROWS_PER_PAGE = 10
 _LONGEST_PROGRAM = 2000  # in characters
+_LONGEST_BLOCK = 40
+_USUAL_COLUMNS = ("number", "fitness", "size", "copies", "program")
 _SORTABLE = ("fitness", "size", "copies")
 
 
@@ -61,17 +67,62 @@ def register(app: Dash, workspace: Workspace) -> None:
         aligned = generations.aligned(run, generation)
         order = _order_in(options)
         ranked = aligned.ranked(order.column, order.reverse)
+        population = aligned.population
+        summary = f"{counted(len(ranked), 'distinct program')} of {len(population):,}"
+        block = None if view.block is None else blocks.pattern_of(run, view)
+        if block:
+            holds = block.holders(population)
+            ranked = [program for program in ranked if holds[program]]
+            summary = _holders_summary(population, holds, str(view.block))
 
-        page_count = math.ceil(len(ranked) / _ROWS_PER_PAGE)
+        page_count = max(1, math.ceil(len(ranked) / _ROWS_PER_PAGE))
         page = _page_in(options, page_count)
         start = (page - 1) * _ROWS_PER_PAGE
-        programs = tables.programs(aligned, ranked[start : start + _ROWS_PER_PAGE])
+        shown = ranked[start : start + _ROWS_PER_PAGE]
+        programs = tables.programs(aligned, shown)
+        codes = [_marked_code(population.program(program), block) for program in shown]
 
-        distinct = counted(len(ranked), "distinct program")
-        title = f"{run.outline.title(generation)}: {distinct} of {len(aligned.population):,}"
-        header = _header(order, run.outline.higher_is_better)
-        rows = _rows(programs, generation, view)
+        title = f"{run.outline.title(generation)}: {summary}"
+        header = _header(order, run.outline.higher_is_better, _further_columns(programs))
+        rows = _rows(programs, codes, generation, view)
         return title, _pager(page, page_count), table(header, rows)
+
+
+def _holders_summary(population: Population, holds: np.ndarray, block: str) -> str:
+    programs = f"{holds.sum():,} of {counted(len(holds), 'distinct program')}"
+    individuals = f"{population.copies[holds].sum():,} of {counted(len(population), 'individual')}"
+    return f"{shortened(block, _LONGEST_BLOCK)} is in {programs} ({individuals})"
+
+
+def _marked_code(program: list[Symbol], block: Pattern | None) -> html.Code:
+    """Show a program, with the outermost copies of a block marked."""
+    text = to_lisp(program)
+    if block is None:
+        return program_code(text)
+    subtrees = Subtrees.of_program(program, block.sameness)
+    parts: list[Any] = []
+    next_node = 0
+    next_letter = 0
+    for node in np.flatnonzero(block.matches_among(subtrees)).tolist():
+        if node < next_node:
+            continue
+        before, copy, _after = lisp_around(program, node)
+        if len(before) >= _LONGEST_PROGRAM:
+            break
+        parts += [before[next_letter:], html.Mark(copy[: _LONGEST_PROGRAM - len(before)])]
+        next_node = node + subtrees.sizes[node]
+        next_letter = len(before) + len(copy)
+    return html.Code([*parts, text[next_letter:_LONGEST_PROGRAM]])
+
+
+def _further_columns(programs: Columns) -> list[str]:
+    return [name for name in programs if name not in _USUAL_COLUMNS]
+
+
+def _further_text(value: float | None) -> str:
+    if value is None or math.isnan(value):
+        return NO_VALUE
+    return str(value) if isinstance(value, int) else f"{value:.5g}"
 
 
 def _order_in(options: Options) -> _Order:
@@ -100,9 +151,9 @@ def _pager(page: int, page_count: int) -> list[Any]:
     ]
 
 
-def _header(order: _Order, higher_is_better: bool) -> list[Any]:
+def _header(order: _Order, higher_is_better: bool, further: list[str]) -> list[Any]:
     buttons = [_sort_button(column, order, higher_is_better) for column in _SORTABLE]
-    return ["Number", *buttons, "Program"]
+    return ["Number", *buttons, *further, "Program"]
 
 
 def _sort_button(column: str, order: _Order, higher_is_better: bool) -> html.Button:
@@ -121,16 +172,17 @@ def _descends(order: _Order, higher_is_better: bool) -> bool:
     return not usually_descends if order.reverse else usually_descends
 
 
-def _rows(programs: Columns, generation: int, view: View) -> list[html.Tr]:
+def _rows(programs: Columns, codes: list[html.Code], generation: int, view: View) -> list[html.Tr]:
     rows = []
     for row, number in enumerate(programs["number"]):
-        code = program_code(programs["program"][row])
+        further = [_further_text(programs[name][row]) for name in _further_columns(programs)]
         cells = [
             html.Td(number),
             html.Td(fitness_text(programs["fitness"][row])),
             html.Td(programs["size"][row]),
             html.Td(f"{programs['copies'][row]:,}"),
-            html.Td(html.Button(code, className="example")),
+            *(html.Td(text) for text in further),
+            html.Td(html.Button(codes[row], className="example")),
         ]
         rows.append(_clickable_row(cells, generation, number, view))
     return rows

@@ -1,7 +1,6 @@
 """Reading a pattern in any notation, in terms of the symbols that a run has."""
 
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 
 from gpgm_core.blocks.patterns import Pattern
 from gpgm_core.blocks.subtrees import ANY_CONSTANT, ANY_SUBTREE, Sameness, by_value, is_constant
@@ -35,6 +34,10 @@ _MEANINGS = {name: line for line in _SYNONYMS for name in line.split()}
 
 class LackingSymbolError(GpgmError):
     """A pattern or a setting names a symbol that the run does not have."""
+
+
+class LackingConstantError(LackingSymbolError):
+    """That symbol is a number."""
 
 
 class Vocabulary:
@@ -73,13 +76,16 @@ class Vocabulary:
     def pattern(self, text: str, sameness: Sameness) -> Pattern:
         """Read a pattern in the first notation in which all its symbols are the run's."""
         text = text.strip()
+        errors = {}
         for notation in syntax.PARSERS:
-            with suppress(GpgmError):
+            try:
                 return self._read(text, notation, sameness)
-        try:
-            return self._read(text, syntax.detect([text]), sameness)
-        except GpgmError as error:
-            raise type(error)(f"The pattern {excerpt(text)} cannot be used: {error}.") from None
+            except GpgmError as error:
+                errors[notation] = error
+        # A reading that fails only at a number is the one that was meant.
+        nearly = [error for error in errors.values() if isinstance(error, LackingConstantError)]
+        cause = nearly[0] if nearly else errors[syntax.detect([text])]
+        raise type(cause)(f"The pattern {excerpt(text)} cannot be used: {cause}.")
 
     def spelled(self, pattern: Pattern) -> list[Symbol]:
         """Return a pattern's symbols, with its wildcards as they are typed."""
@@ -99,7 +105,7 @@ class Vocabulary:
         if typed == Symbol(self.constant_word, 0):
             return ANY_CONSTANT
         if is_constant(typed):
-            raise LackingSymbolError(
+            raise LackingConstantError(
                 f"the run has no constant {excerpt(typed.name)}. "
                 f"Give all its digits, or {self.constant_word} for any constant"
             )

@@ -1,5 +1,6 @@
 """The options of a view that each export uses, and a warning for any other that is given."""
 
+from gpgm_core.exhibits.blocks import BLOCK_OPTIONS
 from gpgm_core.exhibits.catalogue import EXHIBITS
 from gpgm_core.exhibits.exhibit import PICTURES, Uses
 from gpgm_core.exports.catalogue import MODELS
@@ -31,6 +32,7 @@ _ON_THE_TREE = (
     "position",
     "edge",
     "program",
+    *BLOCK_OPTIONS,
 )
 _ONE_GENERATION = ("generation", *FILTERS)
 _TWO_GENERATIONS = (*_ONE_GENERATION, "versus", "versus_generation")
@@ -131,6 +133,10 @@ def warn_of_unused_options(
 
     if extension in PICTURES and view.title is not None and _count_panels(subject, what, view) > 1:
         warn("The option 'title' has no effect, because this file has several figures.")
+    needs_block = "block" in used and what not in EXHIBITS[subject.kind]
+    if needs_block and view.block is None:
+        for key in sorted(view.model_fields_set & {"commutative", "pool_constants"}):
+            warn(f"The option {key.replace('_', '-')!r} has no effect, because no block is given.")
     if "edge" in used and "position" in used and view.edge and view.position is not None:
         warn("The option 'position' has no effect, because an edge is singled out.")
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.result import Edge, Result
-from gpgm_core.errors import GpgmError, counted
+from gpgm_core.blocks.reading import LackingSymbolError
+from gpgm_core.errors import GpgmError, counted, shortened
 from gpgm_core.figures import positions
 from gpgm_core.figures.geometry import geometry
 from gpgm_core.figures.marks import GREY, MUTED, REMARK, Figure, Key, Size, Stroke
@@ -14,8 +15,9 @@ from gpgm_core.figures.tree_drawing import Link, Node, draw_tree
 from gpgm_core.measures.twins import Twins
 from gpgm_core.trees.edge_types import possible_types
 from gpgm_core.trees.paths import Pair
+from gpgm_core.trees.population import Symbol
 from gpgm_core.trees.prototype import Prototype
-from gpgm_core.viewing import generations, selection
+from gpgm_core.viewing import blocks, generations, selection
 from gpgm_core.viewing.queries import query
 from gpgm_core.viewing.twins import inert_positions, twins_of
 from gpgm_core.viewing.view import View
@@ -30,6 +32,8 @@ _LOST = Stroke("#E0217D", 1.8, "sparse")
 _FADED = 0.13  # the opacity of an edge that the selection does not touch
 _FAINT = 0.35  # and of one that carries no information
 _MOST_FILTERS_NAMED = 2
+_LONGEST_BLOCK = 40  # in letters
+_KEYED_SHARES = (0.01, 0.1, 0.5)
 _VERDICTS = {True: "favoured", False: "not favoured", None: "not enough evidence from twins"}
 
 
@@ -65,9 +69,9 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
     if view.given:
         nodes, keys = _apply_query(scene, nodes)
         legend += keys
-    else:
+    elif view.block is None:
         legend += _occupancy_keys()
-    shades_inert = not (view.hide_inert or view.given or view.program)
+    shades_inert = not (view.hide_inert or view.given or view.program or view.block)
     if shades_inert and scene.twins.inert_by_position:
         nodes, branches = positions.with_inert(nodes, prototype, scene.twins.inert_by_position)
         links = branches + links
@@ -83,6 +87,9 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
         nodes, branches, keys = _apply_program(scene, nodes)
         links = branches + links
         legend += keys
+    if view.block is not None:
+        nodes, keys = _apply_block(scene, nodes)
+        legend = keys + legend
 
     layout = geometry(prototype.paths, size)
     x, y, marks = draw_tree(layout, links, nodes, view.zoom, view.edges == "favoured")
@@ -225,7 +232,48 @@ def _apply_program(scene: _Scene, nodes: list[Node]) -> tuple[list[Node], list[L
     keys: list[Key] = [(f"program {number} of generation {generation}", positions.PROGRAM_FILL)]
     if inert:
         keys.append(("inert in it, by its twins", positions.INERT_FILL))
-    return nodes, branches, keys
+    cuts = blocks.cuts_in(run, _program_symbols(scene))
+    if cuts:
+        missing = counted(sum(cuts.values()), "node")
+        keys.append((f"+n: cut here, with {missing} missing in all", REMARK))
+    return positions.with_cuts(nodes, cuts), branches, keys
+
+
+def _program_symbols(scene: _Scene) -> list[Symbol]:
+    generation, number = scene.view.program
+    return generations.aligned(scene.run, generation).population.program(number - 1)
+
+
+def _apply_block(scene: _Scene, nodes: list[Node]) -> tuple[list[Node], list[Key]]:
+    """Return the positions with the view's block lit up, and the keys that explain them."""
+    run = scene.run
+    view = scene.view
+    try:
+        block = blocks.pattern_of(run, view)
+    except LackingSymbolError as error:  # This may be another run, set beside the one on show.
+        return nodes, [(str(error), REMARK)]
+    name = shortened(str(view.block), _LONGEST_BLOCK)
+    if view.program:
+        rooted_at = blocks.positions_in(run, _program_symbols(scene), block)
+        key = (f"ringed: {name} starts here in the program", positions.BLOCK_RING)
+        return positions.with_block_rings(nodes, rooted_at), [key]
+
+    placed = blocks.placement(run, scene.whole.generation, block)
+    keys: list[Key] = [(f"{name} is in {_percent(placed.share)} of individuals", REMARK)]
+    if view.given:
+        rooted_at = {position for position, share in enumerate(placed.by_position) if share}
+        nodes = positions.with_block_rings(nodes, rooted_at)
+        keys.append(("ringed: it starts here in some", positions.BLOCK_RING))
+    else:
+        nodes = positions.with_block(nodes, placed.by_position)
+        wording = "starts here in {:.0%}"
+        for share in _KEYED_SHARES:
+            keys.append((wording.format(share), positions.block_colour(share)))
+            wording = "{:.0%}"
+    if placed.share:
+        outside = _percent(placed.outside)
+        keys.append((f"{outside} of its copies start outside these positions", REMARK))
+    return nodes, keys
 
 
 def _inert_keys(twins: Twins) -> list[Key]:

@@ -1,9 +1,10 @@
-"""How the positions of a generation's network are drawn: plainly, or with a query or a program."""
+"""How the positions of a generation's network are drawn: plainly, or with something laid over."""
 
 import numpy as np
 
 from gpgm_core.analysis.result import Result
-from gpgm_core.figures.marks import BLUE, GREY, INK, MUTED, PINK, Stroke
+from gpgm_core.errors import counted
+from gpgm_core.figures.marks import BLUE, GREEN, GREY, INK, MUTED, PINK, Stroke
 from gpgm_core.figures.strokes import tint
 from gpgm_core.figures.tree_drawing import Link, Node
 from gpgm_core.trees.paths import FITNESS
@@ -13,7 +14,9 @@ from gpgm_core.viewing.view import View
 
 PROGRAM_FILL = "#d9c2f0"
 INERT_FILL = "#e3c98f"
+BLOCK_RING = Stroke(GREEN, 3)
 
+_BLOCK_FILL = "#2fc495"
 _WHITE = "#ffffff"
 _OCCUPIED = "#a3b8ce"
 _MOVED = "#f59e42"
@@ -34,6 +37,11 @@ def occupancy_colour(share: float) -> str:
 
 def shift_colour(shift: float) -> str:
     return tint(_MOVED, shift**0.6)
+
+
+def block_colour(share: float) -> str:
+    """A block is often spread thinly over many positions, so small shares must show."""
+    return tint(_BLOCK_FILL, share**0.35)
 
 
 def numbered_node(number: int, label: str, depth: int | None) -> Node:
@@ -135,3 +143,32 @@ def with_program(
         if below in occupied
     ]
     return marked, branches
+
+
+def with_cuts(nodes: list[Node], cuts: dict[int, int]) -> list[Node]:
+    """Tag the positions below which a program has nodes that the prototype tree lacks."""
+    marked = list(nodes)
+    for position, missing in cuts.items():
+        hover = f"{nodes[position].hover}\nThe program has {counted(missing, 'more node')} here"
+        marked[position] = nodes[position]._replace(tag=f"+{missing}", hover=hover)
+    return marked
+
+
+def with_block(nodes: list[Node], shares: list[float]) -> list[Node]:
+    """Shade each position by the share of the individuals that have a block rooted there."""
+    marked = []
+    for node, share in zip(nodes, shares, strict=True):
+        if share:
+            hover = f"{node.hover}\nThe block starts here in {share:.2%} of the individuals"
+            marked.append(node._replace(hover=hover, fill=block_colour(share), ink=INK))
+        else:
+            marked.append(node._replace(fill=_WHITE, ink=MUTED))
+    return marked
+
+
+def with_block_rings(nodes: list[Node], rooted_at: set[int]) -> list[Node]:
+    """Ring the positions of a block, where their fill shows something else."""
+    return [
+        node._replace(ring=BLOCK_RING) if position in rooted_at else node
+        for position, node in enumerate(nodes)
+    ]

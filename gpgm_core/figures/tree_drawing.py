@@ -10,9 +10,12 @@ import numpy as np
 from gpgm_core.errors import shortened
 from gpgm_core.figures.geometry import Geometry
 from gpgm_core.figures.marks import (
+    WHITE,
     Axis,
     Disc,
     Discs,
+    Label,
+    Labels,
     Line,
     Mark,
     Numbers,
@@ -33,6 +36,7 @@ _MOST_SPOTS = 32  # along one link
 # These are in pixels.
 _LARGEST_ZOOMED_DIAMETER = 34
 _FULL_STROKE_DIAMETER = 13  # Between smaller discs, links get thinner in proportion.
+_TAG_DROP = 9  # from the rim of a disc to the middle of its tag
 _SPOT_SPACING = 26
 _SHORT_ARROWHEAD = 5.5
 _STRAIGHT_TOLERANCE = 0.5
@@ -49,13 +53,14 @@ class Link(NamedTuple):
 
 
 class Node(NamedTuple):
-    """How a position looks. ``ink`` is the colour of its label."""
+    """How a position looks. ``ink`` is the colour of its label, and ``tag`` hangs below it."""
 
     label: str
     hover: str
     fill: str
     ring: Stroke
     ink: str
+    tag: str = ""
 
 
 class _Outline(NamedTuple):
@@ -89,10 +94,14 @@ def draw_tree(
         marks.append(_branch_line(layout))
     marks += _link_marks(layout, links, (x_scale, y_scale), diameter)
     marks.append(_discs(layout, nodes, diameter))
+    has_tags = any(node.tag for node in nodes)
+    if has_tags:
+        marks.append(_tags(layout, nodes, (diameter / 2 + _TAG_DROP) / y_scale))
 
     width, height = layout.size
     x_axis = Axis(limits=(left * width, right * width), hidden=True)
-    y_axis = Axis(limits=(bottom * height, top * height), hidden=True)
+    room_for_tags = 2 * _TAG_DROP if has_tags and not zoom else 0
+    y_axis = Axis(limits=(bottom * height - room_for_tags, top * height), hidden=True)
     return x_axis, y_axis, marks
 
 
@@ -152,6 +161,14 @@ def _discs(layout: Geometry, nodes: Sequence[Node], diameter: float) -> Discs:
         label = shortened(node.label, _LONGEST_LABEL)
         discs.append(Disc(spot, label, node.fill, node.ring, node.ink))
     return Discs(discs, diameter)
+
+
+def _tags(layout: Geometry, nodes: Sequence[Node], drop: float) -> Labels:
+    labels = []
+    for node, (x, y) in zip(nodes, layout.points.tolist(), strict=True):
+        if node.tag:
+            labels.append(Label(x, y - drop, node.tag, WHITE, node.hover))
+    return Labels(labels)
 
 
 @lru_cache(maxsize=4096)

@@ -3,6 +3,7 @@
 from gpgm_core.analysis.result import Result
 from gpgm_core.errors import GpgmError
 from gpgm_core.trees.paths import Pair
+from gpgm_core.viewing import blocks
 from gpgm_core.viewing.generations import aligned
 from gpgm_core.viewing.twins import twins_of
 from gpgm_core.viewing.view import View
@@ -112,8 +113,9 @@ def strip_of(run: Run, view: View) -> list[int]:
 
 
 def check(run: Run, view: View) -> None:
-    """Refuse a view that names a generation, position, program or control that is not there."""
+    """Refuse a view that names a generation, position, program, symbol or control not there."""
     run.result(view.generation)
+    blocks.check(run, view)
     if view.position is not None:
         position_of(run, view.position)
     if view.edge:
