@@ -6,7 +6,7 @@ when the view changes otherwise.
 
 from typing import Any
 
-from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash import Dash, Input, Output, dcc, html, no_update
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.viewing import blocks

@@ -250,7 +250,9 @@ def _apply_block(scene: _Scene, nodes: list[Node]) -> tuple[list[Node], list[Key
     view = scene.view
     try:
         block = blocks.pattern_of(run, view)
-    except LackingSymbolError as error:  # This may be another run, set beside the one on show.
+    except LackingSymbolError as error:
+        if view.versus is None:  # Only of two runs that are compared may one lack the block.
+            raise
         return nodes, [(str(error), REMARK)]
     name = shortened(str(view.block), _LONGEST_BLOCK)
     if view.program:
@@ -265,7 +267,7 @@ def _apply_block(scene: _Scene, nodes: list[Node]) -> tuple[list[Node], list[Key
         nodes = positions.with_block_rings(nodes, rooted_at)
         keys.append(("ringed: it starts here in some", positions.BLOCK_RING))
     else:
-        nodes = positions.with_block(nodes, placed.by_position)
+        nodes = positions.with_block(nodes, placed.by_position, view)
         wording = "starts here in {:.0%}"
         for share in _KEYED_SHARES:
             keys.append((wording.format(share), positions.block_colour(share)))

@@ -154,11 +154,13 @@ def with_cuts(nodes: list[Node], cuts: dict[int, int]) -> list[Node]:
     return marked
 
 
-def with_block(nodes: list[Node], shares: list[float]) -> list[Node]:
-    """Shade each position by the share of the individuals that have a block rooted there."""
+def with_block(nodes: list[Node], shares: list[float], view: View) -> list[Node]:
+    """Shade and label each position by the share of the individuals with a block rooted there."""
     marked = []
     for node, share in zip(nodes, shares, strict=True):
         if share:
+            if view.labels != "numbers":
+                node = node._replace(label="<1%" if share < 0.01 else f"{share:.0%}")
             hover = f"{node.hover}\nThe block starts here in {share:.2%} of the individuals"
             marked.append(node._replace(hover=hover, fill=block_colour(share), ink=INK))
         else:

@@ -24,8 +24,20 @@ from gpgm_core.viewing.twins import inert_and_live
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
-_LISTED = ("block", "pattern", "size", "share", "peak_share", "peak_generation")
-_LISTED += ("first_generation", "half_generation", "places", "inert", "live", "unknown")
+_LISTED = (
+    "block",
+    "pattern",
+    "size",
+    "share",
+    "peak_share",
+    "peak_generation",
+    "first_generation",
+    "half_generation",
+    "places",
+    "inert",
+    "live",
+    "unknown",
+)
 
 
 class Placement(NamedTuple):
