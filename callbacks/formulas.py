@@ -14,7 +14,7 @@ from gpgm_core.trees.spelling import arguments_of, depths_of
 MAX_NODES = 500
 MAX_DEPTH = 30  # Dash recurses over nested elements.
 
-_FENCES = {"brackets": "()", "bars": "||"}
+_FENCES = {"brackets": ("(", ")"), "bars": ("|", "|")}
 # A line may break at the space after an operator.
 _SIGNS = {"+": " + ", "−": " − ", "·": "\u2009·\u2009", ",": ", ", "-": "−", "×": "×"}
 

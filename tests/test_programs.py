@@ -179,3 +179,18 @@ def test_sympy_asks_for_a_protected_operation_that_it_needs():
     with pytest.raises(GpgmError, match="protected operations"):
         program.sympy()
     assert float(program.sympy({"sqrt": lambda a: sympy.sqrt(abs(a))})) == 2
+
+
+def test_inert_nodes_are_dimmed_unless_hidden(workspace, tmp_path):
+    dead = [f"({sign} {a} {b})" for sign in "+-*" for a in "xyz" for b in "xyz"]
+    rows = [(0, 1, f"(+ x (* 0 {subtree}))") for subtree in dead]
+    rows += [(0, 2 + index, f"(+ {subtree} (* 0 x))") for index, subtree in enumerate(dead)]
+    run = imported(workspace, tmp_path, rows, better="lower")
+    assert run.table("program")["inert"] == [False] * 4 + [True] * 3
+
+    def label_groups(**view):
+        traces = run.figure("program", **view).data
+        return [len(trace.text) for trace in traces if trace.mode == "text"]
+
+    assert label_groups() == [4, 3]
+    assert label_groups(hide_inert=True) == [7]

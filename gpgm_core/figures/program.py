@@ -30,9 +30,8 @@ from gpgm_core.viewing.programs import chosen_entry, title_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
-MAX_NODES = 1_000
-MAX_LEVELS = 100
-
+_NODE_BUDGETS = (1_000, 750, 550, 400, 300)
+_MOST_LEVELS = 100
 _LONGEST_LABEL = 16
 _LONGEST_NUMBER = 5  # A longer one is rounded.
 _NO_TARGET = ""
@@ -47,6 +46,7 @@ _BOX_HEIGHT = 18
 _GAP = 5
 _LEVEL_HEIGHT = 32
 _LONGEST_SIDE = 5_000
+_WIDEST_READABLE = 6_000  # A tree of this width can still be read when it is scaled to fit.
 _LEAST_SHEET = (640, 200)
 _SHEET_MARGINS = (16, 92)  # A sheet has this room for its edges, title and legend.
 
@@ -113,10 +113,19 @@ def program_figure(run: Run, view: View, size: Size) -> Figure:
 
 @lru_cache(maxsize=8)
 def _boxes(symbols: tuple[Symbol, ...]) -> list[_Box]:
-    """Lay out as many whole levels as the limits allow."""
+    """Lay out as many whole levels as the limits allow, and fewer if they would be too wide."""
+    for most_nodes in _NODE_BUDGETS:
+        boxes = _top_levels(symbols, most_nodes)
+        width, _ = _extent(boxes)
+        if width <= _WIDEST_READABLE:
+            break
+    return boxes
+
+
+def _top_levels(symbols: tuple[Symbol, ...], most_nodes: int) -> list[_Box]:
     arguments = arguments_of(symbols)
     depths = depths_of(arguments)
-    levels = _levels_drawn(depths)
+    levels = _levels_drawn(depths, most_nodes)
     drawn = [node for node, depth in enumerate(depths) if depth < levels]
     index_of = {node: index for index, node in enumerate(drawn)}
     below = [[index_of[each] for each in arguments[node] if each in index_of] for node in drawn]
@@ -133,14 +142,14 @@ def _boxes(symbols: tuple[Symbol, ...]) -> list[_Box]:
     return boxes
 
 
-def _levels_drawn(depths: list[int]) -> int:
+def _levels_drawn(depths: list[int], most_nodes: int) -> int:
     counts = Counter(depths)
     total = 0
-    for level in range(MAX_LEVELS):
+    for level in range(_MOST_LEVELS):
         total += counts[level]
-        if total > MAX_NODES:
+        if total > most_nodes:
             return level
-    return MAX_LEVELS
+    return _MOST_LEVELS
 
 
 def _label(symbol: Symbol, is_cut: bool) -> str:
@@ -233,6 +242,7 @@ def _legend(boxes: list[_Box], nodes: Nodes, view: View) -> list[Key]:
             keys.append((f"no copy of {block}", REMARK))
     left_out = nodes.entry.size - len(boxes)
     if left_out:
-        limits = f"the limits are {MAX_NODES:,} nodes and {MAX_LEVELS} levels"
-        keys.append((f"{counted(left_out, 'deeper node')} not drawn: {limits}", REMARK))
+        keys.append(
+            (f"{counted(left_out, 'deeper node')} not drawn: the tree is too large", REMARK)
+        )
     return keys
