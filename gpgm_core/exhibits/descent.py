@@ -1,5 +1,31 @@
 """Founders, lines of descent and the success of operators."""
 
-from gpgm_core.exhibits.exhibit import Exhibit
+from gpgm_core.exhibits.exhibit import Exhibit, Uses
+from gpgm_core.figures.descent import descent_figure, founders_figure, operators_figure
+from gpgm_core.viewing.founders import founders_table
+from gpgm_core.viewing.offspring import operators_table
+from gpgm_core.viewing.origins import descent_table
 
-EXHIBITS: list[Exhibit] = []
+EXHIBITS: list[Exhibit] = [
+    Exhibit(
+        name="founders",
+        about="each founder's share of every generation",
+        uses=Uses(),
+        figure=founders_figure,
+        table=founders_table,
+    ),
+    Exhibit(
+        name="descent",
+        about="a program's line of first parents, by default that of the run's best",
+        uses=Uses(("program", "block", "commutative", "pool_constants", "notation"), ("scale",)),
+        figure=descent_figure,
+        table=descent_table,
+    ),
+    Exhibit(
+        name="operators",
+        about="how often each operator's offspring are better, equal or worse",
+        uses=Uses(),
+        figure=operators_figure,
+        table=operators_table,
+    ),
+]
