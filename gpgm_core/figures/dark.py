@@ -15,6 +15,7 @@ _REPLACEMENTS = {
     "#F0E442": "#4f4a10",  # the highlight behind a new edge
     "#d9c2f0": "#5d3f85",  # a program laid over the tree
     "#e3c98f": "#75602c",  # inert code
+    "#9fe6cd": "#17634b",  # a block in a whole program
 }
 
 
