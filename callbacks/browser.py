@@ -37,7 +37,7 @@ _OPTION_INPUTS = (
 
 def stores(opened: dict[str, Any], timeline: list[int]) -> list[Any]:
     """Return the stores of a page with a view, and what floats over it."""
-    clear_block = ["Block ", html.Code(), " ×"]
+    clear_block: list[Any] = ["Block ", html.Code(), " ×"]
     on_click = attributes(data_view={"block": None, "page": None})
     return [
         dcc.Store(id="opened", data=opened),

@@ -62,7 +62,7 @@ class Vocabulary:
         if commutative.strip().lower() == "none":
             return Sameness(frozenset(), pool_constants)
         functions = [symbol for symbol in self._named if symbol.arity > 1]
-        names = set()
+        names: set[str] = set()
         for name in map(str.strip, commutative.split(",")):
             meant = _meant_by(name, functions)
             if not meant:

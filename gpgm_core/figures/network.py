@@ -33,7 +33,6 @@ _FADED = 0.13  # the opacity of an edge that the selection does not touch
 _FAINT = 0.35  # and of one that carries no information
 _MOST_FILTERS_NAMED = 2
 _LONGEST_BLOCK = 40  # in letters
-_KEYED_SHARES = (0.01, 0.1, 0.5)
 _VERDICTS = {True: "favoured", False: "not favoured", None: "not enough evidence from twins"}
 
 
@@ -268,11 +267,9 @@ def _apply_block(scene: _Scene, nodes: list[Node]) -> tuple[list[Node], list[Key
         keys.append(("ringed: it starts here in some", positions.BLOCK_RING))
     else:
         nodes = positions.with_block(nodes, placed.by_position, view)
-        wording = "starts here in {:.0%}"
-        for share in _KEYED_SHARES:
-            keys.append((wording.format(share), positions.block_colour(share)))
-            wording = "{:.0%}"
-    if placed.share:
+        for least, fill in positions.BLOCK_FILLS.items():
+            keys.append((f"in ≥ {least:.0%}" if least else "it starts here in a few", fill))
+    if placed.share and run.prototype.is_partial:
         outside = _percent(placed.outside)
         keys.append((f"{outside} of its copies start outside these positions", REMARK))
     return nodes, keys

@@ -15,8 +15,9 @@ from gpgm_core.viewing.view import View
 PROGRAM_FILL = "#d9c2f0"
 INERT_FILL = "#e3c98f"
 BLOCK_RING = Stroke(GREEN, 3)
+BLOCK_FILLS = {0: "#e0f4ec", 0.01: "#b4e2d0", 0.1: "#3aae88", 0.5: "#0c946a"}
+"""By the least share. A block is often spread thinly, so small shares must show."""
 
-_BLOCK_FILL = "#2fc495"
 _WHITE = "#ffffff"
 _OCCUPIED = "#a3b8ce"
 _MOVED = "#f59e42"
@@ -39,9 +40,8 @@ def shift_colour(shift: float) -> str:
     return tint(_MOVED, shift**0.6)
 
 
-def block_colour(share: float) -> str:
-    """A block is often spread thinly over many positions, so small shares must show."""
-    return tint(_BLOCK_FILL, share**0.35)
+def _block_colour(share: float) -> str:
+    return BLOCK_FILLS[max(least for least in BLOCK_FILLS if least <= share)]
 
 
 def numbered_node(number: int, label: str, depth: int | None) -> Node:
@@ -162,7 +162,7 @@ def with_block(nodes: list[Node], shares: list[float], view: View) -> list[Node]
             if view.labels != "numbers":
                 node = node._replace(label="<1%" if share < 0.01 else f"{share:.0%}")
             hover = f"{node.hover}\nThe block starts here in {share:.2%} of the individuals"
-            marked.append(node._replace(hover=hover, fill=block_colour(share), ink=INK))
+            marked.append(node._replace(hover=hover, fill=_block_colour(share), ink=INK))
         else:
             marked.append(node._replace(fill=_WHITE, ink=MUTED))
     return marked
