@@ -101,6 +101,13 @@ def test_a_survivor_descends_from_itself_and_a_parent_may_be_old(file):
     assert not warnings
 
 
+def test_an_individual_that_is_changed_in_place_keeps_its_id(file):
+    run, warnings = read(file(TABLE + "2,4,4,,mutate,3,z\n3,5,4,,mutate,3,w\n"))
+    assert run[2] == [("mutate", (1, 1), NO_PARENT)]
+    assert run[3] == [("mutate", (2, 0), NO_PARENT)]
+    assert not warnings
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [

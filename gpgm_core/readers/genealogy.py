@@ -224,6 +224,8 @@ class Linker:
         self, row: _Row, individual: int, earlier: _Holder | None, namesake: _Holder | None
     ) -> _Holder:
         """Return who has a row's id from now on. ``namesake`` has it in the same generation."""
+        if earlier is not None and row.parent == row.id and row.program != earlier.program:
+            earlier = None  # It was changed in place, and keeps its id.
         holder = namesake or earlier
         if holder is None:
             return _Holder(row.generation, individual, row.program, row.parent, row.operator)
