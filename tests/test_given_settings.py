@@ -256,7 +256,9 @@ def test_an_export_warns_of_an_option_that_it_does_not_use(cli, workspace, recwa
     run.table("programs", generation=1)
     run.figure("fitness", scale="linear", width=400)
     assert not [each for each in recwarn if "no effect" in str(each.message)]
-    with pytest.warns(UserWarning, match=r"'generations' has no effect.*uses generation\.") as told:
+    with pytest.warns(
+        UserWarning, match=r"'generations' has no effect.*uses .*generation,"
+    ) as told:
         run.table("programs", generations=[1, 2])
     assert told[0].filename == __file__
     with pytest.warns(UserWarning, match="'speed' has no effect"):

@@ -203,6 +203,7 @@ def test_the_recipes_in_the_docs_work_and_a_killed_program_loses_nothing(workspa
     assert "is finished" in cli("resume", "killed")
     assert {run.name: len(run.generations) for run in workspace.runs()} == {
         "my-deap": 6,
+        "my-sizes": 6,
         "my-toolbox": 6,
         "my-drift": 6,
         "my-gplearn": 5,
