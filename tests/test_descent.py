@@ -184,3 +184,16 @@ def test_a_change_is_found_10_000_deep():
     spine = (Symbol("sin", 1),) * 10_000
     change = descent.change_between((*spine, Symbol("x", 0)), (*spine, Symbol("y", 0)))
     assert change == (10_000, (0,) * 10_000, (Symbol("x", 0),), (Symbol("y", 0),))
+
+
+def test_a_deep_line_without_fitness_is_shown(workspace, tmp_path):
+    older, newer = ("(sin " * 10_000 + leaf + ")" * 10_000 for leaf in "xy")
+    path = tmp_path / "deep.tsv"
+    path.write_text(f"generation\tid\tparent\tprogram\n0\ta\t\t{older}\n1\tb\ta\t{newer}\n")
+    run = finished(workspace, create_imported, "deep", [path], {})
+    line = table(run, "descent", block="(sin y)", notation="infix")
+    assert rows(line, "id", "inserted", "block")[1] == ("b", "y", "formed at the joint")
+    assert figure_of(run, "descent", View(), (600, 300)).table["this line"] == [10_001, 10_001]
+    assert (
+        "Record each individual's fitness" in figure_of(run, "operators", View(), (600, 300)).note
+    )

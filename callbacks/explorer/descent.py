@@ -205,7 +205,7 @@ def _row(steps: Sequence[Step], fate: Fate, line: Sequence[Step], view: View) ->
         made_by.append(html.Strong(f"block {fate}"))
 
     fitness = NO_VALUE if individual.fitness is None else f"{individual.fitness:.5g}"
-    contents = [generations, fitness, len(individual.program), made_by, program]
+    contents: list[Any] = [generations, fitness, len(individual.program), made_by, program]
     cells = [html.Td(content) for content in contents]
     if individual.option is None:
         return html.Tr(cells, title="It is outside the share that this run analyses")

@@ -166,11 +166,13 @@ def descent_figure(run: Run, view: View, _size: Size) -> Figure:
         y = Axis("Fitness", log=view.is_log(known))
     else:
         heights = [len(step.individual.program) for step in line]
+        known = [height for height in heights if height]
         y = Axis("Nodes (fitness is unknown)")
     lines.append(Line(generations, heights, Stroke(BLUE), "this line"))
 
-    is_log = y.title == "Fitness" and view.scale == "log" and max(known) > 0
-    places = [None if is_log and (height or 0) <= 0 else height for height in heights]
+    places = heights
+    if view.scale == "log" and max(known) > 0:
+        places = [height if height and height > 0 else None for height in heights]
     discs, keys = _step_discs(run, view, line, places)
     figure = Figure(
         title=f"Line of descent of {line[-1].individual.title}",
@@ -251,7 +253,8 @@ def operators_figure(run: Run, _view: View, _size: Size) -> Figure:
     """Each operator's shares of better and worse offspring. The legend has the whole run's."""
     broods = offspring.broods_of(run)
     totals = offspring.totals(broods)
-    operators = [name for name in totals if offspring.share_of("equal", totals[name]) is not None]
+    operators = [name for name, counts in totals.items() if counts["better"] or counts["worse"]]
+    neutral = [name for name in totals if offspring.share_of("equal", totals[name]) == 1]
     generations = [generation for generation, brood in broods.items() if brood.outcomes]
     lines = []
     legend: list[Key] = []
@@ -267,12 +270,17 @@ def operators_figure(run: Run, _view: View, _size: Size) -> Figure:
     note = ""
     if operators:
         legend.append(("solid: better; dashed: worse", REMARK))
+    elif neutral:
+        note = "No offspring differs from its parent in fitness."
     elif any(counts["unknown_fitness"] for counts in totals.values()):
         note = "Record each individual's fitness to compare offspring with parents."
     else:
         note = "No individual has a known parent."
-    if len(operators) > len(_COLOURS):
-        legend.append((f"{len(operators) - len(_COLOURS)} more are in the CSV file", REMARK))
+    for operator in neutral[: len(_COLOURS)]:
+        legend.append((f"{shortened(operator, _LONGEST_NAME)}: all equal", REMARK))
+    undrawn = len(operators[len(_COLOURS) :]) + len(neutral[len(_COLOURS) :])
+    if undrawn:
+        legend.append((f"{undrawn} more are in the CSV file", REMARK))
     if any(brood.unsteady for brood in broods.values()):
         legend.append(("fitness is noisy, or its cases change", REMARK))
     return Figure(

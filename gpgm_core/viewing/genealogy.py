@@ -103,8 +103,8 @@ def _advice(run: Run) -> str:
     match origin:
         case Evolved():
             return (
-                "It was bred by a version of gpgm that kept no parents. Delete it, and run it "
-                f"again with the same settings and seed {origin.settings.seed}: that breeds the "
+                "It was bred by a version of gpgm that kept no parents. Run it again under a new "
+                f"name, with the same settings and seed {origin.settings.seed}: that breeds the "
                 "same programs, with their parents."
             )
         case Imported():

@@ -1,8 +1,10 @@
 """The Descent tab."""
 
+import re
+
 from playwright.sync_api import expect
 
-from .explorer import button
+from .explorer import button, click_at
 
 
 def test_opening_an_ancestor_keeps_the_line(page, address, run):
@@ -26,3 +28,10 @@ def test_opening_an_ancestor_keeps_the_line(page, address, run):
     expect(page.locator("#descent-title")).to_contain_text("of generation 0")
     button(page, "Back to the run's best").click()
     expect(page.locator("#descent-summary")).to_contain_text("The run's best")
+    expect(page.locator("#descent-title")).not_to_contain_text("of generation 0")
+
+    for graph in ("descent", "founders"):
+        page.wait_for_function("id => !document.getElementById(id).busy", arg=graph)
+        spots = page.locator(f"#{graph}").evaluate("plot => plot.data.findLast(t => t.customdata)")
+        click_at(page, graph, spots["x"][-1], spots["y"][-1])
+        expect(page).to_have_url(re.compile(spots["customdata"][-1].split("&")[0] + "&"))
