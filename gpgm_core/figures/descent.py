@@ -45,7 +45,8 @@ _COLOURS = PALETTE[:-1]  # The last is the grey of what is pooled.
 _UNTRACED_COLOUR = "#eceff2"
 _COUNT_HEIGHT = 1.09  # The numbers of living founders stand above the shares.
 _PIXELS_PER_COUNT = 85
-_MOST_SPOTS_IN_A_LAYER = 60
+_MOST_SPOT_COLUMNS = 40
+_SPOT_SPACING = 0.12  # as a share of the generation
 _LONGEST_NAME = 30
 _LONGEST_SUBTREE = 60
 _CHANGE_DISC = 8
@@ -116,9 +117,9 @@ def _stack(generations: list[int], layers: list[tuple[str, str, list[float]]]) -
 
 
 def _founder_spots(founding: Founding, leading: list[int], shares: list[list[float]]) -> Spots:
-    """Return spots along the middle of each layer, which open its founder's program."""
+    """Return spots all over each layer, which open its founder's program."""
     generations = list(founding.censuses)
-    stride = math.ceil(len(generations) / _MOST_SPOTS_IN_A_LAYER)
+    stride = math.ceil(len(generations) / _MOST_SPOT_COLUMNS)
     spots = []
     for column in range(0, len(generations), stride):
         floor = 0.0
@@ -128,7 +129,9 @@ def _founder_spots(founding: Founding, leading: list[int], shares: list[list[flo
             if share and founder.number:
                 hover = f"Founder {founder.name}: {percent(share)}\nClick to open its program"
                 target = f"program={founder.generation},{founder.number}"
-                spots.append(Spot(generations[column], floor + share / 2, hover, target))
+                count = math.ceil(share / _SPOT_SPACING)
+                for height in floor + share * (np.arange(count) + 0.5) / count:
+                    spots.append(Spot(generations[column], float(height), hover, target))
             floor += share
     return Spots(spots)
 

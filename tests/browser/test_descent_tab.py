@@ -33,5 +33,7 @@ def test_opening_an_ancestor_keeps_the_line(page, address, run):
     for graph in ("descent", "founders"):
         page.wait_for_function("id => !document.getElementById(id).busy", arg=graph)
         spots = page.locator(f"#{graph}").evaluate("plot => plot.data.findLast(t => t.customdata)")
-        click_at(page, graph, spots["x"][-1], spots["y"][-1])
-        expect(page).to_have_url(re.compile(spots["customdata"][-1].split("&")[0] + "&"))
+        lowest_of_last = spots["x"].index(max(spots["x"]))
+        click_at(page, graph, spots["x"][lowest_of_last], spots["y"][lowest_of_last])
+        program = spots["customdata"][lowest_of_last].split("&")[0]
+        expect(page).to_have_url(re.compile(f"{program}&"))
