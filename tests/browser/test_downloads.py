@@ -25,8 +25,8 @@ SIGNATURES = {
     **{"tex": rb"\S", "txt": rb"\S"},
 }
 QUERIES = (
-    "position=2&compare=true&draw=true&given=1=%2B&resamples=2",
-    "edge=1,2&program=1,1&block=x",
+    "position=2&compare=true&draw=true&given=1=%2B&resamples=2&program=1,1&block=x",
+    "edge=1,2",
 )
 
 
