@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -13,11 +14,28 @@ import psutil
 ROOT = Path(__file__).resolve().parents[1]
 PICTURES = ROOT / "docs" / "pictures"
 SHARED = ROOT.parent / "shared" / "data"
-GPGM = [
-    sys.executable,
-    "-c",
-    f"import sys; sys.path.insert(0, {str(ROOT)!r}); import app; app.main()",
-]
+RELEASE = "446d1d9"
+
+
+def python_in(tree: Path, code: str) -> list[str]:
+    """Return the command that runs some code with the gpgm of this folder."""
+    return [sys.executable, "-c", f"import sys; sys.path.insert(0, {str(tree)!r})\n{code}"]
+
+
+def gpgm_in(tree: Path) -> list[str]:
+    return python_in(tree, "import app; app.main()")
+
+
+GPGM = gpgm_in(ROOT)
+
+
+def release() -> Path:
+    """Return a folder with the release's code. It is kept, so that its kernels compile once."""
+    folder = Path(tempfile.gettempdir()) / f"gpgm-{RELEASE}"
+    if not folder.exists():
+        subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, folder], check=True)
+        subprocess.run(["git", "-C", folder, "checkout", "--quiet", RELEASE], check=True)
+    return folder
 
 
 class Cost(NamedTuple):
