@@ -6,6 +6,7 @@ An export gets the same view as the screen. A slow one is made by a job.
 import json
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import quote
 
 import flask
 from dash import Dash, html
@@ -14,6 +15,7 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.exhibits.catalogue import EXHIBITS
 from gpgm_core.exports.catalogue import CATALOGUES, FIGURE, MODELS, require
 from gpgm_core.exports.content import export
+from gpgm_core.exports.used_options import used_options
 from gpgm_core.jobs.tasks import Task, Tasks
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.store import Stored, Workspace
@@ -137,6 +139,9 @@ def register(app: Dash, workspace: Workspace) -> None:
 def _file_name(subject: Stored, what: str, extension: str, view: View) -> str:
     # Without its random ending, an id is the subject's name in a form that is safe for files.
     safe_name, _, _ending = subject.id.rpartition("-")
-    if view.generation is None:
-        return f"{safe_name}-{what}.{extension}"
-    return f"{safe_name}-{what}-{view.generation}.{extension}"
+    parts = [safe_name, what]
+    if view.column is not None and "column" in used_options(subject.kind, what, extension):
+        parts.append(quote(view.column.replace(" ", "_"), safe=""))
+    if view.generation is not None:
+        parts.append(str(view.generation))
+    return f"{'-'.join(parts)}.{extension}"

@@ -12,8 +12,9 @@ import plotly.graph_objects as go
 from gpgm_core.creating.deriving import derive
 from gpgm_core.errors import GpgmError
 from gpgm_core.exhibits.catalogue import figure_of
+from gpgm_core.exhibits.exhibit import INTERACTIVE
 from gpgm_core.exports import content, models
-from gpgm_core.exports.used_options import INTERACTIVE, warn_of_unused_options
+from gpgm_core.exports.used_options import warn_of_unused_options
 from gpgm_core.figures import comparison
 from gpgm_core.figures.on_screen import drawing_area, standalone
 from gpgm_core.jobs.queue import Queue

@@ -5,7 +5,7 @@ from typing import Literal, get_args, get_origin
 import pytest
 from click.testing import CliRunner
 
-from callbacks import forms
+from callbacks import downloads, forms
 from callbacks.runs import study as study_form
 from gpgm_core import open_run
 from gpgm_core.cli import gpgm, running, sampling, studying
@@ -267,6 +267,35 @@ def test_an_export_warns_of_an_option_that_it_does_not_use(cli, workspace, recwa
         run.export("network", "whole.dot", hide="parent")
     printed = cli("export", "small", "summary", "--out=a.csv", "--generation=1", "--hide=parent")
     assert printed.count("has no effect") == 1
+
+
+@pytest.mark.parametrize(
+    ("what", "extension", "options", "idle"),
+    [
+        ("program", "svg", {"notation": "infix", "block": "x"}, ["notation"]),
+        ("program", "txt", {"notation": "infix", "block": "x"}, ["block"]),
+        ("program", "tex", {"notation": "infix", "program": "0,1"}, ["notation"]),
+        ("program", "csv", {"pool_constants": True}, ["pool-constants"]),
+        ("programs", "csv", {"pool_constants": True}, ["pool-constants"]),
+        ("blocks", "csv", {"pool_constants": True}, []),
+        ("front", "png", {"notation": "infix"}, ["notation"]),
+        ("front", "csv", {"notation": "infix"}, []),
+        ("descent", "pdf", {"notation": "infix"}, ["notation"]),
+        ("descent", "figure", {"notation": "infix"}, []),
+    ],
+)
+def test_the_options_in_use_depend_on_the_format(workspace, what, extension, options, idle):
+    told = []
+    run = finished_run(workspace)
+    warn_of_unused_options(run, what, extension, View.of(**options), told.append)
+    assert [message.split("'")[1] for message in told] == idle
+
+
+def test_downloads_of_different_kept_columns_have_different_names(workspace):
+    run = finished_run(workspace)
+    view = View.of(column="test error/2")
+    assert downloads._file_name(run, "kept", "csv", view) == "small-kept-test_error%2F2.csv"
+    assert downloads._file_name(run, "fitness", "csv", view) == "small-fitness.csv"
 
 
 def test_an_option_that_another_overrules_is_warned_of(workspace):

@@ -158,7 +158,7 @@ def test_the_table_of_programs_follows_a_block_and_a_notation(workspace):
     ordered = run.table("programs", block="(+ y x)", commutative="none", notation="infix")
     assert ordered["program"] == ["y + x"]
     assert run.table("programs", block="(* y x)") == {name: [] for name in every}
-    with pytest.warns(UserWarning, match="without a block"):
+    with pytest.warns(UserWarning, match="no block is given"):
         run.table("programs", pool_constants=True)
 
 

@@ -18,7 +18,7 @@ from gpgm_core.workspace.study import Study
 from .. import block_fields, browser, downloads
 from ..components import heading, legend, plot
 from ..state import Options, study_view
-from .differences import _tests_table
+from .pair_table import pair_table
 
 _SECONDS_AT_A_TIME = 1
 _PAUSE_MS = 100
@@ -78,7 +78,7 @@ def _comparison(study: Study, view: View, options: Options) -> html.Div:
     numbers = [
         html.H3(f"Differences at {step}"),
         *(html.P(caution) for caution in cautions),
-        _tests_table(tests),
+        pair_table(tests),
         html.Small(_CAUTION),
     ]
     block = {name: options[name] for name in BLOCK_OPTIONS if name in options}

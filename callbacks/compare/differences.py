@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from dash import Dash, Input, Output, State, html, no_update
 
-from gpgm_core.analysis.tables import Columns
 from gpgm_core.measures import COMPARED
 from gpgm_core.trees.edge_types import EDGE_TYPES
 from gpgm_core.viewing import kept, studies
@@ -14,11 +13,10 @@ from gpgm_core.workspace.store import Workspace
 from gpgm_core.workspace.study import Study
 
 from .. import controls, downloads
-from ..components import NO_VALUE, address_of, attributes, definitions, heading, table
+from ..components import NO_VALUE, address_of, attributes, definitions, heading
 from ..state import Options, study_view
+from .pair_table import pair_table
 
-_SIGNIFICANCE = 0.05
-_HEADER = ("First", "Second", "First's median", "Second's", "A12", "p")
 _ABOUT_TESTS = (
     "A12 is the chance that a run of the first treatment exceeds one of the second: "
     "0.5 is no difference. "
@@ -83,7 +81,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         ensemble = studies.ensemble(study, view)
         differences = studies.differences(study, view)
         cautions = [html.P(caution) for caution in differences.cautions]
-        tests = [*cautions, _tests_table(differences.table)]
+        tests = [*cautions, pair_table(differences.table)]
 
         link_options = {key: options[key] for key in FILTERS if key in options}
         generation = None if ensemble.levels else step  # A level of fitness is no generation.
@@ -93,29 +91,6 @@ def register(app: Dash, workspace: Workspace) -> None:
         if view.measure == "edges" or view.measure in EDGE_TYPES:
             title = view.titled(title)
         return title, tests, [html.Small(_ABOUT_VALUES), definitions(links)]
-
-
-def _tests_table(tests: Columns) -> html.Div | html.P:
-    """Return a table with a row for each pair of treatments."""
-    pair_count = len(tests["first"])
-    if pair_count == 0:
-        return html.P("A test needs two treatments that have this measure at this step.")
-    return table(_HEADER, [_test_row(tests, row) for row in range(pair_count)])
-
-
-def _test_row(tests: Columns, row: int) -> html.Tr:
-    test = {name: column[row] for name, column in tests.items()}
-    p = test["p_holm"]
-    texts = [
-        test["first"],
-        test["second"],
-        f"{test['first_median']:.4g}",
-        f"{test['second_median']:.4g}",
-        f"{test['a12']:.2f}",
-        NO_VALUE if p is None else f"{p:.2g}",
-    ]
-    class_name = "significant" if p is not None and p < _SIGNIFICANCE else ""
-    return html.Tr([html.Td(text) for text in texts], className=class_name)
 
 
 def _links_by_treatment(

@@ -10,15 +10,25 @@ from gpgm_core.viewing.view import View
 
 PICTURES = ("svg", "pdf", "png")
 
+INTERACTIVE = "figure"
+"""Stands in for the extension of a figure that is returned to Python."""
+
 CURVE_SIZE = (640, 400)
 """The usual size of an exported curve, in pixels."""
 
 
 class Uses(NamedTuple):
-    """The options that decide an export's numbers, and those that only change its picture."""
+    """The options of a view that an export uses.
+
+    Attributes:
+        numbers: Those that decide its numbers.
+        picture: Those that only change its picture.
+        by_format: What takes the place of ``numbers`` in a format that uses other options.
+    """
 
     numbers: tuple[str, ...] = ()
     picture: tuple[str, ...] = ()
+    by_format: Mapping[str, tuple[str, ...]] = {}
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,8 @@
 """The table of one generation's distinct programs."""
 
-import warnings
-
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.tables import Columns
+from gpgm_core.exhibits.blocks import BLOCK_OPTIONS
 from gpgm_core.exhibits.exhibit import Exhibit, Uses
 from gpgm_core.viewing import generations
 from gpgm_core.viewing.blocks import pattern_of
@@ -18,18 +17,12 @@ def _programs(run: Run, view: View) -> Columns:
     if view.block is not None:
         holds_block = pattern_of(run, view).holders(aligned.population)
         chosen = [program for program in chosen if holds_block[program]]
-    elif view.commutative is not None or view.pool_constants:
-        warnings.warn(
-            "The options 'commutative' and 'pool-constants' have no effect on a run's programs "
-            "without a block.",
-            stacklevel=2,
-        )
     return tables.programs(aligned, chosen, view.notation)
 
 
 EXHIBIT = Exhibit(
     "programs",
     "one generation's distinct programs, or those with a --block",
-    Uses(("generation", "block", "commutative", "pool_constants", "notation")),
+    Uses(("generation", *BLOCK_OPTIONS, "notation")),
     table=_programs,
 )

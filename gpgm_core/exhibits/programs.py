@@ -1,5 +1,6 @@
 """One program in full, and the front of size against fitness."""
 
+from gpgm_core.exhibits.blocks import BLOCK_OPTIONS
 from gpgm_core.exhibits.exhibit import Exhibit, Uses
 from gpgm_core.figures.front import front_figure, front_table
 from gpgm_core.figures.program import program_figure, sheet_size
@@ -30,7 +31,9 @@ EXHIBITS = [
         name="program",
         about="a --program in full, by default the run's best",
         uses=Uses(
-            ("program", "notation", "block", "commutative", "pool_constants"), ("hide_inert",)
+            ("program", *BLOCK_OPTIONS),
+            ("hide_inert",),
+            {"txt": ("program", "notation"), "tex": ("program",)},
         ),
         figure=program_figure,
         table=node_table,
@@ -40,7 +43,7 @@ EXHIBITS = [
     Exhibit(
         name="front",
         about="the programs that none beats in both size and fitness",
-        uses=Uses(("generation", "notation"), ("scale",)),
+        uses=Uses(("generation",), ("scale",), {"csv": ("generation", "notation")}),
         figure=front_figure,
         table=front_table,
     ),

@@ -1,8 +1,9 @@
 """The options of a view that each export uses, and a warning for any other that is given."""
 
+from gpgm_core.exhibits import blocks
 from gpgm_core.exhibits.blocks import BLOCK_OPTIONS
 from gpgm_core.exhibits.catalogue import EXHIBITS
-from gpgm_core.exhibits.exhibit import PICTURES, Uses
+from gpgm_core.exhibits.exhibit import INTERACTIVE, PICTURES, Uses
 from gpgm_core.exports.catalogue import MODELS
 from gpgm_core.measures import ADDED_COLUMNS, COMPARED, MEASURES
 from gpgm_core.settings import Warn
@@ -13,11 +14,8 @@ from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored
 from gpgm_core.workspace.study import Study
 
-INTERACTIVE = "figure"
-"""Stands in for the extension of a figure that is returned to Python."""
-
-
 _COMPARISON_PANELS = 3
+_FINDING_BLOCKS = {exhibit.name for exhibit in blocks.EXHIBITS}  # These need no --block.
 
 _SIZE = ("width", "height")
 _SHEET = (*_SIZE, "title")
@@ -113,9 +111,10 @@ def used_options(kind: str, what: str, extension: str) -> tuple[str, ...]:
     uses = USES[kind][what]
     if what == "network" and extension in MODELS:  # a model is always written whole
         return ("generation",)
+    numbers = uses.by_format.get(extension, uses.numbers)
     if extension in (*PICTURES, INTERACTIVE):
-        return (*uses.numbers, *uses.picture, *_SHEET)
-    return uses.numbers
+        return (*numbers, *uses.picture, *_SHEET)
+    return numbers
 
 
 def warn_of_unused_options(
@@ -133,7 +132,7 @@ def warn_of_unused_options(
 
     if extension in PICTURES and view.title is not None and _count_panels(subject, what, view) > 1:
         warn("The option 'title' has no effect, because this file has several figures.")
-    needs_block = "block" in used and what not in EXHIBITS[subject.kind]
+    needs_block = "block" in used and what not in _FINDING_BLOCKS
     if needs_block and view.block is None:
         for key in sorted(view.model_fields_set & {"commutative", "pool_constants"}):
             warn(f"The option {key.replace('_', '-')!r} has no effect, because no block is given.")

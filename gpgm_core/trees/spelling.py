@@ -40,6 +40,15 @@ def depths_of(arguments: Sequence[Sequence[int]]) -> list[int]:
     return depths
 
 
+def ends_of(arguments: Sequence[Sequence[int]]) -> list[int]:
+    """Return for each node the index after the last node of its subtree."""
+    ends = [0] * len(arguments)
+    for node in reversed(range(len(arguments))):
+        children = arguments[node]
+        ends[node] = ends[children[-1]] if children else node + 1
+    return ends
+
+
 def spelled(pieces_of: Callable[[int], Sequence[Piece | int]]) -> list[Piece]:
     """Return a whole program's pieces. Among one node's pieces, a number stands for a subtree."""
     pieces: list[Piece] = []

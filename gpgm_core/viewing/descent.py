@@ -10,6 +10,7 @@ from gpgm_core.errors import GpgmError, counted
 from gpgm_core.trees.births import FIRST, NO_PARENT, SECOND, UNKNOWN
 from gpgm_core.trees.paths import Path
 from gpgm_core.trees.population import Symbol, as_errors
+from gpgm_core.trees.spelling import arguments_of, ends_of
 from gpgm_core.viewing import genealogy
 from gpgm_core.viewing.genealogy import Source
 from gpgm_core.viewing.programs import best_of
@@ -87,8 +88,8 @@ def change_between(parent: Program, child: Program) -> Change | None:
         return None
     first = _shared_length(parent, child)
     shared_tail = _shared_length(parent[::-1], child[::-1])
-    parent_ends = _subtree_ends(parent)
-    child_ends = _subtree_ends(child)
+    parent_ends = ends_of(arguments_of(parent))
+    child_ends = ends_of(arguments_of(child))
 
     node = 0
     path = []
@@ -114,17 +115,6 @@ def _shared_length(first: Program, second: Program) -> int:
         if ours != theirs:
             return index
     return min(len(first), len(second))
-
-
-def _subtree_ends(program: Program) -> list[int]:
-    """Return for each node the index after the last node of its subtree."""
-    ends = [0] * len(program)
-    for node in reversed(range(len(program))):
-        end = node + 1
-        for _ in range(program[node].arity):
-            end = ends[end]
-        ends[node] = end
-    return ends
 
 
 def _known(fitness: float) -> float | None:

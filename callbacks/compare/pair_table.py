@@ -1,0 +1,33 @@
+"""The table of tests between each pair of treatments."""
+
+from dash import html
+
+from gpgm_core.analysis.tables import Columns
+
+from ..components import NO_VALUE, table
+
+_SIGNIFICANCE = 0.05
+_HEADER = ("First", "Second", "First's median", "Second's", "A12", "p")
+
+
+def pair_table(tests: Columns) -> html.Div | html.P:
+    """Return a table with a row for each pair of treatments."""
+    pair_count = len(tests["first"])
+    if pair_count == 0:
+        return html.P("A test needs two treatments that have this measure at this step.")
+    return table(_HEADER, [_test_row(tests, row) for row in range(pair_count)])
+
+
+def _test_row(tests: Columns, row: int) -> html.Tr:
+    test = {name: column[row] for name, column in tests.items()}
+    p = test["p_holm"]
+    texts = [
+        test["first"],
+        test["second"],
+        f"{test['first_median']:.4g}",
+        f"{test['second_median']:.4g}",
+        f"{test['a12']:.2f}",
+        NO_VALUE if p is None else f"{p:.2g}",
+    ]
+    class_name = "significant" if p is not None and p < _SIGNIFICANCE else ""
+    return html.Tr([html.Td(text) for text in texts], className=class_name)
