@@ -142,7 +142,7 @@ def test_a_bred_run_agrees_with_a_naive_walk(workspace, settings):
 def test_founders_equal_the_truth(workspace, name):
     folder = SHARED / "deap-runs"
     run = create_imported(workspace, name, [folder / f"{name}.tsv.gz"], {})
-    tracer = founders._Tracer(founders.Source.of(run))  # This spares learning the networks.
+    tracer = founders._Tracer(run)  # This spares learning the networks.
     alive = [len(tracer.census(generation).alive) for generation in run.generations]
     assert alive == json.loads((folder / f"{name}.truth.json").read_text())["founders"]
 

@@ -12,7 +12,6 @@ from gpgm_core.trees.paths import Path
 from gpgm_core.trees.population import Symbol, as_errors
 from gpgm_core.trees.spelling import arguments_of, ends_of
 from gpgm_core.viewing import genealogy
-from gpgm_core.viewing.genealogy import Source
 from gpgm_core.viewing.programs import best_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
@@ -121,10 +120,10 @@ def _known(fitness: float) -> float | None:
     return None if np.isnan(fitness) else float(fitness)
 
 
-def _individual_at(source: Source, place: Place) -> Individual:
-    population, births, numbers = genealogy.generation_of(source, place.generation)
+def _individual_at(run: Run, place: Place) -> Individual:
+    population, births, numbers = genealogy.generation_of(run, place.generation)
     index = place.individual
-    better_of = np.fmax if source.run.outline.higher_is_better else np.fmin
+    better_of = np.fmax if run.outline.higher_is_better else np.fmin
     operator = int(births.operators[index])
     generations = births.generations[index].tolist()
     parents = births.parents[index].tolist()
@@ -142,37 +141,40 @@ def _individual_at(source: Source, place: Place) -> Individual:
 
 
 @lru_cache(maxsize=16384)
-def _step_at(source: Source, place: Place) -> Step:
+def _step_at(run: Run, place: Place) -> Step:
     """Steps are kept, because the lines of a run share most of theirs."""
-    individual = _individual_at(source, place)
+    individual = _individual_at(run, place)
     change = None
     if individual.first_parent.individual >= 0:
-        parent = _individual_at(source, individual.first_parent)
+        parent = _individual_at(run, individual.first_parent)
         change = change_between(parent.program, individual.program)
     second_parent = None
     if individual.second_parent.individual >= 0:
-        second_parent = _individual_at(source, individual.second_parent)
+        second_parent = _individual_at(run, individual.second_parent)
     return Step(individual, change, second_parent)
 
 
 @lru_cache(maxsize=256)
-def _place_of(source: Source, generation: int, number: int) -> Place:
+def _place_of(run: Run, generation: int, number: int) -> Place:
     """Choose among the individuals that have a program: the fittest, and of those the first."""
-    source.run.result(generation)  # refuses a generation that is not finished
-    population, _, numbers = genealogy.generation_of(source, generation)
+    run.result(generation)  # refuses a generation that is not finished
+    population, _, numbers = genealogy.generation_of(run, generation)
     if not 1 <= number <= numbers.max():
         raise GpgmError(
             f"Generation {generation} has programs 1 to {numbers.max()}, and no program {number}."
         )
     copies = np.flatnonzero(numbers == number)
-    errors = as_errors(population.fitness[copies], source.run.outline.higher_is_better)
+    errors = as_errors(population.fitness[copies], run.outline.higher_is_better)
     fittest = np.argsort(errors, kind="stable")[0]
     return Place(generation, int(copies[fittest]))
 
 
 def best_place(run: Run) -> Place | None:
     best = best_of(run)
-    return _place_of(genealogy.require_genealogy(run), *best) if best else None
+    if best is None:
+        return None
+    genealogy.require_genealogy(run)
+    return _place_of(run, *best)
 
 
 def line_of(run: Run, view: View) -> list[Step]:
@@ -180,12 +182,12 @@ def line_of(run: Run, view: View) -> list[Step]:
 
     By default it is the run's best, or without fitness the last generation's first program.
     """
-    source = genealogy.require_genealogy(run)
+    genealogy.require_genealogy(run)
     generation, number = view.program or best_of(run) or (run.result().generation, 1)
-    place = _place_of(source, generation, number)
+    place = _place_of(run, generation, number)
     steps = []
     while place.individual >= 0:
-        steps.append(_step_at(source, place))
+        steps.append(_step_at(run, place))
         place = steps[-1].individual.first_parent
     return steps[::-1]
 

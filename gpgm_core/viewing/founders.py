@@ -13,7 +13,6 @@ import numpy as np
 from gpgm_core.analysis.tables import Columns, columns_of
 from gpgm_core.trees.births import FIRST, NO_PARENT
 from gpgm_core.viewing import genealogy
-from gpgm_core.viewing.genealogy import Source
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
@@ -65,7 +64,7 @@ class Founding(NamedTuple):
 class _Tracer:
     """Traces each generation once, so that a growing run costs only its new generations."""
 
-    source: Source
+    run: Run
     founders: list[Founder] = field(default_factory=list)
     censuses: dict[int, Census] = field(default_factory=dict)
     names: set[str] = field(default_factory=set)
@@ -79,7 +78,7 @@ class _Tracer:
             return self.censuses[generation]
 
     def _count(self, generation: int) -> Census:
-        population, births, numbers = genealogy.generation_of(self.source, generation)
+        population, births, numbers = genealogy.generation_of(self.run, generation)
         founder_of = np.full(len(population), UNTRACED, np.int32)
         for earlier, children in genealogy.by_parent_generation(births).items():
             parents = births.parents[children, FIRST]
@@ -102,7 +101,8 @@ _tracer_of = lru_cache(maxsize=3)(_Tracer)
 
 
 def founding_of(run: Run) -> Founding:
-    tracer = _tracer_of(genealogy.require_genealogy(run))
+    genealogy.require_genealogy(run)
+    tracer = _tracer_of(run)
     censuses = {number: tracer.census(number) for number in genealogy.generations_so_far(run)}
     return Founding(tracer.founders, censuses)
 

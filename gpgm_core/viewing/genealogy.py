@@ -1,9 +1,8 @@
 """Reading a run's genealogy. It concerns whole generations, whatever share of them is analysed."""
 
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,18 +13,6 @@ from gpgm_core.workspace.manifest import Derived, Evolved, Imported, Recorded
 from gpgm_core.workspace.run import Run
 
 _INDEX_COLUMN = "individual"
-
-
-@dataclass(frozen=True)
-class Source:
-    """A run, as the key of a cache. One that is deleted and made again may gain genealogy."""
-
-    run: Run
-    created: datetime
-
-    @classmethod
-    def of(cls, run: Run) -> Self:
-        return cls(run, run.manifest.created)
 
 
 class Generation(NamedTuple):
@@ -43,10 +30,10 @@ class Generation(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def generation_of(source: Source, generation: int) -> Generation:
-    population = source.run.population(generation)
+def generation_of(run: Run, generation: int) -> Generation:
+    population = run.population(generation)
     births = population.births or _unknown_births(len(population))
-    return Generation(population, births, _program_numbers(source.run, population))
+    return Generation(population, births, _program_numbers(run, population))
 
 
 def _unknown_births(count: int) -> Births:
@@ -79,18 +66,17 @@ def has_genealogy(run: Run) -> bool:
     """Say whether births were recorded, judging by the first and the last finished generation."""
     finished = run.finished()
     ends = finished[:1] + finished[-1:]
-    return any(_has_births(Source.of(run), generation) for generation in ends)
+    return any(_has_births(run, generation) for generation in ends)
 
 
 @lru_cache(maxsize=256)
-def _has_births(source: Source, generation: int) -> bool:
-    return source.run.population(generation).births is not None
+def _has_births(run: Run, generation: int) -> bool:
+    return run.population(generation).births is not None
 
 
-def require_genealogy(run: Run) -> Source:
+def require_genealogy(run: Run) -> None:
     if not has_genealogy(run):
         raise GpgmError(what_to_record(run))
-    return Source.of(run)
 
 
 def what_to_record(run: Run) -> str:

@@ -12,7 +12,6 @@ from gpgm_core.trees.births import FIRST, NO_PARENT, UNKNOWN
 from gpgm_core.trees.population import as_errors
 from gpgm_core.twins.fitness import differ
 from gpgm_core.viewing import genealogy
-from gpgm_core.viewing.genealogy import Source
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
@@ -47,26 +46,26 @@ class _Traits(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _traits(source: Source, generation: int) -> _Traits:
+def _traits(run: Run, generation: int) -> _Traits:
     """The hashes go by the symbols themselves, as each generation may number them differently."""
-    population = genealogy.generation_of(source, generation).population
+    population = genealogy.generation_of(run, generation).population
     symbol_hashes = np.array([hash(symbol) for symbol in population.symbols], np.int64)
     nodes = symbol_hashes[population.nodes].tobytes()
     starts = (population.starts * symbol_hashes.itemsize).tolist()
     hashes = np.array([hash(nodes[start:end]) for start, end in pairwise(starts)], np.int64)
-    errors = as_errors(population.fitness, source.run.outline.higher_is_better)
+    errors = as_errors(population.fitness, run.outline.higher_is_better)
     return _Traits(errors, hashes[population.members])
 
 
 @lru_cache(maxsize=32768)
-def _brood(source: Source, generation: int) -> Brood:
-    births = genealogy.generation_of(source, generation).births
-    errors, hashes = _traits(source, generation)
+def _brood(run: Run, generation: int) -> Brood:
+    births = genealogy.generation_of(run, generation).births
+    errors, hashes = _traits(run, generation)
     parent_errors = np.full(len(errors), np.nan)
     is_copy = np.zeros(len(errors), bool)
     for earlier, children in genealogy.by_parent_generation(births).items():
         parents = births.parents[children, FIRST]
-        traits = _traits(source, earlier)
+        traits = _traits(run, earlier)
         parent_errors[children] = traits.errors[parents]
         is_copy[children] = traits.hashes[parents] == hashes[children]
 
@@ -100,8 +99,8 @@ def _brood(source: Source, generation: int) -> Brood:
 
 
 def broods_of(run: Run) -> dict[int, Brood]:
-    source = genealogy.require_genealogy(run)
-    return {number: _brood(source, number) for number in genealogy.generations_so_far(run)}
+    genealogy.require_genealogy(run)
+    return {number: _brood(run, number) for number in genealogy.generations_so_far(run)}
 
 
 def totals(broods: dict[int, Brood]) -> dict[str, Counter[str]]:
