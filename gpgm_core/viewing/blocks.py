@@ -18,7 +18,7 @@ from gpgm_core.blocks.reading import LackingConstantError, LackingSymbolError, V
 from gpgm_core.blocks.subtrees import ANY_CONSTANT, Sameness, Subtrees
 from gpgm_core.errors import GpgmError
 from gpgm_core.trees.notations import written
-from gpgm_core.trees.population import Symbol, to_lisp
+from gpgm_core.trees.population import Population, Symbol, to_lisp
 from gpgm_core.trees.walks import locate
 from gpgm_core.viewing.twins import inert_and_live
 from gpgm_core.viewing.view import View
@@ -62,6 +62,18 @@ def pattern_of(run: Run, view: View) -> Pattern:
     if view.block is None:
         raise GpgmError("Choose a block, as in mul(x0, ?).")
     return _read(run, view.block, sameness_of(run, view))
+
+
+def matches_in(run: Run, view: View, programs: Sequence[Sequence[Symbol]]) -> list[np.ndarray]:
+    """Say for each node of each program whether the view's block is rooted there."""
+    codes: dict[Symbol, int] = {}
+    coded = []
+    for program in programs:
+        coded.append(tuple(codes.setdefault(symbol, len(codes)) for symbol in program))
+    population = Population.of(list(codes), coded)
+    matches = pattern_of(run, view).matches(population)
+    by_program = np.split(matches, population.starts[1:-1])
+    return [by_program[member] for member in population.members]
 
 
 def check(run: Run, view: View) -> None:

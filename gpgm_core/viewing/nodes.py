@@ -2,12 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from gpgm_core.analysis.tables import Columns
-from gpgm_core.trees.population import Population
 from gpgm_core.trees.spelling import arguments_of, depths_of
-from gpgm_core.viewing.blocks import pattern_of
+from gpgm_core.viewing.blocks import matches_in
 from gpgm_core.viewing.programs import Entry, chosen_entry
 from gpgm_core.viewing.twins import inert_nodes
 from gpgm_core.viewing.view import View
@@ -31,9 +28,7 @@ def nodes_of(run: Run, view: View) -> Nodes:
 def _in_block(run: Run, view: View, entry: Entry) -> list[bool]:
     if not view.block:
         return [False] * entry.size
-    codes = {symbol: code for code, symbol in enumerate(dict.fromkeys(entry.symbols))}
-    alone = Population.of(list(codes), [tuple(codes[symbol] for symbol in entry.symbols)])
-    inside = np.array(pattern_of(run, view).matches(alone))
+    inside = matches_in(run, view, [entry.symbols])[0].copy()
     for node, children in enumerate(arguments_of(entry.symbols)):
         inside[children] |= inside[node]
     return inside.tolist()

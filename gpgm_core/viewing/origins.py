@@ -3,15 +3,12 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
-import numpy as np
-
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import counted
 from gpgm_core.trees.births import UNKNOWN
 from gpgm_core.trees.notations import written
-from gpgm_core.trees.population import Population, Symbol
-from gpgm_core.viewing.blocks import pattern_of
-from gpgm_core.viewing.descent import Program, Step, line_of, path_text, reaches_founder
+from gpgm_core.viewing.blocks import matches_in
+from gpgm_core.viewing.descent import Step, line_of, path_text, reaches_founder
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
@@ -31,21 +28,9 @@ class Fate(StrEnum):
 ARRIVALS = (Fate.IN_FOUNDER, Fate.ALREADY_THERE, Fate.INSERTED, Fate.FORMED)
 
 
-def _matches(run: Run, view: View, programs: Sequence[Program]) -> list[np.ndarray]:
-    """Say for each node of each program whether the view's block is rooted there."""
-    codes: dict[Symbol, int] = {}
-    coded = []
-    for program in programs:
-        coded.append(tuple(codes.setdefault(symbol, len(codes)) for symbol in program))
-    population = Population.of(list(codes), coded)
-    matches = pattern_of(run, view).matches(population)
-    by_program = np.split(matches, population.starts[1:-1])
-    return [by_program[member] for member in population.members]
-
-
 def fates_on(run: Run, view: View, line: Sequence[Step]) -> list[Fate]:
     """Return the fate of the view's block at each step."""
-    matches = _matches(run, view, [step.individual.program for step in line])
+    matches = matches_in(run, view, [step.individual.program for step in line])
     at_start = Fate.IN_FOUNDER if reaches_founder(line) else Fate.ALREADY_THERE
     fates = [at_start if matches[0].any() else Fate.ABSENT]
     for step, before, now in zip(line[1:], matches[:-1], matches[1:], strict=True):
@@ -110,7 +95,7 @@ def _about_second_parent(run: Run, view: View, step: Step, fate: Fate) -> str:
         is_unknown = step.individual.second_parent.individual == UNKNOWN
         return " No second parent was recorded." if is_unknown else ""
     subject = f" The second parent, {donor.title},"
-    if not _matches(run, view, [donor.program])[0].any():
+    if not matches_in(run, view, [donor.program])[0].any():
         return f"{subject} did not hold it."
     if fate is Fate.INSERTED:
         return f"{subject} held it."
