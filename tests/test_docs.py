@@ -72,7 +72,7 @@ def test_flags_and_links_exist(page):
             for option in gpgm.commands[name].params
             for flag in option.opts + option.secondary_opts
         }
-        assert {word for word in words if word.startswith("--")} <= known
+        assert {word for word in words if re.match("--?[a-z]", word)} <= known
     every = {
         flag
         for command in gpgm.commands.values()

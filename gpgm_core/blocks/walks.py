@@ -7,19 +7,8 @@ programs, laid end to end in prefix order, unless it is described otherwise.
 
 import numpy as np
 
-from gpgm_core.kernels import inlined_helper, kernel
-
-# These are the constants of Steele, Lea and Flood's SplitMix64.
-_STEP = np.uint64(0x9E3779B97F4A7C15)
-_FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
-_SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
-
-
-@inlined_helper
-def _mix(value: np.uint64) -> np.uint64:
-    value = (value ^ (value >> np.uint64(30))) * _FIRST_MULTIPLIER
-    value = (value ^ (value >> np.uint64(27))) * _SECOND_MULTIPLIER
-    return value ^ (value >> np.uint64(31))
+from gpgm_core.hashing import STEP, mix
+from gpgm_core.kernels import kernel
 
 
 @kernel
@@ -44,9 +33,9 @@ def identify(
         for _ in range(arities[node]):
             value += identities[argument]
             if not commutes[node]:
-                value = _mix(value + _STEP)
+                value = mix(value + STEP)
             argument += sizes[argument]
-        identities[node] = _mix(value)
+        identities[node] = mix(value)
         sizes[node] = argument - node
     return identities, sizes
 
@@ -59,8 +48,8 @@ def places(arities: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         path = paths[node]
         argument = node + 1
         for _ in range(arities[node]):
-            path += _STEP
-            paths[argument] = _mix(path)
+            path += STEP
+            paths[argument] = mix(path)
             argument += sizes[argument]
     return paths
 

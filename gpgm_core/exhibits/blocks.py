@@ -43,7 +43,7 @@ EXHIBITS = [
     Exhibit(
         "blocks",
         "one block's share by treatment",
-        Uses((*BLOCK_OPTIONS, "treatment", "average", "align"), ("singles",)),
+        Uses((*BLOCK_OPTIONS, "notation", "treatment", "average", "align"), ("singles",)),
         of="study",
         figure=share_by_treatment,
         slow=True,
@@ -51,7 +51,7 @@ EXHIBITS = [
     Exhibit(
         "block-differences",
         "tests between the treatments in one block's share",
-        Uses(("generation", *BLOCK_OPTIONS, "align")),
+        Uses(("generation", *BLOCK_OPTIONS, "notation", "align")),
         of="study",
         table=_block_differences,
         slow=True,

@@ -5,11 +5,9 @@ The generator's whole state is ``rng[0]``, an unsigned 64-bit integer.
 
 import numpy as np
 
+from gpgm_core.hashing import STEP, mix
 from gpgm_core.kernels import inlined_helper
 
-_INCREMENT = np.uint64(0x9E3779B97F4A7C15)
-_FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
-_SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 _FLOAT_BITS = 53
 _SPARE_BITS = np.uint64(64 - _FLOAT_BITS)
 
@@ -17,11 +15,8 @@ _SPARE_BITS = np.uint64(64 - _FLOAT_BITS)
 @inlined_helper
 def uniform(rng: np.ndarray) -> float:
     """Return a number that is at least 0 and less than 1."""
-    rng[0] += _INCREMENT
-    bits = rng[0]
-    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_MULTIPLIER
-    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_MULTIPLIER
-    bits = bits ^ (bits >> np.uint64(31))
+    rng[0] += STEP
+    bits = mix(rng[0])
     return np.int64(bits >> _SPARE_BITS) * 2.0**-_FLOAT_BITS
 
 

@@ -11,17 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpgm_core.kernels import inlined_helper, kernel
+from gpgm_core.hashing import STEP, mix
+from gpgm_core.kernels import kernel
 
 ALONE = -1
 """The set of a node that has no twin."""
 
 NO_NODE = -1
-
-# These are the constants of Steele, Lea and Flood's SplitMix64.
-_STEP = np.uint64(0x9E3779B97F4A7C15)
-_FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
-_SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 
 
 class Nodes(NamedTuple):
@@ -43,21 +39,14 @@ def twin_sets(symbols: np.ndarray, arities: np.ndarray) -> Nodes:
     return Nodes(_number_sets(surroundings, tree_parents), tree_parents, subtrees)
 
 
-@inlined_helper
-def _mix(value: np.uint64) -> np.uint64:
-    value = (value ^ (value >> np.uint64(30))) * _FIRST_MULTIPLIER
-    value = (value ^ (value >> np.uint64(27))) * _SECOND_MULTIPLIER
-    return value ^ (value >> np.uint64(31))
-
-
 @kernel
 def hash_programs(symbols: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Return a hash of each program, which is ``symbols[starts[p]:starts[p + 1]]``."""
     hashes = np.empty(len(starts) - 1, np.uint64)
     for program in range(len(hashes)):
-        value = _STEP
+        value = STEP
         for node in range(starts[program], starts[program + 1]):
-            value = _mix(value + np.uint64(symbols[node]))
+            value = mix(value + np.uint64(symbols[node]))
         hashes[program] = value
     return hashes
 
@@ -67,7 +56,7 @@ def hash_pairs(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
     """Return a hash of each pair of whole numbers."""
     hashes = np.empty(len(firsts), np.uint64)
     for index in range(len(hashes)):
-        hashes[index] = _mix(_mix(_STEP + np.uint64(firsts[index])) + np.uint64(seconds[index]))
+        hashes[index] = mix(mix(STEP + np.uint64(firsts[index])) + np.uint64(seconds[index]))
     return hashes
 
 
@@ -110,16 +99,16 @@ def _hash_subtrees(
     top = 0
     for node in range(len(symbols) - 1, -1, -1):
         first = top - arities[node]
-        total = _mix(_STEP + np.uint64(symbols[node]))
+        total = mix(STEP + np.uint64(symbols[node]))
         for slot in range(first, top):
-            place = _STEP * np.uint64(top - slot)
-            term = _mix(subtrees[stack[slot]] + place)
+            place = STEP * np.uint64(top - slot)
+            term = mix(subtrees[stack[slot]] + place)
             total += term
             surroundings[stack[slot]] = place - term
         for slot in range(first, top):
             surroundings[stack[slot]] += total
             tree_parents[stack[slot]] = node
-        subtrees[node] = _mix(total)
+        subtrees[node] = mix(total)
         stack[first] = node
         top = first + 1
     return subtrees, surroundings, tree_parents
@@ -154,7 +143,7 @@ def _number_sets(surroundings: np.ndarray, tree_parents: np.ndarray) -> np.ndarr
             child = first_children[twin]
             while child != NO_NODE:
                 below[size] = child
-                below_contexts[size] = _mix(_mix(np.uint64(sets[twin])) + surroundings[child])
+                below_contexts[size] = mix(mix(np.uint64(sets[twin])) + surroundings[child])
                 size += 1
                 child = next_siblings[child]
         level = below[:size].copy()

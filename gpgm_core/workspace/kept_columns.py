@@ -1,6 +1,5 @@
 """Reading a stored run's kept columns. A run that has none reads no programs for this."""
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -10,9 +9,9 @@ import numpy as np
 from gpgm_core.analysis.kept import Kept, summed_up
 from gpgm_core.errors import GpgmError
 from gpgm_core.workspace.files import reading
+from gpgm_core.workspace.population_files import further_names_in
 from gpgm_core.workspace.run import Run
 
-_COLUMN_NAMES = "column_names"  # the array of a population's file that lists its further columns
 _CACHED_GENERATIONS = 32_768
 
 
@@ -41,9 +40,7 @@ def read_kept(run: Run, generations: Sequence[int]) -> dict[str, np.ndarray]:
 def _names_in(run: Run, generation: int) -> tuple[str, ...]:
     path = run.population_path(generation)
     with reading(path), path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-        if _COLUMN_NAMES not in arrays.files:
-            return ()
-        return tuple(str(name) for name in json.loads(arrays[_COLUMN_NAMES].tobytes()))
+        return tuple(str(name) for name in further_names_in(arrays))
 
 
 @lru_cache(maxsize=_CACHED_GENERATIONS)

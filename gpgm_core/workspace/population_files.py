@@ -67,7 +67,7 @@ def from_bytes(content: bytes) -> Population:
             columns={},
             births=birth_arrays.births_in(arrays),
         )
-        array_names = _array_names(_further_names(arrays))
+        array_names = _array_names(further_names_in(arrays))
         columns = {name: arrays[array_name] for name, array_name in array_names.items()}
     if columns[FITNESS_COLUMN].shape[1:] == (1,):  # Some recordings hold one-element arrays.
         columns[FITNESS_COLUMN] = columns[FITNESS_COLUMN].ravel()
@@ -94,7 +94,7 @@ def _array_names(further_names: list[str]) -> dict[str, str]:
     return array_names
 
 
-def _further_names(arrays: Mapping[str, np.ndarray]) -> list[str]:
+def further_names_in(arrays: Mapping[str, np.ndarray]) -> list[str]:
     """Return the names of a file's columns other than fitness."""
     if _COLUMN_NAMES not in arrays:
         return []
