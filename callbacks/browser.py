@@ -18,8 +18,6 @@ from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
 
-from .components import attributes
-
 # The id of each of these inputs is the option that it sets.
 _SUBJECT_INPUTS = ("run", "study", "sampling")
 _OPTION_INPUTS = (
@@ -37,21 +35,12 @@ _OPTION_INPUTS = (
 
 def stores(opened: dict[str, Any], timeline: list[int]) -> list[Any]:
     """Return the stores of a page with a view, and what floats over it."""
-    clear_block: list[Any] = ["Block ", html.Code(), " ×"]
-    on_click = attributes(data_view={"block": None, "page": None})
     return [
         dcc.Store(id="opened", data=opened),
         dcc.Store(id="timeline", data=timeline),
         dcc.Store(id="view"),
         dcc.Store(id="settled"),
         html.Div(id="export-status", role="status"),
-        html.Button(
-            clear_block,
-            id="followed-block",
-            className="when-block",
-            title="Stop following this block (Escape)",
-            **on_click,
-        ),
     ]
 
 

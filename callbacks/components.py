@@ -93,10 +93,15 @@ def plot(
     return html.Div(id=name, className=f"plot {class_name}", **for_script)
 
 
-def figure_card(figure: html.Div, *tools: Any, class_name: str = "") -> html.Section:
-    """Return a card of a plot and its tools. The browser fills in the title and the legend."""
+def figure_card(
+    figure: html.Div, *tools: Any, class_name: str = "", waiting: str | None = None
+) -> html.Section:
+    """Return a card of a plot and its tools. The browser fills in the title and the legend.
+
+    Until then, the title is ``waiting``.
+    """
     name = figure.id  # type: ignore[attr-defined]
-    title = html.H2(id=f"{name}-title")
+    title = html.H2(waiting, id=f"{name}-title")
     parts = [heading(title, *tools), figure, legend(name)]
     return html.Section(parts, className=f"card {class_name}")
 

@@ -38,7 +38,7 @@ _TERMS = {
         "An edge beyond shape whose preferred pairing of symbols also makes twins fitter. "
         "With few twins, there is not enough evidence either way."
     ),
-    "inert": "Code that twins show to have no effect on fitness. Other positions may be unjudged.",
+    "inert": "Code that probably has no effect, as its twins tie in fitness. Some is unjudged.",
     "drift control": (
         "The same run with selection on random numbers. What it shows too is due to ancestry."
     ),

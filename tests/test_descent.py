@@ -84,12 +84,24 @@ def test_a_block_is_followed_along_the_line(workspace, tmp_path):
     view = View.of(block="(* a b)")
     about = origins.about_block(run, view, descent.line_of(run, view))
     assert "The second parent, program 2 of generation 0, held it." in about
-    assert "lost in generation 3, and came back in 7" in about
+    assert "This line lost it in generation 3, and regained it in 7" in about
+    assert about.startswith("On this line, it first arose in generation 2")
     assert table(run, "descent", block="(+ a ?)")["block"][0] == "in the founder"
     for name in NAMES:
         assert figure_of(run, name, view, (600, 300)).marks
     with pytest.raises(GpgmError, match="no program 9"):
         table(run, "descent", program="7,9")
+
+
+def test_two_changes_are_not_called_one_insertion(workspace, tmp_path):
+    path = tmp_path / "two.tsv"
+    path.write_text(
+        "generation\tid\tparent\tprogram\n"
+        "0\ta\t\t(+ (* a c) (sin c))\n"
+        "1\tb\ta\t(+ (* a b) (sin a))\n"
+    )
+    run = finished(workspace, create_imported, "two", [path], {})
+    assert table(run, "descent", block="(* a b)")["block"] == ["absent", "new within the change"]
 
 
 def test_higher_fitness_can_be_better(workspace, tmp_path):

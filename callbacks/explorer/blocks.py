@@ -22,8 +22,8 @@ _CAUTION = (
     "Click a block to see where it sits on the tree, and the programs that hold it. "
     "Spreading is no proof of use: drift spreads blocks too, and so does riding along with good "
     "code. Choose a control to compare with. A copy is inert if twins with other code in its "
-    "place, or around it, have the same fitness. It is live if their fitness differs, which can "
-    "also be so for x − x."
+    "place, or around it, have the same fitness, which equivalent code can also cause. It is live "
+    "if their fitness differs, which can also be so for x − x."
 )
 _MEANINGS = {
     "Block": "A subtree, wherever it sits",
@@ -32,7 +32,7 @@ _MEANINGS = {
     "First": "When it first appeared",
     "Half": "When half the individuals first held it",
     "Places": "The different paths from the root at which it sits, where the slider is",
-    "Inert": "The share of its copies that sit where other code gives the same fitness",
+    "Inert": "The share of its copies that sit where twins tie in fitness, here or above",
     "Live": "The share of its copies that sit where other code gives another fitness",
     "Unknown": "The share of its copies of which twins say nothing",
 }
@@ -68,7 +68,9 @@ def register(app: Dash, workspace: Workspace) -> None:
         if not listing["block"]:
             return html.P(NONE_SPREAD)
         header = [html.Th(title, title=meaning) for title, meaning in _MEANINGS.items()]
-        return table(header, _rows(run, view, listing))
+        now = run.outline.title(run.result(view.generation).generation)
+        caption = html.Small(["Share, Places, Inert, Live and Unknown: ", html.Strong(now)])
+        return [caption, table(header, _rows(run, view, listing))]
 
 
 def _rows(run: Run, view: View, listing: Columns) -> list[html.Tr]:

@@ -26,12 +26,13 @@ from gpgm_core.workspace.store import Workspace
 
 from .. import downloads
 from ..components import NO_VALUE, attributes, figure_card, heading, plot, table, view_button
-from ..exhibits import exhibit_card
+from ..exhibits import exhibit_plot
 from ..state import Options, run_view
 from .tabs import Tab, require_open
 
+_WAITING = "No generation is finished yet. This tab fills in once one is."
 _EXPORTS = ("founders", "operators", "descent")
-_ROWS_PER_PAGE = 20
+_ROWS_PER_PAGE = 50
 _BLOCKS_SHOWN = 4
 _LONGEST_PART = 240  # of a program, in characters
 _LONGEST_BLOCK = 60
@@ -49,13 +50,15 @@ def layout(run: Run, _options: Options) -> list[Any]:
         ]
         return [html.Section(parts, id="no-genealogy", className="card")]
 
-    operators = exhibit_card("operators", "curve timed")
+    operators = _curve_card(run, "operators")
     operators.children.append(html.P(id="operator-cautions", className="muted"))
-    cards = [exhibit_card("founders", "curve timed"), operators]
+    cards = [_curve_card(run, "founders"), operators]
     return [
-        html.Section(html.P(id="descent-summary"), className="card"),
+        html.Section(
+            html.P(None if run.finished() else _WAITING, id="descent-summary"), className="card"
+        ),
         html.Div(cards, className="curves"),
-        _line_card(),
+        _line_card(run),
     ]
 
 
@@ -64,13 +67,22 @@ def _may_have_genealogy(run: Run) -> bool:
     return not run.finished() or genealogy.has_genealogy(run)
 
 
-def _line_card() -> html.Section:
+def _first_title(run: Run, title: str) -> str:
+    return title if run.finished() else f"{title}: waiting for the first generation"
+
+
+def _curve_card(run: Run, what: str) -> html.Section:
+    figure = exhibit_plot(what, "curve timed")
+    return figure_card(figure, downloads.menu(what), waiting=_first_title(run, what.capitalize()))
+
+
+def _line_card(run: Run) -> html.Section:
     """The plot gets its program from the callback, rather than from the view."""
     uses = EXHIBITS["run"]["descent"].uses
     followed = [name for name in ("run", *uses.numbers, *uses.picture) if name != "program"]
     figure = plot("descent", "curve timed", "descent", followed)
     tools = html.Div(downloads.menu("descent"), id="descent-tools", className="heading")
-    card = figure_card(figure, tools)
+    card = figure_card(figure, tools, waiting=_first_title(run, "Line of descent"))
     card.children += [html.Div(id="descent-blocks"), html.Div(id="descent-steps")]
     return card
 
@@ -94,7 +106,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         summary = f"{founders.about_founders(run)} {descent.about_line(run, line)}"
         cautions = " ".join(offspring.cautions(offspring.broods_of(run)))
         own = {"program": str(line[-1].individual.option)} if view.program else {}
-        tools = [*_line_buttons(line, view), downloads.menu("descent", **own)]
+        tools = [*_line_buttons(run, line, view), downloads.menu("descent", **own)]
         return summary, cautions, json.dumps(own), tools, _steps(run, view, line, options)
 
     # Finding the leading blocks may take a while, which should not hold up the line.
@@ -133,13 +145,15 @@ def _is_open(step: Step, view: View) -> bool:
     return view.program == (step.individual.generation, step.individual.number)
 
 
-def _line_buttons(line: Sequence[Step], view: View) -> list[html.Button]:
+def _line_buttons(run: Run, line: Sequence[Step], view: View) -> list[html.Button]:
     if not view.program:
         return []
     buttons = []
     if not _is_open(line[-1], view):
         buttons.append(view_button("Trace the open program", line=None, line_page=None))
-    buttons.append(view_button("Back to the run's best", program=None, line=None, line_page=None))
+    if descent.best_place(run) not in (None, line[-1].individual.place):
+        back = view_button("Back to the run's best", program=None, line=None, line_page=None)
+        buttons.append(back)
     return buttons
 
 
@@ -170,7 +184,10 @@ def _steps(run: Run, view: View, line: Sequence[Step], options: Options) -> list
 
     page_count = math.ceil(len(stretches) / _ROWS_PER_PAGE)
     asked = str(options.get("line_page"))
-    page = min(max(int(asked), 1), page_count) if asked.isdecimal() else 1
+    if asked.isdecimal():
+        page = min(max(int(asked), 1), page_count)
+    else:
+        page = _open_row(stretches, line, view) // _ROWS_PER_PAGE + 1
     rows = []
     for stretch in stretches[(page - 1) * _ROWS_PER_PAGE : page * _ROWS_PER_PAGE]:
         steps = [line[index] for index in stretch]
@@ -182,6 +199,14 @@ def _steps(run: Run, view: View, line: Sequence[Step], options: Options) -> list
         newer = view_button("Newer", line_page=min(page + 1, page_count))
         parts.append(heading(older, html.Span(f"Page {page} of {page_count}"), newer))
     return parts
+
+
+def _open_row(stretches: list[list[int]], line: Sequence[Step], view: View) -> int:
+    """Return the row of the open program, or else that of the traced one."""
+    for row, stretch in enumerate(stretches):
+        if any(_is_open(line[index], view) for index in stretch):
+            return row
+    return len(stretches) - 1
 
 
 def _row(steps: Sequence[Step], fate: Fate, line: Sequence[Step], view: View) -> html.Tr:

@@ -1,11 +1,13 @@
 """The network on screen and, when comparing, its rival and their difference."""
 
+from typing import Any
+
 from dash import dcc, html
 
 from gpgm_core.viewing.view import View
 
 from .. import controls, downloads
-from ..components import heading, legend, plot, type_chips, view_button
+from ..components import attributes, heading, legend, plot, type_chips, view_button
 from . import checks
 
 _WAITING = "Waiting for the first generation. A new install compiles first…"
@@ -32,6 +34,7 @@ def _main_heading(view: View, waiting: bool) -> html.Div:
     return heading(
         html.H2(_WAITING if waiting else "", id="network-title"),
         controls.reset_zoom(),
+        _followed_block(),
         view_button("Clear query", "when-querying", given=None),
         view_button(
             "Inspect",
@@ -65,6 +68,18 @@ def _main_heading(view: View, waiting: bool) -> html.Div:
         ),
         controls.edges(view),
         controls.strength(view),
+    )
+
+
+def _followed_block() -> html.Button:
+    """The browser fills in the block."""
+    parts: list[Any] = ["Block ", html.Code(), " ×"]
+    return html.Button(
+        parts,
+        id="followed-block",
+        className="when-block",
+        title="Stop following this block (Escape)",
+        **attributes(data_view={"block": None, "page": None}),
     )
 
 

@@ -85,8 +85,8 @@ def _best_strip(run: Run) -> list[Any]:
 
 
 def _best_title(run: Run) -> str:
-    if run.manifest.recipe.focus.worst < Focus().worst:
-        return "Best of those analysed"
+    if run.outline.unit == "band" or run.manifest.recipe.focus.worst < Focus().worst:
+        return f"Best of {programs.scope_of(run)}"
     return "Best program" if run.is_finished() else "Best so far"
 
 

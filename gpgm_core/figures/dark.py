@@ -16,6 +16,8 @@ _REPLACEMENTS = {
     "#d9c2f0": "#5d3f85",  # a program laid over the tree
     "#e3c98f": "#75602c",  # inert code
     "#9fe6cd": "#17634b",  # a block in a whole program
+    "#6fcfab": "#1b7a5a",  # a position at which a block often starts
+    "#00664a": "#7fe3bd",  # and one at which it mostly does
 }
 
 

@@ -211,10 +211,10 @@ def _step_discs(
         spot = Spot(step.individual.generation, height, _hover(step, fate, view), target)
         if fate in origins.ARRIVALS:
             large.append(Disc(spot, "+", GREEN, ring, WHITE))
-            keys[f"{block} appears"] = GREEN
+            keys[f"{block} appears on this line"] = GREEN
         elif fate is Fate.LOST:
             large.append(Disc(spot, "−", RED, ring, WHITE))
-            keys[f"{block} is lost"] = RED
+            keys[f"{block} is lost from this line"] = RED
         elif step.change:
             small.append(Disc(spot, "", BLUE, ring))
             keys["a change"] = BLUE

@@ -76,7 +76,7 @@ def front_figure(run: Run, view: View, _size: Size) -> Figure:
     step = run.outline.title(generation).lower()
     others_shown = len(_shown(others, y_axis))
     legend: list[Key] = [
-        ("front of the whole run", RED),
+        (f"front of {programs.scope_of(run)}", RED),
         (f"front of {step}", BLUE),
         (f"its other programs ({others_shown:,} of {other_count:,})", GREY),
     ]

@@ -65,10 +65,12 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
     nodes = _nodes(scene)
 
     legend = _width_keys(scene)
-    if view.given:
+    if view.given and view.program:
+        legend.append(("the query is hidden by the program", REMARK))
+    elif view.given:
         nodes, keys = _apply_query(scene, nodes)
         legend += keys
-    elif view.block is None:
+    elif view.block is None and not view.program:
         legend += _occupancy_keys()
     shades_inert = not (view.hide_inert or view.given or view.program or view.block)
     if shades_inert and scene.twins.inert_by_position:
@@ -230,7 +232,7 @@ def _apply_program(scene: _Scene, nodes: list[Node]) -> tuple[list[Node], list[L
     nodes, branches = positions.with_program(nodes, run.prototype, states, inert)
     keys: list[Key] = [(f"program {number} of generation {generation}", positions.PROGRAM_FILL)]
     if inert:
-        keys.append(("inert in it, by its twins", positions.INERT_FILL))
+        keys.append(("probably inert in it: its twins tie", positions.INERT_FILL))
     cuts = blocks.cuts_in(run, _program_symbols(scene))
     if cuts:
         missing = counted(sum(cuts.values()), "node")

@@ -15,7 +15,7 @@ from gpgm_core.viewing.view import View
 PROGRAM_FILL = "#d9c2f0"
 INERT_FILL = "#e3c98f"
 BLOCK_RING = Stroke(GREEN, 3)
-BLOCK_FILLS = {0: "#e0f4ec", 0.01: "#b4e2d0", 0.1: "#3aae88", 0.5: "#0c946a"}
+BLOCK_FILLS = {0: "#e0f4ec", 0.01: "#b4e2d0", 0.1: "#6fcfab", 0.5: "#00664a"}
 """By the least share. A block is often spread thinly, so small shares must show."""
 
 _WHITE = "#ffffff"
@@ -162,7 +162,8 @@ def with_block(nodes: list[Node], shares: list[float], view: View) -> list[Node]
             if view.labels != "numbers":
                 node = node._replace(label="<1%" if share < 0.01 else f"{share:.0%}")
             hover = f"{node.hover}\nThe block starts here in {share:.2%} of the individuals"
-            marked.append(node._replace(hover=hover, fill=_block_colour(share), ink=INK))
+            ink = _WHITE if share >= max(BLOCK_FILLS) else INK
+            marked.append(node._replace(hover=hover, fill=_block_colour(share), ink=ink))
         else:
             marked.append(node._replace(fill=_WHITE, ink=MUTED))
     return marked

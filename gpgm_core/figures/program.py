@@ -222,7 +222,7 @@ def _labels(boxes: list[_Box], nodes: Nodes, font: float) -> list[Mark]:
 def _hover(box: _Box, nodes: Nodes) -> str:
     lines = [nodes.entry.symbols[box.node].name]
     if nodes.inert[box.node]:
-        lines.append("inert")
+        lines.append("probably inert: twins tie here or above")
     if nodes.in_block[box.node]:
         lines.append("in the chosen block")
     if box.is_cut:
@@ -233,7 +233,8 @@ def _hover(box: _Box, nodes: Nodes) -> str:
 def _legend(boxes: list[_Box], nodes: Nodes, view: View) -> list[Key]:
     keys: list[Key] = []
     if any(nodes.inert):
-        keys.append((f"inert, by the twins ({counted(sum(nodes.inert), 'node')})", _INERT_FILL))
+        count = counted(sum(nodes.inert), "node")
+        keys.append((f"probably inert: twins tie here or above ({count})", _INERT_FILL))
     if view.block:
         block = shortened(view.block, 40)
         if any(nodes.in_block):

@@ -32,11 +32,13 @@ _BRANCH = Stroke("#eef1f4", 7)
 _NO_ZOOM = (0, 1, 0, 1)
 _LONGEST_LABEL = 5
 _MOST_SPOTS = 32  # along one link
+# A tag goes the first of these ways from its disc that covers no other disc or tag.
+_TAG_DIRECTIONS = np.array([(0, -1), (1, 0), (-1, 0), (0.8, -0.8), (-0.8, -0.8), (0, 1)])
 
 # These are in pixels.
 _LARGEST_ZOOMED_DIAMETER = 34
 _FULL_STROKE_DIAMETER = 13  # Between smaller discs, links get thinner in proportion.
-_TAG_DROP = 9  # from the rim of a disc to the middle of its tag
+_TAG_HALF_SIZE = np.array([14, 10])
 _SPOT_SPACING = 26
 _SHORT_ARROWHEAD = 5.5
 _STRAIGHT_TOLERANCE = 0.5
@@ -53,7 +55,7 @@ class Link(NamedTuple):
 
 
 class Node(NamedTuple):
-    """How a position looks. ``ink`` is the colour of its label, and ``tag`` hangs below it."""
+    """How a position looks. ``ink`` is the colour of its label, and ``tag`` lies next to it."""
 
     label: str
     hover: str
@@ -96,11 +98,11 @@ def draw_tree(
     marks.append(_discs(layout, nodes, diameter))
     has_tags = any(node.tag for node in nodes)
     if has_tags:
-        marks.append(_tags(layout, nodes, (diameter / 2 + _TAG_DROP) / y_scale))
+        marks.append(_tags(layout, nodes, (x_scale, y_scale), diameter))
 
     width, height = layout.size
     x_axis = Axis(limits=(left * width, right * width), hidden=True)
-    room_for_tags = 2 * _TAG_DROP if has_tags and not zoom else 0
+    room_for_tags = 2 * int(_TAG_HALF_SIZE[1]) if has_tags and not zoom else 0
     y_axis = Axis(limits=(bottom * height - room_for_tags, top * height), hidden=True)
     return x_axis, y_axis, marks
 
@@ -163,11 +165,24 @@ def _discs(layout: Geometry, nodes: Sequence[Node], diameter: float) -> Discs:
     return Discs(discs, diameter)
 
 
-def _tags(layout: Geometry, nodes: Sequence[Node], drop: float) -> Labels:
+def _tags(
+    layout: Geometry, nodes: Sequence[Node], scale: tuple[float, float], diameter: float
+) -> Labels:
+    """Put each tag where it covers least of the other discs and tags."""
+    reach = _TAG_HALF_SIZE + diameter / 2
+    taken = layout.points * scale
     labels = []
-    for node, (x, y) in zip(nodes, layout.points.tolist(), strict=True):
-        if node.tag:
-            labels.append(Label(x, y - drop, node.tag, WHITE, node.hover))
+    for position, node in enumerate(nodes):
+        if not node.tag:
+            continue
+        places = taken[position] + _TAG_DIRECTIONS * reach
+        others = np.delete(taken, position, axis=0)
+        overlaps = np.maximum(reach - np.abs(places[:, None] - others), 0)
+        covered = overlaps.prod(axis=2).sum(axis=1)
+        place = places[covered.round().argmin()]
+        taken = np.vstack([taken, place])
+        x, y = (place / scale).tolist()
+        labels.append(Label(x, y, node.tag, WHITE, node.hover))
     return Labels(labels)
 
 

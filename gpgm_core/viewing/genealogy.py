@@ -112,5 +112,9 @@ def _advice(run: Run) -> str:
                 "own Descent tab explains, and derive this one again."
             )
         case Derived():
-            return f"Fitness bands do not descend from one another. Open {excerpt(origin.run)}."
+            return (
+                "Fitness bands do not descend from one another. Descent can be shown only for a "
+                "run of generations whose parents were recorded, as by the columns id and parent "
+                "of an imported table."
+            )
     return "The trees in a chain's windows are sampled, not bred, so they have no parents."

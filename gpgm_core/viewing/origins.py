@@ -7,6 +7,7 @@ from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import counted
 from gpgm_core.trees.births import UNKNOWN
 from gpgm_core.trees.notations import written
+from gpgm_core.trees.spelling import arguments_of, ends_of
 from gpgm_core.viewing.blocks import matches_in
 from gpgm_core.viewing.descent import Step, line_of, path_text, reaches_founder
 from gpgm_core.viewing.view import View
@@ -20,12 +21,13 @@ class Fate(StrEnum):
     IN_FOUNDER = "in the founder"
     ALREADY_THERE = "already there"
     INSERTED = "inserted whole"
+    IN_CHANGE = "new within the change"
     FORMED = "formed at the joint"
     KEPT = "kept"
     LOST = "lost"
 
 
-ARRIVALS = (Fate.IN_FOUNDER, Fate.ALREADY_THERE, Fate.INSERTED, Fate.FORMED)
+ARRIVALS = (Fate.IN_FOUNDER, Fate.ALREADY_THERE, Fate.INSERTED, Fate.IN_CHANGE, Fate.FORMED)
 
 
 def fates_on(run: Run, view: View, line: Sequence[Step]) -> list[Fate]:
@@ -38,11 +40,24 @@ def fates_on(run: Run, view: View, line: Sequence[Step]) -> list[Fate]:
             fates.append(Fate.KEPT if now.any() else Fate.LOST)
         elif step.change and now.any():
             end = step.change.node + len(step.change.inserted)
-            is_inside = now[step.change.node : end].any()
-            fates.append(Fate.INSERTED if is_inside else Fate.FORMED)
+            if now[step.change.node : end].any():
+                fates.append(Fate.INSERTED if _is_donated(step) else Fate.IN_CHANGE)
+            else:
+                fates.append(Fate.FORMED)
         else:
             fates.append(Fate.ABSENT)
     return fates
+
+
+def _is_donated(step: Step) -> bool:
+    """Say whether the second parent has the changed subtree. If not, it may be several changes."""
+    if step.change is None or step.second_parent is None:
+        return False
+    inserted = step.change.inserted
+    donor = step.second_parent.program
+    spans = enumerate(ends_of(arguments_of(donor)))
+    starts = [start for start, end in spans if end - start == len(inserted)]
+    return any(donor[start : start + len(inserted)] == inserted for start in starts)
 
 
 def about_block(run: Run, view: View, line: Sequence[Step]) -> str:
@@ -58,34 +73,40 @@ def about_block(run: Run, view: View, line: Sequence[Step]) -> str:
     losses = [step.individual.generation for step, fate in steps_and_fates if fate is Fate.LOST]
     last_arrival = line[arrivals[-1]].individual.generation
     if not losses:
-        sentences.append("It was never lost.")
+        sentences.append("This line never lost it.")
     elif len(losses) == 1 and len(arrivals) == 1:
-        sentences.append(f"It was lost in generation {losses[0]}, and did not come back.")
+        sentences.append(f"This line lost it in generation {losses[0]}, and did not regain it.")
     elif len(losses) == 1:
-        sentences.append(f"It was lost in generation {losses[0]}, and came back in {last_arrival}.")
+        sentences.append(
+            f"This line lost it in generation {losses[0]}, and regained it in {last_arrival}."
+        )
     elif len(losses) == len(arrivals):
         times = counted(len(losses), "time")
-        sentences.append(f"It was lost {times}, for good in generation {losses[-1]}.")
+        sentences.append(f"This line lost it {times}, for good in generation {losses[-1]}.")
     else:
         times = counted(len(losses), "time")
-        sentences.append(f"It was lost {times}, and last came back in generation {last_arrival}.")
+        sentences.append(
+            f"This line lost it {times}, and last regained it in generation {last_arrival}."
+        )
     return " ".join(sentences)
 
 
 def _about_arrival(run: Run, view: View, step: Step, fate: Fate) -> str:
     generation = step.individual.generation
     if fate is Fate.IN_FOUNDER:
-        return f"It was already in the founder, in generation {generation}."
+        return f"It was already in this line's founder, in generation {generation}."
     if fate is Fate.ALREADY_THERE:
-        return f"It was already there in generation {generation}, where the known line begins."
+        return f"This line already had it in generation {generation}, where its record begins."
 
-    sentence = f"It first arose in generation {generation}"
+    sentence = f"On this line, it first arose in generation {generation}"
     if step.individual.operator:
         sentence += f" ({step.individual.operator})"
     if fate is Fate.INSERTED:
         sentence += ", whole within the inserted subtree."
+    elif fate is Fate.IN_CHANGE:
+        sentence += ", within the changed subtree, which may cover several smaller changes."
     else:
-        sentence += ", formed at the joint between the inserted subtree and the rest."
+        sentence += ", formed at the joint between the changed subtree and the rest."
     return sentence + _about_second_parent(run, view, step, fate)
 
 
@@ -99,6 +120,8 @@ def _about_second_parent(run: Run, view: View, step: Step, fate: Fate) -> str:
         return f"{subject} did not hold it."
     if fate is Fate.INSERTED:
         return f"{subject} held it."
+    if fate is Fate.IN_CHANGE:
+        return f"{subject} held it, so it may have come from there."
     # A crossover may have exchanged more than the smallest subtree that differs.
     return f"{subject} held it too, so it may have come whole in a larger subtree."
 

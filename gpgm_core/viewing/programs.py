@@ -124,6 +124,16 @@ def chosen_entry(run: Run, view: View) -> Entry:
     return require_best(run)
 
 
+def scope_of(run: Run) -> str:
+    """Name the programs among which the run's best and its front are found."""
+    focus = run.manifest.recipe.focus
+    if run.outline.unit == "band":
+        return "the bands' samples"
+    if min(focus.best, focus.worst) < 1:
+        return "those analysed"
+    return "the whole run"
+
+
 def title_of(run: Run, entry: Entry) -> str:
     return f"{run.outline.title(entry.generation)}, program {entry.number}: {entry.facts}"
 

@@ -12,6 +12,7 @@ from gpgm_core.trees.population import Symbol
 from gpgm_core.twins.examples import Example, examples_of
 from gpgm_core.twins.inert import INERT, LIVE, InertCode
 from gpgm_core.twins.pool import Pool
+from gpgm_core.twins.sets import hash_programs
 from gpgm_core.viewing.generations import aligned
 from gpgm_core.workspace.measuring import record_of, window_of
 from gpgm_core.workspace.run import Run
@@ -31,7 +32,7 @@ def examples(run: Run, generation: int, pair: Pair, most: int) -> list[Example]:
 
 @lru_cache(maxsize=16)
 def inert_positions(run: Run, generation: int, program: int) -> set[int]:
-    """Return the positions at which one of a generation's programs is known to be inert."""
+    """Return the positions at which one of a generation's programs is inert by its twins."""
     if not twins_of(run, generation).inert_by_position:
         return set()
     pool = _pool(run, generation)
@@ -42,7 +43,7 @@ def inert_positions(run: Run, generation: int, program: int) -> set[int]:
 
 
 def inert_nodes(run: Run, generation: int, symbols: Sequence[Symbol]) -> np.ndarray:
-    """Say, for each node of one of a generation's programs, whether it is known to be inert."""
+    """Say, for each node of one of a generation's programs, whether its twins call it inert."""
     if twins_of(run, generation).inert_by_position:
         nodes = _pool(run, generation).nodes_of(symbols)
         if len(nodes):
@@ -54,17 +55,31 @@ def inert_and_live(run: Run, generation: int, block: Pattern) -> tuple[float, fl
     """Return the shares of a block's copies that are known to be inert, and to be live.
 
     A verdict is on the place where a copy sits: whether another subtree there changes fitness.
-    The copies are those in the generation's distinct programs. Without any, or where twins cannot
-    show inert code, this is None.
+    The copies are those in the distinct programs that the run analyses, apart from whole programs,
+    which have no code around them. Without any, or where twins cannot show inert code, this is
+    None.
     """
     if not twins_of(run, generation).inert_by_position:
         return None
     pool = _pool(run, generation)
-    is_copy = block.matches(pool.population) & pool.is_current[pool.programs]
+    is_copy = block.matches(pool.population) & _is_analysed(run, generation)[pool.programs]
+    is_copy[pool.population.starts[:-1]] = False
     verdicts = _node_verdicts(run, generation)[is_copy]
     if not len(verdicts):
         return None
     return float(np.mean(verdicts == INERT)), float(np.mean(verdicts == LIVE))
+
+
+@lru_cache(maxsize=2)
+def _is_analysed(run: Run, generation: int) -> np.ndarray:
+    """Say for each program of a generation's pool whether the run analyses it there."""
+    pooled = _pool(run, generation).population
+    analysed = run.analyser.focused(run.population(generation))
+    code_of = {symbol: code for code, symbol in enumerate(pooled.symbols)}
+    codes = np.array([code_of.get(symbol, -1) for symbol in analysed.symbols], np.int32)
+    hashes = hash_programs(codes[analysed.nodes], analysed.starts.astype(np.int64))
+    is_among = np.isin(hash_programs(pooled.nodes, pooled.starts), hashes)
+    return is_among & _pool(run, generation).is_current
 
 
 @lru_cache(maxsize=2)
