@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -69,13 +69,15 @@ def check_size(name: object, stored: int, unpacked: int) -> None:
         raise FileError(name, None, cause)
 
 
-def read_lines(path: File) -> Iterator[str]:
+def read_lines(
+    path: File, encoding: str | None = None, warn: Callable[[str], None] | None = None
+) -> Iterator[str]:
     """Yield a text file's lines with their ends, gzipped or not."""
     line_number = 0
     characters = 0
     next_check = _CHARACTERS_BETWEEN_CHECKS
     try:
-        with path.open("rb") as stored, _as_text(path, stored) as text:
+        with path.open("rb") as stored, _as_text(path, stored, encoding, warn) as text:
             while line := text.readline(MAX_LINE + 1):
                 line_number += 1
                 characters += len(line)
@@ -98,13 +100,18 @@ def read_lines(path: File) -> Iterator[str]:
         raise FileError(path, line_number + 1, cause) from None
 
 
-def _as_text(path: File, stored: Any) -> io.TextIOWrapper:
+def _as_text(
+    path: File, stored: Any, encoding: str | None, warn: Callable[[str], None] | None
+) -> io.TextIOWrapper:
     """Wrap an open binary file so that it is decompressed and decoded."""
     is_gzipped = stored.peek(len(_GZIP_START)).startswith(_GZIP_START)
     stream = gzip.GzipFile(fileobj=stored) if is_gzipped else stored
     head = stream.read(_HEAD_BYTES)
     _refuse_saved_objects(path, head)
-    encoding = _encoding(path, head)
+    if encoding is None:
+        encoding = _encoding(path, head)
+        if warn and not encoding.startswith(("utf", "ascii")):
+            warn(f"The text was read as {encoding}. If names look wrong, give --encoding.")
     stream.seek(0)
     return io.TextIOWrapper(stream, encoding)
 
