@@ -189,6 +189,7 @@ class Repeats(Settings):
 
 
 _OPTIONAL_COLUMN = "Its name, its number from 1, or none."
+_ABOUT_ENCODING = "The text's encoding, such as cp1251 or shift_jis. By default it is detected."
 
 
 class Reading(Settings):
@@ -222,6 +223,12 @@ class Reading(Settings):
     operator_column: str | None = setting(None, "Operator column", _OPTIONAL_COLUMN)
     keep: str | None = setting(
         None, "Columns to keep", "Further numbers to store, as in test_error,age."
+    )
+    encoding: str | None = setting(None, "Encoding", _ABOUT_ENCODING)
+    line_pattern: str | None = setting(
+        None,
+        "Line pattern",
+        "A regular expression for a log's lines, with groups named program, fitness, generation.",
     )
 
     @field_validator("keep")

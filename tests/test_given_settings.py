@@ -43,6 +43,8 @@ OTHER = {
     **dict.fromkeys(["id_column", "parent_column"], "none"),
     **dict.fromkeys(["second_parent_column", "operator_column"], "none"),
     "keep": "age",
+    "encoding": "utf-16",
+    "line_pattern": r"(?P<program>\(.*\))",
     "functions": "+,*",
     "constants": "2",
     "target": "leak",
