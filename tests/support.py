@@ -193,15 +193,17 @@ def awkward_run(workspace, name="=HYPERLINK <i>$a$</i></script>"):
 
 def new_awkward_run(workspace, name):
     rng = np.random.default_rng(0)
-    lines = ["generation\tfitness\tprogram"]
+    lines = ["generation\tid\tparent\toperator\tfitness\tprogram"]
     for generation in (0, 5, 10):
-        for _ in range(300):
+        for index in range(300):
             first, second = rng.choice(AWKWARD[: 3 if generation == 10 else None], 2)
             program = rng.choice(
                 [f"(+ {first} (* {first} {second}))", f"(- {second} {first})", first],
                 p=[0.6, 0.3, 0.1],
             )
-            lines.append(f"{generation}\t{rng.random()}\t{program}")
+            parent = f"$g{generation - 5}$<{index // 2}>" if generation else ""
+            birth = f"$g{generation}$<{index}>\t{parent}\t{AWKWARD[index % 3]}"
+            lines.append(f"{generation}\t{birth}\t{rng.random()}\t{program}")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "awkward.tsv")
         path.write_text("\n".join(lines), encoding="utf-8")

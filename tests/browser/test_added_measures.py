@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from ..added_measures import gpgm_with_added_measures
 from ..support import read_only, serving
-from .explorer import button, hide_curves
+from .explorer import button, hide_curves, open_tab
 
 
 def test_an_added_measure_has_its_curve_and_its_button(page, workspace, run, tmp_path):
@@ -17,6 +17,7 @@ def test_an_added_measure_has_its_curve_and_its_button(page, workspace, run, tmp
         drawn = page.locator("#links").evaluate("plot => plot.data[0].y")
         assert drawn == [len(result.edges) for result in run.results()]
 
+        open_tab(page, "Checks")
         button(page, "Compute").click()
         largest = run.population(5).sizes.max()
         expect(page.locator("#largest-result td")).to_have_text(str(largest))

@@ -56,7 +56,7 @@ def test_every_export_downloads(page, address, workspace):
             left.remove(export)
             if is_worth_downloading(what, extension):
                 name, content = download(page, export, by_mouse=is_last_of_its_row)
-                assert re.fullmatch(rf"tiny-{what}(-1)?\.{extension}", name)
+                assert re.fullmatch(rf"tiny-{what}(-1|-test)?\.{extension}", name)
                 signature = rb"^first,second" if what == "twins" else SIGNATURES[extension]
                 assert re.search(signature, content), export
     assert not left
