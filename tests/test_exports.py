@@ -37,6 +37,7 @@ def test_every_figure_has_real_text_its_size_and_its_numbers(cli, awkward, what)
             "--height=576",
             "--position=2",
             "--edge=2,1",
+            "--program=10,1",
         )
     assert any(text.startswith(awkward.name) for text in texts("f.svg"))
     assert not any("mathdefault" in text for text in texts("f.svg"))
