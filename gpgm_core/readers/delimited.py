@@ -18,6 +18,9 @@ HEAD_LINES = 200
 _SEPARATORS = "\t;,| "  # In order of preference.
 _SEPARATORS_INSIDE_PROGRAMS = (" ", ",")
 _OPERATOR = re.compile(r"[-+*/%^<>=!&|]{1,2}|and|or")
+_FENCE = "```"
+_MARKDOWN_RULER_CELL = re.compile(r"\s*(:-+:?|-+:|-{3,})\s*")
+_ONE_COLUMN_FROM_R = re.compile(r'"[^"]+"\n"1"[ \t,;]')
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
 
@@ -32,14 +35,25 @@ class _Shape(NamedTuple):
 def read_rows(name: object, lines: Iterable[str], holds_programs: bool = False) -> Iterator[Row]:
     """Yield the rows, header included, with stripped cells.
 
-    Blank rows and the titles above the table are skipped. If the table holds programs, they stay
-    whole even where they were printed without quotes, and titles are left to the caller.
+    Blank rows, Markdown's fences and ruler, and the titles above the table are skipped. If the
+    table holds programs, they stay whole even where they were printed without quotes, and titles
+    are left to the caller. A header may be one cell short, as R writes it above row names.
     """
     lines = iter(lines)
-    head = list(islice(lines, HEAD_LINES))
-    separator, width = _find_shape(head, holds_programs)
-    skipping_titles = not holds_programs
+    head = ["\n" if line.startswith(_FENCE) else line for line in islice(lines, HEAD_LINES)]
+    ruler = _find_markdown_ruler(head)
+    separators = _SEPARATORS
+    if ruler is not None:
+        head[ruler] = "\n"
+        head = [_without_borders(line) for line in head]
+        lines = map(_without_borders, lines)
+        separators = "|"
+    separator, width = _find_shape(head, separators, holds_programs)
+    starts_with_header = _ONE_COLUMN_FROM_R.match("".join(head[:2]))
+    skipping_titles = not holds_programs and not starts_with_header
     for line, cells in _split(name, chain(head, lines), separator, strict=True):
+        if len(cells) == 1 and cells[0] == _FENCE:
+            continue
         if holds_programs and (len(cells) != width or line <= HEAD_LINES):
             cells = _rejoined(cells, separator)
         if skipping_titles and _is_title(cells, width):
@@ -51,6 +65,21 @@ def read_rows(name: object, lines: Iterable[str], holds_programs: bool = False) 
 
 def count_filled(cells: list[str]) -> int:
     return len(cells) - cells.count("")
+
+
+def _find_markdown_ruler(head: list[str]) -> int | None:
+    """Return the index of a line such as ``|---|--:|``, if it is the second line with bars."""
+    with_bars = [index for index, line in enumerate(head) if "|" in line]
+    if len(with_bars) < 2:
+        return None
+    cells = _without_borders(head[with_bars[1]]).split("|")
+    if all(map(_MARKDOWN_RULER_CELL.fullmatch, cells)):
+        return with_bars[1]
+    return None
+
+
+def _without_borders(line: str) -> str:
+    return line.strip().removeprefix("|").removesuffix("|") + "\n"
 
 
 def _split(
@@ -108,20 +137,21 @@ def _is_title(cells: list[str], width: int) -> bool:
         return True
     cells_short = width - _used_width(cells)
     if cells_short == 1:
-        # This may be a header without a name for the row numbers, which its reader will refuse.
+        # This may be a header without a name for the row names, as R writes it.
         return cells[0].startswith("#") or not cells[-1]
     return cells_short > 1
 
 
-def _find_shape(head: list[str], holds_programs: bool) -> _Shape:
+def _find_shape(head: list[str], separators: str, holds_programs: bool) -> _Shape:
     """Find the separator that cuts the most lines into the same number of cells.
 
     Labels and programs hold spaces too. So if another separator fits at all, spaces win only by
     fitting every line, and more lines than it does.
     """
-    best = _Shape(",", 1)
+    separator_of_one_column = "," if "," in separators else separators[0]
+    best = _Shape(separator_of_one_column, 1)
     best_rows = 0
-    for separator in _SEPARATORS:
+    for separator in separators:
         rows_by_width = _count_widths(head, separator, holds_programs)
         if not rows_by_width:
             continue
