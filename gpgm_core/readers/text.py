@@ -1,37 +1,50 @@
 """A file's lines, however it was compressed and encoded."""
 
+import codecs
 import gzip
 import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-import charset_normalizer
+import chardet
 
-from gpgm_core.errors import GpgmError
+from gpgm_core.errors import GpgmError, excerpt
 
 File = Path | zipfile.Path
 
 MAX_LINE = 2**22
 MAX_BYTES = 2**34
 MAX_RATIO = 700
+MAX_EMPTY_LINES = 200_000
 NOT_TEXT = "this is not a text file; save a spreadsheet as CSV first"
+
+# The fewer encodings compete, the more short files are read rightly. Any other can be given.
+DETECTED_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1252", "cp1251", "koi8-r", "cp932", "euc-jp"),
+)
+
+_NOT_TEXT_OR_UNKNOWN = f"{NOT_TEXT}. If it is text, name its encoding with --encoding"
 
 _GIGABYTE = 2**30
 _BYTES_ALLOWED_AT_ANY_RATIO = 2**23
-_CHARACTERS_BETWEEN_CHECKS = 2**20
-
+_BLOCK_CHARACTERS = 2**16
 _HEAD_BYTES = 2**20  # The encoding is judged from this much of the file.
-_MAX_BYTES_TRIMMED = 4096
-_WIDEST_CHARACTER_BYTES = 4
-_FIRST_NON_ASCII_BYTE = 0x80
 
-# Groups of encodings, in order of preference. Only text in the wide ones holds zero bytes.
-_NARROW_ENCODINGS = [["utf_8"], ["cp1252"]]
-_WIDE_ENCODINGS = [["utf_16", "utf_16_le", "utf_16_be", "utf_32"]]
+_EMPTY_LINES_ALLOWED_PER_FILLED_LINE = 5
+_EMPTY_LINE = re.compile(r"\n[^\w\n]*+(?=\n)")  # It has no letter or digit.
+_ONLY_SEPARATORS = re.compile(r"[\n\t ,;|]*+")
+
+# Bytes that do not fit the encoding become a character that no text holds, to find their line.
+_MISFIT = "\udfff"
+_MARK_MISFITS = "gpgm-mark-misfits"
+codecs.register_error(_MARK_MISFITS, lambda error: (_MISFIT, cast(UnicodeDecodeError, error).end))
 
 _GZIP_START = b"\x1f\x8b"
 _JAVA_OBJECT_START = b"\xac\xed"
@@ -72,32 +85,81 @@ def check_size(name: object, stored: int, unpacked: int) -> None:
 def read_lines(
     path: File, encoding: str | None = None, warn: Callable[[str], None] | None = None
 ) -> Iterator[str]:
-    """Yield a text file's lines with their ends, gzipped or not."""
-    line_number = 0
-    characters = 0
-    next_check = _CHARACTERS_BETWEEN_CHECKS
+    """Yield a text file's lines with their ends, gzipped or not.
+
+    Unless the encoding is given, it is detected, and ``warn`` is told of one that is not Unicode.
+    Blank lines at the end of the file may be left out.
+    """
     try:
         with path.open("rb") as stored, _as_text(path, stored, encoding, warn) as text:
-            while line := text.readline(MAX_LINE + 1):
-                line_number += 1
-                characters += len(line)
-                if len(line) > MAX_LINE:
-                    cause = f"a line may have at most {MAX_LINE:,} characters"
-                    raise FileError(path, line_number, cause)
-                if characters > next_check:
-                    check_size(path, stored.tell(), characters)
-                    next_check = characters + _CHARACTERS_BETWEEN_CHECKS
-                yield line.lstrip("\ufeff")
+            for lines in _lines_by_block(path, _blocks(path, stored, text)):
+                yield from lines
     except _DAMAGED_COMPRESSION:
         cause = "the compressed file is cut off or damaged; copy or download it again"
-        raise FileError(path, line_number, cause) from None
+        raise FileError(path, None, cause) from None
     except OSError as error:
         damaged_zip = "the zip file is damaged; copy or download it again"
         failure = error.strerror if isinstance(path, Path) else damaged_zip
-        raise FileError(path, line_number, failure) from None
+        raise FileError(path, None, failure) from None
     except UnicodeError:
-        cause = "the encoding changes here or soon after; save it as UTF-8"
-        raise FileError(path, line_number + 1, cause) from None
+        # A few codecs refuse a file as a whole, as utf-16 does one without a byte-order mark.
+        raise FileError(path, 1, _does_not_fit(encoding)) from None
+
+
+def _blocks(path: File, stored: Any, text: io.TextIOWrapper) -> Iterator[str]:
+    """Yield the text in blocks of whole lines, which are much faster to check than single lines."""
+    first_line = 1
+    characters = 0
+    while True:
+        block = text.read(_BLOCK_CHARACTERS) + text.readline(MAX_LINE + 1)
+        if not block:
+            return
+        characters += len(block)
+        check_size(path, stored.tell(), characters)
+        if "\0" in block:
+            raise FileError(path, None, _NOT_TEXT_OR_UNKNOWN)
+        if _MISFIT in block:
+            line = first_line + block.count("\n", 0, block.index(_MISFIT))
+            raise FileError(path, line, _does_not_fit(text.encoding))
+        last_line_start = block.rfind("\n", 0, -1) + 1
+        if len(block) - last_line_start > MAX_LINE:
+            line = first_line + block.count("\n", 0, last_line_start)
+            raise FileError(path, line, f"a line may have at most {MAX_LINE:,} characters")
+        first_line += block.count("\n")
+        # Files that were joined have a byte-order mark at the start of each part.
+        yield block.replace("\ufeff", "")
+
+
+def _lines_by_block(path: File, blocks: Iterable[str]) -> Iterator[Iterable[str]]:
+    """Yield the lines of each block, and refuse a file that is nearly all empty lines.
+
+    Blank blocks are held back until more text follows. So the million blank rows that a
+    spreadsheet may leave below a table cost no time, and do not count.
+    """
+    held_back = 0
+    empty = 0
+    total = 0
+    for block in blocks:
+        if _ONLY_SEPARATORS.fullmatch(block):
+            held_back += block.count("\n")
+            continue
+        lines = io.StringIO(block).readlines()
+        empty += held_back + len(_EMPTY_LINE.findall(block))
+        total += held_back + len(lines)
+        filled = total - empty
+        if empty > max(MAX_EMPTY_LINES, _EMPTY_LINES_ALLOWED_PER_FILLED_LINE * filled):
+            cause = (
+                f"most of its lines are empty or hold only punctuation, and the limit for such "
+                f"a file is {MAX_EMPTY_LINES:,} of them; delete those lines"
+            )
+            raise FileError(path, None, cause)
+        yield repeat("\n", held_back)
+        yield lines
+        held_back = 0
+
+
+def _does_not_fit(encoding: str | None) -> str:
+    return f"the text here is not {encoding}; name the file's encoding with --encoding"
 
 
 def _as_text(
@@ -109,11 +171,38 @@ def _as_text(
     head = stream.read(_HEAD_BYTES)
     _refuse_saved_objects(path, head)
     if encoding is None:
-        encoding = _encoding(path, head)
-        if warn and not encoding.startswith(("utf", "ascii")):
-            warn(f"The text was read as {encoding}. If names look wrong, give --encoding.")
+        encoding = detect_encoding(head)
+        if encoding is None:
+            raise FileError(path, None, _NOT_TEXT_OR_UNKNOWN)
+        if warn is not None and not encoding.startswith("utf"):
+            # No file is named, so that a folder of files gives one warning.
+            warn(
+                f"Text that is not Unicode was read as {encoding}, which is a guess. "
+                "If names look wrong, give the right encoding with --encoding."
+            )
+    else:
+        _check_encoding(encoding)
     stream.seek(0)
-    return io.TextIOWrapper(stream, encoding)
+    return io.TextIOWrapper(stream, encoding, errors=_MARK_MISFITS)
+
+
+def detect_encoding(head: bytes) -> str | None:
+    """Return the encoding of a file that starts with these bytes, or None if it is not text."""
+    encoding = chardet.detect(
+        head, max_bytes=_HEAD_BYTES, include_encodings=DETECTED_ENCODINGS, compat_names=False
+    )["encoding"]
+    # ASCII is a part of UTF-8, and the rest of the file may use more of it.
+    return "utf-8" if encoding == "ascii" else encoding
+
+
+def _check_encoding(encoding: str) -> None:
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise GpgmError(
+            f"{excerpt(encoding)} is not a text encoding. "
+            "Give --encoding a name such as utf-8, cp1252, cp1251 or shift-jis."
+        ) from None
 
 
 def _refuse_saved_objects(path: File, head: bytes) -> None:
@@ -128,25 +217,3 @@ def _refuse_saved_objects(path: File, head: bytes) -> None:
     if head.startswith(_JAVA_OBJECT_START):
         cause = "this is a Java checkpoint; have ECJ print its populations with printPopulation"
         raise FileError(path, None, cause)
-
-
-def _encoding(path: File, head: bytes) -> str:
-    if len(head) == _HEAD_BYTES:
-        head = _without_half_a_character(head)
-    groups = _WIDE_ENCODINGS if b"\0" in head else _NARROW_ENCODINGS
-    for encodings in groups:
-        match = charset_normalizer.from_bytes(head, cp_isolation=encodings, threshold=1.0).best()
-        if match is None:
-            continue
-        if "\0" in str(match):
-            break
-        return match.encoding
-    raise FileError(path, None, NOT_TEXT)
-
-
-def _without_half_a_character(head: bytes) -> bytes:
-    """Shorten the start of a file until it ends in ASCII, so that no character is cut in two."""
-    shortest = len(head) - _MAX_BYTES_TRIMMED
-    while head[-1] >= _FIRST_NON_ASCII_BYTE and len(head) > shortest:
-        head = head[:-_WIDEST_CHARACTER_BYTES]
-    return head
