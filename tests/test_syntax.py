@@ -1,6 +1,7 @@
 """The parsers, against plain recursive printers and against Python's own parser."""
 
 import ast
+import random
 from contextlib import suppress
 
 import pytest
@@ -38,6 +39,8 @@ def printed(program, infix=lambda name: False):
         name, arity = next(symbols)
         arguments = [text(symbols) for _ in range(arity)]
         if arity == 2 and infix(name):
+            if name == "^":
+                arguments[0] = f"({arguments[0]})"
             return f"({arguments[0]} {name} {arguments[1]})"
         return f"{name}({', '.join(arguments)})" if arity else name
 
@@ -56,27 +59,48 @@ def test_ecjs_c_style_round_trips(program):
     assert parse(printed(program, lambda name: True), "c") == program
 
 
-@given(
-    st.lists(
-        st.tuples(
-            st.sampled_from(["+", "-", "*", "/", "**"]), st.sampled_from(["x", "-y", "2", "(a-b)"])
-        ),
-        max_size=7,
-    )
-)
-def test_precedence_is_pythons(terms):
-    def prefix(node):
-        signs = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
-        if isinstance(node, ast.BinOp):
-            return [(signs[type(node.op)], 2), *prefix(node.left), *prefix(node.right)]
-        return (
-            [("-", 1), *prefix(node.operand)]
-            if isinstance(node, ast.UnaryOp)
-            else [(ast.unparse(node), 0)]
-        )
+def expression(rng, depth):
+    kind = rng.randrange(8) if depth else 0
+    if kind == 0:
+        return rng.choice(["x", "2", "0.5", "v[0]", "data['a']", "inf"])
+    inner = expression(rng, depth - 1)
+    if kind == 1:
+        return f"({inner})"
+    if kind == 2:
+        return f"sin({inner})"
+    if kind == 3:
+        return "-" + inner
+    operator = rng.choice(["+", "-", "*", "/", "**", " ** ", " - ", "%", "//"])
+    return inner + operator + expression(rng, depth - 1)
 
-    text = "-z" + "".join(operator + operand for operator, operand in terms)
-    assert parse(text, "infix") == prefix(ast.parse(text, mode="eval").body)
+
+def pythons_reading(node):
+    signs = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
+    signs |= {ast.Mod: "%", ast.FloorDiv: "//"}
+    if isinstance(node, ast.BinOp):
+        return [
+            (signs[type(node.op)], 2),
+            *pythons_reading(node.left),
+            *pythons_reading(node.right),
+        ]
+    if isinstance(node, ast.Call):
+        return [(node.func.id, 1), *pythons_reading(node.args[0])]
+    if not isinstance(node, ast.UnaryOp):
+        return [(ast.unparse(node), 0)]
+    operand = ast.unparse(node.operand)
+    if operand in ("2", "0.5", "inf") and node.operand.col_offset == node.col_offset + 1:
+        return [("-" + operand, 0)]
+    return [("-", 1), *pythons_reading(node.operand)]
+
+
+def test_precedence_is_pythons():
+    rng = random.Random(0)
+    for _ in range(2000):
+        text = expression(rng, 4)
+        expected = pythons_reading(ast.parse(text, mode="eval").body)
+        assert parse(text, "infix") == expected, text
+        with_carets = [(name.replace("**", "^"), arity) for name, arity in expected]
+        assert parse(text.replace("**", "^"), "infix") == with_carets, text
 
 
 @settings(max_examples=500)
@@ -130,6 +154,21 @@ def test_nesting_is_limited_but_not_by_the_stack(syntax, opening):
         ("a0 and not(d1 or d2)", "(and a0 (not (or d1 d2)))"),
         ("(move progn2 left) if-food-ahead right", "(if-food-ahead (progn2 move left) right)"),
         ("(sin x)", "(sin x)"),
+        ("-2**x", "(- (** 2 x))"),
+        ("add(-2^x, y)", "(add (- (^ 2 x)) y)"),
+        ("v[0]*v[1]", "(* v[0] v[1])"),
+        ("x[1]-x[2]", "(- x[1] x[2])"),
+        ("div(X[:,0]+X[:,1],y*X[:,2])", "(div (+ X[:,0] X[:,1]) (* y X[:,2]))"),
+        ("max(data['a-b']/data['c'], 1)", "(max (/ data['a-b'] data['c']) 1)"),
+        ("add(dose[mg]/day, x^2)", "(add dose[mg]/day x^2)"),
+        ("sub(nan, -inf)", "(sub nan -inf)"),
+        ("sub(LDL-C, -Infinity)", "(sub LDL-C -Infinity)"),
+        ("sub(x, -info)", "(sub x (- info))"),
+        ("(x * -Inf) + +inf", "(+ (* x -Inf) inf)"),
+        ("[0,6] v8a frog(mow progn2 [1,2])", "(v8a [0,6] (frog (progn2 mow [1,2])))"),
+        ("frog([0,6]) v8a [3,1]", "(v8a (frog [0,6]) [3,1])"),
+        ("[0,6] v8a mow", "(v8a [0,6] mow)"),
+        ("X_0 + (2.5)((X_1)(sin(X_1)))", "(+ X_0 (* 2.5 (* X_1 (sin X_1))))"),
         ("(exp ERC[d-4619075306900823816|-0.67|])", "(exp -0.67)"),
     ],
     ids=lambda text: text[:40],

@@ -6,11 +6,12 @@ one stack, and the operators and brackets that still wait for an argument lie on
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers import parsing
-from gpgm_core.readers.parsing import QUOTED, Program
+from gpgm_core.readers.parsing import NOT_FINITE, NUMBER, QUOTED, Program
 
 # From the loosest binding to the tightest.
 _PRECEDENCE = (
@@ -30,13 +31,14 @@ _POWER_LEVEL = len(_PRECEDENCE)
 
 _KEYWORD = r"(?:n?or|xor|n?and|not|mod)(?![\w.\[])"
 _LETTER = r"(?:\[[^\[\]]*+\]|[^\s(),+\-*/%^<>=!&|~])"
-_NUMBER = r"(?:\d++\.?\d*+|\.\d++)(?:[eEf][-+]?\d++)?"
 _FURTHER_WORDS = rf"(?: ++(?!{_KEYWORD}){_LETTER}++(?!\())*+"
 _UNIT = r"(?: \([^(),]*+\))?"
 # In both kinds of token, a function's name ends with its opening bracket.
 _NAME = rf"{_LETTER}++(?:\(|{_FURTHER_WORDS}{_UNIT})"
-_TOKENS = re.compile(rf"{QUOTED}|{_NUMBER}|{_KEYWORD}(?!\()|{_NAME}|\*\*|//|[<>=!]=|&&|\|\||\S")
-_SPACED_TOKENS = re.compile(r"[^\s(),]++\(?|\S")
+_TOKENS = re.compile(rf"{QUOTED}|{NUMBER}|{_KEYWORD}(?!\()|{_NAME}|\*\*|//|[<>=!]=|&&|\|\||\S")
+_SPACED_TOKENS = re.compile(r"(?:\[[^\[\]()]*+\]|[^\s(),])++\(?|\S")
+_CONSTANT = re.compile(rf"[\d.]|{NOT_FINITE}$")
+_POWERS = ("^", "**")
 _OPERATOR_WORD = re.compile(r"[^\W\d][-\w.]*[?!]?")
 
 _Tree = tuple[str, Any]
@@ -72,8 +74,9 @@ OPERATORS = frozenset(_BINARY)
 def parse_infix(text: str, spaced: bool = False) -> Program:
     """Return a program's (name, arity) pairs in prefix order.
 
-    A minus sign belongs to the number that follows it. With ``spaced``, as in ECJ's C style, only
-    spaces and brackets end a name, and any name can be an operator.
+    A sign belongs to the number that follows it, unless that is raised to a power. Brackets side
+    by side, as in ``(a)(b)``, are a product. With ``spaced``, as in ECJ's C style, only spaces and
+    brackets end a name, and any name can be an operator.
 
     >>> parse_infix("-x + sin(y) * (-2)")
     [('+', 2), ('-', 1), ('x', 0), ('*', 2), ('sin', 1), ('y', 0), ('-2', 0)]
@@ -83,11 +86,14 @@ def parse_infix(text: str, spaced: bool = False) -> Program:
     pending: list[_Pending] = []
     expects_argument = True
     previous = ""
-    for token in pattern.findall(text):
+    has_products = ")(" in text and not spaced
+    closed_group = False  # Whether the latest ')' ended a group, and not a call.
+    tokens = pattern.findall(text)
+    for token, following in pairwise([*tokens, ""]):
         if token == ")":
             if expects_argument and not _opens_call(previous):
                 raise parsing.missing_argument(token)
-            _close_bracket(trees, pending)
+            closed_group = _close_bracket(trees, pending) is _GROUP
             expects_argument = False
         elif token == ",":
             if expects_argument:
@@ -95,7 +101,11 @@ def parse_infix(text: str, spaced: bool = False) -> Program:
             _end_argument(trees, pending)
             expects_argument = True
         elif not expects_argument:
-            _push_binary_operator(trees, pending, token, spaced)
+            if has_products and token == "(" and previous == ")" and closed_group:
+                _push_binary_operator(trees, pending, "*", spaced)
+                pending.append(_GROUP)
+            else:
+                _push_binary_operator(trees, pending, token, spaced)
             expects_argument = True
         elif token == "(":
             pending.append(_GROUP)
@@ -103,9 +113,11 @@ def parse_infix(text: str, spaced: bool = False) -> Program:
             pending.append(_Pending(_BRACKET_LEVEL, token[:-1], first_argument=len(trees)))
         elif token in _PREFIXES:
             pending.append(_PREFIXES[token])
+        elif token == "+" and not spaced and _CONSTANT.match(following):
+            pass  # A plus sign does not change its number.
         elif token in OPERATORS or token == "=":
             raise GpgmError(f"an argument is missing before {token!r}")
-        elif previous == "-" and pending[-1] is _MINUS_SIGN and token[0] in "0123456789.":
+        elif previous == "-" and pending[-1] is _MINUS_SIGN and _takes_sign(token, following):
             pending.pop()
             trees.append(("-" + token, ()))
             expects_argument = False
@@ -117,6 +129,11 @@ def parse_infix(text: str, spaced: bool = False) -> Program:
     _check_complete(pending, previous, expects_argument)
     _apply_operators(trees, pending, _LOOSEST_LEVEL)
     return _in_prefix_order(trees[0])
+
+
+def _takes_sign(token: str, following: str) -> bool:
+    """Say whether a minus sign before a token is part of it: ``-2**x`` is ``-(2**x)``."""
+    return following not in _POWERS and bool(_CONSTANT.match(token))
 
 
 def _opens_call(token: str) -> bool:
@@ -155,8 +172,8 @@ def _end_argument(trees: list[_Tree], pending: list[_Pending]) -> None:
         raise parsing.stray(",")
 
 
-def _close_bracket(trees: list[_Tree], pending: list[_Pending]) -> None:
-    """Finish the innermost group or call."""
+def _close_bracket(trees: list[_Tree], pending: list[_Pending]) -> _Pending:
+    """Finish the innermost group or call, and return its bracket."""
     _apply_operators(trees, pending, _LOOSEST_LEVEL)
     if not pending:
         raise parsing.stray(")")
@@ -165,6 +182,7 @@ def _close_bracket(trees: list[_Tree], pending: list[_Pending]) -> None:
         arguments = trees[bracket.first_argument :]
         del trees[bracket.first_argument :]
         trees.append((bracket.name, arguments))
+    return bracket
 
 
 def _check_complete(pending: list[_Pending], last_token: str, expects_argument: bool) -> None:

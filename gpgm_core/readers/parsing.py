@@ -6,6 +6,9 @@ Program = list[tuple[str, int]]
 """The name and arity of each node, in prefix order. Plain pairs are the fastest to make."""
 
 QUOTED = r"'[^']*+'|\"[^\"]*+\""
+NUMBER = r"(?:\d++\.?\d*+|\.\d++)(?:[eEf][-+]?\d++)?"
+NOT_FINITE = r"(?i:inf(?:inity)?|nan)(?:16|32)?\b"
+USUAL_FUNCTIONS = "a?sinh?|a?cosh?|a?tanh?|exp|r?log|sqrt|abs|neg|inv|add|sub|mul|div|min|max"
 
 
 def empty_program() -> GpgmError:

@@ -9,7 +9,7 @@ from gpgm_core.readers.calls import parse_calls
 from gpgm_core.readers.infix import OPERATORS, parse_infix
 from gpgm_core.readers.lisp import parse_lisp
 from gpgm_core.readers.numbers import without_numpy
-from gpgm_core.readers.parsing import Program
+from gpgm_core.readers.parsing import NOT_FINITE, USUAL_FUNCTIONS, Program
 from gpgm_core.trees.population import number_in
 
 MAX_DEPTH = 10_000
@@ -26,14 +26,28 @@ _CONVINCING_SHARE = 0.9
 
 _SPACED_OPERATOR = r"[^\s,] (?:[-+*/%^<>]|and|or) "
 _ARGUMENT_START = r"(?:^|[(,] ?)"
-_NEGATION_OR_NUMBER_AND_OPERATOR = r"(?:-[a-zA-Z]|[\d.]++[-+*/^]++\w)"
-_ARITHMETIC = re.compile(f"{_SPACED_OPERATOR}|{_ARGUMENT_START}{_NEGATION_OR_NUMBER_AND_OPERATOR}")
+_NEGATION = rf"-(?!{NOT_FINITE} ?(?:[,)]|$))[a-zA-Z]"
+_NUMBER_AND_OPERATOR = r"(?:[\d.]++[-+*/^]++\w|-[\d.]++(?:\^|\*\*))"
+# As in x[0], X[:, 1], x[i] and data['a'], but not a unit, as in dose[mg].
+_SUBSCRIPT = r"""(?<=[\w\]])\[(?:[-\d:, ]++|[ijk]|'[^'\[\]]*+'|"[^"\[\]]*+")\]"""
+_SUBSCRIPT_AND_OPERATOR = rf"{_SUBSCRIPT}[-+*/^%<>]|[\w)][+*/^]++[\w.]++{_SUBSCRIPT}"
+_ARITHMETIC = re.compile(
+    f"{_SPACED_OPERATOR}|{_ARGUMENT_START}(?:{_NEGATION}|{_NUMBER_AND_OPERATOR})"
+)
+_SUBSCRIPT_ARITHMETIC = re.compile(_SUBSCRIPT_AND_OPERATOR)
 _HINT_OF_ARITHMETIC = re.compile(r"-[a-zA-Z]|\d[-+*/^]")
+_OPERATOR_AFTER_BRACKET = re.compile(r"\)[-+*/^(]")
+_VECTOR = re.compile(r"\[[-\d.]++(?:, ?[-\d.]++)++\]")
+_VECTOR_AS_OPERAND = re.compile(rf"(?:^| ){_VECTOR.pattern} \S+ \S|\S \S+ {_VECTOR.pattern}$")
+_LEFT_SIDE = re.compile(
+    r"(?P<name>[^\W\d][\w.]*+(?:\[\w*+\]|\([\w, ]*+\))?'?)"
+    r"(?P<sign> *+:?=(?!=)| ++~(?= )|~) *+(?=\S)"
+    r"(?![\d.]++[ ,;]++\w++[=:(])"  # "gen=0 fit=4.5" is a line of a log.
+)
 _UNSPACED_OPERATOR = re.compile(r"[\w)](?:(?<![\d.][eE])\+|[*^])")
 _UNIT = re.compile(r"(?<=\w) \([^(), ]*+\)")
 _ECJ_CONSTANT = re.compile(r"(?<!\w)\w++\[(?:[df]-?\d+\|([^|\]]+)|[il](-?\d+))\|\]")
-_USUAL_FUNCTIONS = "a?sinh?|a?cosh?|a?tanh?|exp|r?log|sqrt|abs|neg|inv|add|sub|mul|div|min|max"
-_SPACED_CALL = re.compile(rf"(?<![\w ])( ?)({_USUAL_FUNCTIONS}) +\(")
+_SPACED_CALL = re.compile(rf"(?<![\w ])( ?)({USUAL_FUNCTIONS}) +\(")
 
 
 def parse(text: str, syntax: str, forced: bool = False) -> Program:
@@ -42,11 +56,8 @@ def parse(text: str, syntax: str, forced: bool = False) -> Program:
     Unless call style is forced, arithmetic inside a call is read as arithmetic, not as a name.
     """
     text = _tidied(text, syntax)
-    if syntax == "call" and not forced and _holds_arithmetic(text):
-        try:
-            program = parse_infix(text)
-        except GpgmError:
-            program = parse_calls(text)
+    if syntax == "call" and not forced:
+        program = _parse_calls_or_arithmetic(text)
     else:
         program = PARSERS[syntax](text)
     if len(program) > MAX_DEPTH:
@@ -58,7 +69,7 @@ def detect(texts: Sequence[str], choices: Sequence[str] = tuple(PARSERS)) -> str
     """Return the first notation that suits nine in ten of these programs, or else the best."""
     compound = [text[:_MAX_CHARACTERS_JUDGED] for text in texts if "(" in text or " " in text]
     if not compound:
-        has_operators = any(re.search(r"\w[-+*/^]", text) for text in texts)
+        has_operators = any(re.search(r"[\w\]][-+*/^]", text) for text in texts)
         return "infix" if has_operators and "infix" in choices else "lisp"
 
     has_commas = any("," in text for text in compound)
@@ -79,9 +90,47 @@ def detect(texts: Sequence[str], choices: Sequence[str] = tuple(PARSERS)) -> str
     return "lisp" if starts_like_lisp else "call"
 
 
+def have_left_sides(texts: Sequence[str]) -> bool:
+    """Say whether programs are written as equations, such as ``y = cos(u)``.
+
+    They must name the same thing, numbers aside, for a log has lines such as ``size = 3`` too.
+    A few like ``colour=red`` are features.
+    """
+    matches = [match for match in map(_LEFT_SIDE.match, texts) if match]
+    names = {re.sub(r"\d+|\(.*", "", match["name"]) for match in matches}
+    if len(names) != 1:
+        return False
+    are_spaced = all(match["sign"] != "=" for match in matches)
+    return are_spaced or len(matches) >= _CONVINCING_SHARE * len(texts)
+
+
+def right_side(text: str) -> str:
+    """Return a program without its left-hand side, if it has one.
+
+    >>> right_side("f(x) := x + 1"), right_side("x == 1")
+    ('x + 1', 'x == 1')
+    """
+    match = _LEFT_SIDE.match(text)
+    return text[match.end() :] if match else text
+
+
+def _parse_calls_or_arithmetic(text: str) -> Program:
+    if _holds_arithmetic(text):
+        try:
+            return parse_infix(text)
+        except GpgmError:
+            return parse_calls(text)
+    try:
+        return parse_calls(text)
+    except GpgmError:
+        if not _OPERATOR_AFTER_BRACKET.search(text):
+            raise
+    return parse_infix(text)
+
+
 def _tidied(text: str, syntax: str) -> str:
     """Unwrap ECJ's and NumPy's constants, and join the usual functions to their brackets."""
-    if text.startswith("[") and re.search(r"[(<'\"]", text):
+    if text.startswith("[") and not _VECTOR.match(text) and re.search(r"[(<'\"]", text):
         raise GpgmError(
             "the program is a Python list; print str(individual), "
             "or str(individual[0]) for one of several trees"
@@ -96,7 +145,9 @@ def _tidied(text: str, syntax: str) -> str:
 
 
 def _holds_arithmetic(text: str) -> bool:
-    """Look for arithmetic. Two quick checks come first, and clear nearly every plain call."""
+    """Look for arithmetic. Quick checks clear nearly every plain call."""
+    if "[" in text and _SUBSCRIPT_ARITHMETIC.search(text):
+        return True
     spaces_only_follow_commas = text.count(" ") == text.count(", ")
     if spaces_only_follow_commas and not _HINT_OF_ARITHMETIC.search(text):
         return False
@@ -123,6 +174,9 @@ def _suits(text: str, syntax: str) -> bool:
         return "nested" in str(error)
     if syntax == "lisp":
         return _is_meant_as_lisp(program)
+    if syntax != "c" and any(_VECTOR_AS_OPERAND.search(name) for name, _ in program):
+        # ECJ's "[0,6] v8a mow" parses as one name too.
+        return False
     if syntax == "call":
         return _is_meant_as_calls(text, program)
     return True
@@ -140,7 +194,7 @@ def _is_meant_as_lisp(program: Program) -> bool:
 
 def _is_meant_as_calls(text: str, program: Program) -> bool:
     """Refuse names that hold operators: ``x + y`` parses as one name too."""
-    if _ARITHMETIC.search(text):
+    if _ARITHMETIC.search(text) or _SUBSCRIPT_ARITHMETIC.search(text):
         return False
     for name, arity in program:
         if arity == 0 and len(program) > 1:
