@@ -17,6 +17,7 @@ from gpgm_core.readers.columns import find_roles
 from gpgm_core.readers.delimited import HEAD_LINES, Row, count_filled
 from gpgm_core.readers.entries import OTHER_RUNS, TITLES, Direction, Entry, Notes
 from gpgm_core.readers.numbers import first_of, is_fitness
+from gpgm_core.readers.plausibility import check_fitness
 from gpgm_core.readers.text import File, FileError
 
 _ROWS_SEARCHED_FOR_HEADER = 50
@@ -166,7 +167,10 @@ class _ProgramTable:
                 except GpgmError as error:
                     self._notes.bad_row(self._file, line, error)
                     continue
-            fitness = "" if roles.fitness is None else first_of(cells[roles.fitness])
+            fitness = ""
+            if roles.fitness is not None:
+                check_fitness(cells[roles.fitness], self._notes)
+                fitness = first_of(cells[roles.fitness])
             further_cells = self._further_cells(cells) if self._further_columns else ()
             birth = self._births.read(cells) if gives_genealogy else None
             yield Entry(line, generation, fitness, cells[roles.program], further_cells, birth)

@@ -1,7 +1,6 @@
 """A user's files as generations of programs."""
 
 import hashlib
-import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,19 +18,19 @@ from gpgm_core.readers.folders import FoundFile, files_in, generations_in
 from gpgm_core.readers.genealogy import Genealogy
 from gpgm_core.readers.layouts import read_entries
 from gpgm_core.readers.numbers import decimal_mark, is_number, to_number
+from gpgm_core.readers.plausibility import Plausibility, explained
 from gpgm_core.readers.spool import Spool, SpooledRow
 from gpgm_core.readers.symbol_codes import SymbolCodes
 from gpgm_core.readers.text import File, FileError
 from gpgm_core.readers.trend import FitnessTrend
 from gpgm_core.settings import MAX_GENERATIONS, MAX_POPULATION, Reading
-from gpgm_core.trees.population import Population, number_in
+from gpgm_core.trees.population import Population
 
 MAX_NAMES = 100_000
 
 _PROGRAMS_JUDGED_FOR_SYNTAX = 300
 _ECJ_SYNTAXES = ("lisp", "c")
 _DIGEST_BYTES = 16
-_OPERATOR_INSIDE_NAME = re.compile(r"\w[-+*/^]+\w")
 
 # What stands in a file in place of a program, and the reason that is given for skipping the row.
 _ABSENT_PROGRAMS = {"": "no program", "None": "the program is None"}
@@ -83,7 +82,12 @@ class Dump:
         wants_genealogy = any(choices_in(notes.reading).values())
         if wants_genealogy and notes.birth_columns and not genealogy.has_parents:
             notes.warn("The columns of the genealogy have no effect, as no row names a parent.")
-        self.syntax = self._find_syntax()
+        sample = spool.compound_programs(_PROGRAMS_JUDGED_FOR_SYNTAX)
+        self._has_left_sides = syntax.have_left_sides(list(sample.values()))
+        if self._has_left_sides:
+            sample = {place: syntax.right_side(text) for place, text in sample.items()}
+        self.syntax = self._find_syntax(list(sample.values()))
+        Plausibility(notes, self.syntax, self._origin).check_texts(sample)
         try:
             self._decimal_mark = decimal_mark(spool.numbers(), notes.reading.decimal)
         except GpgmError as error:
@@ -96,14 +100,14 @@ class Dump:
         the files.
         """
         self._trend = FitnessTrend()
-        names: set[str] = set()
+        plausibility = Plausibility(self.notes, self.syntax, self._origin)
         linker = None
         if self._genealogy.has_parents:
             linker = self._genealogy.linker(self.files, self.notes)
         for generation, rows in self._spool.generations():
             population, places = self._parse_generation(rows)
-            names.update(name for name, _ in population.symbols if number_in(name) is None)
-            if len(names) > MAX_NAMES:
+            plausibility.add(population, places)
+            if len(plausibility.names) > MAX_NAMES:
                 raise GpgmError(
                     f"The programs use over {MAX_NAMES:,} different names, which is the limit."
                 )
@@ -116,10 +120,10 @@ class Dump:
             yield generation, population, places
         if linker is not None:
             linker.finish()
-        self._warn_of_arithmetic_in(names)
         if not self.sizes:
             last_warning = list(self.notes.warnings)[-1]
             raise GpgmError(f"No row could be read. {last_warning}")
+        plausibility.finish()
 
     def better(self) -> Direction:
         """Return which fitness is better, and why. The populations must have been read."""
@@ -194,23 +198,21 @@ class Dump:
         return first is not None and first.generation is not None
 
     def _check_sizes(self, path: Path) -> None:
-        """Refuse files without programs, and warn of those that may hold only the best."""
+        """Refuse files without programs."""
         if not self.sizes:
             reading = self.notes.reading
             cause = "there are no programs in it."
             if reading.run is not None or reading.subpopulation is not None:
                 cause = "there are no programs in it that the settings ask for."
             raise FileError(path, None, " ".join([cause, *self.notes.warnings]))
-        has_one_each = len(self.sizes) > 2 and max(self.sizes.values()) == 1
-        if has_one_each and not self.notes.best_only:
-            self.notes.warn(
-                "Each generation has one program. If it is only the best, record them all."
-            )
 
-    def _find_syntax(self) -> str:
+    def _origin(self, place: int) -> tuple[str, int]:
+        file_index, line = self._spool.origin(place)
+        return self.files[file_index], line
+
+    def _find_syntax(self, programs: list[str]) -> str:
         if self.notes.reading.syntax != "auto":
             return self.notes.reading.syntax
-        programs = self._spool.compound_programs(_PROGRAMS_JUDGED_FOR_SYNTAX)
         if self.notes.from_ecj:
             return syntax.detect(programs, _ECJ_SYNTAXES)
         return syntax.detect(programs)
@@ -248,11 +250,16 @@ class Dump:
 
     def _parse_program(self, text: str, codes: SymbolCodes) -> bytes:
         """Return a program's codes as int32 bytes."""
+        if self._has_left_sides:
+            text = syntax.right_side(text)
         if self._decimal_mark == "," and is_number(text):
             # A spreadsheet gives its decimal comma to a program that is only a constant, too.
             text = text.replace(",", ".")
         is_forced = self.notes.reading.syntax != "auto"
-        program = syntax.parse(text, self.syntax, is_forced)
+        try:
+            program = syntax.parse(text, self.syntax, is_forced)
+        except GpgmError as error:
+            raise explained(error, text) from None
         return array("i", codes.encode(program)).tobytes()
 
     def _parse_fitness(self, text: str) -> float:
@@ -269,15 +276,3 @@ class Dump:
             except GpgmError as error:
                 raise GpgmError(f"in column {excerpt(name)}, {error}") from None
         return values
-
-    def _warn_of_arithmetic_in(self, names: set[str]) -> None:
-        """Warn if call style was only detected, and made a name of something like ``x-y``."""
-        if self.syntax != "call" or self.notes.reading.syntax != "auto":
-            return
-        for name in sorted(names):
-            without_unit, _, _ = name.partition(" (")
-            if _OPERATOR_INSIDE_NAME.search(without_unit):
-                self.notes.warn(
-                    f"{excerpt(name)} is read as a name. If it is arithmetic, give --syntax infix."
-                )
-                return

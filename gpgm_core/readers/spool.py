@@ -48,11 +48,17 @@ class Spool:
             for (text,) in self._database.execute(f"SELECT {field} FROM rows"):
                 yield text
 
-    def compound_programs(self, limit: int) -> list[str]:
-        """Return the first programs that hold a bracket, a space or an operator."""
+    def compound_programs(self, limit: int) -> dict[int, str]:
+        """Return the first programs that hold a bracket, a space or an operator, by place."""
         rows = self._database.execute(
-            "SELECT program FROM rows "
-            "WHERE program GLOB '*[( +*^/]*' OR program GLOB '*[a-zA-Z0-9]-[a-zA-Z]*' LIMIT ?",
+            "SELECT rowid, program FROM rows WHERE program GLOB '*[( +*^/=~]*' "
+            "OR program GLOB '*[a-zA-Z0-9]-[a-zA-Z]*' OR program GLOB '*]-*' LIMIT ?",
             (limit,),
         )
-        return [program for (program,) in rows]
+        return dict(rows)
+
+    def origin(self, place: int) -> tuple[int, int]:
+        """Return the file's index and the line of the row at a place."""
+        rows = self._database.execute("SELECT file, line FROM rows WHERE rowid = ?", (place,))
+        file_index, line = rows.fetchone()
+        return file_index, line
