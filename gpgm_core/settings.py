@@ -209,7 +209,10 @@ class Reading(Settings):
     generation_column: str | None = setting(
         None, "Generation column", "Its name, or its number from 1."
     )
-    run: str | None = setting(None, "Run", "Which to read, if a run or seed column shows several.")
+    run: str | None = setting(None, "Run", "Which to read, if the file holds several.")
+    run_column: str | None = setting(
+        None, "Run column", "Its name, its number from 1, or none to pool several runs."
+    )
     tree: int = setting(0, "Tree", "Which of an individual's trees to read, from 0.", ge=0)
     subpopulation: int | None = setting(
         None, "Subpopulation", "Which of ECJ's to read, from 0. By default all.", ge=0
