@@ -356,7 +356,7 @@ def test_every_program_is_found_and_nothing_else(file, content, expected):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("Generation 1\nx\nGeneration 0\ny", "line 3: generation 0 follows 1"),
+        ("Generation 1\nx\nGeneration 0\ny", "line 4: generation 0 follows 1"),
         (
             zipped(**{f"run{r}/gen{g}.txt": "x" for r in (1, 2) for g in (0, 1)}),
             "an earlier file has generation 0",

@@ -14,7 +14,8 @@ from gpgm_core.settings import Reading, Warn, warn_of_unused
 _NOT_A_TABLE = "the programs are not in a table with columns"
 # The settings that only some layouts have, each with the reason why the others do not use it.
 _REASONS = {
-    "run": "no column says which run a row is from",
+    "run": "no column says which run a row is from, and the generations do not start again",
+    "run_column": _NOT_A_TABLE,
     "tree": "only ECJ's dumps have several trees",
     "subpopulation": "only ECJ's dumps have subpopulations",
     "program_column": _NOT_A_TABLE,

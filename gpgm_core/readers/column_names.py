@@ -32,7 +32,10 @@ _PATTERNS = {
         "(?!.*(parent|best|avg|mean|median|min|max)).*fitness.*",
         f"score|objective|(train|training|test)?({_HIGHER_IS_BETTER}(score)?|{_LOWER_IS_BETTER})",
     ),
-    "run": ("(run|seed|replicate|trial)(id|no)?",),
+    "run": (
+        "(run|seed|replicate|trial)(id|no)?",
+        "(rep|repeat|repetition|replication|fold)(id|no)?",
+    ),
 }
 ROLES = tuple(_PATTERNS)
 
@@ -57,6 +60,11 @@ def columns_named_for(role: str, header: Sequence[str]) -> list[int]:
 def roles_named(cells: Sequence[str]) -> set[str]:
     """Return the roles that these cells would name if they were a header."""
     return {role for role in ROLES if columns_named_for(role, cells)}
+
+
+def is_none(choice: str | None) -> bool:
+    """Say whether the user's choice of a column is that there is none."""
+    return choice is not None and choice.strip().casefold() == "none"
 
 
 def direction_of(name: str) -> str | None:

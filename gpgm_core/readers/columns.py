@@ -7,12 +7,19 @@ from typing import NamedTuple
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.birth_columns import BirthColumns, choices_in
-from gpgm_core.readers.column_names import MAX_NAMES_SHOWN, ROLES, columns_named_for, roles_named
+from gpgm_core.readers.column_names import (
+    MAX_NAMES_SHOWN,
+    ROLES,
+    columns_named_for,
+    is_none,
+    roles_named,
+)
 from gpgm_core.readers.numbers import is_fitness
 from gpgm_core.settings import Reading
 
 _EMPTY_CELLS = ("", "None")
 _WHOLE_NUMBER = re.compile(r"\d{1,9}")
+_UNNAMED = re.compile(r"|Unnamed: 0|X|\.\.\.1|index|rownames")
 _MAX_COLUMN_DIGITS = 8
 _MAX_CANDIDATES_SHOWN = 6
 
@@ -60,6 +67,7 @@ class _RoleSearch:
     def __init__(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         self.columns: dict[str, int | None] = dict.fromkeys(ROLES)
         self._header = header
+        self._switched_off: set[str] = set()
         longest_row = max(map(len, rows), default=0)
         self._width = max(len(header), longest_row)
         self._cells = [_filled_cells(rows, column) for column in range(self._width)]
@@ -70,6 +78,8 @@ class _RoleSearch:
                 self._numeric.append(column)
             elif cells:
                 self._textual.append(column)
+        if header and _UNNAMED.fullmatch(header[0]) and is_row_numbers(self._cells[0], 1):
+            self._numeric = [column for column in self._numeric if column > 0]
         self._bracketed = [column for column in self._textual if self._has_brackets(column)]
 
     def follow_choices(self, reading: Reading) -> None:
@@ -78,9 +88,13 @@ class _RoleSearch:
             "program": reading.program_column,
             "generation": reading.generation_column,
             "fitness": reading.fitness_column,
+            "run": reading.run_column,
         }
+        has_column_called_none = any(map(is_none, self._header))
         for role, choice in choices.items():
-            if choice is not None:
+            if is_none(choice) and role != "program" and not has_column_called_none:
+                self._switched_off.add(role)
+            elif choice is not None:
                 self.columns[role] = self._chosen_column(role, choice)
         for role, choice in choices_in(reading).items():
             self.columns[role] = None if choice is None else self._chosen_column(role, choice)
@@ -88,7 +102,7 @@ class _RoleSearch:
     def follow_names(self) -> None:
         """Give each remaining role the free column whose name suits it best."""
         for role in ROLES:
-            if self.columns[role] is not None:
+            if not self._is_open(role):
                 continue
             candidates = self._free(columns_named_for(role, self._header))
             if role == "program":
@@ -121,12 +135,20 @@ class _RoleSearch:
                 whole_numbers[column] = [int(cell) for cell in cells]
         serial = [column for column, values in whole_numbers.items() if _is_serial(values)]
 
-        if self.columns["generation"] is None:
+        for column in list(whole_numbers):
+            if is_row_numbers(self._cells[column]):
+                serial.append(column)
+                del whole_numbers[column]
+
+        if self._is_open("generation"):
             has_rivals = len(numeric) > 1
             self.columns["generation"] = _likeliest_generation(whole_numbers, serial, has_rivals)
-        if self.columns["fitness"] is None:
+        if self._is_open("fitness"):
             candidates = [column for column in self._free(numeric) if column not in serial]
             self.columns["fitness"] = self._only_candidate("fitness", candidates)
+
+    def _is_open(self, role: str) -> bool:
+        return self.columns[role] is None and role not in self._switched_off
 
     def _free(self, columns: Sequence[int]) -> list[int]:
         """Return those of these columns that have no role yet."""
@@ -172,6 +194,15 @@ class _RoleSearch:
         if column < len(self._header):
             return excerpt(self._header[column])
         return str(column + 1)
+
+
+def is_row_numbers(cells: Sequence[str], min_rows: int = 3) -> bool:
+    """Say whether these cells count up by one, from 0 or 1 if they are few."""
+    if len(cells) < min_rows or not all(_WHOLE_NUMBER.fullmatch(cell) for cell in cells):
+        return False
+    values = [int(cell) for cell in cells]
+    starts_well = values[0] <= 1 or len(values) > _MIN_SERIAL_STEPS
+    return starts_well and values == list(range(values[0], values[0] + len(values)))
 
 
 def _filled_cells(rows: Sequence[Sequence[str]], column: int) -> list[str]:

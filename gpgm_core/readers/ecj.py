@@ -26,6 +26,10 @@ _KOZA_DIRECTION = Direction("lower", "it is ECJ's standardized fitness")
 _SIMPLE_DIRECTION = Direction("higher", "it is ECJ's simple fitness")
 _MAXIMISED_DIRECTION = Direction("higher", "ECJ maximises it")
 
+_NO_DIRECTION = (
+    "The fitness is the first of ECJ's several objectives, and the file does not say whether it is "
+    "maximised. Give --better higher or --better lower."
+)
 _HOW_TO_RECORD = (
     "call state.population.printPopulationForHumans in your Statistics class's "
     "postEvaluationStatistics"
@@ -72,7 +76,14 @@ def read_dump(
         if tree := trees.get(wanted):
             if len(trees) > 1:
                 notes.warn(f"Individuals have several trees. Tree {wanted} is read (--tree).")
-            yield Entry(individual.line, individual.generation, individual.fitness, " ".join(tree))
+            program = " ".join(tree)
+            yield Entry(
+                individual.line,
+                individual.generation,
+                individual.fitness,
+                program,
+                is_announced=True,
+            )
         elif wanted > 0 and trees and wanted not in trees:
             cause = f"this individual has trees 0 to {max(trees)}, and no tree {wanted}"
             raise FileError(file, individual.line, cause)
@@ -89,6 +100,8 @@ class _Scanner:
         self._has_populations = has_populations
         self._line_number = 0
 
+        self._first_generation = generation
+        self._has_run_ended = False
         self._generation = generation
         self._announced_generation: int | None = None  # A heading gave it, and it is yet to start.
         self._subpopulation = 0
@@ -116,8 +129,11 @@ class _Scanner:
             elif heading := HEADING.fullmatch(line):
                 self._open_tree = None
                 self._announced_generation = int(heading[1])
+                self._notes.pass_over(self._file, self._line_number, reason=None)
             elif self._open_tree is not None:
                 self._continue_tree(self._open_tree, line.strip())
+            elif not line.isspace():
+                self._notes.pass_over(self._file, self._line_number, reason=None)
         if self._individual is not None:
             yield self._individual
         self._check_none_owed()
@@ -148,6 +164,7 @@ class _Scanner:
 
     def _start_best_report(self, of_whole_run: bool) -> None:
         self._in_best_report = self._has_populations or of_whole_run
+        self._has_run_ended = self._has_run_ended or of_whole_run
         if self._has_populations:
             # The last heading belonged to the statistics, which may follow their population.
             self._announced_generation = None
@@ -155,7 +172,10 @@ class _Scanner:
     def _count_individual(self, number: int) -> None:
         """Start a generation when the count restarts, unless a further subpopulation does so."""
         previous = self._previous_subpopulation
-        if number == 0 and previous is not None and self._subpopulation <= previous:
+        if self._has_run_ended:
+            self._has_run_ended = False
+            self._generation = self._first_generation
+        elif number == 0 and previous is not None and self._subpopulation <= previous:
             self._generation += 1
         self._previous_subpopulation = self._subpopulation
         self._individuals_owed -= 1
@@ -211,6 +231,8 @@ def _fitness(text: str, notes: Notes) -> str:
         match = _FIRST_OBJECTIVE.search(text)
         if text.endswith("max"):
             notes.direction = _MAXIMISED_DIRECTION
+        elif match and not text.endswith("min") and notes.reading.better == "auto":
+            notes.warn(_NO_DIRECTION)
     if match is None:
         return text
     return match[1] or match[2]

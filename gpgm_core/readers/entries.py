@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,6 +16,20 @@ HEADING = re.compile(
     r"(?i)\W*(?:generation|iteration|epoch|gen(?=\W))[\s:#=._]*(\d{1,9})"
     r"(?:\W*|\s*/\s*\d+\W*|\W+(?:of |best|pop|size|\d+ (?:ind|prog)).*\s*)"
 )
+# The same with other words before it, such as "Population at iteration 3". Some words show that a
+# line only mentions a generation.
+WORDED_HEADING = re.compile(
+    r"(?i)(?!.{0,200}\b(?:max|found|stop|total|last|end\b|finish|complet|done|saved|converg))"
+    r"[^\w(]{0,80}(?!best)(?:[a-z\d][\w.']{0,30}[-\s:|,\]]{1,5}){0,8}"
+    r"\(?(?:generation|iteration|epoch|(?:gen|iter)(?=\W))(?: n(?:o|r|umber))?[\s:#=._]{0,9}"
+    r"(\d{1,9})(?:\s*(?:/|of)\s*\d+)?(?:\W*|\W+(?:population|results|\(?\d+ [a-z]+)\W*)"
+)
+
+HOW_TO_POOL = "or pool them with --run-column none"
+
+MAX_PASSED_OVER = 100_000
+"""How many lines of a file may hold no individual, beyond ``PASSED_OVER_EACH`` for each one."""
+PASSED_OVER_EACH = 20
 
 # Reasons to skip a row, as the user reads them.
 TITLES = "titles and comments"
@@ -26,7 +41,9 @@ class Entry(NamedTuple):
     """An individual, still as text.
 
     Its generation is None if the file does not say. ``further_cells`` has one cell for each of the
-    columns in ``Notes.keep``. ``birth`` is None if the file gives no genealogy.
+    columns in ``Notes.keep``. ``birth`` is None if the file gives no genealogy. ``cells`` is its
+    whole row in a table. ``is_announced`` says that a heading or a repeated header gave its
+    generation a start, so that a lower number cannot be due to the order of the rows.
     """
 
     line: int
@@ -35,6 +52,8 @@ class Entry(NamedTuple):
     program: str
     further_cells: tuple[str, ...] = ()
     birth: BirthCells | None = None
+    cells: Sequence[str] = ()
+    is_announced: bool = False
 
 
 class Direction(NamedTuple):
@@ -59,6 +78,9 @@ class Notes:
         unkept: The names of the other columns of numbers, as an ordered set.
         birth_columns: The label of the column that has each role in the genealogy.
         awaited: The columns that stand ready for keys that a JSON file has not shown yet.
+        header: The names of the present file's columns.
+        has_headings: Whether a heading has announced a generation in the present file.
+        allowance: How many more lines without an individual the present file may have.
     """
 
     reading: Reading
@@ -73,6 +95,27 @@ class Notes:
     unkept: dict[str, None] = field(default_factory=dict)
     birth_columns: dict[str, str] = field(default_factory=dict)
     awaited: set[str] = field(default_factory=set)
+    header: Sequence[str] = ()
+    has_headings: bool = False
+    allowance: int = MAX_PASSED_OVER
+
+    def start_file(self) -> None:
+        self.awaited = set()
+        self.header = ()
+        self.has_headings = False
+        self.allowance = MAX_PASSED_OVER
+
+    def pass_over(self, file: object, line: int, reason: str | None = TITLES) -> None:
+        """Count a line that holds no individual, and refuse a file with little else."""
+        if reason is not None:
+            self.skipped[reason] += 1
+        self.allowance -= 1
+        if self.allowance < 0:
+            cause = (
+                f"over {MAX_PASSED_OVER:,} lines are comments, headings or other text, "
+                "which is the limit; remove them first"
+            )
+            raise FileError(file, line, cause)
 
     def add_layout(self, layout: str) -> None:
         self.layouts[layout] = None

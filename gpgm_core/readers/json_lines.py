@@ -1,6 +1,8 @@
-"""JSON Lines, as the rows of a table."""
+"""JSON Lines and whole JSON documents, as the rows of a table."""
 
+import io
 import json
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, islice
@@ -10,21 +12,52 @@ from gpgm_core.readers.birth_columns import ID, LATE_COLUMNS, PARENT, choices_in
 from gpgm_core.readers.column_names import no_such_column, spelling_in
 from gpgm_core.readers.delimited import HEAD_LINES, Row
 from gpgm_core.readers.entries import Notes
+from gpgm_core.readers.json_shapes import individuals_in
 from gpgm_core.readers.numbers import is_fitness
 from gpgm_core.readers.text import File, FileError
 
+MAX_DOCUMENT = 2**26
+"""The most characters in JSON that is not one record to a line, and so is read whole."""
+
 _HEADER_LINE = 0  # The header is made of the keys, so it is on no line of the file.
 _LINES_WITHOUT_A_RECORD = ("", "[", "]")
+_TOO_DEEP = "the JSON is nested too deeply; write each program as one string"
 _KEYS_REMEMBERED = 1024
-_POPULATION_KEYS = ("population", "programs", "individuals")
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)
+_DOCUMENT_START = re.compile(r'[\[\s]*\{\s*"|\[\s*\[\s*[-\d"]')
+_SPACE = re.compile(r"\s*")
 
 
-def json_rows(file: File, lines: Iterable[str], notes: Notes) -> Iterator[Row]:
+def is_document(head: list[str]) -> bool:
+    """Say whether a file starts with a JSON value that goes on over several lines."""
+    lines = [line.rstrip() for line in head if line.strip()]
+    if len(lines) < 2 or not _DOCUMENT_START.match("".join(lines[:HEAD_LINES])):
+        return False
+    first, second = lines[:2]
+    if first == "[":
+        return not (second.lstrip().startswith("{") and _is_whole(second.removesuffix(",")))
+    # JSON Lines may have a damaged first line.
+    is_second_a_record = second.startswith("{") and _is_whole(second) and not first.endswith("[")
+    return not _is_whole(first.removesuffix(",")) and not is_second_a_record
+
+
+def _is_whole(text: str) -> bool:
+    try:
+        _DECODER.decode(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def json_rows(
+    file: File, lines: Iterable[str], notes: Notes, is_whole: bool = False
+) -> Iterator[Row]:
     """Yield objects as a header and rows, and arrays as rows.
 
-    One array of objects on a single line will do too.
+    With ``is_whole``, the values may go on over several lines.
     """
-    records = _records(file, lines, notes)
+    values = _documents(file, lines) if is_whole else _lines(file, lines, notes)
+    records = _records(file, values, notes)
     head = list(islice(records, HEAD_LINES))
     keys = _keys_in(record for _, record in head)
     records = chain(head, records)
@@ -51,22 +84,64 @@ def json_rows(file: File, lines: Iterable[str], notes: Notes) -> Iterator[Row]:
             notes.bad_row(file, line, "the record is not like the others")
 
 
-def _records(file: File, lines: Iterable[str], notes: Notes) -> Iterator[tuple[int, Any]]:
-    """Yield each individual's line number and record. Numbers stay as the file spells them."""
+def _records(
+    file: File, values: Iterable[tuple[int, Any]], notes: Notes
+) -> Iterator[tuple[int, Any]]:
+    """Yield each individual's record, with the line on which its value starts."""
+    for line, value in values:
+        try:
+            records = individuals_in(value, notes.reading)
+        except RecursionError:
+            raise FileError(file, line, _TOO_DEEP) from None
+        if not records:
+            notes.pass_over(file, line, reason=None)
+        for record in records:
+            yield line, record
+
+
+def _lines(file: File, lines: Iterable[str], notes: Notes) -> Iterator[tuple[int, Any]]:
+    """Yield each line's number and value. Numbers stay as the file spells them."""
     for line_number, line in enumerate(lines, 1):
         text = line.strip().removesuffix(",")
         if text in _LINES_WITHOUT_A_RECORD:
             continue
         try:
-            content = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
+            value = _DECODER.decode(text)
         except (ValueError, RecursionError):
             cause = "the line is not one whole JSON record, as JSON Lines needs"
             notes.bad_row(file, line_number, cause)
             continue
-        records = content if _is_list_of_objects(content) else [content]
-        for record in records:
-            for individual in _individuals(record):
-                yield line_number, individual
+        yield line_number, value
+
+
+def _documents(file: File, lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
+    """Yield each of the values that follow one another in a file, with its first line."""
+    buffer = io.StringIO()
+    for line in lines:
+        buffer.write(line)
+        if buffer.tell() > MAX_DOCUMENT:
+            cause = (
+                f"a JSON document may have at most {MAX_DOCUMENT:,} characters; "
+                "write JSON Lines, with one record on each line"
+            )
+            raise FileError(file, None, cause)
+    text = buffer.getvalue().rstrip()
+    line_number = 1
+    previous_start = 0
+    end = 0
+    while end < len(text):
+        space = _SPACE.match(text, end)
+        start = space.end() if space else end
+        line_number += text.count("\n", previous_start, start)
+        previous_start = start
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            cause = f"the JSON is cut off or damaged ({error.msg.lower()})"
+            raise FileError(file, error.lineno, cause) from None
+        except RecursionError:
+            raise FileError(file, line_number, _TOO_DEEP) from None
+        yield line_number, value
 
 
 def _requiring_keys(
@@ -104,39 +179,6 @@ def _with_births_as_cells(
                 if role in awaited and key not in keys:
                     record[awaited[role]] = record[key]
         yield line, record
-
-
-def _is_list_of_objects(content: Any) -> bool:
-    return isinstance(content, list) and all(isinstance(item, dict) for item in content)
-
-
-def _individuals(record: Any) -> list[Any]:
-    """Return the individuals in a record, which may be one individual or a whole generation."""
-    if isinstance(record, dict):
-        for key in _POPULATION_KEYS:
-            if isinstance(record.get(key), list):
-                members = record.pop(key)
-                return _split_generation(members, record)
-    return [record]
-
-
-def _split_generation(members: list[Any], fields: dict[str, Any]) -> list[dict[str, Any]]:
-    """Give each member a record of its own, which includes the generation's other fields.
-
-    A list that is as long as the population holds one value for each member.
-    """
-    individuals = []
-    for index, member in enumerate(members):
-        individual = {}
-        for key, value in fields.items():
-            is_per_member = isinstance(value, list) and len(value) == len(members)
-            individual[key] = value[index] if is_per_member else value
-        if isinstance(member, dict):
-            individual.update(member)
-        else:
-            individual["program"] = member
-        individuals.append(individual)
-    return individuals
 
 
 def _keys_in(records: Iterable[Any]) -> list[str]:

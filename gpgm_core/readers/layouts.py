@@ -1,53 +1,133 @@
-"""Telling how a file sets out its individuals: as a table, JSON Lines, a list or an ECJ dump."""
+"""Telling how a file sets out its individuals: as a table, JSON, a list or an ECJ dump."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain, islice
 
+from gpgm_core.errors import excerpt
 from gpgm_core.readers import ecj
 from gpgm_core.readers.birth_columns import role_of
-from gpgm_core.readers.column_names import roles_named
+from gpgm_core.readers.column_names import is_none, roles_named
 from gpgm_core.readers.delimited import HEAD_LINES, Row, read_rows
-from gpgm_core.readers.entries import HEADING, TITLES, Entry, Notes
-from gpgm_core.readers.json_lines import json_rows
+from gpgm_core.readers.entries import (
+    HEADING,
+    OTHER_RUNS,
+    PASSED_OVER_EACH,
+    WORDED_HEADING,
+    Entry,
+    Notes,
+)
+from gpgm_core.readers.json_lines import is_document, json_rows
+from gpgm_core.readers.labelled_lines import refuse_labelled_lines
+from gpgm_core.readers.line_patterns import pattern_rows
 from gpgm_core.readers.lists import LABEL, read_list
 from gpgm_core.readers.numbers import is_fitness
+from gpgm_core.readers.printed_lists import is_printed_list, read_printed_lists
 from gpgm_core.readers.program_tables import header_in, read_program_table
+from gpgm_core.readers.restarts import SeveralRuns, refusing_restarts
 from gpgm_core.readers.text import File, FileError, read_lines
 
 _ECJ_HEAD_LINES = 10 * HEAD_LINES
 _JSON_HEAD_LINES = 3
 _MAX_UNKNOWN_NAMES = 2  # A comment with more unknown words than this is no header.
 
+_MAX_HEADING = 200
+
+_HEADING_WORD = re.compile("[Gg]en|GEN|[Ii]ter|ITER|poch|POCH")
+_LABEL_OR_VALUE = re.compile(r"=|:$|: \D|\w\(|^[-.\d]+$")
 _DATA_STARTS = "0123456789("
-_COMMENT_OR_RULER = re.compile(r"#[\s#]|//|```|[-=*_]{3,}\s*$")
-_JSON_OBJECT_START = r'\s*(\[\s*)?\{\s*("|$)'
-_JSON_ARRAY = r'\s*\[\s*[-\d"].*,.*\]\s*$'
+_COMMENT_OR_RULER = re.compile(r"#[\s#]|//|\s*```|~~~|[-=*_]{3,}\s*$|\|[ :]*--[-:| ]*$")
+_JSON_OBJECT_START = r'\s*(\[\s*){0,3}\{\s*("|$)'
+_JSON_ARRAY = r'\s*(\[\s*){1,2}[-\d"].*,.*\]\s*$'
 _JSON_LINE = re.compile(f"{_JSON_OBJECT_START}|{_JSON_ARRAY}")
 
 
 def read_entries(file: File, notes: Notes, first_generation: int) -> Iterator[Entry]:
     """Yield a file's individuals. Only an ECJ dump counts generations from ``first_generation``."""
-    head, lines = _peek(read_lines(file), _ECJ_HEAD_LINES)
-    if ecj.is_dump(head):
-        notes.refuse_further_columns(file, "ECJ's output")
-        yield from ecj.read_dump(file, head, lines, notes, first_generation)
-        return
+    reading = notes.reading
+    if is_none(reading.run_column):
+        notes.offered.add("run_column")
+        return _read_all(file, notes, first_generation)
+    several = _runs_in(file, notes, first_generation) if reading.run is not None else None
+    if several is None:
+        return refusing_restarts(file, _read_all(file, notes, first_generation), notes)
+    notes.offered.add("run")
+    return _of_chosen_run(file, _read_all(file, notes, first_generation), several, notes)
 
-    headings = _Headings(file)
-    lines = _without_headings(lines, headings, notes)
+
+def _runs_in(file: File, notes: Notes, first_generation: int) -> SeveralRuns | None:
+    """Look through a file for runs, unless a column is known to name them. Nothing is noted."""
+    trial = Notes(notes.reading)
+    try:
+        for _ in refusing_restarts(file, _read_all(file, trial, first_generation), trial):
+            if "run" in trial.offered:
+                break
+    except SeveralRuns as several:
+        return several
+    return None
+
+
+def _of_chosen_run(
+    file: File, entries: Iterable[Entry], several: SeveralRuns, notes: Notes
+) -> Iterator[Entry]:
+    """Yield the run that has the chosen value in its column, or else the chosen number from 1."""
+    chosen = notes.reading.run or ""
+    count = len(several.starts)
+    if several.column is None and chosen not in map(str, range(1, count + 1)):
+        cause = f"--run should be a number from 1 to {count}, not {excerpt(chosen)}"
+        raise FileError(file, None, cause)
+    for index, entry in enumerate(entries):
+        if several.column is None:
+            run = str(bisect_right(several.starts, index))
+        else:
+            column = notes.header.index(several.column)
+            run = "".join(entry.cells[column : column + 1])
+        if run == chosen:
+            yield entry
+        else:
+            notes.skipped[OTHER_RUNS] += 1
+
+
+def _read_all(file: File, notes: Notes, first_generation: int) -> Iterator[Entry]:
+    """Yield the individuals, whether or not their generations start again."""
+    notes.start_file()
+    pattern = notes.reading.line_pattern
+    lines = read_lines(file, notes.reading.encoding, notes.warn)
+    head, lines = _peek(lines, _ECJ_HEAD_LINES)
+    if pattern is not None:
+        rows = pattern_rows(file, lines, pattern, notes)
+        entries = read_program_table(file, rows, notes, "line pattern")
+    elif ecj.is_dump(head):
+        notes.refuse_further_columns(file, "ECJ's output")
+        entries = ecj.read_dump(file, head, lines, notes, first_generation)
+    elif is_document(head):
+        rows = json_rows(file, lines, notes, is_whole=True)
+        entries = read_program_table(file, rows, notes, "JSON")
+    else:
+        entries = _read_under_headings(file, head, lines, notes)
+    for entry in entries:
+        notes.allowance += PASSED_OVER_EACH
+        yield entry
+
+
+def _read_under_headings(
+    file: File, head: list[str], lines: Iterator[str], notes: Notes
+) -> Iterator[Entry]:
+    headings = _Headings(head)
+    lines = _without_headings(file, lines, headings, notes)
     has_data_started = False
-    for entry in _read_in_its_layout(file, lines, notes):
+    for entry in _read_in_its_layout(file, head[:HEAD_LINES], lines, notes):
         if not has_data_started:
             has_data_started = "(" in entry.program or bool(entry.fitness)
         if entry.generation is None and headings.lines:
             generation = headings.generation_at(entry.line)
             if generation is not None:
-                entry = entry._replace(generation=generation)
+                entry = entry._replace(generation=generation, is_announced=True)
             elif not has_data_started:
-                notes.skipped[TITLES] += 1
+                notes.pass_over(file, entry.line)
                 continue
         yield entry
 
@@ -55,10 +135,17 @@ def read_entries(file: File, notes: Notes, first_generation: int) -> Iterator[En
 class _Headings:
     """The lines that have announced a generation so far."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, head: list[str]) -> None:
         self.lines: list[int] = []
         self._generations: list[int] = []
-        self._file = file
+        # Beside plain headings, other lines that mention a generation are a log's remarks.
+        self._are_plain = any(HEADING.fullmatch(line) for line in head)
+
+    def match(self, line: str) -> re.Match[str] | None:
+        heading = HEADING.fullmatch(line)
+        if heading or self._are_plain or len(line) > _MAX_HEADING:
+            return heading
+        return WORDED_HEADING.fullmatch(line) if _HEADING_WORD.search(line) else None
 
     def add(self, line: int, generation: int) -> None:
         self.lines.append(line)
@@ -69,13 +156,7 @@ class _Headings:
         nearest = bisect_left(self.lines, line) - 1
         if nearest < 0:
             return None
-        generation = self._generations[nearest]
-        if nearest > 0:
-            previous = self._generations[nearest - 1]
-            if generation < previous:
-                cause = f"generation {generation} follows {previous}; import each run by itself"
-                raise FileError(self._file, self.lines[nearest], cause)
-        return generation
+        return self._generations[nearest]
 
 
 def _peek(lines: Iterator[str], count: int) -> tuple[list[str], Iterator[str]]:
@@ -84,15 +165,21 @@ def _peek(lines: Iterator[str], count: int) -> tuple[list[str], Iterator[str]]:
     return head, chain(head, lines)
 
 
-def _without_headings(lines: Iterable[str], headings: _Headings, notes: Notes) -> Iterator[str]:
+def _without_headings(
+    file: File, lines: Iterable[str], headings: _Headings, notes: Notes
+) -> Iterator[str]:
     """Blank the headings, comments and rulers, so that the other lines keep their numbers.
 
     A header that is written as a comment stays, without the comment's mark.
     """
     for line_number, line in enumerate(lines, 1):
-        if line[:1] in _DATA_STARTS:
+        if line[:1] in _DATA_STARTS or line == "\n":
             yield line
-        elif heading := HEADING.fullmatch(line):
+            continue
+        heading = headings.match(line)
+        if heading:
+            notes.has_headings = True
+            notes.pass_over(file, line_number, reason=None)
             headings.add(line_number, int(heading[1]))
             yield "\n"
         elif _COMMENT_OR_RULER.match(line):
@@ -100,12 +187,13 @@ def _without_headings(lines: Iterable[str], headings: _Headings, notes: Notes) -
             if _is_header(comment):
                 yield comment
             else:
-                notes.skipped[TITLES] += 1
+                notes.pass_over(file, line_number)
                 yield "\n"
         else:
             yield line
 
 
+@lru_cache(maxsize=16)
 def _is_header(comment: str) -> bool:
     """Say whether a comment names the program's column, another role's, and little else."""
     words = re.split(r"[\s,;|]+", comment)
@@ -116,30 +204,56 @@ def _is_header(comment: str) -> bool:
     return len(unknown_words) <= _MAX_UNKNOWN_NAMES
 
 
-def _read_in_its_layout(file: File, lines: Iterator[str], notes: Notes) -> Iterator[Entry]:
+def _read_in_its_layout(
+    file: File, printed_head: list[str], lines: Iterator[str], notes: Notes
+) -> Iterator[Entry]:
+    """Read lines whose headings are blanked. ``printed_head`` has the first ones as they were."""
     head, lines = _peek(lines, HEAD_LINES)
-    notes.awaited = set()
+    if is_printed_list(head) and not notes.reading.program_column:
+        notes.refuse_further_columns(file, "a list of programs")
+        return read_printed_lists(file, lines, notes)
     if _is_json(head):
         rows = json_rows(file, lines, notes)
         return read_program_table(file, rows, notes, "JSON Lines")
-    if _is_table(file, head) or notes.reading.program_column:
+    first_rows = _first_rows(file, head)
+    if not notes.reading.program_column and not _has_header(first_rows):
+        refuse_labelled_lines(file, [_unless_remark(line) for line in printed_head])
+    if _is_table(first_rows, head) or notes.reading.program_column:
         rows = read_rows(file, lines, holds_programs=True)
         return read_program_table(file, rows, notes, "table")
     notes.refuse_further_columns(file, "a list of programs")
-    return read_list(head, lines, notes)
+    return read_list(file, head, lines, notes)
+
+
+def _unless_remark(line: str) -> str:
+    is_remark = _COMMENT_OR_RULER.match(line) and not HEADING.fullmatch(line)
+    return "" if is_remark else line
 
 
 def _is_json(head: list[str]) -> bool:
     return any(_JSON_LINE.match(line) and "\t" not in line for line in head[:_JSON_HEAD_LINES])
 
 
-def _is_table(file: File, head: list[str]) -> bool:
-    """Say whether there is a header, or at least half of the rows have a number beside a cell."""
+def _first_rows(file: File, head: list[str]) -> list[Row]:
     rows: list[Row] = []
     with suppress(FileError):
         # The rows above a quote that is not closed still count.
         for row in read_rows(file, head, holds_programs=True):
             rows.append(row)
+    return rows
+
+
+def _has_header(rows: list[Row]) -> bool:
+    """Say whether a row names several columns, and labels no values."""
+    index = header_in(rows)
+    if index is None:
+        return False
+    _, cells = rows[index]
+    return len(cells) > 1 and not any(_LABEL_OR_VALUE.search(cell) for cell in cells)
+
+
+def _is_table(rows: list[Row], head: list[str]) -> bool:
+    """Say whether there is a header, or at least half of the rows have a number beside a cell."""
     with_numbers = [cells for _, cells in rows if len(cells) > 1 and any(map(is_fitness, cells))]
     # The "3." before a program in a list is a label, not a number in a column.
     with_labels = [line for line in head if LABEL.match(line.strip())]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from gpgm_core.errors import excerpt
-from gpgm_core.readers.entries import TITLES, Entry, Notes
-from gpgm_core.readers.text import MAX_LINE
+from gpgm_core.readers.entries import Entry, Notes
+from gpgm_core.readers.text import MAX_LINE, File
 
 # What may stand before a program, such as "3. ", "Individual #3: " or "gen 3: ".
 LABEL = re.compile(
@@ -19,10 +19,11 @@ _SIGN_OF_A_LOG = re.compile(r"\t|  |[:=]|^--|(^|\s)-?\d")
 _UNIT_AT_THE_END = re.compile(r" \([^\s()]+\)$")
 
 
-def read_list(head: list[str], lines: Iterable[str], notes: Notes) -> Iterator[Entry]:
+def read_list(file: File, head: list[str], lines: Iterable[str], notes: Notes) -> Iterator[Entry]:
     """Yield the programs of a list.
 
-    A program may have a label before it, and go on in indented lines while its brackets are open.
+    A program may have a label before it, and go on in further lines while its brackets are open.
+    Those are indented, or start with a closing bracket.
     """
     notes.add_layout("list of programs")
     entry: Entry | None = None  # The latest program, which the next line may continue.
@@ -33,7 +34,9 @@ def read_list(head: list[str], lines: Iterable[str], notes: Notes) -> Iterator[E
             text = text.rstrip(",;\t")
         if not text:
             continue
-        if entry is not None and open_brackets > 0 and line[0].isspace():
+        if entry is not None and open_brackets > 0 and (line[0].isspace() or line[0] == ")"):
+            if open_brackets + _brackets_opened(text) == 0:
+                text = text.rstrip(",;")
             program = f"{entry.program} {text}"
             entry = entry._replace(program=program[:MAX_LINE])
             open_brackets += _brackets_opened(text)
@@ -43,7 +46,7 @@ def read_list(head: list[str], lines: Iterable[str], notes: Notes) -> Iterator[E
         if _is_prose(text, head, is_first=entry is None):
             if entry is not None:
                 _warn_of_prose(line_number, text, notes)
-            notes.skipped[TITLES] += 1
+            notes.pass_over(file, line_number)
             continue
         if entry is not None:
             yield entry

@@ -8,14 +8,15 @@ from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.birth_columns import BIRTH_SETTINGS, ID, PARENT, choices_in
 from gpgm_core.readers.column_names import (
     direction_of,
+    is_none,
     no_such_column,
     plain,
     roles_named,
     spelling_in,
 )
-from gpgm_core.readers.columns import find_roles
+from gpgm_core.readers.columns import find_roles, is_row_numbers
 from gpgm_core.readers.delimited import HEAD_LINES, Row, count_filled
-from gpgm_core.readers.entries import OTHER_RUNS, TITLES, Direction, Entry, Notes
+from gpgm_core.readers.entries import HOW_TO_POOL, OTHER_RUNS, TITLES, Direction, Entry, Notes
 from gpgm_core.readers.numbers import first_of, is_fitness
 from gpgm_core.readers.plausibility import check_fitness
 from gpgm_core.readers.text import File, FileError
@@ -77,10 +78,15 @@ class _ProgramTable:
 
     def __init__(self, file: File, header: list[str], head: list[list[str]], notes: Notes) -> None:
         self._file = file
+        self._printed_header = header
+        if _lacks_a_name_for_row_numbers(header, head):
+            header = ["", *header]
         self._header = header
+        notes.header = header
         self._head = head
         self._notes = notes
         notes.offered.update(["program_column", "fitness_column", "generation_column"])
+        notes.offered.add("run_column")
         notes.offered.update(BIRTH_SETTINGS)
         try:
             self._roles, self._births = find_roles(header, head, notes.reading)
@@ -131,17 +137,32 @@ class _ProgramTable:
 
     def warn_of_missing_roles(self) -> None:
         """Warn if there is no generation or no fitness, while a column of numbers goes unread."""
+        self._warn_of_row_numbers()
+        reading = self._notes.reading
+        choices = {"generation": reading.generation_column, "fitness": reading.fitness_column}
         unread = self._unread_numbers()
         self._notes.unkept.update(dict.fromkeys(unread))
         if not unread or self._notes.best_only:
             return
         columns = {"generation": self._roles.generation, "fitness": self._roles.fitness}
         for role, column in columns.items():
-            if column is None:
+            if column is None and not is_none(choices[role]):
                 self._notes.warn(
                     f"No column is taken as the {role}. "
                     f"If {excerpt(unread[0])} or another is, give --{role}-column."
                 )
+
+    def _warn_of_row_numbers(self) -> None:
+        """Warn if nothing but a count of the rows could have been the generation."""
+        if self._header or self._roles.generation is not None or self._notes.has_headings:
+            return
+        if self._notes.reading.generation_column or re.search(r"\d", self._file.name):
+            return
+        if 0 not in self._roles and is_row_numbers([cells[0] for cells in self._head]):
+            self._notes.warn(
+                "Column 1 is taken to number the rows. If it is the generation, give "
+                "--generation-column 1, and otherwise --generation-column none."
+            )
 
     def entries(self, rows: Iterable[Row]) -> Iterator[Entry]:
         """Yield the individual in each row, apart from repeated headers and other runs' rows."""
@@ -149,8 +170,12 @@ class _ProgramTable:
         min_cells = 1 + max(column for column in roles if column is not None)
         width = len(self._header) or max(map(len, self._head))
         gives_genealogy = self._births.give_genealogy
+        first_generation = None
+        follows_header = False
         for line, cells in rows:
-            if cells == self._header:
+            if cells == self._printed_header:
+                self._notes.pass_over(self._file, line, reason=None)
+                follows_header = True
                 continue
             if roles.run is not None and self._is_of_another_run(line, cells, roles.run):
                 self._notes.skipped[OTHER_RUNS] += 1
@@ -173,7 +198,14 @@ class _ProgramTable:
                 fitness = first_of(cells[roles.fitness])
             further_cells = self._further_cells(cells) if self._further_columns else ()
             birth = self._births.read(cells) if gives_genealogy else None
-            yield Entry(line, generation, fitness, cells[roles.program], further_cells, birth)
+            if first_generation is None:
+                first_generation = generation
+            starts_again = follows_header and generation == first_generation
+            follows_header = False
+            program = cells[roles.program]
+            yield Entry(
+                line, generation, fitness, program, further_cells, birth, cells, starts_again
+            )
 
     def _find_further_columns(self) -> list[int]:
         """Return the index of each further column that is asked for."""
@@ -207,7 +239,8 @@ class _ProgramTable:
         if self._notes.reading.run is None:
             cause = (
                 f"column {self._label(column)} shows several runs, "
-                f"{excerpt(self._run)} and {excerpt(run)}; choose one with --run"
+                f"{excerpt(self._run)} and {excerpt(run)}; choose one with --run, "
+                f"{HOW_TO_POOL}"
             )
             raise FileError(self._file, line, cause)
         return True
@@ -240,6 +273,9 @@ def _find_top(rows: Sequence[Row]) -> tuple[list[str], int]:
     if header_index is not None:
         return table[header_index], header_index + 1
 
+    if table and _is_pandas_default_header(table[0]):
+        return table[0], 1
+
     # No name is known. The row above the data is the header, if it is full enough.
     first = _first_data_row(table)
     if first > 0:
@@ -248,6 +284,19 @@ def _find_top(rows: Sequence[Row]) -> tuple[list[str], int]:
         if count_filled(above) >= names_needed:
             return above, first
     return [], first
+
+
+def _is_pandas_default_header(cells: list[str]) -> bool:
+    """Say whether a row has an empty cell, and then the columns' numbers from 0."""
+    return cells[:2] == ["", "0"] and is_row_numbers(cells[1:], min_rows=1)
+
+
+def _lacks_a_name_for_row_numbers(header: list[str], head: list[list[str]]) -> bool:
+    """Say whether each row starts with a number of its own, as in R's write.table."""
+    if not header or any(len(cells) != len(header) + 1 or not cells[-1] for cells in head):
+        return False
+    numbers = {cells[0] for cells in head if cells[0].isdecimal()}
+    return len(numbers) == len(head)
 
 
 def _first_data_row(table: Sequence[list[str]]) -> int:

@@ -160,7 +160,7 @@ class Dump:
         self.files.append(str(file))
 
         entries = read_entries(file, self.notes, default_generation)
-        for line, generation, fitness, program, further_cells, birth in entries:
+        for line, generation, fitness, program, further_cells, birth, _, _ in entries:
             if generation is None:
                 generation = default_generation
                 if number_in_name is None and earlier_generations:
