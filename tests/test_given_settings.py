@@ -40,6 +40,7 @@ OTHER = {
     **dict.fromkeys(["run", "tree", "subpopulation", "generation_column"], 1),
     "fitness_column": 2,
     "program_column": 3,
+    "run_column": "none",
     **dict.fromkeys(["id_column", "parent_column"], "none"),
     **dict.fromkeys(["second_parent_column", "operator_column"], "none"),
     "keep": "age",
