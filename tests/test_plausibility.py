@@ -43,6 +43,11 @@ def sizes(account):
     [
         (LETTER, "line"),
         (FLOWERS, "no program has a function"),
+        ("We came home and it was raining.\nWe stay here or we go away.\n", "end a sentence"),
+        (table("Thanks so much!", "See you soon!"), "line 2: .* end a sentence"),
+        (table("lambda x: add(x, 1)"), "line 2: .* label"),
+        (table("The best is add(x, 1)"), "line 2: .* other words"),
+        (table("(sin x)(cos y)"), "line 2"),
         ("apples\npears\nplums\n", "line 1: no program has a function"),
         (table("3", "4.5", "7"), "line 2: no program has a function"),
         (table("add(x, y)", "Best: mul(x, x)"), "line 3: 'Best: mul' .* label"),
@@ -71,6 +76,7 @@ def test_what_is_no_run_is_refused(read, text, cause):
     ("programs", "syntax", "cause"),
     [
         (["add(x, y)", "neg(x)", "Time taken: long"], "call", "line 4: .* label"),
+        (["add(x, y)", "Best add(x, x)"], "call", "line 3: 'Best add' .* label"),
         (["(a b c)", "(b a)", "(a b)"], "lisp", "line 2: 'a' is both data and a function"),
     ],
 )
@@ -99,6 +105,7 @@ def test_the_syntax_vouches_for_lone_names(read):
         (["y=u*v", "y=u", "y=cos(u)"], [3, 1, 2]),
         (["f(x, y) = x <= y", "f(x) = -x"], [3, 2]),
         (["y1 := (+ u 1)", "y2 := (sin u)"], [3, 2]),
+        (["dx/dt = a*x", "dx/dt = sin(x)"], [3, 2]),
         (["price ~ a + b", "price ~ log(a)"], [3, 2]),
         (["x[1]-x[2]", "x[1]"], [3, 1]),
         (["max(v[0], v[1])"] * 10 + ["sin(v[0])*2"], [3] * 10 + [4]),

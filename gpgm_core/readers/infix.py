@@ -38,6 +38,7 @@ _NAME = rf"{_LETTER}++(?:\(|{_FURTHER_WORDS}{_UNIT})"
 _TOKENS = re.compile(rf"{QUOTED}|{NUMBER}|{_KEYWORD}(?!\()|{_NAME}|\*\*|//|[<>=!]=|&&|\|\||\S")
 _SPACED_TOKENS = re.compile(r"(?:\[[^\[\]()]*+\]|[^\s(),])++\(?|\S")
 _CONSTANT = re.compile(rf"[\d.]|{NOT_FINITE}$")
+_LISP_LIST = re.compile(r"\(\w++ [\w(]")
 _POWERS = ("^", "**")
 _OPERATOR_WORD = re.compile(r"[^\W\d][-\w.]*[?!]?")
 
@@ -86,7 +87,7 @@ def parse_infix(text: str, spaced: bool = False) -> Program:
     pending: list[_Pending] = []
     expects_argument = True
     previous = ""
-    has_products = ")(" in text and not spaced
+    has_products = ")(" in text and not spaced and not _LISP_LIST.match(text)
     closed_group = False  # Whether the latest ')' ended a group, and not a call.
     tokens = pattern.findall(text)
     for token, following in pairwise([*tokens, ""]):

@@ -14,13 +14,15 @@ import numpy as np
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.entries import Notes
-from gpgm_core.readers.parsing import NUMBER, QUOTED, USUAL_FUNCTIONS
+from gpgm_core.readers.parsing import NOT_FINITE, NUMBER, QUOTED, USUAL_FUNCTIONS
 from gpgm_core.readers.text import FileError
 from gpgm_core.trees.population import Population, Symbol, number_in
 
 _MAX_CHARACTERS_JUDGED = 2_000
 _MIN_WORDS_IN_SENTENCE = 6
+_MIN_WORDS_IN_CLAUSE = 3
 _MIN_GENERATIONS_OF_ONE = 3
+_OPERATORS_IN_PROSE = {"and", "or", "nor", "not", "-", "/", "&", "%", "!"}
 
 _PUSH_TYPE = "exec|code|int|integer|float|bool|boolean|string"
 _PUSH_ACTION = r"add|sub|mult?|div|mod|dup|swap|pop|rot|yank|if|eq|[lg]te?|and|or|not|[-+*/<>=]"
@@ -34,9 +36,10 @@ _SIDE_BY_SIDE = re.compile(
 _NUMBER_AND_VARIABLE = re.compile(rf"-?{NUMBER}(?:[a-zA-Z]_?\d*|{USUAL_FUNCTIONS})")
 _OPERATION = re.compile(r"[-+*/%^]|\*\*|add|sub|mul|div")
 _FUNCTION = re.compile(rf"{_OPERATION.pattern}|{USUAL_FUNCTIONS}")
-_VARIABLE = re.compile(r"(?i)[t-z]|(?:[t-z]|arg|in|var)_?\d+|\w+\[.*\]")
+_VARIABLE = re.compile(rf"(?i)[-+]?{NOT_FINITE}|[t-z]|(?:[t-z]|arg|in|var)_?\d+|\w+\[.*\]")
 _ENCLOSED = re.compile(rf"{QUOTED}|(?<=\w)\[[^\[\]]*+\]|\[[-\d., ]*+\]| \([^()]*+\)")
 _LABEL = re.compile(r"\w ?:(?: |$)|\w :?= |\w ~ ")
+_END_OF_SENTENCE = re.compile(r"[^\W\d]{2}[.!]$")
 _TIGHT_LABEL = re.compile(r"\w[:=][\w-]")
 _SEPARATOR = re.compile(r"[,;\t]| \| ")
 _SPACED_OPERATOR = re.compile(r" [-+*/^] ")
@@ -153,6 +156,8 @@ class Plausibility:
         if not self._is_vouched_for:
             self._check_lone_names()
             self._check_for_functions()
+            self._check_for_prose()
+            self._check_words_before_functions()
             self._check_functions_as_data()
             self._check_for_arithmetic()
         has_one_each = len(self._sizes) >= _MIN_GENERATIONS_OF_ONE and max(self._sizes) == 1
@@ -218,6 +223,30 @@ class Plausibility:
             raise self._refusal(self._first_place, cause)
         self._warn(self._first_place, cause)
 
+    def _check_for_prose(self) -> None:
+        """Refuse sentences in which a word such as "and" was taken as an operator."""
+        functions = {symbol.name for symbol in self._places if symbol.arity > 0}
+        terminals = [symbol for symbol in self._places if symbol.arity == 0]
+        endings = [symbol for symbol in terminals if _END_OF_SENTENCE.search(symbol.name)]
+        if not functions or not endings:
+            return
+        clauses = [each for each in terminals if len(each.name.split()) >= _MIN_WORDS_IN_CLAUSE]
+        are_clauses = functions <= _OPERATORS_IN_PROSE and len(clauses) >= len(terminals) / 2
+        # In ECJ's C style, every second word is an operator.
+        if are_clauses or self._syntax == "c":
+            cause = f"{excerpt(endings[0].name)} is read as a name, but seems to end a sentence"
+            raise self._refusal(self._places[endings[0]], cause)
+
+    def _check_words_before_functions(self) -> None:
+        """Doubt a function such as "Best add" in a run that has "add" too."""
+        functions = {symbol.name: place for symbol, place in self._places.items() if symbol.arity}
+        for name, place in functions.items():
+            before, _, last = name.rpartition(" ")
+            if before and last in functions:
+                cause = f"{excerpt(name)} is read as a function, but may be a label and {last!r}"
+                self._warn(place, f"{cause}. {_WHERE_PROGRAMS_ARE}")
+                return
+
     def _check_functions_as_data(self) -> None:
         """Doubt a terminal that also heads Lisp lists of several lengths."""
         if self._syntax != "lisp":
@@ -277,14 +306,14 @@ def _is_flat(text: str) -> bool:
 def _fault_of_name(name: str) -> str | None:
     """Say why a text is unlikely to be a name. Quotes, subscripts and units may hold anything."""
     name = name[:_MAX_CHARACTERS_JUDGED]
-    if _is_flat(name):
-        return _IS_FLAT
     bare = _ENCLOSED.sub("", name)
     words = bare.split()
     if len(words) >= _MIN_WORDS_IN_SENTENCE or (len(words) > 2 and bare.endswith((".", "!"))):
         return "it looks like a sentence"
     if _LABEL.search(bare) or (len(words) > 1 and _TIGHT_LABEL.search(bare)):
         return "it holds a label, with ':' or '='"
+    if _is_flat(name):
+        return _IS_FLAT
     if _SEPARATOR.search(bare):
         return "it holds what separates columns"
     if _SPACED_OPERATOR.search(bare):
@@ -297,8 +326,8 @@ def _fault_of_function(name: str) -> str | None:
     if len(name) == 1:
         return None
     fault = _fault_of_name(name)
-    if fault and not _is_flat(name):
-        return fault
+    if fault:
+        return "other words stand before the function" if fault == _IS_FLAT else fault
     if re.search(r"\w=[^\W\d]", name):
         return "it holds a label, with '='"
     if any(number_in(word) is not None for word in name.split()[:-1]):

@@ -40,7 +40,7 @@ _OPERATOR_AFTER_BRACKET = re.compile(r"\)[-+*/^(]")
 _VECTOR = re.compile(r"\[[-\d.]++(?:, ?[-\d.]++)++\]")
 _VECTOR_AS_OPERAND = re.compile(rf"(?:^| ){_VECTOR.pattern} \S+ \S|\S \S+ {_VECTOR.pattern}$")
 _LEFT_SIDE = re.compile(
-    r"(?P<name>[^\W\d][\w.]*+(?:\[\w*+\]|\([\w, ]*+\))?'?)"
+    r"(?P<name>(?:d\w++/(?=d))?[^\W\d][\w.]*+(?:\[\w*+\]|\([\w, ]*+\))?'?)"
     r"(?P<sign> *+:?=(?!=)| ++~(?= )|~) *+(?=\S)"
     r"(?![\d.]++[ ,;]++\w++[=:(])"  # "gen=0 fit=4.5" is a line of a log.
 )
