@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.readers.syntax import MAX_DEPTH, PARSERS, detect, parse
+from gpgm_core.trees.notations import to_infix
 from gpgm_core.trees.population import Symbol, to_lisp
 
 from . import strategies
@@ -175,3 +176,9 @@ def test_nesting_is_limited_but_not_by_the_stack(syntax, opening):
 )
 def test_the_syntax_is_detected(text, expected):
     assert to_lisp(Symbol(*pair) for pair in parse(text, detect([text]))) == expected
+
+
+@pytest.mark.parametrize("lisp", ["(- inf)", "(^ -2 x)", "(- (^ 2 x))", "(^ x (- (^ 2 y)))"])
+def test_signs_are_written_so_that_they_read_back(lisp):
+    program = [Symbol(*pair) for pair in parse(lisp, "lisp")]
+    assert parse(to_infix(program), "infix") == program

@@ -22,6 +22,7 @@ _OTHER_PREFIXES = ("!", "~")
 
 # The readers take quoted text, a [list] and a closing (unit) as part of a name.
 _SAFE_PARTS = re.compile(r"""^'[^']*'$|^"[^"]*"$|\[[^\[\]]*\]|(?<=\w) \([^(),]*\)$""")
+_NOT_FINITE = re.compile(r"(?i)(?:inf(?:inity)?|nan)(?:16|32)?")
 _BREAKS_A_CALL = re.compile(r"[(),]")
 _BREAKS_INFIX = re.compile(r"[-+*/%^<>=!&|~(),]|^[\d.]")
 
@@ -69,7 +70,8 @@ def to_infix(program: Sequence[Symbol]) -> str:
         first, *others = arguments[node]
         if not others:
             # Without brackets, a minus sign would become part of a number.
-            if number_in(program[first].name) is not None:
+            name = program[first].name
+            if number_in(name) is not None or _NOT_FINITE.fullmatch(name):
                 return [sign, "(", first, ")"]
             return [sign, *operand(first, Binding.WHOLE)]
         # Sums and products group from the left. A power or a comparison is always bracketed.
