@@ -54,6 +54,7 @@ DOCUMENTS = {
     "worded keys": {"generations": 2, "log": {f"gen_{n}": MEMBERS[n] for n in (0, 1)}},
     "lists of lists": MEMBERS,
     "beside": [{"gen": n, "exprs": PROGRAMS[n], "losses": LOSSES[n]} for n in (0, 1)],
+    "any keys": [{"gen": n, "items": PROGRAMS[n], "vals": LOSSES[n]} for n in (0, 1)],
     "lists beside lists": {"pop": PROGRAMS, "fitness": LOSSES},
 }
 
@@ -62,6 +63,11 @@ DOCUMENTS = {
 @pytest.mark.parametrize("shape", DOCUMENTS)
 def test_json_documents(file, shape, indent):
     assert read(file(json.dumps(DOCUMENTS[shape], indent=indent))) == EXPECTED
+
+
+def test_an_individual_is_not_mistaken_for_what_it_holds(file):
+    record = {"gen": 0, "program": "add(a, b)", "notes": ["f(a)"], "origin": {"program": "a"}}
+    assert read(file(json.dumps(record))) == [(0, None, 3)]
 
 
 def test_a_document_gives_runs_genealogy_and_kept_columns(file):
@@ -90,6 +96,7 @@ def test_a_document_that_is_cut_off_or_too_large(file, monkeypatch):
     "text",
     [
         printed("{1}\t{2}", "Population at iteration {}"),
+        printed("{1}\t{2}", "Population after {} generations"),
         printed("{1}\t{2}", "== Gen {} of 50 =="),
         printed("{1}\t{2}", "# My GP, generation {}:"),
         "gen loss expr\n" + printed('"{3}" {0} {1} "{2}"'),
@@ -133,6 +140,7 @@ def test_a_guessed_column_can_be_switched_off(file):
     [
         printed("[INFO] generation={0}, size=3, tree={2}, loss={1}"),
         printed("Gen: {0} | Fitness: {1} | Program: {2}"),
+        printed("Individual {3}: {2} fitness: {1}", "Generation {}"),
         printed("Gen {0} fitness {1}: {2}"),
         printed("{2}  (fitness: {1})", "Generation {}"),
         printed("Fitness: {1}\nExpression: {2}\n", "-- Generation {} --"),

@@ -21,8 +21,10 @@ HEADING = re.compile(
 WORDED_HEADING = re.compile(
     r"(?i)(?!.{0,200}\b(?:max|found|stop|total|last|end\b|finish|complet|done|saved|converg))"
     r"[^\w(]{0,80}(?!best)(?:[a-z\d][\w.']{0,30}[-\s:|,\]]{1,5}){0,8}"
-    r"\(?(?:generation|iteration|epoch|(?:gen|iter)(?=\W))(?: n(?:o|r|umber))?[\s:#=._]{0,9}"
-    r"(\d{1,9})(?:\s*(?:/|of)\s*\d+)?(?:\W*|\W+(?:population|results|\(?\d+ [a-z]+)\W*)"
+    r"\(?(?:generation|iteration|epoch|(?:gen|iter)(?=\W)|after(?= \d+ (?:gen|iter|epoch)))"
+    r"(?: n(?:o|r|umber))?[\s:#=._]{0,9}"
+    r"(\d{1,9})(?:\s*(?:/|of)\s*\d+)?"
+    r"(?:\W*|\W+(?:population|results|(?:generation|iteration|epoch)s?|\(?\d+ [a-z]+)\W*)"
 )
 
 HOW_TO_POOL = "or pool them with --run-column none"

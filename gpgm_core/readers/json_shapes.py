@@ -21,6 +21,7 @@ _GENERATION_KEY = re.compile(r"(?i)(?:gen(?:eration)?|iter(?:ation)?|epoch|g)?[ 
 _RUN_KEY = re.compile(r"(?i)(?:run|seed|trial|rep(?:eat|licate)?|fold)[ _-]?(\d{1,9})")
 _COUNT_OF_GENERATIONS = re.compile(r"ngen.*|gen(eration)?s(num|number)?")
 _COMPOUND = re.compile(r"\(|\s[-+*/]\s|\w[*+]\w")
+_DURATION = re.compile("(?i)time|sec|elapsed|duration")
 _CONTAINERS = (dict, list)
 
 
@@ -62,7 +63,7 @@ class _Search:
         keys = [key for key in _POPULATION_KEYS if isinstance(value.get(key), _CONTAINERS)]
         has_program = any(self._is_program(key, each) for key, each in value.items())
         has_fitness = any(_is_one_fitness(key, each) for key, each in value.items())
-        if not keys and has_program and has_fitness:
+        if not keys and has_program and (has_fitness or not _holds_records(value)):
             return [_record(value, outer, number)]
         found = self._in_children(keys[:1] or self._child_keys(value), value, outer, number)
         if not found and (has_program or (has_fitness and _has_compound(value.values()))):
@@ -201,7 +202,30 @@ def _lists_beside(key: str, value: Record) -> Record:
         for name in list(beside):
             if "fitness" in _roles(_singular(name)):
                 beside[_singular(name)] = beside[name]
+    if key not in _POPULATION_KEYS and not any("fitness" in _roles(name) for name in beside):
+        unknown = [name for name in beside if _may_be_fitness(name, beside[name])]
+        if len(unknown) == 1:
+            beside[f"fitness ({unknown[0]})"] = beside[unknown[0]]
     return beside
+
+
+def _may_be_fitness(key: str, values: list[Any]) -> bool:
+    """Say whether a list under an unknown key holds numbers that are not all whole."""
+    if _roles(key) or role_of(key) or _DURATION.search(key):
+        return False
+    numbers = [each for each in values if isinstance(each, str) and is_fitness(each)]
+    return any("." in number for number in numbers)
+
+
+def _holds_records(value: Record) -> bool:
+    """Say whether a field has several records, so that "model" beside it names no individual."""
+    for key, child in value.items():
+        if not child or not isinstance(child, _CONTAINERS) or role_of(key):
+            continue
+        members = child.values() if isinstance(child, dict) else child
+        if all(isinstance(member, _CONTAINERS) for member in members):
+            return True
+    return False
 
 
 def _is_one_fitness(key: str, value: Any) -> bool:

@@ -115,7 +115,7 @@ def _program_line(line: str, fields: list[_Field], used: set[str]) -> str:
     if "program" not in roles:
         with_calls = [index for index, field in enumerate(fields) if _CALL.search(field.value)]
         if not with_calls:
-            start = rf"^{_group('program', used)}[\s,;|(\[]+"
+            start = rf"^(?:[\w #]+[:.] )?{_group('program', used)}[\s,;|(\[]+"
             end = ""
         elif roles[with_calls[-1]] in (None, "program"):
             roles[with_calls[-1]] = "program"

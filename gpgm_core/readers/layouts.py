@@ -50,6 +50,7 @@ def read_entries(file: File, notes: Notes, first_generation: int) -> Iterator[En
     reading = notes.reading
     if is_none(reading.run_column):
         notes.offered.add("run_column")
+        notes.add_layout("any runs pooled")
         return _read_all(file, notes, first_generation)
     several = _runs_in(file, notes, first_generation) if reading.run is not None else None
     if several is None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
 
 from gpgm_core.errors import excerpt
 from gpgm_core.readers.entries import Entry, Notes
@@ -12,6 +13,8 @@ LABEL = re.compile(
     r"(?i)(?:(?P<generation_word>gen(?:eration)? ?)|[a-z]+ ?#?)?"
     r"(?P<number>\d{1,9})(?::|[.)](?= ))\s+(?=\S)"
 )
+
+_LINES_REMEMBERED = 256
 
 _SPACE = re.compile(r"\s")
 _SIGN_OF_A_PROGRAM = re.compile(r"\S\(|^\(|\s([-+*/%^<>]|n?and|n?or|xor)\s")
@@ -28,6 +31,7 @@ def read_list(file: File, head: list[str], lines: Iterable[str], notes: Notes) -
     notes.add_layout("list of programs")
     entry: Entry | None = None  # The latest program, which the next line may continue.
     open_brackets = 0
+    is_prose = lru_cache(maxsize=_LINES_REMEMBERED)(partial(_is_prose, head=head))
     for line_number, line in enumerate(lines, 1):
         text = line.strip()
         if open_brackets <= 0 and _brackets_opened(text) == 0:
@@ -43,7 +47,7 @@ def read_list(file: File, head: list[str], lines: Iterable[str], notes: Notes) -
             continue
 
         generation, text = _split_off_label(_unquoted(text))
-        if _is_prose(text, head, is_first=entry is None):
+        if is_prose(text, is_first=entry is None):
             if entry is not None:
                 _warn_of_prose(line_number, text, notes)
             notes.pass_over(file, line_number)

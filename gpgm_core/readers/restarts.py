@@ -121,10 +121,11 @@ class _Survey:
         return len(set(ascending)) > 1 and self._fitness in (ascending, ascending[::-1])
 
     def _has_whole_generations(self) -> bool:
-        """Say whether the generations are large, or all of one size. The last may be cut off."""
+        """Say whether the generations are large, or of the same sizes in every run."""
         sizes = [size for run in self._runs for size in run.sizes.values()]
         smallest = min(sizes[:-1])
-        is_regular = len(sizes) > 3 and smallest > 1 and smallest == max(sizes)
+        are_alike = all(run.sizes == self._runs[0].sizes for run in self._runs)
+        is_regular = len(sizes) > 3 and smallest > 1 and (are_alike or smallest == max(sizes))
         return is_regular or smallest >= _SURE_SIZE
 
     def _refusal(self, file: File, names: list[str], header: Sequence[str]) -> SeveralRuns:
