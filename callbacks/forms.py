@@ -17,17 +17,32 @@ from gpgm_core.settings import (
     Pooling,
     Reading,
     Repeats,
+    TableReading,
     TreePrior,
 )
 
 from .components import link_to
 
 # Where two groups have a setting of the same name, the later group's field is used.
-_GROUPS = (Chains, TreePrior, Evolution, Repeats, Reading, Focus, Pooling, Alignment, Learning)
+_GROUPS = (
+    Chains,
+    TreePrior,
+    Evolution,
+    Repeats,
+    TableReading,
+    Reading,
+    Focus,
+    Pooling,
+    Alignment,
+    Learning,
+)
 _FIELDS: dict[str, FieldInfo] = {
     key: field for group in _GROUPS for key, field in group.model_fields.items()
 }
-_PLACEHOLDERS = {"keep": "none"}  # for the settings that choose nothing when left empty
+# These settings choose nothing when they are left empty.
+_PLACEHOLDERS = dict.fromkeys(["keep", "ignore", "categorical", "line_pattern"], "none")
+# Each change of these has the files read again.
+_OF_READING = {*Reading.model_fields, *TableReading.model_fields}
 
 
 def field_id(form: str, key: Any) -> dict[str, Any]:
@@ -59,7 +74,7 @@ def _control(form: str, key: str, value: Any) -> dcc.Dropdown | dcc.Input:
         value="" if value is None else str(value),
         placeholder=_PLACEHOLDERS.get(key, "auto") if value is None else "",
         type="text",  # Numbers are typed as text too, so that a bad one gets our message.
-        debounce=key in Reading.model_fields,  # Each change of these has the files read again.
+        debounce=key in _OF_READING,
     )
 
 

@@ -146,7 +146,8 @@ class BayesianTreeClassifier(ClassifierMixin, BaseEstimator):
         """Return the checked ``numbers`` by column, with the categories of ``X`` put back."""
         columns = {str(index): column for index, column in enumerate(numbers.astype(float).T)}
         for index in self._categorical:
-            columns[str(index)] = X.iloc[:, index].to_numpy().astype(str)
+            labels = [str(value) for value in X.iloc[:, index].to_numpy()]
+            columns[str(index)] = np.array(labels, object)  # Text would be padded to the longest.
         return columns
 
 

@@ -243,8 +243,60 @@ class Reading(Settings):
 
     @property
     def kept_columns(self) -> list[str]:
-        names = (self.keep or "").split(",")
-        return [name.strip() for name in names if name.strip()]
+        return names_in(self.keep)
+
+
+def names_in(text: str | None) -> list[str]:
+    """Split a list of column names at its commas."""
+    names = [part.strip() for part in (text or "").split(",")]
+    return [name for name in names if name]
+
+
+class TableReading(Settings):
+    """How to read a table of data, where it does not say or is misunderstood."""
+
+    header: Literal["auto", "none", "yes"] = setting(
+        "auto", "Header", "Whether the first row names the columns."
+    )
+    ignore: str | None = setting(
+        None, "Columns to leave out", "Columns to leave out, such as an identifier, with commas."
+    )
+    categorical: str | None = setting(
+        None, "Columns of labels", "Columns whose numbers, and NA, are mere labels, with commas."
+    )
+    decimal: Literal["auto", "point", "comma"] = setting(
+        "auto", "Decimal mark", "What marks the decimals in numbers."
+    )
+    encoding: str | None = setting(None, "Encoding", _ABOUT_ENCODING)
+    state_counts: Literal["auto", "yes", "none"] = setting(
+        "auto", "Row of state counts", "Whether the second row gives numbers of states."
+    )
+    row_numbers: Literal["auto", "keep"] = setting(
+        "auto", "Row numbers", "Whether to keep a column that only numbers the rows."
+    )
+
+    @property
+    def ignored_columns(self) -> list[str]:
+        return names_in(self.ignore)
+
+    @property
+    def categorical_columns(self) -> list[str]:
+        return names_in(self.categorical)
+
+
+NUMERIC_TABLE_KEYS = [key for key in TableReading.model_fields if key != "categorical"]
+"""The settings for a table that holds only numbers."""
+
+
+class Labelling(Settings):
+    """How a table's missing cells and measurements become the states of a network."""
+
+    missing: Literal["state", "drop"] = setting(
+        "state", "Missing cells", "Give missing cells a state of their own, or drop their rows."
+    )
+    bins: int | None = setting(
+        None, "Bins", "Cut each column of measurements into this many quantiles.", ge=2, le=32
+    )
 
 
 class Alignment(Settings):
@@ -417,6 +469,10 @@ def refuse_unknown(values: Iterable[str], known: Iterable[str]) -> None:
 
 Warn = Callable[[str], object]
 """What is told of a setting that has no effect. A command prints it, and a form refuses it."""
+
+
+def stay_silent(_message: str) -> None:
+    """Take a message that nobody needs, such as one that a form's preview has shown."""
 
 
 def warn_in_python(message: str) -> None:

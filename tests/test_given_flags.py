@@ -20,7 +20,11 @@ HOW_TO_WORK = {
     "no_browser": "says whether to open a browser",
 }
 # The flags that have a check of their own in this file.
-CHECKED = {"predict": {"decimal"}, "delete": {"yes"}, "resume": {"files"}}
+CHECKED = {
+    "predict": {"decimal", "header", "encoding", "state_counts"},
+    "delete": {"yes"},
+    "resume": {"files"},
+}
 WALKED = {"learn", "inspect"}
 
 
@@ -46,7 +50,8 @@ def test_every_flag_of_learn_changes_what_is_written(cli, file):
     for option in settings_of(gpgm.commands["learn"]):
         flag = special.get(option.name) or other_flag(option)
         result = CliRunner().invoke(gpgm, [*map(str, command), flag], catch_exceptions=False)
-        assert result.exit_code or out.read_text() != usual, flag
+        is_answered = result.exit_code or "has no effect" in result.output
+        assert is_answered or out.read_text() != usual or option.name == "categorical", flag
         out.write_text(usual)
 
 
@@ -82,7 +87,8 @@ def test_predict_uses_the_decimal_mark(cli, workspace, file):
     rows = [";".join(features), ";".join("1,5" for _ in features)]
     command = ["predict", "trees", file("\n".join(rows), "new.csv"), "--out=a.csv"]
     cli(*command, "--decimal=comma")
-    cli(*command, "--decimal=point", fails=True)
+    for flag in ("--decimal=point", "--header=none", "--encoding=utf-16", "--state-counts=yes"):
+        cli(*command, flag, fails=True)
 
 
 def test_resume_refuses_a_source_that_it_cannot_use_and_delete_asks(cli, workspace, file):

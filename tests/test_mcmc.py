@@ -64,7 +64,7 @@ def case(request):
     folder = request.getfixturevalue("shared") / "cart"
     exact = json.loads((folder / f"{request.param}.exact.json").read_bytes())
     settings = {key: exact["settings"][key] for key in ("alpha", "beta", "min_leaf")}
-    columns = read_cases(folder / f"{request.param}.csv", "y", [], [], "auto")
+    columns = read_cases(folder / f"{request.param}.csv", "y")
     shares, evidence = enumerate_exact(*tree_prior(columns, "y", **settings))
     assert (len(shares), evidence) == (
         exact["n_trees"],

@@ -26,7 +26,7 @@ def test_declared_states_come_from_dat_files_and_json(file):
     [
         ("", "needs a header"),
         ("a,a\n1,2\n", "two columns"),
-        ("a,b\n1,2\n1,\n", "line 3: column 'b' is empty"),
+        ("a,b\n1,2\n1\n", "line 3: the row has 1 cell,"),
     ],
 )
 def test_a_bad_table_is_refused(file, content, message):
@@ -65,7 +65,7 @@ def test_numbers_are_read_with_the_target_last(file):
     ("content", "message"),
     [
         ("a,y\n1,2\nred,3\n", "line 3: in column 'a', 'red' is not a number"),
-        ("a,y\n1,NA\n", "line 2: in column 'y', 'NA' is missing"),
+        ("a,y\n1,NA\n", "'y' are missing in 1 of 1 row, so no row is left"),
         ("a,b\n1,2\n", "no column 'y'; it has 'a', 'b'"),
         ("a;y\n1,234;2\n", "--decimal"),
     ],

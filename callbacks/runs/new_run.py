@@ -6,11 +6,20 @@ from dash import Dash, Input, Output, State, dcc, html
 
 from gpgm_core.creating.runs import create_evolved
 from gpgm_core.jobs.queue import Queue
-from gpgm_core.settings import TREATMENTS, Alignment, Evolution, Learning, keys
+from gpgm_core.settings import (
+    NUMERIC_TABLE_KEYS,
+    TREATMENTS,
+    Alignment,
+    Evolution,
+    Learning,
+    keys,
+    stay_silent,
+)
 from gpgm_core.workspace.run import Run
 
 from .. import forms, uploads
 from ..components import text_field
+from . import table_fields
 
 _PRESET = list(TREATMENTS["crossover"])  # Choosing a treatment fills in these settings.
 _MAIN = ["problem", "functions", "constants", "population", "generations", "seed", *_PRESET]
@@ -49,6 +58,7 @@ def _table_fields() -> html.Details:
     parts = [
         html.Summary("Fit your own table instead"),
         uploads.field("data", "a CSV file of numbers"),
+        *table_fields.layout("run", NUMERIC_TABLE_KEYS),
         text_field("Column to predict", "target", "The last"),
     ]
     return html.Details(parts)
@@ -56,6 +66,7 @@ def _table_fields() -> html.Details:
 
 def register(app: Dash, queue: Queue) -> None:
     uploads.register(app, "data")
+    table_fields.register(app, "run", "data", NUMERIC_TABLE_KEYS)
 
     @app.callback(
         [Output(forms.field_id("run", key), "value") for key in _PRESET],
@@ -79,4 +90,4 @@ def register(app: Dash, queue: Queue) -> None:
         given = forms.changed(values) | rates | {"target": forms.trimmed(target)}
         with uploads.saved(file_names, contents) as files:
             table = files[0] if files else None
-            return create_evolved(queue.workspace, name, given, table, forms.refuse)
+            return create_evolved(queue.workspace, name, given, table, forms.refuse, stay_silent)

@@ -8,7 +8,11 @@ import click
 
 from gpgm_core.cli import options
 from gpgm_core.cli.reporting import show_warnings
-from gpgm_core.settings import Reading, warn_of_unused
+from gpgm_core.errors import GpgmError
+from gpgm_core.settings import Reading, TableReading, keys, warn_of_unused
+
+_ONLY_FOR_TABLES = [key for key in keys(TableReading) if key not in keys(Reading)]
+_ONLY_FOR_PROGRAMS = [key for key in keys(Reading) if key not in keys(TableReading)]
 
 
 @click.command()
@@ -20,13 +24,19 @@ from gpgm_core.settings import Reading, warn_of_unused
     help="Print JSON, which also lists every individual.",
 )
 @options.settings(Reading)
+@click.option("--table", is_flag=True, help="Read a table of data, as learn, mcmc and --data do.")
+@options.settings(TableReading, only=_ONLY_FOR_TABLES)
 @options.unused_workspace
-def inspect(files: tuple[Path, ...], as_json: bool, **values: Any) -> None:
+def inspect(files: tuple[Path, ...], as_json: bool, table: bool, **values: Any) -> None:
     """Show what gpgm import would read from these files. Nothing is stored."""
     from gpgm_core.creating.kept import check_kept_names
     from gpgm_core.readers import inspection
 
-    reading = Reading.of(**values)
+    if table:
+        _inspect_table(files, as_json, values)
+        return
+    warn_of_unused(values, _ONLY_FOR_TABLES, "--table is not given", options.warn)
+    reading = Reading.among(values)
     check_kept_names(reading.kept_columns)
     account = inspection.inspect(files, reading, as_json)
     if as_json:
@@ -38,6 +48,24 @@ def inspect(files: tuple[Path, ...], as_json: bool, **values: Any) -> None:
     show_warnings(account["warnings"])
     if not account["with_fitness"] and values["better"] != "auto":
         warn_of_unused(values, ["better"], "the programs have no fitness", options.warn)
+
+
+def _inspect_table(files: tuple[Path, ...], as_json: bool, values: dict[str, Any]) -> None:
+    from gpgm_core.readers.tables import inspect_table, table_in_words
+
+    if len(files) > 1 or files[0].is_dir():
+        raise GpgmError("With --table, give one file.")
+    account = inspect_table(files[0], TableReading.among(values))
+    if as_json:
+        click.echo(json.dumps(account))
+    else:
+        size, phrases = table_in_words(account)
+        click.echo(size)
+        for name, phrase in phrases.items():
+            printable = "".join(map(_escaped, name))
+            click.echo(f"{printable:20} {phrase}")
+    show_warnings(account["warnings"])
+    warn_of_unused(values, _ONLY_FOR_PROGRAMS, "a table holds no programs", options.warn)
 
 
 def _escaped(character: str) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gpgm_core.cli import options
-from gpgm_core.settings import Learning
+from gpgm_core.settings import Labelling, Learning, TableReading, keys
 
 if TYPE_CHECKING:
     from gpgm_core.networks.network import Network
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     help="JSON file with each column's labels.  [default: those that occur]",
 )
 @options.learning_seed
-@options.settings(Learning)
+@options.settings(TableReading, Labelling, Learning)
 @click.option(
     "--certify",
     type=float,
@@ -38,7 +38,7 @@ def learn(
 ) -> None:
     """Learn a Bayesian network from any categorical table.
 
-    TABLE is a CSV file or similar, gzipped or not, with a header row.
+    TABLE is a CSV file or similar, gzipped or not. gpgm inspect --table shows how it is read.
     """
     from gpgm_core.networks.learn import learn_network
     from gpgm_core.networks.network import verdict
@@ -47,9 +47,12 @@ def learn(
 
     options.check_out(out, ".json", table, states)
     settings = Learning.among(values)
-    columns, declared_states = read_table(table)
-    if states:
-        declared_states = read_states(states)
+    reading = TableReading.among(values)
+    labelling = Labelling.among(values)
+    for key in keys(TableReading, Labelling):
+        del values[key]
+    given_states = read_states(states) if states else None
+    columns, declared_states = read_table(table, reading, labelling, given_states, options.warn)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: options.warn(str(message))
         network = learn_network(columns, declared_states, seed, workers, **values)

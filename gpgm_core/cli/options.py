@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 
 from gpgm_core.cli.reporting import show_warnings
 from gpgm_core.errors import GpgmError
-from gpgm_core.settings import TREATMENTS, Reading, Settings
+from gpgm_core.settings import NUMERIC_TABLE_KEYS, TREATMENTS, Settings, TableReading
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -114,7 +114,7 @@ def data(command: Any) -> Any:
             help="A table of your own to fit, instead of a problem.",
         ),
         click.option("--target", help="The column of --data to predict.  [default: the last]"),
-        settings(Reading, only=["decimal"]),
+        settings(TableReading, only=NUMERIC_TABLE_KEYS),
     ]
     return _together(flags)(command)
 

@@ -9,7 +9,7 @@ from gpgm_core.cli import options
 from gpgm_core.cli.finishing import finish
 from gpgm_core.cli.reporting import show_warnings
 from gpgm_core.errors import GpgmError
-from gpgm_core.settings import Chains, Evolution, ProblemName, Reading, TreePrior
+from gpgm_core.settings import Chains, Evolution, ProblemName, TableReading, TreePrior
 
 _BOOLEAN_PROBLEMS = ("even-parity", "multiplexer")  # how their names start
 _NUMERIC_PROBLEMS = [
@@ -20,16 +20,7 @@ _NUMERIC_PROBLEMS = [
 @click.command()
 @click.argument("data", required=False)
 @click.option("--target", help="The column to predict.  [default: the last]")
-@click.option(
-    "--categorical",
-    metavar="COLUMNS",
-    help="Columns whose numbers are mere labels, with commas.",
-)
-@click.option(
-    "--ignore",
-    metavar="COLUMNS",
-    help="Columns to leave out, such as an identifier, with commas.",
-)
+@options.settings(TableReading)
 @options.out("A JSON file for the posterior.", required=False)
 @click.option("--name", help="The sampling's name. Repeating the command resumes it.")
 @options.settings(TreePrior, Chains)
@@ -48,7 +39,7 @@ _NUMERIC_PROBLEMS = [
     type=click.Choice(_NUMERIC_PROBLEMS),
     help="Sample expressions for this, without DATA.",
 )
-@options.settings(Evolution, Reading, only=["functions", "constants", "decimal"])
+@options.settings(Evolution, only=["functions", "constants"])
 @options.workers
 @options.workspace
 def mcmc(
@@ -62,7 +53,7 @@ def mcmc(
 ) -> None:
     """Sample Bayesian classification trees.
 
-    DATA is a CSV file or similar with a header row, or the word wine for scikit-learn's example.
+    DATA is a CSV file or similar, or the word wine for scikit-learn's example.
     """
     from gpgm_core.creating.samplings import create_sampling, other_sampler
     from gpgm_core.exports.samplings import posterior
@@ -107,9 +98,9 @@ def _chosen_table(data: str | None, problem: str | None, regression: bool | None
 @click.argument("name")
 @click.argument("table", type=options.INPUT)
 @options.out("The CSV file to write.")
-@options.settings(Reading, only=["decimal"])
+@options.settings(TableReading, only=["header", "decimal", "encoding", "state_counts"])
 @options.workspace
-def predict(name: str, table: Path, out: Path, workspace: Path | None, decimal: str | None) -> None:
+def predict(name: str, table: Path, out: Path, workspace: Path | None, **values: Any) -> None:
     """Give class probabilities for new rows, averaged over a sampling's trees.
 
     TABLE has the same features, by name. Its other columns are ignored.
@@ -122,7 +113,7 @@ def predict(name: str, table: Path, out: Path, workspace: Path | None, decimal: 
     options.check_out(out, ".csv", table)
     sampling = Workspace(workspace).sampling(name)
     warnings = sampling.summary().warnings
-    probabilities = predictions(sampling, table, decimal or "auto", warnings.append)
+    probabilities = predictions(sampling, table, TableReading.of(**values), warnings.append)
     write_atomically(out, as_csv(probabilities))
     click.echo(f"Wrote {out}.")
     show_warnings(warnings)

@@ -1,12 +1,19 @@
 """Turning a user's settings, given by name and of any group, into a run's recipe."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.readers.tables import read_numbers
-from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Reading
+from gpgm_core.settings import (
+    Alignment,
+    Evolution,
+    Focus,
+    Learning,
+    TableReading,
+    Warn,
+    stay_silent,
+)
 from gpgm_core.workspace.data import DataColumns, identify_data
 from gpgm_core.workspace.manifest import Evolved, Recipe, Source
 
@@ -24,7 +31,7 @@ def recipe_of(source: Source, values: dict[str, Any]) -> Recipe:
 
 
 def evolved_recipe(
-    values: dict[str, Any], table: Path | None, ignored: Sequence[str] = ()
+    values: dict[str, Any], table: Path | None, note: Warn = stay_silent, warn: Warn = stay_silent
 ) -> tuple[Recipe, DataColumns | None]:
     """Return the recipe of a GP run, and the columns of the user's table if it fits one."""
     target = values.get("target")
@@ -36,7 +43,7 @@ def evolved_recipe(
     columns = None
     data = None
     if table:
-        columns = read_numbers(table, target, Reading.among(values).decimal, ignored)
+        columns = read_numbers(table, target, TableReading.among(values), note, warn)
         data = identify_data(table.name, columns)
     source = Evolved(settings=Evolution.among(values), data=data)
     return recipe_of(source, values), columns

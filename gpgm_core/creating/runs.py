@@ -17,6 +17,7 @@ from gpgm_core.readers.folders import digest_of
 from gpgm_core.readers.programs import open_dump
 from gpgm_core.settings import (
     DEFAULT_PROBLEM,
+    NUMERIC_TABLE_KEYS,
     Evolution,
     Reading,
     Warn,
@@ -86,12 +87,16 @@ def create_evolved(
     values: dict[str, Any],
     table: Path | None = None,
     warn: Warn = warn_in_python,
+    note: Warn | None = None,
 ) -> Run:
-    """Create a GP run from a user's settings, and perhaps their table. Nothing is computed yet."""
-    recipe, columns = evolved_recipe(values, table)
+    """Create a GP run from a user's settings, and perhaps their table. Nothing is computed yet.
+
+    ``note`` is told how the table was read. By default ``warn`` is.
+    """
+    recipe, columns = evolved_recipe(values, table, note or warn, warn)
     warn_of_idle([recipe], values, warn, columns)
     if not table:
-        warn_of_unused(values, ["decimal"], "no table is read", warn)
+        warn_of_unused(values, NUMERIC_TABLE_KEYS, "no table is read", warn)
 
     settings = Evolution.among(values)
     subject = table.stem[:TABLE_LETTERS] if table else settings.problem

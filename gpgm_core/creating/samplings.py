@@ -9,14 +9,17 @@ from gpgm_core.creating.mismatches import mismatches
 from gpgm_core.creating.recipes import evolved_recipe
 from gpgm_core.creating.runs import TABLE_LETTERS
 from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.mcmc.cases import MAX_CELLS
 from gpgm_core.readers.column_names import no_such_column, spelling_in
 from gpgm_core.readers.tables import read_cases
 from gpgm_core.settings import (
+    NUMERIC_TABLE_KEYS,
     Chains,
     ProblemChoice,
-    Reading,
+    TableReading,
     TreePrior,
     Warn,
+    names_in,
     warn_in_python,
     warn_of_idle_chains,
     warn_of_unused,
@@ -32,17 +35,21 @@ def create_sampling(
     table: Path | None,
     values: dict[str, Any],
     warn: Warn = warn_in_python,
+    note: Warn | None = None,
 ) -> Sampling:
     """Create a sampling of classifiers for a table, or else for the wine example.
 
-    If ``values`` has ``regression`` or a ``problem``, it samples expressions instead.
+    If ``values`` has ``regression`` or a ``problem``, it samples expressions instead. ``note`` is
+    told how the table was read. By default ``warn`` is.
     """
-    ignored = _names_in(values.get("ignore"))
+    reading = TableReading.among(values)
+    ignored = reading.ignored_columns
+    note = note or warn
     if values.get("regression") or values.get("problem"):
         # The table and the problem are read and checked as they are for a GP run.
-        relevant = [*ProblemChoice.model_fields, "target", "decimal"]
+        relevant = [*ProblemChoice.model_fields, "target", *NUMERIC_TABLE_KEYS]
         run_values = {key: values.get(key) for key in relevant}
-        run_recipe, columns = evolved_recipe(run_values, table, ignored)
+        run_recipe, columns = evolved_recipe(run_values, table, note, warn)
         problem = ProblemChoice.among(values)
         data = run_recipe.source.fitness_data
     elif values.get("functions") or values.get("constants"):
@@ -50,7 +57,10 @@ def create_sampling(
             "Functions and constants are for expressions. Give --regression or --problem too."
         )
     else:
-        columns = _read_cases(table, values) if table else _wine(values, warn)
+        if table:
+            columns = read_cases(table, values.get("target"), reading, note, warn, MAX_CELLS)
+        else:
+            columns = _wine(values, warn)
         problem = None
         data = identify_data(table.name if table else "wine", columns)
 
@@ -63,7 +73,7 @@ def create_sampling(
     _warn_of_idle(recipe, table, values, warn)
     if columns:
         target = list(columns)[-1]
-        if any(spelling_in([target], column) for column in ignored):
+        if not table and any(spelling_in([target], column) for column in ignored):
             warn(
                 f"{excerpt(target)} is the column to predict, so it cannot be left out. "
                 "To predict another, name that as the target."
@@ -98,7 +108,8 @@ def _warn_of_idle(
     if not recipe.data:
         warn_of_unused(values, ["ignore"], "a built-in problem has no table", warn)
     if not table:
-        warn_of_unused(values, ["decimal"], "no table is read", warn)
+        of_files = [key for key in NUMERIC_TABLE_KEYS if key != "ignore"]
+        warn_of_unused(values, of_files, "no table is read", warn)
     warn_of_idle_chains(recipe.chains, values, warn)
 
 
@@ -154,19 +165,6 @@ def _require_same(existing: Sampling, recipe: SamplingRecipe) -> None:
         )
 
 
-def _read_cases(table: Path, values: dict[str, Any]) -> DataColumns:
-    categorical = _names_in(values.get("categorical"))
-    ignored = _names_in(values.get("ignore"))
-    decimal = Reading.among(values).decimal
-    return read_cases(table, values.get("target"), categorical, ignored, decimal)
-
-
-def _names_in(text: str | None) -> list[str]:
-    """Split a list of column names at its commas."""
-    names = [part.strip() for part in (text or "").split(",")]
-    return [name for name in names if name]
-
-
 def _wine(values: dict[str, Any], warn: Warn) -> DataColumns:
     """Return scikit-learn's wine example, with each wine's class last."""
     from sklearn.datasets import load_wine
@@ -194,7 +192,7 @@ def _columns_named(columns: DataColumns, text: str | None, warn: Warn) -> set[st
     """Return the wine example's columns that a list names, and warn of any that it lacks."""
     names = list(columns)
     named = set()
-    for wanted in _names_in(text):
+    for wanted in names_in(text):
         name = spelling_in(names, wanted)
         if name is None:
             missing = no_such_column(names, wanted)

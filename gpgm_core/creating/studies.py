@@ -13,6 +13,7 @@ from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.study_requests import StudyRequest
 from gpgm_core.settings import (
     MAX_RUNS,
+    NUMERIC_TABLE_KEYS,
     PAPER_TREATMENTS,
     SEED_COUNT,
     Evolution,
@@ -48,7 +49,7 @@ def check_study(
         existing = workspace.find_study(name)
 
     groups = _extended_groups(workspace, request, existing)
-    recipes, columns = treatments.recipes_of(request, settings, existing)
+    recipes, columns = treatments.recipes_of(request, settings, existing, warn)
     if name is None:
         name = _default_name(workspace, recipes, groups)
         existing = workspace.find_study(name)
@@ -67,7 +68,7 @@ def check_study(
     overridden = treatments.overridden(request)
     warn_of_unused(settings, overridden, "every treatment has its own value for it", warn)
     if "data" not in settings:
-        warn_of_unused(settings, ["decimal"], "no table is read", warn)
+        warn_of_unused(settings, NUMERIC_TABLE_KEYS, "no table is read", warn)
     if not manifest.treatments:
         because = "the study only groups stored runs"
         warn_of_unused(settings | {"runs": request.runs}, ["runs", *settings], because, warn)

@@ -10,13 +10,16 @@ from gpgm_core.creating.recipes import evolved_recipe
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.study_requests import StudyRequest
 from gpgm_core.settings import (
+    NUMERIC_TABLE_KEYS,
     PAPER_TREATMENTS,
     Alignment,
     Evolution,
     Focus,
     Learning,
+    Warn,
     keys,
     refuse_unknown,
+    stay_silent,
 )
 from gpgm_core.workspace.data import DataColumns
 from gpgm_core.workspace.manifest import Recipe
@@ -27,7 +30,8 @@ Values = dict[str, Any]  # settings by name
 
 MAX_TREATMENTS = 32
 _RUN_SETTINGS = set(keys(Evolution, Alignment, Focus, Learning))
-_STUDY_SETTINGS = {"data", "target", "decimal", "seed"}  # these may not differ between treatments
+# These may not differ between treatments.
+_STUDY_SETTINGS = {"data", "target", "seed", *NUMERIC_TABLE_KEYS}
 
 
 def common_settings(request: StudyRequest) -> Values:
@@ -38,7 +42,7 @@ def common_settings(request: StudyRequest) -> Values:
 
 
 def recipes_of(
-    request: StudyRequest, settings: Values, existing: Study | None
+    request: StudyRequest, settings: Values, existing: Study | None, warn: Warn
 ) -> tuple[dict[str, Recipe], DataColumns | None]:
     """Return each treatment's recipe by its label, and the columns of the table if one is given.
 
@@ -50,7 +54,7 @@ def recipes_of(
         asked = {label: recipe.values() | settings for label, recipe in stored.items()}
     else:
         asked = _settings_by_label(request, settings)
-    return _checked_recipes(asked, settings.get("data"))
+    return _checked_recipes(asked, settings.get("data"), warn)
 
 
 def overridden(request: StudyRequest) -> list[str]:
@@ -119,15 +123,16 @@ def _label(name: str, swept: Values) -> str:
 
 
 def _checked_recipes(
-    asked: dict[str, Values], table: Path | None
+    asked: dict[str, Values], table: Path | None, warn: Warn
 ) -> tuple[dict[str, Recipe], DataColumns | None]:
     """Make the recipes, and refuse any that cannot be run or that repeats another."""
     recipes = {}
     columns = None
     label_by_settings: dict[str, str] = {}
     for label, values in asked.items():
+        tell = stay_silent if recipes else warn  # Every treatment reads the table alike.
         try:
-            recipe, columns = evolved_recipe(values | {"seed": 0}, table)
+            recipe, columns = evolved_recipe(values | {"seed": 0}, table, tell, tell)
             evolved_outline(recipe, columns)  # refuses a run that is too big
         except GpgmError as error:
             raise GpgmError(f"In {excerpt(label)}: {error}") from None

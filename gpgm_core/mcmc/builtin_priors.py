@@ -75,7 +75,8 @@ def _checked_columns(
 
 
 def _checked_column(name: str, values: Sequence[Any]) -> np.ndarray:
-    column = np.asarray(values)
+    is_text = all(isinstance(value, str) for value in values)
+    column = np.asarray(values, object if is_text else None)
     for row, value in enumerate(values, 1):
         if not isinstance(value, str) and str(value) in _MISSING:
             raise GpgmError(
@@ -83,7 +84,7 @@ def _checked_column(name: str, values: Sequence[Any]) -> np.ndarray:
             )
     if column.dtype.kind in _NUMERIC_KINDS:
         return column.astype(float)
-    return column.astype(str)
+    return np.array([str(value) for value in column], object)
 
 
 def _refuse_text(columns: dict[str, np.ndarray]) -> None:

@@ -7,7 +7,10 @@ from collections.abc import Iterable
 
 from gpgm_core.errors import GpgmError, excerpt
 
-_MISSING = {"", "na", "n/a", "#n/a", "none", "null", "-", "?"}
+_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "?"}
+_NO_NUMBER = {"none", "null", "-"}  # These are missing among numbers, and labels elsewhere.
+# A fitness of nan is a number, though an unknown one.
+_NOT_NUMBERS = (_MISSING | _NO_NUMBER) - {"nan"}
 _OTHER_MARK = {".": ",", ",": "."}
 # A whole number in which this mark separates the thousands.
 _GROUPED_BY = {
@@ -49,9 +52,15 @@ def first_of(text: str) -> str:
     return match[1] if match else text
 
 
+def is_missing(cell: str, among_numbers: bool = False) -> bool:
+    """Say whether a cell is one of the usual ways to write that a value is not known."""
+    folded = cell.casefold()
+    return folded in _MISSING or (among_numbers and folded in _NO_NUMBER)
+
+
 def is_number(text: str) -> bool:
     """Say whether a cell could be a number, whichever its decimal mark."""
-    if _clean(text).casefold() in _MISSING:
+    if _clean(text).casefold() in _NOT_NUMBERS:
         return False
     for mark in ".,":
         try:
@@ -112,7 +121,7 @@ def to_number(text: str, mark: str) -> float:
         except ValueError:
             pass
     digits = _clean(text)
-    if digits.casefold() in _MISSING:
+    if digits.casefold() in _NOT_NUMBERS:
         return math.nan
     try:
         return float(_as_python_writes_it(digits, mark))

@@ -1,47 +1,41 @@
 """A table of data as text, checked to have a name for each column and a cell in each of them."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Self
 
-from gpgm_core.errors import excerpt
+from gpgm_core.errors import counted, excerpt
+from gpgm_core.readers import table_checks
 from gpgm_core.readers.column_names import no_such_column, spelling_in
-from gpgm_core.readers.delimited import Row, read_rows
+from gpgm_core.readers.delimited import HEAD_LINES, Row
+from gpgm_core.readers.numbers import is_missing
+from gpgm_core.readers.table_checks import Verdict
+from gpgm_core.readers.table_formats import Declarations, rows_in
 from gpgm_core.readers.text import FileError, read_lines
+from gpgm_core.settings import TableReading, Warn
+
+ROW_NAMES = "(row)"
+"""The name of a first column that has none in the header."""
+
+_ROWS_ABOVE_CASES = 2  # the header, and the numbers of states
+_SEPARATORS_IN_COMMENTS = (r"\t", ",", ";", r"\s+")
 
 
 @dataclass(frozen=True)
 class TextTable:
-    """The named columns of a file, and its rows with one cell for each name."""
+    """The cells of a file by column, the line of each row, and what the file declares."""
 
     path: Path
-    names: list[str]
-    rows: list[Row]
+    cells: dict[str, list[str]]
+    lines: list[int]
+    declared: Declarations
+    state_counts: dict[str, int]
 
-    @classmethod
-    def read(cls, path: Path, advice_if_empty: str | None = None) -> Self:
-        """Read a table. If there is advice to give about an empty cell, such a cell is refused."""
-        rows = list(read_rows(path, read_lines(path)))
-        if len(rows) < 2:
-            raise FileError(path, None, "the table needs a header and at least one row")
-        header_line, header_cells = rows[0]
-        header = _Header(path, header_line, header_cells)
-        body = _without_repeated_headers(rows[1:], header_cells)
-        named_rows = []
-        for line, cells in body:
-            named_cells = header.named_cells(line, cells)
-            if advice_if_empty and "" in named_cells:
-                name = header.names[named_cells.index("")]
-                raise FileError(path, line, f"column {excerpt(name)} is empty; {advice_if_empty}")
-            named_rows.append((line, named_cells))
-        return cls(path, header.names, named_rows)
-
-    @cached_property
-    def index_of(self) -> dict[str, int]:
-        """Where each name's cell is in a row."""
-        return {name: index for index, name in enumerate(self.names)}
+    @property
+    def names(self) -> list[str]:
+        return list(self.cells)
 
     def spelling_of(self, wanted: str) -> str:
         """Return a column's name as the header spells it, or refuse one that is not there."""
@@ -51,34 +45,182 @@ class TextTable:
         return name
 
 
-class _Header:
-    """A table's first row, against which the others are checked."""
+def read_text_table(
+    path: Path, reading: TableReading, note: Warn, max_cells: int | None = None
+) -> TextTable:
+    """Read a table, and tell ``note`` of whatever had to be guessed."""
+    declared = Declarations()
+    found = rows_in(path, read_lines(path, reading.encoding, note), declared)
+    rows = _within_limit(path, found, max_cells, len(reading.ignored_columns))
+    if not rows:
+        raise FileError(path, None, "the table needs a header and at least one row")
+    if declared.names and reading.header == "none":
+        raise FileError(path, None, "an ARFF file names its columns, so leave out --header")
 
-    def __init__(self, path: Path, line: int, cells: list[str]) -> None:
-        self.names = [name for name in cells if name]
-        self._path = path
-        self._line = line
-        self._width = len(cells)
-        self._named = [column for column, name in enumerate(cells) if name]
-        # The first column needs no name, as it may number the rows.
-        self._unnamed = [column for column in range(1, len(cells)) if not cells[column]]
-        for name, count in Counter(self.names).items():
-            if count > 1:
-                raise FileError(path, line, f"two columns are called {excerpt(name)}")
+    header_line, first = rows[0]
+    names = declared.names or _names_outside(rows, declared, reading, note)
+    if names is None:
+        rows = _without_repeated_headers(rows[1:], first)
+        names = ["", *first] if _starts_with_row_names(first, rows) else first
+    if not rows:
+        raise FileError(path, None, "the table needs a header and at least one row")
 
-    def named_cells(self, line: int, cells: list[str]) -> list[str]:
-        """Return a row's cells in the named columns. It must have them all, and no other values."""
-        if len(cells) <= self._named[-1] or any(cells[self._width :]):
+    cells = _by_column(path, header_line, names, rows)
+    lines = [line for line, _ in rows]
+    state_counts = {}
+    if _has_state_counts(path, cells, lines[0], reading, note):
+        state_counts = {name: int(column.pop(0)) for name, column in cells.items()}
+        del lines[0]
+    return TextTable(path, cells, lines, declared, state_counts)
+
+
+def _within_limit(
+    path: Path, rows: Iterator[Row], max_cells: int | None, ignored: int
+) -> list[Row]:
+    """List the rows, and stop as soon as they have too many cells."""
+    if max_cells is None:
+        return list(rows)
+    listed: list[Row] = []
+    width = 0
+    for row in rows:
+        width = width or max(len(row[1]) - row[1].count("") - ignored, 1)
+        listed.append(row)
+        if (len(listed) - _ROWS_ABOVE_CASES) * width > max_cells:
             cause = (
-                f"the row has {len(cells)} cells, "
-                f"but the header on line {self._line} has {self._width}"
+                f"the table has more than {max_cells:,} cells, which is the limit; "
+                "use fewer rows, or leave columns out with --ignore"
             )
-            raise FileError(self._path, line, cause)
-        for column in self._unnamed:
-            if column < len(cells) and cells[column]:
-                cause = f"a column that holds values has no name in the header on line {self._line}"
-                raise FileError(self._path, line, cause)
-        return [cells[column] for column in self._named]
+            raise FileError(path, row[0], cause)
+    return listed
+
+
+def _names_outside(
+    rows: list[Row], declared: Declarations, reading: TableReading, note: Warn
+) -> list[str] | None:
+    """Return the columns' names if the first row is a case, and None if it is the header."""
+    line, first = rows[0]
+    below = [cells for _, cells in rows[1:HEAD_LINES]]
+    width = len(first)
+    while not any(any(cells[width - 1 :]) for cells in [first, *below]):
+        width -= 1
+    numbered = [f"column{number}" for number in range(1, width + 1)]
+    if reading.header == "none":
+        _note_skipped(line, declared, note)
+        return numbered
+
+    verdict = table_checks.is_data_row(first, below)
+    commented = _names_in_comment(declared.comment, width)
+    if commented and verdict is not Verdict.NO:
+        return commented
+    if reading.header == "yes" or verdict is Verdict.NO:
+        return None
+    if verdict is Verdict.PERHAPS:
+        note(
+            f"Line {line} was taken as the header, though it looks like the rows below it. "
+            "Give --header none if it is a case, or --header yes if it is not."
+        )
+        return None
+    note(
+        f"The table seems to have no header, as line {line} looks like the rows below it. "
+        f"Its columns are called column1 to column{width}. Give --header yes if that is wrong."
+    )
+    _note_skipped(line, declared, note)
+    return numbered
+
+
+def _note_skipped(line: int, declared: Declarations, note: Warn) -> None:
+    if line > declared.first_line:
+        note(f"What is above line {line} was skipped, as it has fewer cells than the rows do.")
+
+
+def _names_in_comment(comment: str, width: int) -> list[str] | None:
+    """Return the names in a header such as numpy.savetxt writes, if there is one per column."""
+    for text in (comment.removeprefix("#").strip(), comment):
+        for separator in _SEPARATORS_IN_COMMENTS:
+            names = [name.strip() for name in re.split(separator, text)]
+            if len(names) == width and all(names):
+                return names
+    return None
+
+
+def _starts_with_row_names(header: list[str], rows: list[Row]) -> bool:
+    """Say whether each row has a name of its own before its cells, as R and pandas print them."""
+    if any(len(cells) != len(header) + 1 for _, cells in rows):
+        return False
+    names = {cells[0] for _, cells in rows}
+    has_fractions = any(re.fullmatch(r"-?\d*[.,]\d+", name) for name in names)
+    return len(names) == len(rows) and not has_fractions and any(cells[-1] for _, cells in rows)
+
+
+def _by_column(
+    path: Path, header_line: int, names: list[str], rows: list[Row]
+) -> dict[str, list[str]]:
+    """Return the named columns. Each row must have them all, and no other values."""
+    for name, count in Counter(names).items():
+        if name and count > 1:
+            cause = (
+                f"two columns are called {excerpt(name)}; "
+                "rename one, or give --header none if the table has no header"
+            )
+            raise FileError(path, header_line, cause)
+    named = [index for index, name in enumerate(names) if name]
+    unnamed = [index for index in range(1, len(names)) if not names[index]]
+    for line, cells in rows:
+        if len(cells) <= named[-1] or any(cells[len(names) :]):
+            cause = (
+                f"the row has {counted(len(cells), 'cell')}, "
+                f"but the header on line {header_line} has {len(names)}"
+            )
+            raise FileError(path, line, cause)
+        if unnamed and any(cells[index] for index in unnamed if index < len(cells)):
+            cause = f"a column that holds values has no name in the header on line {header_line}"
+            raise FileError(path, line, cause)
+
+    columns = {}
+    if not names[0] and any(cells[0] for _, cells in rows):
+        columns[ROW_NAMES] = [cells[0] for _, cells in rows]
+    for index in named:
+        columns[names[index]] = [cells[index] for _, cells in rows]
+    return columns
+
+
+def _has_state_counts(
+    path: Path, cells: dict[str, list[str]], line: int, reading: TableReading, note: Warn
+) -> bool:
+    """Say whether the row under the header gives each column's number of states."""
+    counts = [column[0] for column in cells.values()]
+    if reading.state_counts == "none":
+        return False
+    if reading.state_counts == "auto" and not all(map(str.isdecimal, counts)):
+        return False
+    labels = []
+    for column in cells.values():
+        labels.append({cell for cell in set(column[1:]) if not is_missing(cell)})
+    rows_below = len(next(iter(cells.values()))) - 1
+
+    if reading.state_counts == "yes":
+        for name, count, seen in zip(cells, counts, labels, strict=True):
+            if not rows_below or not table_checks.can_count_states(count, seen):
+                cause = (
+                    "with --state-counts yes, this row should give each column's number of "
+                    f"states, and {excerpt(name)} has {len(seen)} or more"
+                )
+                raise FileError(path, line, cause)
+        return True
+
+    is_expected = ".dat" in path.suffixes
+    verdict = table_checks.is_count_row(counts, labels, rows_below, is_expected)
+    if verdict is Verdict.PERHAPS:
+        note(
+            f"Line {line} was taken as each column's number of states. "
+            "Give --state-counts none if it is a case."
+        )
+    elif verdict is Verdict.NO and is_expected and "0" not in counts:
+        note(
+            f"Line {line} was taken as a case. "
+            "Give --state-counts yes if it holds each column's number of states."
+        )
+    return verdict is not Verdict.NO
 
 
 def _without_repeated_headers(body: list[Row], header: list[str]) -> list[Row]:

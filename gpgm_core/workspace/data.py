@@ -32,7 +32,13 @@ def load_data(folder: Path) -> DataColumns:
         lists = json.loads(path.read_bytes())
         if not isinstance(lists, dict):
             raise ValueError("not a table")
-        return {name: np.array(values) for name, values in lists.items()}
+        return {name: _as_array(values) for name, values in lists.items()}
+
+
+def _as_array(values: list[float] | list[str]) -> np.ndarray:
+    """Keep labels as objects, as an array of text would pad every cell to the longest."""
+    is_text = any(isinstance(value, str) for value in values)
+    return np.array(values, object if is_text else None)
 
 
 def _as_json(columns: DataColumns) -> bytes:
