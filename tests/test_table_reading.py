@@ -117,6 +117,12 @@ def test_a_table_that_only_resembles_a_fault_is_read_as_written(file, text):
     assert labels(file(text)) == (expected, {}, "")
 
 
+def test_a_header_of_numbers_unlike_their_columns_stays_with_a_warning(file):
+    columns, notes = cases(file("2019,2020\n1,0\n2,1\n"))
+    assert list(columns) == ["2019", "2020"]
+    assert "--header none" in notes
+
+
 def test_a_variable_that_counts_up_is_kept(file):
     rows = "".join(f"{number},{number % 3},{number % 2}\n" for number in range(1, 20))
     assert cases(file("x,z,y\n" + rows))[1] == ""

@@ -40,10 +40,12 @@ def is_data_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> Verdict
     others = [row for row in below if row != first]
     alike = []
     unlike = []
+    numeric_columns = 0
     for index, cell in enumerate(first):
         column = {row[index] for row in others if index < len(row)}
         known = [value for value in column if not is_missing(value, among_numbers=True)]
         holds_numbers = bool(known) and all(map(is_number, known))
+        numeric_columns += holds_numbers
         if cell and cell in column:
             alike.append(cell)
         elif is_missing(cell):
@@ -56,6 +58,9 @@ def is_data_row(first: Sequence[str], below: Sequence[Sequence[str]]) -> Verdict
             unlike.append(cell)
 
     numbers = [cell for cell in first if is_number(cell)]
+    only_numbers = len(numbers) == len(first) == numeric_columns
+    if only_numbers and len(alike) < len(unlike):
+        return Verdict.PERHAPS
     if not alike:
         return Verdict.NO
     if not unlike or (len(numbers) == len(first) and len(alike) >= len(unlike)):

@@ -70,7 +70,7 @@ def typed_columns(
 def missing_in(column: np.ndarray) -> np.ndarray:
     """Return whether each of a column's cells is missing."""
     if column.dtype == object:
-        return np.array([value is None for value in column], bool)
+        return np.equal(column, np.array(None))
     return np.isnan(column)
 
 
@@ -143,4 +143,4 @@ def _labels(cells: list[str], name: str, kind: Kind, note: Warn) -> np.ndarray:
             f"Column {excerpt(name)} has both {excerpt(pair[0])} and {excerpt(pair[1])}, which are "
             "kept apart. Spell them alike, or name the column in --categorical if they do differ."
         )
-    return np.array([labels.get(cell) for cell in cells], object)
+    return np.fromiter(map(labels.get, cells), object, len(cells))

@@ -179,8 +179,9 @@ def _by_column(
     columns = {}
     if not names[0] and any(cells[0] for _, cells in rows):
         columns[ROW_NAMES] = [cells[0] for _, cells in rows]
+    transposed = list(zip(*(cells for _, cells in rows), strict=False))
     for index in named:
-        columns[names[index]] = [cells[index] for _, cells in rows]
+        columns[names[index]] = list(transposed[index])
     return columns
 
 
