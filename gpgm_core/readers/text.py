@@ -83,7 +83,7 @@ def check_size(name: object, stored: int, unpacked: int) -> None:
 
 
 def read_lines(
-    path: File, encoding: str | None = None, warn: Callable[[str], None] | None = None
+    path: File, encoding: str | None = None, warn: Callable[[str], object] | None = None
 ) -> Iterator[str]:
     """Yield a text file's lines with their ends, gzipped or not.
 
@@ -163,7 +163,7 @@ def _does_not_fit(encoding: str | None) -> str:
 
 
 def _as_text(
-    path: File, stored: Any, encoding: str | None, warn: Callable[[str], None] | None
+    path: File, stored: Any, encoding: str | None, warn: Callable[[str], object] | None
 ) -> io.TextIOWrapper:
     """Wrap an open binary file so that it is decompressed and decoded."""
     is_gzipped = stored.peek(len(_GZIP_START)).startswith(_GZIP_START)
