@@ -58,8 +58,8 @@ def _table_fields() -> html.Details:
     parts = [
         html.Summary("Fit your own table instead"),
         uploads.field("data", "a CSV file of numbers"),
-        *table_fields.layout("run", NUMERIC_TABLE_KEYS),
         text_field("Column to predict", "target", "The last"),
+        *table_fields.layout("run", NUMERIC_TABLE_KEYS),
     ]
     return html.Details(parts)
 

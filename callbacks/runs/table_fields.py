@@ -5,16 +5,15 @@ from typing import Any
 
 from dash import Dash, Input, Output, ctx, dcc, html
 
-from gpgm_core.errors import GpgmError, describe, shortened
+from gpgm_core.errors import GpgmError, describe
 from gpgm_core.readers.tables import inspect_table, table_in_words
 from gpgm_core.settings import TableReading
 
 from .. import forms, uploads
-from ..components import table
+from ..components import definitions
 
 _SPINNER_DELAY_MS = 300
 _MOST_COLUMNS_SHOWN = 30
-_LONGEST_NAME = 40
 
 
 def layout(form: str, keys: Sequence[str]) -> list[Any]:
@@ -43,10 +42,8 @@ def register(app: Dash, form: str, upload: str, keys: Sequence[str]) -> None:
         size, phrases = table_in_words(account)
         if len(phrases) > _MOST_COLUMNS_SHOWN:
             size += f" The first {_MOST_COLUMNS_SHOWN} columns are shown."
-        rows = []
-        for name in account["columns"][:_MOST_COLUMNS_SHOWN]:
-            rows.append(html.Tr([html.Td(shortened(name, _LONGEST_NAME)), html.Td(phrases[name])]))
-        parts = [html.P(size), table(["Column", "Holds"], rows)]
+        shown = dict(list(phrases.items())[:_MOST_COLUMNS_SHOWN])
+        parts = [html.P(size), definitions(shown)]
         for note in account["warnings"]:
             parts.append(html.P(uploads.without_folder(note, files[0].parent), className="warning"))
         return parts

@@ -126,7 +126,7 @@ def _checked_recipes(
     asked: dict[str, Values], table: Path | None, warn: Warn
 ) -> tuple[dict[str, Recipe], DataColumns | None]:
     """Make the recipes, and refuse any that cannot be run or that repeats another."""
-    recipes = {}
+    recipes: dict[str, Recipe] = {}
     columns = None
     label_by_settings: dict[str, str] = {}
     for label, values in asked.items():
