@@ -123,6 +123,11 @@ def test_a_header_of_numbers_unlike_their_columns_stays_with_a_warning(file):
     assert "--header none" in notes
 
 
+def test_a_first_row_with_empty_cells_is_no_title(file):
+    assert labels(file("1,,\n2,3,a\n4,5,b\n2,5,b\n"))[0]["column1"] == list("1242")
+    assert labels(file(",a\n0,x\n1,y\n"))[0] == {"a": ["x", "y"]}
+
+
 def test_a_variable_that_counts_up_is_kept(file):
     rows = "".join(f"{number},{number % 3},{number % 2}\n" for number in range(1, 20))
     assert cases(file("x,z,y\n" + rows))[1] == ""

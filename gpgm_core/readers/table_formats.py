@@ -32,11 +32,13 @@ class Declarations:
         names: The columns' names, if they are not in the first row.
         comment: The last comment above the table, which may be its header.
         first_line: The first line that is neither blank nor a comment.
+        first_text: The text of that line.
     """
 
     names: list[str] | None = None
     comment: str = ""
     first_line: int = 0
+    first_text: str = ""
     states: dict[str, list[str]] = field(default_factory=dict)
     categorical: set[str] = field(default_factory=set)
     unused: set[str] = field(default_factory=set)
@@ -72,6 +74,7 @@ def _without_markup(
         else:
             if not declared.first_line and line.strip():
                 declared.first_line = number
+                declared.first_text = line
             yield line.strip().removeprefix("|").removesuffix("|") if is_markdown else line
 
 

@@ -1,5 +1,6 @@
 """A table of data as text, checked to have a name for each column and a cell in each of them."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -57,6 +58,7 @@ def read_text_table(
     if declared.names and reading.header == "none":
         raise FileError(path, None, "an ARFF file names its columns, so leave out --header")
 
+    rows = _short_first_row(rows, declared) + rows
     header_line, first = rows[0]
     names = declared.names or _names_outside(rows, declared, reading, note)
     if names is None:
@@ -92,6 +94,23 @@ def _within_limit(
             )
             raise FileError(path, row[0], cause)
     return listed
+
+
+def _short_first_row(rows: list[Row], declared: Declarations) -> list[Row]:
+    """Return the first line if it was taken for a title only because some cells are empty."""
+    line, first = rows[0]
+    if declared.names or line != declared.first_line + 1:
+        return []
+    below = [cells for _, cells in rows[:HEAD_LINES]]
+    for separator in "\t,;":
+        split = next(csv.reader([declared.first_text], delimiter=separator))
+        cells = [cell.strip() for cell in split]
+        if len(cells) != len(first) or not any(cells):
+            continue
+        names_a_series = len(cells) == 2 and not cells[0] and first[0].isdecimal()
+        if names_a_series or table_checks.is_data_row(cells, below) is Verdict.YES:
+            return [(declared.first_line, cells)]
+    return []
 
 
 def _names_outside(
