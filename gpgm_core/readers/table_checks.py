@@ -115,11 +115,12 @@ def numbers_rows(name: str, cells: Sequence[str], is_first: bool) -> Verdict:
     return Verdict.NO if is_quantity else Verdict.PERHAPS
 
 
-def are_measurements(counts: Counter[str]) -> bool:
-    """Say whether a column's cells, which are counted here, are too varied to be labels."""
-    numbers = [cell for cell in counts if is_number(cell)]
+def are_measurements(cells: Sequence[str]) -> bool:
+    """Say whether a column holds numbers that are too varied to be labels."""
+    numbers = [cell for cell in set(cells) if is_number(cell)]
     if len(numbers) <= FEW_VALUES:
         return False
+    counts = Counter(cells)
     known = [cell for cell in counts if not is_missing(cell, among_numbers=True)]
     rows = sum(counts[cell] for cell in known)
     if sum(counts[cell] for cell in numbers) < _SHARE_OF_NUMBERS * rows:

@@ -129,13 +129,13 @@ def _numbers(table: TextTable, name: str, mark: str, advice: str) -> np.ndarray:
 
 def _labels(cells: list[str], name: str, kind: Kind, note: Warn) -> np.ndarray:
     """Return an array of objects, as one of text would pad every cell to the longest."""
-    distinct = dict.fromkeys(cells)
+    distinct = set(cells)
     # Among codes such as EU and AS, NA is North America or Namibia.
     codes = [cell for cell in distinct if _REGION_CODE.fullmatch(cell)]
-    are_codes = len(codes) > 3 and len(codes) == len(distinct.keys() - {""})
+    are_codes = len(codes) > 3 and len(codes) == len(distinct - {""})
     is_literal = kind is Kind.LITERAL or are_codes
     labels = merged_labels(
-        cell for cell in distinct if cell and (is_literal or not is_missing(cell))
+        cell for cell in sorted(distinct) if cell and (is_literal or not is_missing(cell))
     )
     pair = differing_in_case(labels)
     if pair and kind is not Kind.LITERAL:

@@ -5,7 +5,6 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -54,7 +53,7 @@ def read_table(
     kinds = {name: Kind.LITERAL if name in literal else Kind.LABELS for name in names}
     measured = []
     for name in names:
-        if name not in literal and table_checks.are_measurements(Counter(table.cells[name])):
+        if name not in literal and table_checks.are_measurements(table.cells[name]):
             measured.append(name)
     _check_bins(measured, reading, labelling, note)
     if labelling.bins:
