@@ -79,6 +79,9 @@ def test_flags_and_links_exist(page):
         for option in command.params
         for flag in option.opts + option.secondary_opts
     }
+    for benchmark in (ROOT / "benchmarks").glob("*.py"):
+        if benchmark.stem in re.findall(r"benchmarks[./](\w+)", text):
+            every.update(re.findall(r'"(--[a-z-]+)"', benchmark.read_text(encoding="utf-8")))
     assert set(re.findall(r"`(--[a-z][a-z-]*)", text)) <= every
     for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
         path = page.parent / target if target else page

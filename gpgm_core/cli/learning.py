@@ -51,7 +51,7 @@ def learn(
     labelling = Labelling.among(values)
     for key in keys(TableReading, Labelling):
         del values[key]
-    given_states = read_states(states) if states else None
+    given_states = read_states(states, reading.encoding, options.warn) if states else None
     columns, declared_states = read_table(table, reading, labelling, given_states, options.warn)
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: options.warn(str(message))

@@ -69,7 +69,7 @@ def study(
     from gpgm_core.workspace.store import Workspace
 
     store = Workspace(workspace)
-    from_file = read_request(file) if file else StudyRequest()
+    from_file = read_request(file, options.warn) if file else StudyRequest()
     given = {key: value for key, value in values.items() if value is not None}
     request = StudyRequest(
         name=from_file.name if name is None else name,

@@ -9,6 +9,7 @@ from gpgm_core.creating.runs import create_imported
 from gpgm_core.creating.windows import windows_of
 from gpgm_core.errors import GpgmError, counted
 from gpgm_core.readers.folders import digest_of
+from gpgm_core.readers.text import FileError
 from gpgm_core.workspace.files import is_readable
 from gpgm_core.workspace.manifest import Derived, Imported, Outline, Windowed
 from gpgm_core.workspace.run import Run
@@ -94,8 +95,7 @@ def _original(run: Run, files: Sequence[Path], scratch: Workspace) -> Run | None
                 f"{run.title} was imported from other files, or these have changed since. "
                 f"Give --source for each of these, as they were: {', '.join(source.files)}."
             )
-        given = source.reading.model_dump(exclude_defaults=True)
-        return create_imported(scratch, "original", files, given)
+        return _imported_again(source, files, scratch)
     if isinstance(source, Windowed):
         sampling = Sampling(run.root / Sampling.shelf / source.origin)
         if sampling.folder.exists():
@@ -105,6 +105,17 @@ def _original(run: Run, files: Sequence[Path], scratch: Workspace) -> Run | None
         if origin.folder.exists():
             return origin
     return None
+
+
+def _imported_again(source: Imported, files: Sequence[Path], scratch: Workspace) -> Run:
+    given = source.reading.model_dump(exclude_defaults=True)
+    try:
+        return create_imported(scratch, "original", files, given)
+    except FileError:
+        if "run" in given or "run_column" in given:
+            raise
+    # These same files were once accepted, so an older gpgm may have pooled their runs.
+    return create_imported(scratch, "original", files, given | {"run_column": "none"})
 
 
 def _copy_populations(original: Run, run: Run) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from filelock import BaseFileLock
 
 from gpgm_core.creating.kept import check_kept_names
-from gpgm_core.creating.mismatches import mismatches
+from gpgm_core.creating.mismatches import mismatches, warn_if_read_otherwise
 from gpgm_core.creating.outlines import evolved_outline, fitted_outline, recorded_outline
 from gpgm_core.creating.recipes import evolved_recipe, recipe_of
 from gpgm_core.creating.unused import warn_of_idle, warn_of_lacking
@@ -105,6 +105,9 @@ def create_evolved(
         default_name = f"{settings.treatment}-drift-seed{settings.seed}"
     if subject != DEFAULT_PROBLEM:
         default_name = f"{subject}-{default_name}"
+    namesake = workspace.find_any(default_name) if table and not name else None
+    if isinstance(namesake, Run):
+        warn_if_read_otherwise(namesake.name, namesake.manifest.recipe, recipe, note or warn)
     return create_bred(workspace, name, default_name, recipe, columns)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gpgm_core.creating.mismatches import mismatches
+from gpgm_core.creating.mismatches import mismatches, warn_if_read_otherwise
 from gpgm_core.creating.recipes import evolved_recipe
 from gpgm_core.creating.runs import TABLE_LETTERS
 from gpgm_core.errors import GpgmError, excerpt
@@ -81,6 +81,9 @@ def create_sampling(
         existing = workspace.find_any(name) if name else None
         if isinstance(existing, Sampling):
             _require_left_out(existing, columns, ignored)
+    namesake = None if name else workspace.find_any(_usual_name(recipe))
+    if isinstance(namesake, Sampling):
+        warn_if_read_otherwise(namesake.name, namesake.manifest.recipe, recipe, note)
     return _create(workspace, name, recipe, columns)
 
 
@@ -151,9 +154,13 @@ def _default_name(workspace: Workspace, recipe: SamplingRecipe) -> str:
     def is_same(stored: Stored) -> bool:
         return isinstance(stored, Sampling) and stored.manifest.recipe == recipe
 
+    return workspace.free_name(_usual_name(recipe), is_same)
+
+
+def _usual_name(recipe: SamplingRecipe) -> str:
     subject = Path(recipe.data.file).stem[:TABLE_LETTERS] if recipe.data else recipe.problem_name
     moves = recipe.label.replace(", ", "-")
-    return workspace.free_name(f"{subject}-{moves}", is_same)
+    return f"{subject}-{moves}"
 
 
 def _require_same(existing: Sampling, recipe: SamplingRecipe) -> None:
@@ -161,7 +168,7 @@ def _require_same(existing: Sampling, recipe: SamplingRecipe) -> None:
     if mismatch:
         raise GpgmError(
             f"A sampling called {excerpt(existing.name)} exists, with {mismatch}. "
-            "Choose another name."
+            "Choose another name, or finish it with gpgm resume."
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from gpgm_core.readers.column_names import plain
-from gpgm_core.readers.numbers import without_numpy
+from gpgm_core.readers.numbers import is_missing, without_numpy
 from gpgm_core.settings import Reading
 
 ID = "id"
@@ -35,7 +35,7 @@ _PATTERNS = {
 LATE_COLUMNS = {PARENT: "parent", SECOND_PARENT: "parent2", OPERATOR: "operator"}
 """The names of columns for keys that JSON records may lack until the first generation is over."""
 
-_MISSING = {"", "-1", "na", "<na>", "n/a", "#n/a", "nan", "none", "null", "nil", "-", "?"}
+_NOBODY = {"-1", "nil"}  # Programs write these for no parent, though elsewhere they are values.
 _WITH_ZERO_DECIMALS = re.compile(r"(-?\d+)[.,]0*")
 _WITH_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE]\+\d\d")
 _BETWEEN_PARENTS = re.compile(r"""[\s,;|'"()\[\]]+""")
@@ -113,7 +113,7 @@ class BirthColumns:
             id=_id_in(self._cell(ID, cells)),
             parent=_id_in(parent),
             second_parent=_id_in(second_parent),
-            operator="" if operator.casefold() in _MISSING else operator,
+            operator="" if _is_absent(operator) else operator,
         )
 
     def _cell(self, role: str, cells: Sequence[str]) -> str:
@@ -147,4 +147,8 @@ def _id_in(cell: str) -> str:
         cell = with_decimals[1]
     elif _WITH_EXPONENT.fullmatch(cell) and float(cell).is_integer():
         cell = str(int(float(cell)))
-    return "" if cell.casefold() in _MISSING else cell
+    return "" if _is_absent(cell) else cell
+
+
+def _is_absent(cell: str) -> bool:
+    return is_missing(cell, among_numbers=True) or cell.casefold() in _NOBODY

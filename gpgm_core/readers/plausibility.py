@@ -24,20 +24,29 @@ _MIN_WORDS_IN_CLAUSE = 3
 _MIN_GENERATIONS_OF_ONE = 3
 _OPERATORS_IN_PROSE = {"and", "or", "nor", "not", "-", "/", "&", "%", "!"}
 
+# Notations that are not read.
 _PUSH_TYPE = "exec|code|int|integer|float|bool|boolean|string"
 _PUSH_ACTION = r"add|sub|mult?|div|mod|dup|swap|pop|rot|yank|if|eq|[lg]te?|and|or|not|[-+*/<>=]"
 # An instruction that ends its list has no arguments, as it would in a tree.
 _PUSH = re.compile(rf"(?i)[^\s,] (?:{_PUSH_TYPE})[_.](?:{_PUSH_ACTION}) ?(?:\)|$)")
+# An imaginary number, such as 2j or 1.5im, inside a text or as a whole name.
 _COMPLEX = re.compile(rf"(?<![\w.]){NUMBER}(?:im|j)(?![\w.])")
 _COMPLEX_NAME = re.compile(rf"[-+]?(?:{NUMBER}[-+])?{NUMBER}(?:im|j)")
+# A product without its sign, such as 2x, 2(x) or 2 sin(x), inside a text or as a whole name.
 _SIDE_BY_SIDE = re.compile(
     rf"(?:^|[-+*/(] ?){NUMBER} ?(?:[a-zA-Z]\d*\b|\(|(?:{USUAL_FUNCTIONS})\()"
 )
 _NUMBER_AND_VARIABLE = re.compile(rf"-?{NUMBER}(?:[a-zA-Z]_?\d*|{USUAL_FUNCTIONS})")
+
+# Usual names, such as add and sin, or x, ARG0 and v[1].
 _OPERATION = re.compile(r"[-+*/%^]|\*\*|add|sub|mul|div")
 _FUNCTION = re.compile(rf"{_OPERATION.pattern}|{USUAL_FUNCTIONS}")
 _VARIABLE = re.compile(rf"(?i)[-+]?{NOT_FINITE}|[t-z]|(?:[t-z]|arg|in|var)_?\d+|\w+\[.*\]")
+
+# Parts of a name that may hold anything: quotes, a subscript, a vector and a unit.
 _ENCLOSED = re.compile(rf"{QUOTED}|(?<=\w)\[[^\[\]]*+\]|\[[-\d., ]*+\]| \([^()]*+\)")
+
+# Signs that a name is something else. A label is like "best: x", "y = x" or, if tight, "gen=3".
 _LABEL = re.compile(r"\w ?:(?: |$)|\w :?= |\w ~ ")
 _END_OF_SENTENCE = re.compile(r"[^\W\d]{2}[.!]$")
 _TIGHT_LABEL = re.compile(r"\w[:=][\w-]")

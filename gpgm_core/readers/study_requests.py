@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.text import FileError, read_lines
+from gpgm_core.settings import Warn, stay_silent
 
 _TABLES = ("settings", "sweep", "treatments", "groups")
 
@@ -24,9 +25,9 @@ class StudyRequest(NamedTuple):
     groups: dict[str, list[str]] = {}  # noqa: RUF012
 
 
-def read_request(path: Path) -> StudyRequest:
+def read_request(path: Path, warn: Warn = stay_silent) -> StudyRequest:
     """Read a study's TOML file. A setting may stand under [settings], or above all the tables."""
-    content = _read_toml(path)
+    content = _read_toml(path, warn)
     _check_tables(path, content)
     settings = {key: value for key, value in content.items() if key not in StudyRequest._fields}
     settings.update(content.get("settings", {}))
@@ -57,8 +58,8 @@ def lists_in(texts: list[str], what: str) -> dict[str, list[str]]:
     return lists
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
-    text = "".join(read_lines(path))
+def _read_toml(path: Path, warn: Warn) -> dict[str, Any]:
+    text = "".join(read_lines(path, warn=warn))
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -17,11 +17,14 @@ _MANY_VALUES = 50
 _SHARE_OF_NUMBERS = 0.9  # in a column of measurements
 _FEWEST_ROWS_UNDER_COUNTS = 8
 _FEWEST_NUMBERED_ROWS = 10  # unless the column's name says what it is
+# Names of row numbers, such as rownames, No., patient_id and userID, or R's "...1".
 _IDENTIFIER = re.compile(
     r"(?i:row[ ._]?(names?|num(ber)?|no)?|index|idx|obs|no\.?|nr\.?|#|(.*[ ._])?id|unnamed: 0)"
     r"|.*[a-z]I[dD]|\.\.\.1"
 )
+# Names of variables that may well count up.
 _QUANTITY = re.compile(r"[a-z]_?\d*|time|step|year|month|week|day|hour|age|column\d+", re.I)
+# Categories such as 4+, 5more and <3.
 _OPEN_CATEGORY = re.compile(r"\d+[ -]?(\+|plus|(or[ -]?)?more)|[<>≤≥]=? ?\d+|more|none", re.I)
 
 

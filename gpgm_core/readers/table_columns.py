@@ -38,7 +38,7 @@ def kind_of(table: TextTable, name: str, note: Warn) -> Kind:
     if texts.total() > sum(counts[cell] for cell in known) / 2:
         return Kind.LABELS
     numbers = [cell for cell in known if cell not in texts]
-    words = Counter({text: texts[text] for text in texts if text.casefold() not in ("null", "-")})
+    words = Counter({text: texts[text] for text in texts if _may_be_category(text)})
     if not table_checks.are_categories(numbers, words):
         return Kind.NUMBERS
     note(
@@ -103,6 +103,11 @@ def listed(names: Collection[str]) -> str:
     text = ", ".join(excerpt(name) for name in list(names)[:_MOST_NAMES_LISTED])
     others = len(names) - _MOST_NAMES_LISTED
     return f"{text} and {others} more" if others > 0 else text
+
+
+def _may_be_category(text: str) -> bool:
+    """Of the words for a missing number, only "none" can be a category, as in none, 1, 2."""
+    return text.casefold() == "none" or not is_missing(text, among_numbers=True)
 
 
 def _row_by_row(columns: list[list[str]]) -> Iterator[str]:

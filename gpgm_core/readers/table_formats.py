@@ -13,6 +13,7 @@ from gpgm_core.readers.text import FileError
 _FENCE = re.compile(r"\s*(```|~~~)[\w-]*\s*")
 _MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*---)[-:| ]+\s*")
 _COMMENT = re.compile(r"# (?!of )|#\s*$")  # "# of rooms" is a column's name.
+# An attribute, whose name may be quoted, of any type but a list of values.
 _ARFF_PLAIN_TYPE = re.compile(
     r"""(@attribute\s+(?:'[^']*'|"[^"]*"|\S+))\s+(numeric|real|integer|date|string)\b.*""",
     re.IGNORECASE,

@@ -82,9 +82,11 @@ def read_table(
     return labels, {name: each for name, each in states.items() if name not in left_out}
 
 
-def read_states(path: Path) -> LabelsByColumn:
+def read_states(
+    path: Path, encoding: str | None = None, note: Warn = stay_silent
+) -> LabelsByColumn:
     """Return the states in a JSON object of lists. Numbers are labels, spelled as in the file."""
-    text = "".join(read_lines(path))
+    text = "".join(read_lines(path, encoding, note))
     try:
         states = json.loads(text, parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:
