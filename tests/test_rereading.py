@@ -80,7 +80,7 @@ def test_what_was_stored_with_row_numbers_is_explained_and_can_go_on(workspace, 
 def test_a_run_that_was_pooled_unasked_is_resumed_and_restored(workspace, file):
     log = file("generation,program\n0,neg(x)\n1,sin(x)\n0,neg(y)\n1,sin(y)\n", "log.csv")
     run = create_imported(workspace, "old", [log], {"run_column": "none"})
-    manifest = run.folder / run.manifest_file
+    manifest = run.folder / "run.json"
     manifest.write_text(re.sub(r'("run_column": ?)"none"', r"\1null", manifest.read_text()))
     run = create_imported(workspace, "old", [log], {})
     assert run.manifest.recipe.source.reading.run_column is None
