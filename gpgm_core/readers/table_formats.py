@@ -80,8 +80,7 @@ def _without_markup(
 
 
 def _arff_rows(path: Path, lines: Iterable[str], declared: Declarations) -> Iterator[Row]:
-    # This is liac-arff, which scikit-learn ships. SciPy's reader has no strings or sparse rows.
-    from sklearn.externals import _arff
+    import arff  # This is liac-arff. SciPy's reader has no strings or sparse rows.
 
     line_number = 0
 
@@ -95,7 +94,7 @@ def _arff_rows(path: Path, lines: Iterable[str], declared: Declarations) -> Iter
             yield f"{plain[1]} string" if plain else spaced
 
     try:
-        content = _arff.load(with_text_types(), return_type=_arff.DENSE_GEN)
+        content = arff.load(with_text_types(), return_type=arff.DENSE_GEN)
         declared.names = [name for name, _ in content["attributes"]]
         for name, kind in content["attributes"]:
             if isinstance(kind, list):
@@ -103,7 +102,7 @@ def _arff_rows(path: Path, lines: Iterable[str], declared: Declarations) -> Iter
                 declared.categorical.add(name)
         for values in content["data"]:
             yield line_number, ["" if value is None else str(value) for value in values]
-    except (_arff.ArffException, ValueError, IndexError) as error:
+    except (arff.ArffException, ValueError, IndexError) as error:
         text = _arff_fault(error)
         cause = f"this cannot be read as ARFF ({text}); correct the line, or save the table as CSV"
         raise FileError(path, line_number, cause) from None
