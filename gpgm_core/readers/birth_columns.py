@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from gpgm_core.readers.column_names import plain
+from gpgm_core.readers.column_names import is_none, plain
 from gpgm_core.readers.numbers import is_missing, without_numpy
 from gpgm_core.settings import Reading
 
@@ -14,7 +14,6 @@ SECOND_PARENT = "second-parent"
 OPERATOR = "operator"
 BIRTH_SETTINGS = ("id_column", "parent_column", "second_parent_column", "operator_column")
 
-_NO_COLUMN = "none"
 _ID_WORD = "(id|uid|uuid|idx|index|no)"
 _SEVERAL_PARENTS = re.compile(f"parents{_ID_WORD}?s?|parent{_ID_WORD}s|parentindices")
 # The names of each role's column, in their plain form. The earlier pattern wins.
@@ -61,7 +60,7 @@ def choices_in(reading: Reading) -> dict[str, str | None]:
     choices: dict[str, str | None] = {}
     for role, choice in given.items():
         if choice is not None:
-            is_off = choice.strip().casefold() == _NO_COLUMN
+            is_off = is_none(choice)
             choices[role] = None if is_off else choice
     return choices
 

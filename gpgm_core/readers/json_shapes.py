@@ -12,15 +12,17 @@ from gpgm_core.settings import Reading
 Record = dict[str, Any]
 
 _POPULATION_KEYS = ("population", "programs", "individuals")
+# Keys under which there may be programs or names, but no population.
 _ASIDE = re.compile(
     r"best.*|halloffame|hof|elites?|archive|(pareto)?front|mutations|schema|stat(istic)?s"
     r"|config(uration)?|options|(hyper)?param(eter)?s|settings|meta(data)?"
     r"|functions?(set)?|terminals?(set)?|primitives|operators|features|variables"
 )
+# Keys such as "3" or "gen_3", and "seed 2".
 _GENERATION_KEY = re.compile(r"(?i)(?:gen(?:eration)?|iter(?:ation)?|epoch|g)?[ _-]?(\d{1,9})")
 _RUN_KEY = re.compile(r"(?i)(?:run|seed|trial|rep(?:eat|licate)?|fold)[ _-]?(\d{1,9})")
 _COUNT_OF_GENERATIONS = re.compile(r"ngen.*|gen(eration)?s(num|number)?")
-_COMPOUND = re.compile(r"\(|\s[-+*/]\s|\w[*+]\w")
+_COMPOUND = re.compile(r"\(|\s[-+*/]\s|\w[*+]\w")  # a bracket or an operator
 _DURATION = re.compile("(?i)time|sec|elapsed|duration")
 _CONTAINERS = (dict, list)
 
@@ -74,8 +76,7 @@ class _Search:
         self, key: str, members: list[Any], beside: Record, outer: Record, number: int | None
     ) -> list[Record]:
         """Search a list. Each list ``beside`` it has one value for each member."""
-        is_named = "program" in _roles(key) or key == self._reading.program_column
-        program_key = key if is_named else "program"
+        program_key = key if self._names_program(key) else "program"
         found = []
         for index, member in enumerate(members):
             own = {name: values[index] for name, values in beside.items()}
@@ -157,8 +158,10 @@ class _Search:
         )
 
     def _is_program(self, key: str, value: Any) -> bool:
-        is_named = "program" in _roles(key) or key == self._reading.program_column
-        return is_named and isinstance(value, str)
+        return self._names_program(key) and isinstance(value, str)
+
+    def _names_program(self, key: str) -> bool:
+        return "program" in _roles(key) or key == self._reading.program_column
 
 
 @lru_cache(maxsize=1024)
@@ -192,9 +195,9 @@ def _passes_down(key: str, value: Any) -> bool:
 
 def _lists_beside(key: str, value: Record) -> Record:
     """Return the other lists that are as long as this one. "losses" is also given as "loss"."""
-    beside = {}
     if _GENERATION_KEY.fullmatch(key):
         return {}
+    beside = {}
     for name, other in value.items():
         if name != key and isinstance(other, list) and len(other) == len(value[key]):
             beside[name] = other

@@ -10,13 +10,16 @@ from gpgm_core.readers.entries import HEADING, WORDED_HEADING
 from gpgm_core.readers.text import File, FileError
 
 _CHARACTERS_READ = 2000
+# A name before ":" or "=", or a known word before a number, as in "gen 3".
 _LABEL = re.compile(
     r"(?i)(?<![\w.])(?:(?P<name>[a-z_]\w{0,39}) ?[:=](?![=:])"
     r"|(?P<word>gen|generation|fitness|loss)(?= -?\d))"
 )
+# A sign of a program, in call style, Lisp or infix.
 _CALL = re.compile(r"\w\(|\([-+*/\w]+ |\w [-+*/] \w")
 _NUMBER_AND_MORE = re.compile(r"\s*[-+.\d]\S*\s+\S")
 _GAP = r"[\s,;|:]*"
+# What each group of a suggested pattern matches.
 _VALUES = {
     "program": ".+?",
     "generation": r"\d+",

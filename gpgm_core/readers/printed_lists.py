@@ -8,8 +8,10 @@ from gpgm_core.readers.numbers import is_fitness
 from gpgm_core.readers.text import File, FileError
 
 _LINES_JUDGED = 3
+# A quoted string, a bracket or comma, the text between those, or a stray quote.
 _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|[()\[\],]|[^'"()\[\],]+|.""")
 _QUOTES = ("'", '"')
+# An item that is itself a list, an object or a tuple, or that has quotes inside it.
 _NOT_A_PROGRAM = re.compile(r"""[\[{]|\(.*,|.*['"].""")
 
 
