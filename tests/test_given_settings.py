@@ -26,7 +26,7 @@ PROGRAMS = (
     "generation,fitness,program,id,parent1,parent2,operator,age\n"
     "0,1,(+ x y),1,,,,0\n0,2,x,2,,,,0\n1,1,(+ x x),3,1,2,mate,1\n1,3,y,4,2,,mutate,1\n"
 )
-LEAKY = "x,leak,y\n" + "".join(f"{n},{n % 3},{n % 3}\n" for n in range(12))
+LEAKY = "x,leak,y\n" + "".join(f"{2 * n},{n % 3},{n % 3}\n" for n in range(12))
 
 # For each setting that has no list of choices, a value that is not its default.
 OTHER = {

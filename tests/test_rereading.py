@@ -10,7 +10,8 @@ from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.errors import GpgmError
 from gpgm_core.readers.programs import open_dump
 from gpgm_core.readers.study_requests import read_request
-from gpgm_core.readers.tables import inspect_table, read_states
+from gpgm_core.readers.table_inspection import inspect_table
+from gpgm_core.readers.tables import read_states
 from gpgm_core.settings import Reading, TableReading
 
 WORDS = "температура воздуха и давление"

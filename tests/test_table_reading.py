@@ -14,7 +14,8 @@ from sklearn.datasets import load_iris
 from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.errors import GpgmError
 from gpgm_core.mcmc.cases import Cases
-from gpgm_core.readers.tables import inspect_table, read_cases, read_numbers, read_table
+from gpgm_core.readers.table_inspection import inspect_table
+from gpgm_core.readers.tables import read_cases, read_numbers, read_table
 from gpgm_core.settings import Labelling, TableReading
 from gpgm_core.workspace.data import load_data, save_data
 
@@ -48,7 +49,7 @@ def labels(path, **settings):
         (FRAME.to_csv(), "--row-numbers"),
         (FRAME.to_csv(index_label=False), "--row-numbers"),
         (FRAME.to_csv(index_label="PassengerId"), "--row-numbers"),
-        (FRAME.to_csv(index_label="animal", sep=";", decimal=","), "--row-numbers"),
+        (FRAME.to_csv(index_label="case", sep=";", decimal=","), "--row-numbers"),
         (FRAME.to_string(), "--row-numbers"),
         ("# Made by hand\n# mass,coat,kind\n" + ROWS, ""),
         ("# three word remark\nmass,coat,kind\n" + ROWS, ""),
@@ -56,6 +57,9 @@ def labels(path, **settings):
         ("| mass | coat | kind |\n|---:|:---|---|\n" + MARKDOWN, ""),
         ("mass\tcoat\tkind\ncontinuous\tred grey\td\n\t\tclass\n" + ROWS.replace(",", "\t"), ""),
         (ARFF, ""),
+        (FRAME.rename_axis("id").to_string(), "--row-numbers"),
+        ("# mass coat kind\n" + ROWS.replace(",", " ") + "# That is all, then\n\n", ""),
+        ("mass,coat,kind\n" + ROWS + "# end\n", ""),
     ],
 )
 def test_each_way_to_write_a_table_gives_the_same_cases(file, text, said):
@@ -123,6 +127,62 @@ def test_a_header_of_numbers_unlike_their_columns_stays_with_a_warning(file):
     assert "--header none" in notes
 
 
+@pytest.mark.parametrize(
+    ("text", "is_doubtful"),
+    [
+        ("700.5,702.25,709.5,kind\n" + "0.1,0.5,0.3,a\n0.9,0.2,0.4,b\n" * 2, False),
+        ("0.2,0.3,0.7,kind\n" + "0.1,0.5,0.3,a\n0.9,0.2,0.4,b\n" * 2, True),
+        ("1990,1995,2000\n1800,2100,1900\n2200,1700,2300\n", True),
+        ("P,Q,R\nP,R,R\nQ,Q,P\n", True),
+        ("0,1,2\n0,0,2\n1,1,0\n", True),
+        ("0,1,2\n0,0,1\n1,1,0\n", False),
+        ("3,2,cat\n0.5,1.5,0\n0.7,1.1,0\n0.6,1.2,1\n", True),
+    ],
+)
+def test_a_header_that_resembles_a_case_stays(file, text, is_doubtful):
+    columns, notes = cases(file(text))
+    assert list(columns) == text.splitlines()[0].split(",")
+    assert ("--header none" in notes) == is_doubtful
+    assert cases(file(text), header="yes") == (columns, "")
+
+
+def test_sizes_remarks_and_prose_are_not_silently_headers(file):
+    assert cases(file("2,2,cat\n5,6,0\n7,8,1\n"), header="none")[0]["column1"] == [5, 7]
+    assert "--header none" in cases(file("# output of model\n1.5 2.5 1\n1.7 2.1 0\n"))[1]
+    assert "prose" in labels(file("Hello Jo, good day\nSee you, then\n"))[2]
+
+
+@pytest.mark.parametrize("orient", ["records", "split", "columns", "values"])
+@pytest.mark.parametrize("indent", [0, 2])
+def test_json_is_refused_by_name(file, orient, indent):
+    with pytest.raises(GpgmError, match=r"JSON.*CSV"):
+        cases(file(FRAME.to_json(orient=orient, indent=indent)))
+
+
+def test_inspect_agrees_with_the_commands_on_units_and_dots(file):
+    path = file("t,v,k\ns,m/s,\n1.5,.,a\n2.5,4,b\n3.5,6,a\n")
+    columns, notes = cases(path)
+    assert columns == {"t": [2.5, 3.5], "v": [4, 6], "k": ["b", "a"]}
+    assert "Line 2 is left out as a row of units" in notes
+    assert labels(path)[0]["t"] == ["1.5", "2.5", "3.5"]
+    assert labels(path, categorical="t,v")[0]["t"][0] == "s"
+    account = inspect_table(path, TableReading())
+    assert (account["rows"], account["kinds"]["v"], account["missing"]["v"]) == (3, "numbers", 1)
+    typo = inspect_table(file("v,k\n1.5,a\n2.x,b\n3.5,a\n"), TableReading())
+    assert "line 3. So mcmc and run --data refuse" in typo["warnings"][0]
+
+
+def test_limits_are_refused_before_the_rows_are_cut_into_cells(file):
+    badly_quoted = '"1"x,a\n'
+    with pytest.raises(GpgmError, match=r"line 503: .* 1,000 cells"):
+        read_cases(file("a,y\n" + "1,a\n" * 300 + badly_quoted * 300), None, max_cells=1000)
+    for row in ('1,"a\nb"\n', "1,a\n,\n\n"):
+        assert len(read_cases(file("a,y\n" + row * 500), None, max_cells=1000)["a"]) == 500
+    header = ",".join(f"c{number}" for number in range(256))
+    with pytest.raises(GpgmError, match="256 columns"):
+        read_table(file(header + "\n" + ("a," * 255 + "a\n") * 300 + badly_quoted))
+
+
 def test_a_first_row_with_empty_cells_is_no_title(file):
     assert labels(file("1,,\n2,3,a\n4,5,b\n2,5,b\n"))[0]["column1"] == list("1242")
     assert labels(file(",a\n0,x\n1,y\n"))[0] == {"a": ["x", "y"]}
@@ -130,7 +190,13 @@ def test_a_first_row_with_empty_cells_is_no_title(file):
 
 def test_a_variable_that_counts_up_is_kept(file):
     rows = "".join(f"{number},{number % 3},{number % 2}\n" for number in range(1, 20))
-    assert cases(file("x,z,y\n" + rows))[1] == ""
+    for name in ("x", "dose", "depth"):
+        columns, notes = cases(file(f"{name},z,y\n" + rows))
+        assert columns[name] == list(range(1, 20))
+        assert "--ignore" in notes
+    for name in ("n", "X", "Case"):
+        assert list(cases(file(f"{name},z,y\n" + rows))[0]) == ["z", "y"]
+    assert "n" in read_numbers(file("n,z,y\n" + rows), None)
     assert "dose" in read_numbers(file("dose,z,y\n" + rows), None)
     assert list(read_numbers(file("id,z,y\n" + rows), None)) == ["z", "y"]
     assert "id" in cases(file("id,z,y\n" + rows), row_numbers="keep")[0]

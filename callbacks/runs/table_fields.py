@@ -6,7 +6,7 @@ from typing import Any
 from dash import Dash, Input, Output, ctx, dcc, html
 
 from gpgm_core.errors import GpgmError, describe
-from gpgm_core.readers.tables import inspect_table, table_in_words
+from gpgm_core.readers.table_inspection import inspect_table, table_in_words
 from gpgm_core.settings import TableReading
 
 from .. import forms, uploads

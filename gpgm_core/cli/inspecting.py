@@ -51,7 +51,7 @@ def inspect(files: tuple[Path, ...], as_json: bool, table: bool, **values: Any) 
 
 
 def _inspect_table(files: tuple[Path, ...], as_json: bool, values: dict[str, Any]) -> None:
-    from gpgm_core.readers.tables import inspect_table, table_in_words
+    from gpgm_core.readers.table_inspection import inspect_table, table_in_words
 
     if len(files) > 1 or files[0].is_dir():
         raise GpgmError("With --table, give one file.")

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from gpgm_core.errors import GpgmError, excerpt
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "?"}
-_NO_NUMBER = {"none", "null", "-"}  # These are missing among numbers, and labels elsewhere.
+_NO_NUMBER = {"none", "null", "-", "."}  # These are missing among numbers, and labels elsewhere.
 # A fitness of nan is a number, though an unknown one.
 _NOT_NUMBERS = (_MISSING | _NO_NUMBER) - {"nan"}
 _OTHER_MARK = {".": ",", ",": "."}

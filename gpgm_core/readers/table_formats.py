@@ -13,6 +13,7 @@ from gpgm_core.readers.text import FileError
 _FENCE = re.compile(r"\s*(```|~~~)[\w-]*\s*")
 _MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*---)[-:| ]+\s*")
 _COMMENT = re.compile(r"# (?!of )|#\s*$")  # "# of rooms" is a column's name.
+_JSON_START = re.compile(r'\s*(\{\s*"|\[\s*[\[{"])')
 # An attribute, whose name may be quoted, of any type but a list of values.
 _ARFF_PLAIN_TYPE = re.compile(
     r"""(@attribute\s+(?:'[^']*'|"[^"]*"|\S+))\s+(numeric|real|integer|date|string)\b.*""",
@@ -57,9 +58,34 @@ def rows_in(path: Path, lines: Iterator[str], declared: Declarations) -> Iterato
         return _arff_rows(path, chain(head, lines), declared)
 
     head += islice(lines, HEAD_LINES)
+    if _JSON_START.match("".join(head)):
+        cause = (
+            "this is JSON, which is not read as a table of data; "
+            "save it as CSV, as pandas does with to_csv(index=False)"
+        )
+        raise FileError(path, None, cause)
     is_markdown = any(map(_MARKDOWN_RULE.fullmatch, head))
-    plain_lines = _without_markup(chain(head, lines), is_markdown, declared)
+    plain_lines = _without_markup(_without_footer(chain(head, lines)), is_markdown, declared)
     return _without_orange_rows(path, read_rows(path, plain_lines), declared)
+
+
+def _without_footer(lines: Iterable[str]) -> Iterator[str]:
+    """Leave out the comments that end a file, unless they are cut into cells as the last row is."""
+    held_back: list[str] = []
+    last_row = ""
+    for line in lines:
+        if line.isspace() or (line.startswith("#") and _COMMENT.match(line)):
+            held_back.append(line)
+            continue
+        if held_back:
+            yield from held_back
+            held_back = []
+        last_row = line
+        yield line
+    separator = max(",;\t", key=last_row.count)
+    for line in held_back:
+        is_row = 0 < last_row.count(separator) == line.count(separator)
+        yield line if is_row else "\n"
 
 
 def _without_markup(

@@ -7,27 +7,39 @@ import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from gpgm_core.errors import counted, excerpt
 from gpgm_core.readers import table_checks
+from gpgm_core.readers.delimited import HEAD_LINES
 from gpgm_core.readers.labels import label_key
 from gpgm_core.readers.numbers import is_missing, is_number
-from gpgm_core.readers.table_checks import Verdict
 from gpgm_core.readers.table_columns import (
     Columns,
     Kind,
     complete_rows,
-    kind_of,
     listed,
     missing_in,
     typed_columns,
 )
+from gpgm_core.readers.table_roles import (
+    OR_CATEGORICAL,
+    declared_kinds,
+    kinds_of,
+    target_last,
+    used_names,
+)
 from gpgm_core.readers.text import FileError, read_lines
-from gpgm_core.readers.text_tables import ROW_NAMES, TextTable, read_text_table
-from gpgm_core.settings import Labelling, TableReading, Warn, stay_silent, warn_of_unused
+from gpgm_core.readers.text_tables import TextTable, read_text_table
+from gpgm_core.settings import (
+    MAX_COLUMNS,
+    Labelling,
+    TableReading,
+    Warn,
+    stay_silent,
+    warn_of_unused,
+)
 
 LabelsByColumn = dict[str, list[str]]
 """A list of labels under each column's name: either its cells, or its possible states."""
@@ -35,7 +47,6 @@ LabelsByColumn = dict[str, list[str]]
 _USUAL = TableReading()
 _USUAL_LABELLING = Labelling()
 _LEADING_ZERO = re.compile(r"0\d")
-_OR_CATEGORICAL = ", or name it in --categorical if it holds labels"
 
 
 def read_table(
@@ -46,9 +57,10 @@ def read_table(
     note: Warn = stay_silent,
 ) -> tuple[LabelsByColumn, LabelsByColumn]:
     """Return a table's columns as labels, and the states that are given or that it declares."""
+    _check_width(path, reading, given_states)
     table = read_text_table(path, reading, note)
     states = dict(table.declared.states if given_states is None else given_states)
-    names = _used_names(table, reading, note, note, needed=states)
+    names = used_names(table, reading, note, note, needed=states)
     literal = {table.spelling_of(name) for name in reading.categorical_columns} | set(states)
     kinds = {name: Kind.LITERAL if name in literal else Kind.LABELS for name in names}
     measured = []
@@ -59,7 +71,7 @@ def read_table(
     if labelling.bins:
         kinds |= dict.fromkeys(measured, Kind.NUMBERS)
 
-    columns = typed_columns(table, kinds, reading.decimal, note, _OR_CATEGORICAL)
+    columns = typed_columns(table, kinds, reading.decimal, note, OR_CATEGORICAL)
     for name in names:
         if kinds[name] is Kind.NUMBERS:
             columns[name] = _binned(columns[name], labelling.bins)
@@ -106,7 +118,7 @@ def read_numbers(
 ) -> Columns:
     """Return a table's complete rows as numbers, with the target last."""
     table = read_text_table(path, reading, note)
-    names = _target_last(table, target, reading, note, warn, is_fitted=True)
+    names = target_last(table, target, reading, note, warn, is_fitted=True)
     columns = typed_columns(table, dict.fromkeys(names, Kind.NUMBERS), reading.decimal, note)
     return complete_rows(table, columns, note)
 
@@ -121,10 +133,10 @@ def read_cases(
 ) -> Columns:
     """Return the complete rows of a table to classify, with the target last."""
     table = read_text_table(path, reading, note, max_cells)
-    *features, target = _target_last(table, target, reading, note, warn)
-    kinds = _kinds(table, features, reading, note)
-    kinds[target] = _declared_kinds(table, reading).get(target) or _kind_of_classes(table, target)
-    columns = typed_columns(table, kinds, reading.decimal, note, _OR_CATEGORICAL)
+    *features, target = target_last(table, target, reading, note, warn)
+    kinds = kinds_of(table, features, reading, note)
+    kinds[target] = declared_kinds(table, reading).get(target) or _kind_of_classes(table, target)
+    columns = typed_columns(table, kinds, reading.decimal, note, OR_CATEGORICAL)
     return complete_rows(table, columns, note)
 
 
@@ -148,140 +160,22 @@ def read_features(
     return columns
 
 
-def inspect_table(path: Path, reading: TableReading) -> dict[str, Any]:
-    """Return what a table holds, before any row is left out."""
-    notes: list[str] = []
-    table = read_text_table(path, reading, notes.append)
-    names = _used_names(table, reading, notes.append, notes.append)
-    kinds = _kinds(table, names, reading, notes.append)
-    for name in names:
-        cells = dict.fromkeys(table.cells[name]) if kinds[name] is Kind.NUMBERS else {}
-        texts = [
-            cell
-            for cell in cells
-            if not is_number(cell) and not is_missing(cell, among_numbers=True)
-        ]
-        if texts:
-            kinds[name] = Kind.LABELS
-            notes.append(
-                f"Column {excerpt(name)} has {excerpt(texts[0])} among its numbers. "
-                f"Correct it{_OR_CATEGORICAL}."
-            )
-    columns = typed_columns(table, kinds, reading.decimal, notes.append)
-    is_missing_by_name = {name: missing_in(column) for name, column in columns.items()}
-    return {
-        "rows": len(table.lines),
-        "columns": names,
-        "kinds": {name: "numbers" if kinds[name] is Kind.NUMBERS else "labels" for name in names},
-        "missing": {name: int(is_missing_by_name[name].sum()) for name in names},
-        "distinct": {name: len(set(columns[name][~is_missing_by_name[name]])) for name in names},
-        "incomplete_rows": int(np.any(list(is_missing_by_name.values()), axis=0).sum()),
-        "warnings": notes,
-    }
-
-
-def table_in_words(account: dict[str, Any]) -> tuple[str, dict[str, str]]:
-    """Return a sentence about an inspected table's size, and a phrase about each column."""
-    size = f"{counted(account['rows'], 'row')} of {counted(len(account['columns']), 'column')}."
-    if account["incomplete_rows"]:
-        size += f" A value is missing in {counted(account['incomplete_rows'], 'row')}."
-    phrases = {}
-    for name in account["columns"]:
-        phrases[name] = f"{account['kinds'][name]}, {account['distinct'][name]:,} distinct"
-        if account["missing"][name]:
-            phrases[name] += f", {account['missing'][name]:,} missing"
-    return size, phrases
+def _check_width(path: Path, reading: TableReading, given_states: LabelsByColumn | None) -> None:
+    """Refuse a table with too many columns for a network, from its first rows alone."""
+    head = read_text_table(path, reading, stay_silent, max_rows=HEAD_LINES)
+    if len(head.names) <= MAX_COLUMNS:
+        return
+    names = used_names(head, reading, stay_silent, stay_silent, needed=given_states or ())
+    if len(names) > MAX_COLUMNS:
+        cause = (
+            f"the table has {len(names):,} columns, and the limit is {MAX_COLUMNS}; "
+            "leave some out with --ignore"
+        )
+        raise FileError(path, None, cause)
 
 
 def _is_list_of_labels(labels: object) -> bool:
     return isinstance(labels, list) and all(isinstance(label, str) for label in labels)
-
-
-def _used_names(
-    table: TextTable,
-    reading: TableReading,
-    note: Warn,
-    warn: Warn,
-    needed: Collection[str] = (),
-    is_fitted: bool = False,
-) -> list[str]:
-    """Return the columns that are not ignored, and do not just number the rows.
-
-    Those that are ``needed`` may number the rows. So may a variable of a formula that is fitted.
-    """
-    ignored = {table.spelling_of(name) for name in reading.ignored_columns}
-    unused = table.declared.unused - ignored - set(needed)
-    if unused:
-        note(f"The file marks {listed(sorted(unused))} as no variable, so that is left out.")
-    names = [name for name in table.names if name not in ignored | unused]
-    labels = {table.spelling_of(name) for name in reading.categorical_columns}
-    verdicts = {}
-    for name in names:
-        if name == ROW_NAMES:
-            verdicts[name] = Verdict.YES
-        elif name not in needed and name not in labels and len(names) > 2:
-            is_first = name == table.names[0]
-            verdicts[name] = table_checks.numbers_rows(name, table.cells[name], is_first)
-    numbering = [name for name, verdict in verdicts.items() if verdict is not Verdict.NO]
-
-    if reading.row_numbers == "keep":
-        if not numbering:
-            warn_of_unused(dict(reading), ["row_numbers"], "no column is taken for them", warn)
-        numbering = []
-    for name in numbering:
-        subject = "The unnamed first column" if name == ROW_NAMES else f"Column {excerpt(name)}"
-        if is_fitted and verdicts[name] is Verdict.PERHAPS:
-            note(f"{subject} may only number the rows. Give --ignore, or --row-numbers keep.")
-        else:
-            note(
-                f"{subject} only names or numbers the rows, so it is left out. "
-                "Give --row-numbers keep to use it."
-            )
-            names.remove(name)
-    if not names:
-        raise FileError(table.path, None, "every column is ignored")
-    return names
-
-
-def _target_last(
-    table: TextTable,
-    target: str | None,
-    reading: TableReading,
-    note: Warn,
-    warn: Warn,
-    is_fitted: bool = False,
-) -> list[str]:
-    """Return the names of the features that are used, and then the target's."""
-    if len(table.names) < 2:
-        cause = "the table needs a header, and a column to predict beside one to predict it from"
-        raise FileError(table.path, None, cause)
-    variables = [name for name in table.names if name not in table.declared.unused]
-    usual = table.declared.target or (variables or table.names)[-1]
-    last = usual if target is None else table.spelling_of(target)
-    if last in map(table.spelling_of, reading.ignored_columns):
-        warn(
-            f"{excerpt(last)} is the column to predict, so it cannot be left out. "
-            "To predict another, name that as the target."
-        )
-    names = _used_names(table, reading, note, warn, [last], is_fitted)
-    features = [name for name in names if name != last]
-    if not features:
-        raise FileError(table.path, None, "every feature is ignored")
-    return [*features, last]
-
-
-def _declared_kinds(table: TextTable, reading: TableReading) -> dict[str, Kind]:
-    """Return the kinds of the columns that the file or the user declares to be labels."""
-    kinds = dict.fromkeys([*table.declared.categorical, *table.state_counts], Kind.LABELS)
-    literal = [*table.declared.states, *map(table.spelling_of, reading.categorical_columns)]
-    return kinds | dict.fromkeys(literal, Kind.LITERAL)
-
-
-def _kinds(
-    table: TextTable, names: list[str], reading: TableReading, note: Warn
-) -> dict[str, Kind]:
-    declared = _declared_kinds(table, reading)
-    return {name: declared.get(name) or kind_of(table, name, note) for name in names}
 
 
 def _kind_of_classes(table: TextTable, target: str) -> Kind:

@@ -5,12 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from gpgm_core.errors import counted, excerpt
 from gpgm_core.readers import table_checks
 from gpgm_core.readers.column_names import no_such_column, spelling_in
-from gpgm_core.readers.delimited import HEAD_LINES, Row
+from gpgm_core.readers.delimited import HEAD_LINES, Row, count_filled
 from gpgm_core.readers.numbers import is_missing
 from gpgm_core.readers.table_checks import Verdict
 from gpgm_core.readers.table_formats import Declarations, rows_in
@@ -21,6 +22,8 @@ ROW_NAMES = "(row)"
 """The name of a first column that has none in the header."""
 
 _ROWS_ABOVE_CASES = 2  # the header, and the numbers of states
+_NO_CELL = ' \t\n,;|"-:'
+_NO_ROW_STARTS = ("#", "%", "`", "~")
 _SEPARATORS_IN_COMMENTS = (r"\t", ",", ";", r"\s+")
 
 
@@ -47,18 +50,28 @@ class TextTable:
 
 
 def read_text_table(
-    path: Path, reading: TableReading, note: Warn, max_cells: int | None = None
+    path: Path,
+    reading: TableReading,
+    note: Warn,
+    max_cells: int | None = None,
+    max_rows: int | None = None,
 ) -> TextTable:
-    """Read a table, and tell ``note`` of whatever had to be guessed."""
+    """Read a table, and tell ``note`` of whatever had to be guessed.
+
+    A table of more than ``max_cells`` is refused. Rows after ``max_rows`` are not read.
+    """
     declared = Declarations()
     found = rows_in(path, read_lines(path, reading.encoding, note), declared)
-    rows = _within_limit(path, found, max_cells, len(reading.ignored_columns))
+    rows = _within_limit(path, islice(found, max_rows), max_cells, reading)
     if not rows:
         raise FileError(path, None, "the table needs a header and at least one row")
     if declared.names and reading.header == "none":
         raise FileError(path, None, "an ARFF file names its columns, so leave out --header")
 
     rows = _short_first_row(rows, declared) + rows
+    if not declared.names:
+        rows = _with_index_name(rows)
+        rows = _without_size_row(rows, reading, note)
     header_line, first = rows[0]
     names = declared.names or _names_outside(rows, declared, reading, note)
     if names is None:
@@ -69,6 +82,15 @@ def read_text_table(
 
     cells = _by_column(path, header_line, names, rows)
     lines = [line for line, _ in rows]
+    if not declared.names and _has_units(cells, lines[0], reading, note):
+        cells = {name: column[1:] for name, column in cells.items()}
+        del lines[0]
+    is_guessed = not declared.names and reading.header == "auto"
+    if is_guessed and table_checks.is_prose(cells):
+        note(
+            f"This may be prose rather than a table: under the header on line {header_line}, no "
+            "cell is a number and no label recurs. Give --header yes if it is a table."
+        )
     state_counts = {}
     if _has_state_counts(path, cells, lines[0], reading, note):
         state_counts = {name: int(column.pop(0)) for name, column in cells.items()}
@@ -77,23 +99,80 @@ def read_text_table(
 
 
 def _within_limit(
-    path: Path, rows: Iterator[Row], max_cells: int | None, ignored: int
+    path: Path, rows: Iterator[Row], max_cells: int | None, reading: TableReading
 ) -> list[Row]:
-    """List the rows, and stop as soon as they have too many cells."""
-    if max_cells is None:
-        return list(rows)
-    listed: list[Row] = []
-    width = 0
-    for row in rows:
-        width = width or max(len(row[1]) - row[1].count("") - ignored, 1)
-        listed.append(row)
-        if (len(listed) - _ROWS_ABOVE_CASES) * width > max_cells:
-            cause = (
-                f"the table has more than {max_cells:,} cells, which is the limit; "
-                "use fewer rows, or leave columns out with --ignore"
-            )
-            raise FileError(path, row[0], cause)
-    return listed
+    """List the rows, unless they have too many cells."""
+    listed = list(islice(rows, HEAD_LINES))
+    if max_cells is None or not listed:
+        return [*listed, *rows]
+    width = max(count_filled(listed[0][1]) - len(reading.ignored_columns), 1)
+    most_rows = max_cells // width + _ROWS_ABOVE_CASES
+    room = most_rows - len(listed)
+    line = None
+    if len(listed) == HEAD_LINES and room >= 0:
+        line = _line_past_room(read_lines(path, reading.encoding), listed[-1][0], room)
+    if line is None:
+        listed += islice(rows, max(room + 1, 0))
+        if len(listed) <= most_rows:
+            return listed
+        line = listed[most_rows][0]
+    cause = (
+        f"the table has more than {max_cells:,} cells, which is the limit; "
+        "use fewer rows, or leave columns out with --ignore"
+    )
+    raise FileError(path, line, cause)
+
+
+def _line_past_room(lines: Iterator[str], start: int, room: int) -> int | None:
+    """Return a line by which more than ``room`` rows follow line ``start``, if that is sure.
+
+    Counting lines is much faster than cutting them into cells.
+    """
+    for number, line in enumerate(islice(lines, start - 1, None), start):
+        if '"' in line and line.count('"') % 2:
+            return None  # A quoted cell may hold several lines.
+        if number > start and line.strip(_NO_CELL) and not line.startswith(_NO_ROW_STARTS):
+            room -= 1
+            if room < 0:
+                return number
+    return None
+
+
+def _with_index_name(rows: list[Row]) -> list[Row]:
+    """Join the header to the name of the index, which pandas prints on a line of its own."""
+    if len(rows) < 3:
+        return rows
+    (line, header), (_, index_name) = rows[:2]
+    if len(index_name) != 1 or any(len(cells) != len(header) + 1 for _, cells in rows[2:]):
+        return rows
+    return [(line, index_name + header), *rows[2:]]
+
+
+def _without_size_row(rows: list[Row], reading: TableReading, note: Warn) -> list[Row]:
+    """Warn of the row that starts scikit-learn's files, or drop it if there is no header."""
+    line, first = rows[0]
+    if reading.header == "yes" or not table_checks.is_size_row(first, len(rows) - 1):
+        return rows
+    if reading.header == "none":
+        return rows[1:]
+    note(
+        f"Line {line} was taken as the header, though it seems to give the table's size and its "
+        "classes. Give --header none to skip it, or --header yes if it names the columns."
+    )
+    return rows
+
+
+def _has_units(cells: dict[str, list[str]], line: int, reading: TableReading, note: Warn) -> bool:
+    """Say whether the row under the header gives units, or is a second header."""
+    labels = {spelling_in(list(cells), name) for name in reading.categorical_columns}
+    columns = [column for name, column in cells.items() if name not in labels]
+    if not table_checks.is_unit_row(columns):
+        return False
+    note(
+        f"Line {line} is left out as a row of units, as it has words above columns of numbers. "
+        "If it is a case, name those columns in --categorical."
+    )
+    return True
 
 
 def _short_first_row(rows: list[Row], declared: Declarations) -> list[Row]:
@@ -130,6 +209,11 @@ def _names_outside(
     verdict = table_checks.is_data_row(first, below)
     commented = _names_in_comment(declared.comment, width)
     if commented and verdict is not Verdict.NO:
+        if reading.header == "auto" and table_checks.is_remark(declared.comment):
+            note(
+                f"The comment {excerpt(declared.comment)} was taken as the header. "
+                "Give --header none if it is a remark, or --header yes if it is not."
+            )
         return commented
     if reading.header == "yes" or verdict is Verdict.NO:
         return None
@@ -149,7 +233,7 @@ def _names_outside(
 
 def _note_skipped(line: int, declared: Declarations, note: Warn) -> None:
     if line > declared.first_line:
-        note(f"What is above line {line} was skipped, as it has fewer cells than the rows do.")
+        note(f"What is above line {line} was skipped, as it is not like the rows below.")
 
 
 def _names_in_comment(comment: str, width: int) -> list[str] | None:
