@@ -45,7 +45,7 @@ def sizes(account):
         (FLOWERS, "no program has a function"),
         ("We came home and it was raining.\nWe stay here or we go away.\n", "end a sentence"),
         (table("Thanks so much!", "See you soon!"), "line 2: .* end a sentence"),
-        (table("lambda x: add(x, 1)"), "line 2: .* label"),
+        (table("def f: add(x, 1)"), "line 2: .* label"),
         (table("The best is add(x, 1)"), "line 2: .* other words"),
         (table("(sin x)(cos y)"), "line 2"),
         ("apples\npears\nplums\n", "line 1: no program has a function"),

@@ -13,6 +13,7 @@ from gpgm_core.creating.recipes import evolved_recipe, recipe_of
 from gpgm_core.creating.unused import warn_of_idle, warn_of_lacking
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.applicable import applicable
+from gpgm_core.readers.column_names import is_none
 from gpgm_core.readers.folders import digest_of
 from gpgm_core.readers.programs import open_dump
 from gpgm_core.settings import (
@@ -170,6 +171,17 @@ def create_imported(
     if existing and existing.manifest.recipe == as_asked:
         return existing
 
+    # A stored run may have pooled its file's runs without being asked to.
+    unzipped_name = paths[0].resolve().name.removesuffix(".gz")
+    default_name = Path(unzipped_name).stem[:_IMPORTED_FILE_LETTERS] or "run"
+    if is_none(asked.run_column) and asked.run is None:
+        namesake = existing if name else workspace.find_any(default_name)
+        for stored in (asked, reading):
+            unasked = stored.model_copy(update={"run_column": None})
+            pooled = recipe_of(source.model_copy(update={"reading": unasked}), values)
+            if isinstance(namesake, Run) and namesake.manifest.recipe == pooled:
+                return namesake
+
     def fill(draft: Run) -> None:
         generations: list[int] = []
         with open_dump(paths, reading) as dump:
@@ -188,8 +200,6 @@ def create_imported(
             warnings = (*dump.notes.warnings, *skipped)
             draft.save_outline(outline.model_copy(update={"warnings": warnings}))
 
-    unzipped_name = paths[0].resolve().name.removesuffix(".gz")
-    default_name = Path(unzipped_name).stem[:_IMPORTED_FILE_LETTERS] or "run"
     return create_run(workspace, name, default_name, recipe, fill)
 
 

@@ -35,6 +35,7 @@ _PATTERNS = {
     "run": (
         "(run|seed|replicate|trial)(id|no)?",
         "(rep|repeat|repetition|replication|fold)(id|no)?",
+        "(random|rng)(state|seed)|run(nr|num|number|idx|index)",
     ),
 }
 ROLES = tuple(_PATTERNS)
@@ -60,6 +61,12 @@ def columns_named_for(role: str, header: Sequence[str]) -> list[int]:
 def roles_named(cells: Sequence[str]) -> set[str]:
     """Return the roles that these cells would name if they were a header."""
     return {role for role in ROLES if columns_named_for(role, cells)}
+
+
+def is_island(name: str) -> bool:
+    """Say whether a name is that of a part of one run's population."""
+    pattern = "(island|isle|deme|subpop(ulation)?)(id|no|nr|num|number|idx|index)?"
+    return bool(re.fullmatch(pattern, plain(name)))
 
 
 def is_none(choice: str | None) -> bool:

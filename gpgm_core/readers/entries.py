@@ -28,6 +28,7 @@ WORDED_HEADING = re.compile(
 )
 
 HOW_TO_POOL = "or pool them with --run-column none"
+_HOW_TO_READ_A_LOG = "If the lines are a log's, --line-pattern picks out their programs. "
 
 MAX_PASSED_OVER = 100_000
 """How many lines of a file may hold no individual, beyond ``PASSED_OVER_EACH`` for each one."""
@@ -46,6 +47,7 @@ class Entry(NamedTuple):
     columns in ``Notes.keep``. ``birth`` is None if the file gives no genealogy. ``cells`` is its
     whole row in a table. ``is_announced`` says that a heading or a repeated header gave its
     generation a start, so that a lower number cannot be due to the order of the rows.
+    ``follows`` says what is just above it: a repeated "header", or a new "run" or "island".
     """
 
     line: int
@@ -56,6 +58,7 @@ class Entry(NamedTuple):
     birth: BirthCells | None = None
     cells: Sequence[str] = ()
     is_announced: bool = False
+    follows: str | None = None
 
 
 class Direction(NamedTuple):
@@ -136,11 +139,13 @@ class Notes:
 
     def bad_row(self, file: object, line: int | None, cause: GpgmError | str) -> None:
         """Stop at a row that cannot be read or, if the user chose so, count it."""
+        hint = "" if self.from_ecj or self.reading.line_pattern else _HOW_TO_READ_A_LOG
         if not self.reading.skip_bad_rows:
-            advised = f"{cause}. (--skip-bad-rows leaves such rows out)"
+            advised = f"{cause}. {hint}(--skip-bad-rows leaves such rows out)"
             raise FileError(file, line, advised) from None
         if not self.skipped[_UNREADABLE]:
-            self.warn(f"The first row that could not be read: {FileError(file, line, cause)}")
+            fault = FileError(file, line, cause)
+            self.warn(f"The first row that could not be read: {fault} {hint}".rstrip())
         self.skipped[_UNREADABLE] += 1
 
     def losses(self) -> dict[str, int]:

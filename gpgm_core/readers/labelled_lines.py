@@ -13,7 +13,8 @@ _CHARACTERS_READ = 2000
 # A name before ":" or "=", or a known word before a number, as in "gen 3".
 _LABEL = re.compile(
     r"(?i)(?<![\w.])(?:(?P<name>[a-z_]\w{0,39}) ?[:=](?![=:])"
-    r"|(?P<word>gen|generation|fitness|loss)(?= -?\d))"
+    r"|(?P<word>gen|generation|epoch|iter|iteration|step|round|fit|fitness|loss|score|mse|error)"
+    r"(?= -?\d))"
 )
 # A sign of a program, in call style, Lisp or infix.
 _CALL = re.compile(r"\w\(|\([-+*/\w]+ |\w [-+*/] \w")
@@ -123,6 +124,9 @@ def _program_line(line: str, fields: list[_Field], used: set[str]) -> str:
         elif roles[with_calls[-1]] in (None, "program"):
             roles[with_calls[-1]] = "program"
     pieces = [_labelled(field, role, used) for field, role in zip(fields, roles, strict=True)]
+    for index, field in enumerate(fields[:-1]):
+        if roles[index] != "program" and " " in field.value.strip(" ,;|:"):
+            pieces[index] += ".*?"  # Other words stand before the next label.
     if "program" not in used:
         pieces.append(_group("program", used))
     elif roles[-1] != "program":

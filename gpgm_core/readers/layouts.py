@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -10,7 +11,7 @@ from itertools import chain, islice
 from gpgm_core.errors import excerpt
 from gpgm_core.readers import ecj
 from gpgm_core.readers.birth_columns import role_of
-from gpgm_core.readers.column_names import is_none, roles_named
+from gpgm_core.readers.column_names import is_island, is_none, roles_named
 from gpgm_core.readers.delimited import HEAD_LINES, Row, read_rows
 from gpgm_core.readers.entries import (
     HEADING,
@@ -24,6 +25,7 @@ from gpgm_core.readers.json_lines import is_document, json_rows
 from gpgm_core.readers.labelled_lines import refuse_labelled_lines
 from gpgm_core.readers.line_patterns import pattern_rows
 from gpgm_core.readers.lists import LABEL, read_list
+from gpgm_core.readers.numbered_lines import heading_words, numbered, opening_words
 from gpgm_core.readers.numbers import is_fitness
 from gpgm_core.readers.printed_lists import is_printed_list, read_printed_lists
 from gpgm_core.readers.program_tables import header_in, read_program_table
@@ -35,8 +37,10 @@ _JSON_HEAD_LINES = 3
 _MAX_UNKNOWN_NAMES = 2  # A comment with more unknown words than this is no header.
 
 _MAX_HEADING = 200
+_LINES_SEARCHED_FOR_HEADINGS = 50_000
 
 _HEADING_WORD = re.compile("[Gg]en|GEN|[Ii]ter|ITER|poch|POCH")
+_RUN_WORD = re.compile(r"(?i)(\w+ )?(run|trial|replicate|repeat|repetition|fold)( no| number)?")
 _LABEL_OR_VALUE = re.compile(r"=|:$|: \D|\w\(|^[-.\d]+$")
 _DATA_STARTS = "0123456789("
 _COMMENT_OR_RULER = re.compile(r"#[\s#]|//|\s*```|~~~|[-=*_]{3,}\s*$|\|[ :]*--[-:| ]*$")
@@ -117,10 +121,15 @@ def _read_all(file: File, notes: Notes, first_generation: int) -> Iterator[Entry
 def _read_under_headings(
     file: File, head: list[str], lines: Iterator[str], notes: Notes
 ) -> Iterator[Entry]:
-    headings = _Headings(head)
+    headings = _Headings(head, _guess_heading_words(file, head, notes))
     lines = _without_headings(file, lines, headings, notes)
     has_data_started = False
+    parts = headings.parts
     for entry in _read_in_its_layout(file, head[:HEAD_LINES], lines, notes):
+        while parts and parts[0][0] < entry.line:
+            _, kind = parts.popleft()
+            if entry.follows != "run":
+                entry = entry._replace(follows=kind)
         if not has_data_started:
             has_data_started = "(" in entry.program or bool(entry.fitness)
         if entry.generation is None and headings.lines:
@@ -130,19 +139,86 @@ def _read_under_headings(
             elif not has_data_started:
                 notes.pass_over(file, entry.line)
                 continue
+            if headings.guessed_words:
+                _note_guess(headings.guessed_words, notes)
         yield entry
 
 
-class _Headings:
-    """The lines that have announced a generation so far."""
+def _guess_heading_words(file: File, head: list[str], notes: Notes) -> str | None:
+    """Return the words of headings such as "Cycle 3", in a file that has no usual ones."""
+    candidates = opening_words(head[:HEAD_LINES])
+    if not candidates:
+        return None
+    usual = _Headings(head, None)
+    if any(usual.generation_in(line) is not None for line in head):
+        return None
+    words = heading_words(head, candidates)
+    if words is None and len(head) == _ECJ_HEAD_LINES:
+        lines = read_lines(file, notes.reading.encoding, notes.warn)
+        words = heading_words(islice(lines, _LINES_SEARCHED_FOR_HEADINGS), candidates)
+    if words is not None and is_none(notes.reading.generation_column):
+        notes.offered.add("generation_column")
+        return None
+    return words
 
-    def __init__(self, head: list[str]) -> None:
+
+@lru_cache(maxsize=16)
+def _names_a_generation(words: str) -> bool:
+    return "generation" in roles_named([words])
+
+
+def _note_guess(words: str, notes: Notes) -> None:
+    if _names_a_generation(words):
+        notes.add_layout(f"generations from the headings {words!r}")
+    else:
+        notes.warn(
+            f"Lines with {words!r} and a rising number are taken as the generations' headings. "
+            "If they are not, give --generation-column none."
+        )
+
+
+class _Headings:
+    """The lines that have announced a generation so far.
+
+    Attributes:
+        guessed_words: The words of the headings, if they are not the usual ones.
+        parts: The line of each new "run" or "island" that no individual has followed yet.
+    """
+
+    def __init__(self, head: list[str], guessed_words: str | None) -> None:
+        self.guessed_words = guessed_words
+        self.parts: deque[tuple[int, str]] = deque()
+        self._part_numbers: dict[str, int] = {}
         self.lines: list[int] = []
         self._generations: list[int] = []
         # Beside plain headings, other lines that mention a generation are a log's remarks.
         self._are_plain = any(HEADING.fullmatch(line) for line in head)
 
-    def match(self, line: str) -> re.Match[str] | None:
+    def generation_in(self, line: str) -> int | None:
+        """Return the generation that a line announces, if it is a heading."""
+        found = numbered(line) if self.guessed_words else None
+        if found and found.words == self.guessed_words:
+            return found.number
+        heading = self._match(line)
+        return int(heading[1]) if heading else None
+
+    def add_part(self, line_number: int, line: str) -> bool:
+        """Note a line such as "Run 2" or "Island 3", and say whether it is one."""
+        found = numbered(line)
+        if found is None or line.strip().isidentifier():
+            return False
+        if is_island(found.words):
+            kind = "island"
+        elif _RUN_WORD.fullmatch(found.words):
+            kind = "run"
+        else:
+            return False
+        if self._part_numbers.get(kind) != found.number:
+            self.parts.append((line_number, kind))
+        self._part_numbers[kind] = found.number
+        return True
+
+    def _match(self, line: str) -> re.Match[str] | None:
         heading = HEADING.fullmatch(line)
         if heading or self._are_plain or len(line) > _MAX_HEADING:
             return heading
@@ -177,11 +253,14 @@ def _without_headings(
         if line[:1] in _DATA_STARTS or line == "\n":
             yield line
             continue
-        heading = headings.match(line)
-        if heading:
+        generation = headings.generation_in(line)
+        if generation is not None:
             notes.has_headings = True
             notes.pass_over(file, line_number, reason=None)
-            headings.add(line_number, int(heading[1]))
+            headings.add(line_number, generation)
+            yield "\n"
+        elif "(" not in line and headings.add_part(line_number, line):
+            notes.pass_over(file, line_number)
             yield "\n"
         elif _COMMENT_OR_RULER.match(line):
             comment = line.lstrip("#/ ")

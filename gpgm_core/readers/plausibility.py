@@ -15,6 +15,7 @@ import numpy as np
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.readers.entries import Notes
 from gpgm_core.readers.parsing import NOT_FINITE, NUMBER, QUOTED, USUAL_FUNCTIONS
+from gpgm_core.readers.syntax import parse
 from gpgm_core.readers.text import FileError
 from gpgm_core.trees.population import Population, Symbol, number_in
 
@@ -22,6 +23,8 @@ _MAX_CHARACTERS_JUDGED = 2_000
 _MIN_WORDS_IN_SENTENCE = 6
 _MIN_WORDS_IN_CLAUSE = 3
 _MIN_GENERATIONS_OF_ONE = 3
+_SHARE_USED_ONCE = 0.7
+_WORDS_IN_PROSE = {"and", "or", "nor", "not"}
 _OPERATORS_IN_PROSE = {"and", "or", "nor", "not", "-", "/", "&", "%", "!"}
 
 # Notations that are not read.
@@ -42,6 +45,9 @@ _NUMBER_AND_VARIABLE = re.compile(rf"-?{NUMBER}(?:[a-zA-Z]_?\d*|{USUAL_FUNCTIONS
 _OPERATION = re.compile(r"[-+*/%^]|\*\*|add|sub|mul|div")
 _FUNCTION = re.compile(rf"{_OPERATION.pattern}|{USUAL_FUNCTIONS}")
 _VARIABLE = re.compile(rf"(?i)[-+]?{NOT_FINITE}|[t-z]|(?:[t-z]|arg|in|var)_?\d+|\w+\[.*\]")
+# Words, unlike x or ARG0, and a call with square brackets, such as Sin[x].
+_WORDS = re.compile(r"[^\W\d_]{3}[^_]*(?<!\d)|[^\W\d_]+ .*")
+_SQUARE_CALL = re.compile(rf"(?i)(?:{USUAL_FUNCTIONS}|arc\w+|power|plus|times)\[(?!\d+\])")
 
 # Parts of a name that may hold anything: quotes, a subscript, a vector and a unit.
 _ENCLOSED = re.compile(rf"{QUOTED}|(?<=\w)\[[^\[\]]*+\]|\[[-\d., ]*+\]| \([^()]*+\)")
@@ -99,16 +105,26 @@ class Plausibility:
     """The check of one run. Its work is by the distinct name, not by the row.
 
     A place is an individual's number among all the rows. ``origin`` gives its file and line.
+    ``sample`` has the texts of some programs, by place.
 
     Attributes:
         names: The names that were met, numbers aside.
     """
 
-    def __init__(self, notes: Notes, syntax: str, origin: Callable[[int], tuple[str, int]]) -> None:
+    def __init__(
+        self,
+        notes: Notes,
+        syntax: str,
+        origin: Callable[[int], tuple[str, int]],
+        sample: dict[int, str],
+    ) -> None:
         self.names: set[str] = set()
         self._notes = notes
         self._syntax = syntax
         self._origin = origin
+        self._sample = sample
+        self._has_fitness = False
+        self._leaves = 0  # In the distinct programs of every generation, constants included.
         self._is_vouched_for = notes.reading.syntax != "auto" or notes.from_ecj
         self._sizes: list[int] = []
         self._first_place = 0
@@ -116,19 +132,19 @@ class Plausibility:
         self._arguments: set[str] = set()  # The terminals that some function takes.
         self._alone: Counter[str] = Counter()  # How many individuals are only this terminal.
 
-    def check_texts(self, sample: dict[int, str]) -> None:
-        """Refuse notations that would parse as something else. The sample is by place."""
+    def check_texts(self) -> None:
+        """Refuse notations that would parse as something else."""
         if self._is_vouched_for:
             return
         flat_places = []
-        for place, whole_text in sample.items():
+        for place, whole_text in self._sample.items():
             text = whole_text[:_MAX_CHARACTERS_JUDGED]
             if _PUSH.search(text):
-                raise self._refusal(place, _IS_PUSH)
+                raise FileError(*self._origin(place), _IS_PUSH)
             if _is_flat(text):
                 flat_places.append(place)
-        if len(flat_places) > len(sample) / 2:
-            raise self._refusal(flat_places[0], _IS_FLAT)
+        if len(flat_places) > len(self._sample) / 2:
+            raise FileError(*self._origin(flat_places[0]), _IS_FLAT)
 
     def add(self, population: Population, places: np.ndarray) -> None:
         """Take note of a generation, and check the symbols that are new in it."""
@@ -144,6 +160,10 @@ class Plausibility:
         uses = np.bincount(population.nodes, minlength=symbol_count)
         is_argument = (uses > np.bincount(lone_codes, minlength=symbol_count)).tolist()
         copies = np.bincount(lone_codes, population.copies[is_lone], symbol_count).tolist()
+
+        if not self._has_fitness:
+            self._has_fitness = not np.isnan(population.fitness).all()
+            self._leaves += int(np.count_nonzero(population.arities == 0))
 
         new_codes = []
         for code, symbol in enumerate(population.symbols):
@@ -166,6 +186,8 @@ class Plausibility:
             self._check_lone_names()
             self._check_for_functions()
             self._check_for_prose()
+            self._check_for_phrases()
+            self._check_variables_as_functions()
             self._check_words_before_functions()
             self._check_functions_as_data()
             self._check_for_arithmetic()
@@ -184,15 +206,20 @@ class Plausibility:
             advice = _IS_PUSH if self._syntax == "lisp" else _IS_PRODUCT
             cause = f"the number {excerpt(name)} is used as a function; {advice}"
             if not self._is_vouched_for:
-                raise self._refusal(place, cause)
+                raise FileError(*self._origin(place), cause)
             if not any("is used as a function" in warning for warning in self._notes.warnings):
                 self._notes.warn(str(FileError(*self._origin(place), cause)))
         if self._is_vouched_for:
             return
         if _COMPLEX_NAME.fullmatch(name):
-            raise self._refusal(place, f"{excerpt(name)} is imaginary, and {_IS_COMPLEX}")
+            raise FileError(
+                *self._origin(place), f"{excerpt(name)} is imaginary, and {_IS_COMPLEX}"
+            )
         if self._syntax == "c" and _NUMBER_AND_VARIABLE.fullmatch(name):
-            raise self._refusal(place, f"in {excerpt(name)}, {_IS_PRODUCT}")
+            raise FileError(*self._origin(place), f"in {excerpt(name)}, {_IS_PRODUCT}")
+        if _SQUARE_CALL.match(name):
+            cause = f"{excerpt(name)} is read as one name, but seems to be a call"
+            self._warn_once(place, cause, "Print calls with round brackets, as in sin(x)")
         fault = _fault_of_function(name) if symbol.arity > 0 else None
         if fault:
             cause = f"{excerpt(name)} is read as a function's name, but {fault}"
@@ -246,6 +273,46 @@ class Plausibility:
             cause = f"{excerpt(endings[0].name)} is read as a name, but seems to end a sentence"
             raise self._refusal(self._places[endings[0]], cause)
 
+    def _check_for_phrases(self) -> None:
+        """Doubt text with a chance function in it. A population uses its terminals again."""
+        terminals = [symbol for symbol in self._places if symbol.arity == 0]
+        words = [symbol for symbol in terminals if _WORDS.fullmatch(symbol.name)]
+        phrases = [each for each in words if each.name not in self._arguments]
+        if self._has_fitness or not words or len(terminals) == len(self._places):
+            return
+        lone_count = sum(self._alone[symbol.name] for symbol in phrases)
+        has_odd_function = any(
+            symbol.arity > 0 and (" " in symbol.name or symbol.name in _WORDS_IN_PROSE)
+            for symbol in self._places
+        )
+        if lone_count > sum(self._sizes) / 2:
+            example = phrases[0]
+            cause = "most programs are lone words that no function takes"
+        elif len(words) > _SHARE_USED_ONCE * self._leaves and (phrases or has_odd_function):
+            example = words[0]
+            cause = "the terminals are words that hardly ever come again"
+        else:
+            return
+        cause += f", such as {excerpt(example.name)}, so this may be text and not a population"
+        self._warn(self._places[example], cause)
+
+    def _check_variables_as_functions(self) -> None:
+        """Doubt ``x(x + 1)``, in which a variable is called."""
+        if self._syntax == "lisp":
+            return
+        for symbol, place in self._places.items():
+            name = symbol.name
+            is_short = len(name) == 1 and name.isalpha()
+            if (
+                symbol.arity > 0
+                and name in self._arguments
+                and (is_short or _VARIABLE.fullmatch(name))
+            ):
+                self._warn(
+                    place, f"{excerpt(name)} is both a function and a variable; {_IS_PRODUCT}"
+                )
+                return
+
     def _check_words_before_functions(self) -> None:
         """Doubt a function such as "Best add" in a run that has "add" too."""
         functions = {symbol.name: place for symbol, place in self._places.items() if symbol.arity}
@@ -283,8 +350,21 @@ class Plausibility:
                 return
 
     def _refusal(self, place: int, cause: str) -> FileError:
-        advised = f"{cause}. To read the file as it is, give --syntax {self._syntax}"
-        return FileError(*self._origin(place), advised)
+        if self._notes.reading.skip_bad_rows or self._parses_as_it_is():
+            cause += f". To read the file as it is, give --syntax {self._syntax}"
+        return FileError(*self._origin(place), cause)
+
+    def _parses_as_it_is(self) -> bool:
+        try:
+            for text in self._sample.values():
+                parse(text, self._syntax, forced=True)
+        except GpgmError:
+            return False
+        return True
+
+    def _warn_once(self, place: int, cause: str, advice: str) -> None:
+        if not any(advice in warning for warning in self._notes.warnings):
+            self._warn(place, f"{cause}. {advice}")
 
     def _warn(self, place: int, cause: str) -> None:
         advised = f"{cause}. If it is read rightly, give --syntax {self._syntax}"

@@ -40,11 +40,12 @@ def read_program_table(
     header, first_data_row = _find_top(head)
     titles = first_data_row - 1 if header else first_data_row
     notes.skipped[TITLES] += titles
-    head = [(line, cells) for line, cells in head[first_data_row:] if cells != header]
-    if not head:
+    head = head[first_data_row:]
+    first_rows = [cells for _, cells in head if cells != header]
+    if not first_rows:
         raise FileError(file, None, "there are no programs under the header")
 
-    table = _ProgramTable(file, header, [cells for _, cells in head], notes)
+    table = _ProgramTable(file, header, first_rows, notes)
     table.note_columns(layout)
     table.note_genealogy()
     table.warn_of_missing_roles()
@@ -138,6 +139,7 @@ class _ProgramTable:
     def warn_of_missing_roles(self) -> None:
         """Warn if there is no generation or no fitness, while a column of numbers goes unread."""
         self._warn_of_row_numbers()
+        self._warn_of_bracketed_labels()
         reading = self._notes.reading
         choices = {"generation": reading.generation_column, "fitness": reading.fitness_column}
         unread = self._unread_numbers()
@@ -162,6 +164,18 @@ class _ProgramTable:
             self._notes.warn(
                 "Column 1 is taken to number the rows. If it is the generation, give "
                 "--generation-column 1, and otherwise --generation-column none."
+            )
+
+    def _warn_of_bracketed_labels(self) -> None:
+        """Warn if the fitness was guessed to be in cells such as "[3]", before the programs."""
+        column = self._roles.fitness
+        if self._header or column != 0 or self._notes.reading.fitness_column:
+            return
+        if all(re.fullmatch(r"\[\d+\]", cells[0]) for cells in self._head):
+            self._notes.warn(
+                f"Numbers such as {excerpt(self._head[0][0])} are taken as the fitness. If they "
+                "only label the rows, give --fitness-column none. If they are generations, give "
+                r"--line-pattern '\[(?P<generation>\d+)\]\W*?\s(?P<program>.+)'."
             )
 
     def entries(self, rows: Iterable[Row]) -> Iterator[Entry]:
@@ -201,10 +215,19 @@ class _ProgramTable:
             if first_generation is None:
                 first_generation = generation
             starts_again = follows_header and generation == first_generation
+            follows = "header" if follows_header else None
             follows_header = False
             program = cells[roles.program]
             yield Entry(
-                line, generation, fitness, program, further_cells, birth, cells, starts_again
+                line,
+                generation,
+                fitness,
+                program,
+                further_cells,
+                birth,
+                cells,
+                starts_again,
+                follows,
             )
 
     def _find_further_columns(self) -> list[int]:

@@ -87,7 +87,8 @@ class Dump:
         if self._has_left_sides:
             sample = {place: syntax.right_side(text) for place, text in sample.items()}
         self.syntax = self._find_syntax(list(sample.values()))
-        Plausibility(notes, self.syntax, self._origin).check_texts(sample)
+        self._sample = sample
+        Plausibility(notes, self.syntax, self._origin, sample).check_texts()
         try:
             self._decimal_mark = decimal_mark(spool.numbers(), notes.reading.decimal)
         except GpgmError as error:
@@ -100,7 +101,7 @@ class Dump:
         the files.
         """
         self._trend = FitnessTrend()
-        plausibility = Plausibility(self.notes, self.syntax, self._origin)
+        plausibility = Plausibility(self.notes, self.syntax, self._origin, self._sample)
         linker = None
         if self._genealogy.has_parents:
             linker = self._genealogy.linker(self.files, self.notes)
@@ -160,7 +161,7 @@ class Dump:
         self.files.append(str(file))
 
         entries = read_entries(file, self.notes, default_generation)
-        for line, generation, fitness, program, further_cells, birth, _, _ in entries:
+        for line, generation, fitness, program, further_cells, birth, _, _, _ in entries:
             if generation is None:
                 generation = default_generation
                 if number_in_name is None and earlier_generations:

@@ -1,13 +1,14 @@
 """Finding several runs in one file, by generations that start again."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from gpgm_core.errors import excerpt
 from gpgm_core.readers.birth_columns import role_of
-from gpgm_core.readers.column_names import plain, roles_named
+from gpgm_core.readers.column_names import is_island, plain, roles_named
 from gpgm_core.readers.entries import HOW_TO_POOL, Entry, Notes
 from gpgm_core.readers.text import File, FileError
 
@@ -50,7 +51,10 @@ def refusing_restarts(file: File, entries: Iterable[Entry], notes: Notes) -> Ite
     latest = None
     start = 0
     count = 0
+    marks: dict[str, dict[int, int]] = defaultdict(dict)  # The lines, by their individuals' counts.
     for entry in entries:
+        if entry.follows and count:
+            marks[entry.follows][count] = entry.line
         if first is None or latest is None:
             first = entry
         elif entry.generation != first.generation:
@@ -62,7 +66,24 @@ def refusing_restarts(file: File, entries: Iterable[Entry], notes: Notes) -> Ite
         yield entry
     if first is not None and latest is not None:
         survey.add(first, latest, start, count - start)
-    survey.check(file, notes.header)
+    if "run" in marks:
+        raise _marked_runs(file, marks["run"], "a heading starts another run")
+    if "island" in marks:
+        return
+    has_one_generation = start == 0 and first is not None and first.generation is not None
+    if "header" in marks and has_one_generation and not any(map(is_island, notes.header)):
+        raise _marked_runs(file, marks["header"], "the header and the generation come again")
+    survey.check(file, notes)
+
+
+def _marked_runs(file: File, lines: dict[int, int], cause: str) -> SeveralRuns:
+    """Return the refusal of runs that start at these lines, after so many individuals each."""
+    count = len(lines) + 1
+    cause += f", so the file holds {count} runs; choose one with --run, from 1 to {count}"
+    error = SeveralRuns(file, min(lines.values()), f"{cause}, {HOW_TO_POOL}")
+    error.starts = [0, *lines]
+    error.column = None
+    return error
 
 
 class _Survey:
@@ -91,11 +112,14 @@ class _Survey:
             with suppress(ValueError):
                 self._fitness.append(float(entry.fitness))
 
-    def check(self, file: File, header: Sequence[str]) -> None:
+    def check(self, file: File, notes: Notes) -> None:
+        header = notes.header
         runs = self._runs
         if len(runs) < 2:
             return
         columns = self._explaining_columns(header)
+        if any(map(is_island, columns)):
+            return
         names = [name for name in columns if not _describes_an_individual(name)]
         if any(run.is_certain for run in runs):
             raise self._refusal(file, names, header)
@@ -106,6 +130,20 @@ class _Survey:
         has_populations = max(runs[0].sizes.values()) > 1
         if (names and start_alike and has_populations) or self._has_whole_generations():
             raise self._refusal(file, names, header)
+        if start_alike and not has_populations and self._are_long_and_rising():
+            # So few individuals would be no population.
+            if len(runs) < _SURE_SIZE:
+                raise self._refusal(file, names, header)
+            notes.warn(
+                f"The generations start {len(runs):,} times, with one row each. They are read as "
+                "one run, sorted by individual. If that is right, give --run-column none."
+            )
+
+    def _are_long_and_rising(self) -> bool:
+        """Say whether the generations rise in every run, and outnumber the runs."""
+        generations = [[number or 0 for number in run.sizes] for run in self._runs]
+        is_long = len(generations[0]) >= max(_SURE_SIZE, len(self._runs) + 1)
+        return is_long and all(numbers == sorted(numbers) for numbers in generations)
 
     def _explaining_columns(self, header: Sequence[str]) -> list[str]:
         """Return the columns that have one value in each run, and another in every other."""

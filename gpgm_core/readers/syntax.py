@@ -44,6 +44,7 @@ _LEFT_SIDE = re.compile(
     r"(?P<sign> *+:?=(?!=)| ++~(?= )|~) *+(?=\S)"
     r"(?![\d.]++[ ,;]++\w++[=:(])"  # "gen=0 fit=4.5" is a line of a log.
 )
+_PYTHON_OPENING = re.compile(r"(?:return |lambda\b[\w, ]*+:) *+(?=\S)")
 _UNSPACED_OPERATOR = re.compile(r"[\w)](?:(?<![\d.][eE])\+|[*^])")
 _UNIT = re.compile(r"(?<=\w) \([^(), ]*+\)")
 _ECJ_CONSTANT = re.compile(r"(?<!\w)\w++\[(?:[df]-?\d+\|([^|\]]+)|[il](-?\d+))\|\]")
@@ -94,8 +95,11 @@ def have_left_sides(texts: Sequence[str]) -> bool:
     """Say whether programs are written as equations, such as ``y = cos(u)``.
 
     They must name the same thing, numbers aside, for a log has lines such as ``size = 3`` too.
-    A few like ``colour=red`` are features.
+    A few like ``colour=red`` are features. Python's ``return`` and ``lambda x:`` count too.
     """
+    openings = [text for text in texts if _PYTHON_OPENING.match(text)]
+    if openings and len(openings) >= _CONVINCING_SHARE * len(texts):
+        return True
     matches = [match for match in map(_LEFT_SIDE.match, texts) if match]
     names = {re.sub(r"\d+|\(.*", "", match["name"]) for match in matches}
     if len(names) != 1:
@@ -110,7 +114,7 @@ def right_side(text: str) -> str:
     >>> right_side("f(x) := x + 1"), right_side("x == 1")
     ('x + 1', 'x == 1')
     """
-    match = _LEFT_SIDE.match(text)
+    match = _PYTHON_OPENING.match(text) or _LEFT_SIDE.match(text)
     return text[match.end() :] if match else text
 
 
