@@ -121,5 +121,7 @@ def test_asking_to_pool_resumes_a_run_that_was_stored_without(tmp_path, name):
     path.write_text(HEADER + rows([0, 0, 1, 1]))
     workspace = Workspace(tmp_path / "workspace")
     first = create_imported(workspace, name, [path], {})
-    again = create_imported(workspace, name, [path], {"run_column": "none"})
+    warnings = []
+    again = create_imported(workspace, name, [path], {"run_column": "none"}, warn=warnings.append)
+    assert "already holds every run" in warnings[0]
     assert again.name == first.name

@@ -180,6 +180,8 @@ def create_imported(
             unasked = stored.model_copy(update={"run_column": None})
             pooled = recipe_of(source.model_copy(update={"reading": unasked}), values)
             if isinstance(namesake, Run) and namesake.manifest.recipe == pooled:
+                why = "the stored run already holds every run in its files"
+                warn_of_unused(values, ["run_column"], why, warn)
                 return namesake
 
     def fill(draft: Run) -> None:
