@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gpgm_core.kernels import helper, inlined_helper
-from gpgm_core.mcmc import thresholds
-from gpgm_core.mcmc.cases import Cases
-from gpgm_core.mcmc.nodes import LEAF, NODE, subtree_end
+from gpgm_core.mcmc import leaves, thresholds
+from gpgm_core.mcmc.nodes import LEAF, NODE, place, subtree_end
+from gpgm_core.mcmc.space import Space  # A classifier that is pickled may look for it here.
 from gpgm_core.mcmc.splitmix import below, uniform
-from gpgm_core.settings import TreePrior
 
 # The marks of a script. Stored stretches hold DRAW_ALL, so its value must stay.
 DRAW_ALL = -2  # As a feature: draw whether the node splits, and if so its rule.
@@ -28,49 +27,6 @@ INVALID = -1
 _DRAWS_OF_A_SPLIT = 3
 
 
-class Space(NamedTuple):
-    """The table and the prior, as the kernels read them.
-
-    A pickled classifier holds one of these, so its module, name and fields must stay.
-
-    Attributes:
-        codes: ``[feature, row]``, the index of the row's value among the feature's values.
-        categorical: Whether each feature is categorical.
-        labels: Each row's class, as an unsigned integer.
-        splitting: The chance of a split at each depth.
-        log_factorials: The logarithm of n! at each index n.
-    """
-
-    codes: np.ndarray
-    categorical: np.ndarray
-    labels: np.ndarray
-    n_classes: int
-    min_leaf: int
-    splitting: np.ndarray
-    log_factorials: np.ndarray
-
-    @property
-    def most_nodes(self) -> int:
-        """No tree has more nodes than this."""
-        most_leaves = len(self.labels) // self.min_leaf
-        return 2 * most_leaves + 1
-
-
-def space_of(cases: Cases, prior: TreePrior) -> Space:
-    n_rows = len(cases.labels)
-    n_classes = len(cases.classes)
-    depths = np.arange(n_rows + 1)
-    return Space(
-        codes=cases.codes,
-        categorical=cases.categorical,
-        labels=cases.labels.astype(np.uint32),
-        n_classes=n_classes,
-        min_leaf=min(prior.min_leaf, n_rows),
-        splitting=prior.alpha * (1.0 + depths) ** -prior.beta,
-        log_factorials=np.array([math.lgamma(n + 1) for n in range(n_rows + n_classes)]),
-    )
-
-
 class Scratch(NamedTuple):
     """The working space of ``grow``.
 
@@ -78,20 +34,20 @@ class Scratch(NamedTuple):
         pending: A stack of the nodes that are yet to be grown, of which only the start, end and
             depth count. The next in prefix order is on top.
         features: The features that have a valid threshold at the node that is being grown.
-        class_counts: How many of a leaf's rows each class has.
+        tally: That of a leaf's rows.
     """
 
     pending: np.ndarray
     features: np.ndarray
-    class_counts: np.ndarray
+    tally: np.ndarray
     search: thresholds.Search
 
 
 def new_scratch(space: Space) -> Scratch:
     return Scratch(
         pending=np.zeros(space.most_nodes + 1, NODE),
-        features=np.zeros(len(space.codes), np.int32),
-        class_counts=np.zeros(space.n_classes, np.int32),
+        features=np.zeros(len(space.lots), np.int32),
+        tally=leaves.new_tally(space),
         search=thresholds.new_search(len(space.labels), space.min_leaf),
     )
 
@@ -121,8 +77,8 @@ def grow(
     while n_pending > 0:
         n_pending -= 1
         node = nodes[n_nodes]
-        place = pending[n_pending]
-        _place(node, place.start, place.end, place.depth)
+        awaited = pending[n_pending]
+        place(node, awaited.start, awaited.end, awaited.depth)
         if n_nodes >= n_scripted:
             node.feature = DRAW_ALL
         n_nodes += 1
@@ -139,22 +95,14 @@ def grow(
             if n_left < space.min_leaf or len(node_rows) - n_left < space.min_leaf:
                 return INVALID
             middle = node.start + n_left
-            _place(pending[n_pending], middle, node.end, node.depth + 1)
-            _place(pending[n_pending + 1], node.start, middle, node.depth + 1)
+            place(pending[n_pending], middle, node.end, node.depth + 1)
+            place(pending[n_pending + 1], node.start, middle, node.depth + 1)
             n_pending += 2
         elif must_split:
             return INVALID
         else:
-            _make_leaf(space, node, node_rows, n_features > 0, scratch.class_counts)
+            _make_leaf(space, node, node_rows, n_features > 0, scratch.tally)
     return n_nodes
-
-
-@inlined_helper
-def _place(node: np.record, start: int, end: int, depth: int) -> None:
-    """Give a node its part of the rows, and its depth."""
-    node.start = start
-    node.end = end
-    node.depth = depth
 
 
 @inlined_helper
@@ -189,12 +137,12 @@ def _list_features(
     if len(rows) < 2 * space.min_leaf:
         return 0
     if wants_split and not needs_prior:
-        feature = node.feature if node.feature >= 0 else below(rng, len(space.codes))
+        feature = node.feature if node.feature >= 0 else space.lots[below(rng, len(space.lots))]
         if _can_split(space, feature, rows, scratch.search):
             scratch.features[0] = feature
             return 1
     n_features = 0
-    for feature in range(len(space.codes)):
+    for feature in space.lots:
         if _can_split(space, feature, rows, scratch.search):
             scratch.features[n_features] = feature
             n_features += 1
@@ -206,6 +154,8 @@ def _list_features(
 @inlined_helper
 def _can_split(space: Space, feature: int, rows: np.ndarray, search: thresholds.Search) -> bool:
     """Say whether a feature has a valid threshold for a node's ``rows``."""
+    if len(rows) >= space.sure_sizes[feature]:
+        return True
     codes = space.codes[feature]
     return thresholds.any_valid(codes, space.categorical[feature], rows, space.min_leaf, search)
 
@@ -238,39 +188,23 @@ def _make_split(
         node.threshold = thresholds.nth_valid(categorical, choice, scratch.search)
     node.draws = _DRAWS_OF_A_SPLIT
     node.log_likelihood = 0.0
-    node.log_prior = math.log(space.splitting[node.depth] / (n_features * n_thresholds))
+    rule_chance = space.lot_counts[node.feature] / (n_features * n_thresholds)
+    node.log_prior = math.log(space.splitting[node.depth] * rule_chance)
     return thresholds.partition(codes, categorical, rows, node.threshold)
 
 
 @inlined_helper
 def _make_leaf(
-    space: Space, node: np.record, rows: np.ndarray, could_split: bool, class_counts: np.ndarray
+    space: Space, node: np.record, rows: np.ndarray, could_split: bool, tally: np.ndarray
 ) -> None:
     """Make a node the leaf of these ``rows``. That is a choice only if it could have split."""
     node.feature = LEAF
     node.threshold = 0
-    node.log_likelihood = _leaf_log_likelihood(space, rows, class_counts)
+    leaves.count(space, rows, tally)
+    node.log_likelihood = leaves.log_likelihood(space, len(rows), tally)
     if could_split:
         node.draws = 1
         node.log_prior = math.log(1 - space.splitting[node.depth])
     else:
         node.draws = 0
         node.log_prior = 0.0
-
-
-@inlined_helper
-def _leaf_log_likelihood(space: Space, rows: np.ndarray, class_counts: np.ndarray) -> float:
-    """Return the log-likelihood of a leaf's ``rows``, counting their classes in ``class_counts``.
-
-    The leaf's class probabilities have a uniform prior, and are integrated out.
-    """
-    n_classes = space.n_classes
-    log_factorials = space.log_factorials
-    for label in range(n_classes):
-        class_counts[label] = 0
-    for row in rows:
-        class_counts[space.labels[row]] += 1
-    total = log_factorials[n_classes - 1] - log_factorials[len(rows) + n_classes - 1]
-    for count in class_counts:
-        total += log_factorials[count]
-    return total

@@ -1,47 +1,54 @@
-"""The moves from one classification tree to the next.
+"""Choosing the move from one tree to the next, and the odds of accepting it.
 
-Each move picks a span of the tree, and writes a script for growing that span again:
-
-- *Regrow*, the paper's move, picks one of the prior's draws and grows afresh from there.
-- *Change* draws a new rule for one split.
-- *Nudge* shifts one split's threshold a little.
-- *Swap* exchanges the rules of a split and its tree parent.
-
-The last three are *local*: they keep the other rules of the subtree.
+Each move picks a span of the tree, and writes a script for growing that span again. *Regrow*, the
+paper's move, picks one of the prior's draws and grows afresh from there. The others are *local*:
+they pick one of the tree's nodes, and are described in ``reshaping`` and ``guided``.
 
 These kernels share their arrays:
     tree: The present tree's nodes, with no spare room after them.
+    all_rows: Its permutation of the table's rows.
     script: Receives the script, as the features and thresholds of its first nodes.
     rng: The state of the random numbers.
 """
 
 import math
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
-from gpgm_core.kernels import inlined_helper
+from gpgm_core.kernels import helper, inlined_helper
+from gpgm_core.mcmc import guided, reshaping
 from gpgm_core.mcmc.growing import DRAW_ALL, DRAW_RULE, DRAW_THRESHOLD
-from gpgm_core.mcmc.nodes import (
-    LEAF,
-    copy_into,
-    log_likelihood,
-    log_prior,
-    same_rule,
-    subtree_end,
-    total_draws,
-    tree_parent,
-)
-from gpgm_core.mcmc.splitmix import below, uniform
+from gpgm_core.mcmc.guide import Guide
+from gpgm_core.mcmc.nodes import LEAF, log_likelihood, log_prior, subtree_end, total_draws
+from gpgm_core.mcmc.scripts import STAY, Span
+from gpgm_core.mcmc.space import Space
+from gpgm_core.mcmc.splitmix import below, flip, uniform
 
-_REGROW = 0
-_CHANGE = 1
-_NUDGE = 2
-_SWAP = 3
-_N_LOCAL_MOVES = 3
+REGROW = 0
+NUDGE = 1
+ROTATE = 2
+TRANSPOSE = 3
+CHANGE = 4
+INSERT_OR_REMOVE = 5
+REBUILD = 6
 
-_LOCAL_SHARE = 0.5
-_LONGEST_NUDGE = 5
+_LOT_COUNTS = {
+    REGROW: 1,
+    NUDGE: 4,
+    ROTATE: 4,
+    TRANSPOSE: 4,
+    CHANGE: 2,
+    INSERT_OR_REMOVE: 2,
+    REBUILD: 1,
+}
+USUAL_LOTS = tuple(Counter(_LOT_COUNTS).elements())
+
+# A guided move costs in proportion to its node's rows. So at a node with more rows than this, it is
+# tried only so often as to cost the same, though never less often than the least share.
+_ROWS_ALWAYS_GUIDED = 50
+_LEAST_GUIDED_SHARE = 0.03
 
 
 class Moves(NamedTuple):
@@ -50,81 +57,102 @@ class Moves(NamedTuple):
     Attributes:
         sequential: Whether to regrow all that was grown after a draw, rather than its branch.
         local: Whether to make local moves too.
+        lots: If so, the moves to draw from. A move's number of lots decides how often it is tried.
         powers: The power of the likelihood at each temperature, from the cold one up.
-        correction: The power of N(T)/N(T'), where N counts a tree's draws. Any value but 1 gives
-            the wrong posterior.
+        correction: The power of the ratio between the chances of undoing a move and of making it.
+            Any value but 1 gives the wrong posterior.
     """
 
     sequential: bool
     local: bool
+    lots: np.ndarray
     powers: np.ndarray
     correction: float = 1.0
 
 
-class Span(NamedTuple):
-    """The nodes ``tree[start:stop]`` that a move replaces, and the length of its script."""
-
-    start: int
-    stop: int
-    n_scripted: int
-
-
-# A move that cannot be made returns this empty span, and the tree stays as it is.
-STAY = Span(0, 0, 0)
-
-
 @inlined_helper
-def pick_move(local: bool, rng: np.ndarray) -> int:
+def pick_move(moves: Moves, rng: np.ndarray) -> int:
     """Return the move to try next."""
-    if local and uniform(rng) < _LOCAL_SHARE:
-        return _CHANGE + below(rng, _N_LOCAL_MOVES)
-    return _REGROW
+    if moves.local:
+        return moves.lots[below(rng, len(moves.lots))]
+    return REGROW
 
 
-@inlined_helper
+@helper
 def write_script(
-    move: int, sequential: bool, tree: np.ndarray, script: np.ndarray, rng: np.ndarray
+    move: int,
+    sequential: bool,
+    power: float,
+    space: Space,
+    guide: Guide,
+    tree: np.ndarray,
+    all_rows: np.ndarray,
+    script: np.ndarray,
+    rng: np.ndarray,
 ) -> Span:
     """Write a move's script, and return the span that it is for, or STAY."""
-    if move == _REGROW:
+    if move == REGROW:
         return _regrow(tree, sequential, script, rng)
-    split = _pick_split(tree, rng)
-    if split == len(tree):
+    root = below(rng, len(tree))
+    node = tree[root]
+    if move >= CHANGE:
+        share = max(_ROWS_ALWAYS_GUIDED / (node.end - node.start), _LEAST_GUIDED_SHARE)
+        if node.draws == 0 or uniform(rng) >= share:
+            return STAY
+        return _guided(move, power, space, guide, tree, root, all_rows, script, rng)
+    if node.feature == LEAF:
         return STAY
-    if move == _CHANGE:
-        return _change(tree, split, script)
-    if move == _NUDGE:
-        return _nudge(tree, split, script, rng)
-    return _swap(tree, split, script)
+    if move == NUDGE:
+        return reshaping.nudge(tree, root, space.n_values[node.feature], script, rng)
+    if move == ROTATE:
+        return reshaping.rotate(tree, root, script, rng)
+    return reshaping.transpose(tree, root, script)
 
 
 @inlined_helper
 def log_odds(
-    move: int,
-    power: float,
-    correction: float,
-    tree: np.ndarray,
-    old_span: np.ndarray,
-    new_span: np.ndarray,
+    move: int, power: float, correction: float, tree: np.ndarray, span: Span, new_span: np.ndarray
 ) -> float:
     """Return the logarithm of a move's Metropolis-Hastings ratio.
 
-    Whatever a move draws from the prior cancels against the prior. So a regrowth leaves only the
-    chances of picking its draw, there and back, and a change leaves out the rule that it drew.
+    What a regrowth draws from the prior cancels against the prior, which leaves only the chances of
+    picking its draw, there and back. A local move has those of picking its node and its script.
 
     Args:
         power: That of the likelihood, at the tree's temperature.
-        old_span: The nodes of ``tree`` that the move would replace.
-        new_span: The nodes that were grown to replace them.
+        new_span: The nodes that were grown to replace the span.
     """
+    old_span = tree[span.start : span.stop]
     gain = power * (log_likelihood(new_span) - log_likelihood(old_span))
-    if move == _REGROW:
+    if move == REGROW:
         old_draws = total_draws(tree)
         new_draws = old_draws - total_draws(old_span) + total_draws(new_span)
         return gain + correction * math.log(old_draws / new_draws)
-    first_kept = 1 if move == _CHANGE else 0
-    prior_gain = log_prior(new_span[first_kept:]) - log_prior(old_span[first_kept:])
-    return gain + prior_gain
+    new_size = len(tree) - len(old_span) + len(new_span)
+    log_return = span.log_return + math.log(len(tree) / new_size)
+    return gain + log_prior(new_span) - log_prior(old_span) + correction * log_return
+
+
+@helper
+def _guided(
+    move: int,
+    power: float,
+    space: Space,
+    guide: Guide,
+    tree: np.ndarray,
+    root: int,
+    all_rows: np.ndarray,
+    script: np.ndarray,
+    rng: np.ndarray,
+) -> Span:
+    if move == REBUILD:
+        return guided.rebuild(space, guide, tree, root, all_rows, power, script, rng)
+    rows = all_rows[tree[root].start : tree[root].end]
+    if move == CHANGE:
+        return guided.change(space, guide, tree, root, rows, script, rng)
+    if flip(rng):
+        return guided.insert(space, guide, tree, root, rows, script, rng)
+    return guided.remove(space, guide, tree, root, rows, script, rng)
 
 
 @inlined_helper
@@ -146,66 +174,4 @@ def _regrow(tree: np.ndarray, sequential: bool, script: np.ndarray, rng: np.ndar
         script[0].feature = tree[root].feature
         script[0].threshold = DRAW_THRESHOLD
     stop = len(tree) if sequential else subtree_end(tree, root)
-    return Span(root, stop, 1)
-
-
-@inlined_helper
-def _change(tree: np.ndarray, split: int, script: np.ndarray) -> Span:
-    """Script a new rule for a split."""
-    span = _copy_subtree(tree, split, script)
-    script[0].feature = DRAW_RULE
-    return span
-
-
-@inlined_helper
-def _nudge(tree: np.ndarray, split: int, script: np.ndarray, rng: np.ndarray) -> Span:
-    """Script a split's threshold a few values higher or lower."""
-    span = _copy_subtree(tree, split, script)
-    distance = 1 + below(rng, _LONGEST_NUDGE)
-    if uniform(rng) < 0.5:
-        script[0].threshold += distance
-    else:
-        script[0].threshold -= distance
-    if script[0].threshold < 0:
-        return STAY
-    return span
-
-
-@inlined_helper
-def _swap(tree: np.ndarray, split: int, script: np.ndarray) -> Span:
-    """Script the exchange of a split's rule with its tree parent's.
-
-    A sibling that has the same rule as the split takes the tree parent's rule too.
-    """
-    if split == 0:
-        return STAY
-    root = tree_parent(tree, split)
-    span = _copy_subtree(tree, root, script)
-    left = root + 1
-    right = subtree_end(tree, left)
-    for child in (left, right):
-        if same_rule(tree[child], tree[split]):
-            script[child - root] = tree[root]
-    script[0] = tree[split]
-    return span
-
-
-@inlined_helper
-def _pick_split(tree: np.ndarray, rng: np.ndarray) -> int:
-    """Return the index of a random split, or the tree's size if it is only a leaf."""
-    n_splits = len(tree) // 2
-    to_skip = below(rng, n_splits)
-    for index in range(len(tree)):
-        if tree[index].feature != LEAF:
-            if to_skip == 0:
-                return index
-            to_skip -= 1
-    return len(tree)
-
-
-@inlined_helper
-def _copy_subtree(tree: np.ndarray, root: int, script: np.ndarray) -> Span:
-    """Script a subtree just as it is."""
-    stop = subtree_end(tree, root)
-    copy_into(script, tree[root:stop])
-    return Span(root, stop, stop - root)
+    return Span(root, stop, 1, 0.0)

@@ -46,12 +46,17 @@ def subtree_end(nodes: np.ndarray, root: int) -> int:
 
 
 @inlined_helper
-def tree_parent(nodes: np.ndarray, child: int) -> int:
-    """Return the index of the split above a node, which must not be the tree's root."""
-    index = child - 1
-    while nodes[index].depth >= nodes[child].depth:
-        index -= 1
-    return index
+def right_child(nodes: np.ndarray, split: int) -> int:
+    """Return the index of a split's right child. Its left child is the next node."""
+    return subtree_end(nodes, split + 1)
+
+
+@inlined_helper
+def place(node: np.record, start: int, end: int, depth: int) -> None:
+    """Give a node its part of the rows, and its depth."""
+    node.start = start
+    node.end = end
+    node.depth = depth
 
 
 @inlined_helper

@@ -24,3 +24,9 @@ def uniform(rng: np.ndarray) -> float:
 def below(rng: np.ndarray, count: int) -> int:
     """Return one of the integers from 0 to ``count - 1``, or 0 if the count is 0."""
     return int(uniform(rng) * count)
+
+
+@inlined_helper
+def flip(rng: np.ndarray) -> bool:
+    """Toss a fair coin."""
+    return uniform(rng) < 0.5

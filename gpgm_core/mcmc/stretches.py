@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gpgm_core.evolution.problems import Problem
-from gpgm_core.mcmc import expressions, growing, predicting, programs, tempering
+from gpgm_core.mcmc import expressions, predicting, programs, tempering
 from gpgm_core.mcmc.cases import Cases
-from gpgm_core.mcmc.moves import Moves
+from gpgm_core.mcmc.moves import USUAL_LOTS, Moves
 from gpgm_core.mcmc.records import ACCEPTED, CHANGED, SYMBOL, Stretch
+from gpgm_core.mcmc.space import Space, space_of
 from gpgm_core.settings import Chains, TreePrior
 from gpgm_core.trees.population import Population, Symbol
 
@@ -82,9 +83,9 @@ class Sampler:
         return [*splits, Symbol(leaf_name, 0)]
 
     @cached_property
-    def space(self) -> growing.Space:
+    def space(self) -> Space:
         assert isinstance(self.subject, Cases)
-        return growing.space_of(self.subject, self.prior)
+        return space_of(self.subject, self.prior)
 
     @property
     def thin(self) -> int:
@@ -164,6 +165,7 @@ class Sampler:
         return Moves(
             sequential=self.chains.proposal == "sequential",
             local=not self.chains.plain,
+            lots=np.array(USUAL_LOTS),
             powers=1 / temperatures,
         )
 

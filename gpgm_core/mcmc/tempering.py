@@ -1,4 +1,4 @@
-"""The compiled chain over classification trees.
+"""The compiled chain over trees.
 
 A chain has a tree at each temperature. In a step, every tree tries one move, and then neighbouring
 temperatures try to trade trees. Only the tree at the cold temperature, 0, is recorded.
@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpgm_core.kernels import inlined_helper, kernel
-from gpgm_core.mcmc.growing import DRAW_ALL, INVALID, Scratch, Space, grow, new_scratch
+from gpgm_core.kernels import helper, inlined_helper, kernel
+from gpgm_core.mcmc.growing import DRAW_ALL, INVALID, Scratch, grow, new_scratch
+from gpgm_core.mcmc.guide import Guide, new_guide
 from gpgm_core.mcmc.moves import Moves, log_odds, pick_move, write_script
 from gpgm_core.mcmc.nodes import (
     FEATURE,
@@ -34,6 +35,7 @@ from gpgm_core.mcmc.records import (
     ROOT_THRESHOLD,
     Stretch,
 )
+from gpgm_core.mcmc.space import Space
 from gpgm_core.mcmc.splitmix import uniform
 
 _COLD = 0
@@ -63,10 +65,12 @@ class _Proposal(NamedTuple):
     Attributes:
         nodes: First the move's script, and then the nodes that were grown from it.
         rows: The span's rows, at the same indices as in the tree's own permutation.
+        guide: Draws the rules of the guided moves.
     """
 
     nodes: np.ndarray
     rows: np.ndarray
+    guide: Guide
 
 
 class _History(NamedTuple):
@@ -97,8 +101,9 @@ def advance(
     """
     ladder = _new_ladder(space, len(moves.powers), state)
     proposal = _Proposal(
-        nodes=np.zeros(space.most_nodes, NODE),
+        nodes=np.zeros(space.most_nodes + 2, NODE),  # A script may ask for one split too many.
         rows=np.zeros(len(space.labels), np.uint32),
+        guide=new_guide(space),
     )
     history = _History(
         log_likelihoods=np.empty(len(steps)),
@@ -210,7 +215,7 @@ def _grow_trees(
         ladder.log_likelihoods[slot] = log_likelihood(nodes[:size])
 
 
-@inlined_helper
+@helper
 def _try_move(
     space: Space,
     moves: Moves,
@@ -226,8 +231,11 @@ def _try_move(
     rows = ladder.rows[slot]
     tree = nodes[: ladder.sizes[slot]]
 
-    move = pick_move(moves.local, rng)
-    span = write_script(move, moves.sequential, tree, proposal.nodes, rng)
+    power = moves.powers[temperature]
+    move = pick_move(moves, rng)
+    span = write_script(
+        move, moves.sequential, power, space, proposal.guide, tree, rows, proposal.nodes, rng
+    )
     if span.start == span.stop:
         return False
     old_span = tree[span.start : span.stop]
@@ -241,8 +249,7 @@ def _try_move(
         return False
 
     new_span = proposal.nodes[:n_grown]
-    power = moves.powers[temperature]
-    log_ratio = log_odds(move, power, moves.correction, tree, old_span, new_span)
+    log_ratio = log_odds(move, power, moves.correction, tree, span, new_span)
     accepted = log_ratio >= 0 or uniform(rng) < math.exp(log_ratio)
     if accepted:
         size = splice(nodes, len(tree), span.start, span.stop, new_span)

@@ -1,0 +1,58 @@
+"""Each local move against an enumerated posterior of 1,312 trees."""
+
+import numpy as np
+import pytest
+
+from gpgm_core import enumerate_exact, tree_prior
+from gpgm_core.mcmc import moves
+from gpgm_core.mcmc.cases import Cases
+from gpgm_core.mcmc.stretches import Sampler
+from gpgm_core.settings import Chains, TreePrior
+
+from .test_mcmc import OWN, distance
+
+PRIOR = {"alpha": 0.95, "beta": 0.3, "min_leaf": 2}
+LOCAL_MOVES = ["NUDGE", "ROTATE", "TRANSPOSE", "CHANGE", "INSERT_OR_REMOVE", "REBUILD"]
+LIMIT = 0.04  # in total variation over whole trees, of which chance alone gives about 0.025
+
+
+@pytest.fixture(scope="module")
+def exact():
+    return enumerate_exact(*tree_prior(OWN, "y", **PRIOR))[0]
+
+
+def nested(rules, features):
+    """Take one tree from an iterator of rules, as the tuples that ``tree_prior`` makes."""
+    index, threshold = next(rules)
+    if index < 0:
+        return None
+    feature = features[index]
+    return feature.name, feature.values[threshold], nested(rules, features), nested(rules, features)
+
+
+def sampled(monkeypatch, **changes):
+    """Return the share of each whole tree, with these of the chain's moves changed."""
+    usual = Sampler._moves
+    monkeypatch.setattr(Sampler, "_moves", lambda self: usual(self)._replace(**changes))
+    cases = Cases(OWN)
+    chains = Chains(iterations=1_000_000, chains=1, temperatures=1, kept=100_000, burn_in=0.01)
+    sampler = Sampler(cases, TreePrior(**PRIOR), chains)
+    rules, _, copies = sampler.distinct(sampler.whole(0))
+    remaining = iter(rules.tolist())
+    return {nested(remaining, cases.features): count / copies.sum() for count in copies}
+
+
+def mostly(name):
+    """The paper's move is there too, so that every tree can be reached."""
+    return np.array([moves.REGROW, *[getattr(moves, name)] * 3])
+
+
+@pytest.mark.parametrize("name", LOCAL_MOVES)
+def test_a_move_keeps_the_exact_posterior(exact, monkeypatch, name):
+    assert distance(sampled(monkeypatch, lots=mostly(name)), exact) < LIMIT
+
+
+@pytest.mark.parametrize("name", ["CHANGE", "INSERT_OR_REMOVE", "REBUILD"])
+def test_a_guided_move_misses_it_without_its_correction(exact, monkeypatch, name):
+    uncorrected = sampled(monkeypatch, lots=mostly(name), correction=0.0)
+    assert distance(uncorrected, exact) > 1.5 * LIMIT
