@@ -1,8 +1,9 @@
 """Sampling trees by MCMC.
 
-Classification trees have a compiled sampler. From the bottom up, its kernels are in ``nodes``,
-``thresholds``, ``growing``, ``moves`` and ``tempering``. ``programs`` samples any prior that is
-written in Python. ``stretches`` runs either of the two, and ``summary`` describes the chains.
+Classification and regression trees have a compiled sampler. From the bottom up, its kernels are in
+``nodes``, ``thresholds``, ``leaves``, ``growing``, ``moves`` and ``tempering``. ``programs``
+samples any prior that is written in Python. ``stretches`` runs either of the two, and ``summary``
+describes the chains. ``forests`` merges their kept trees, and ``predicting`` sends new rows down.
 """
 
 from gpgm_core.kernels import forget_stale

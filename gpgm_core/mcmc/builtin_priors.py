@@ -8,27 +8,35 @@ import numpy as np
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.evolution.problems import problem_of
 from gpgm_core.mcmc import expressions, priors
-from gpgm_core.mcmc.cases import Cases
+from gpgm_core.mcmc.cases import NUMERIC_KINDS, Cases, is_missing
 from gpgm_core.mcmc.draws import LogLikelihood, Prior
 from gpgm_core.settings import ProblemChoice, TreePrior
 
-# How Python, NumPy and pandas print a value that is missing or not finite.
-_MISSING = ("None", "nan", "<NA>", "inf", "-inf")
-
-# NumPy's kinds of booleans, integers, unsigned integers and floats.
-_NUMERIC_KINDS = "biuf"
+# How Python, NumPy and pandas print a value that is missing, and one that is infinite.
+_MISSING = ("None", "nan", "<NA>", "NaT")
+_INFINITE = ("inf", "-inf")
 
 
 def tree_prior(
-    table: Mapping[str, Sequence[Any]], target: str, **settings: Any
+    table: Mapping[str, Sequence[Any]],
+    target: str,
+    *,
+    numeric_target: bool = False,
+    **settings: Any,
 ) -> tuple[Prior, LogLikelihood]:
-    """Return the prior over classification trees for a table, and their log-likelihood.
+    """Return the prior over trees for a table, and their log-likelihood.
+
+    They are classification trees, or with ``numeric_target`` regression trees. The settings are
+    ``alpha``, ``beta`` and ``min_leaf``.
 
     A leaf is None, and a split is (feature, value, left, right). The rows up to the value, or of
-    that category, go left. The settings are ``alpha``, ``beta`` and ``min_leaf``.
+    that category, go left. If the value is None, the rows that lack the feature go left. For a
+    numeric feature with missing cells, the value is a pair, of which the second is their side:
+    "left" or "right".
     """
-    cases = Cases(_checked_columns(table, target))
-    return priors.tree_prior(cases, TreePrior.of(**settings))
+    columns = _checked_columns(table, target)
+    _refuse_missing(str(target), columns[str(target)])
+    return priors.tree_prior(Cases(columns, numeric_target), TreePrior.of(**settings))
 
 
 def expression_prior(
@@ -51,6 +59,8 @@ def expression_prior(
     else:
         name = None
         columns = _checked_columns(problem, target)
+        for column_name, column in columns.items():
+            _refuse_missing(column_name, column)
         _refuse_text(columns)
     choice = ProblemChoice.of(problem=name, functions=functions, constants=constants)
     chosen_problem = problem_of(choice, columns)
@@ -75,16 +85,36 @@ def _checked_columns(
 
 
 def _checked_column(name: str, values: Sequence[Any]) -> np.ndarray:
-    is_text = all(isinstance(value, str) for value in values)
-    column = np.asarray(values, object if is_text else None)
-    for row, value in enumerate(values, 1):
-        if not isinstance(value, str) and str(value) in _MISSING:
+    """Return a column as floats with NaN for a missing cell, or as text with None."""
+    is_present = np.ones(len(values), bool)
+    present = []
+    for index, value in enumerate(values):
+        printed = "" if isinstance(value, str) else str(value)
+        if printed in _INFINITE:
             raise GpgmError(
-                f"Column {excerpt(name)} has a value that is missing or not finite, in row {row}."
+                f"Column {excerpt(name)} has a value that is not finite, in row {index + 1}."
             )
-    if column.dtype.kind in _NUMERIC_KINDS:
-        return column.astype(float)
-    return np.array([str(value) for value in column], object)
+        if printed in _MISSING:
+            is_present[index] = False
+        else:
+            present.append(value)
+    has_text = any(isinstance(value, str) for value in present)
+    if not has_text and np.asarray(present).dtype.kind in NUMERIC_KINDS:
+        numbers = np.full(len(values), np.nan)
+        numbers[is_present] = present
+        return numbers
+    labels = np.full(len(values), None, object)
+    labels[is_present] = [str(value) for value in present]
+    return labels
+
+
+def _refuse_missing(name: str, column: np.ndarray) -> None:
+    missing_rows = np.flatnonzero(is_missing(column)) + 1
+    if len(missing_rows):
+        raise GpgmError(
+            f"Column {excerpt(name)} has a value that is missing, in row {missing_rows[0]}. "
+            "Leave out such rows."
+        )
 
 
 def _refuse_text(columns: dict[str, np.ndarray]) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-# The column of a tree's rules that holds the symbols. In a classification tree, they are features.
+# The column of a tree's rules that holds the symbols. In a tree for cases, they are columns.
 SYMBOL = 0
 
 # The columns of a stretch's events.

@@ -1,11 +1,12 @@
 """The table, the prior and the leaves' model, as the compiled sampler reads them."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
 
+from gpgm_core.mcmc import columns
 from gpgm_core.mcmc.cases import Cases
 from gpgm_core.settings import TreePrior
 
@@ -21,8 +22,7 @@ _NONE = np.zeros(0)
 class Space(NamedTuple):
     """A pickled classifier holds one of these, so fields may be added only at the end.
 
-    A *column* is a feature as a rule reads it. A numeric feature with missing values has two, one
-    for each side to which they can go.
+    A *column* is a feature as a rule reads it, which ``columns`` describes.
 
     Attributes:
         codes: ``[column, row]``, the index of the row's value among the column's values.
@@ -70,24 +70,31 @@ def space_of(cases: Cases, prior: TreePrior) -> Space:
     min_leaf = min(prior.min_leaf, n_rows)
     depths = np.arange(n_rows + 1)
     log_factorials = np.array([math.lgamma(n + 1) for n in range(n_rows + n_classes)])
-    lots = np.arange(len(cases.codes))
-    orders = np.argsort(cases.codes, axis=1, kind="stable")
+    if cases.numeric_target:
+        size_terms = number_size_terms(np.arange(n_rows + 1))
+    else:
+        size_terms = class_size_terms(log_factorials, n_classes)
+    features = columns.column_features(cases)
+    codes = columns.column_codes(cases)
+    categorical = cases.categorical[features]
+    lot_counts = columns.lot_counts(cases)
+    orders = np.argsort(codes, axis=1, kind="stable")
     return Space(
-        codes=cases.codes,
-        categorical=cases.categorical,
+        codes=codes,
+        categorical=categorical,
         labels=cases.labels.astype(np.uint32),
         n_classes=n_classes,
         min_leaf=min_leaf,
         splitting=prior.alpha * (1.0 + depths) ** -prior.beta,
         log_factorials=log_factorials,
-        targets=_NONE,
-        size_terms=class_size_terms(log_factorials, n_classes),
-        lots=lots,
+        targets=cases.targets,
+        size_terms=size_terms,
+        lots=np.repeat(np.arange(len(codes)), lot_counts),
         orders=orders.astype(np.uint32),
         ranks=np.argsort(orders, axis=1).astype(np.uint32),
-        n_values=cases.codes.max(axis=1) + 1,
-        lot_counts=np.bincount(lots),
-        sure_sizes=_sure_sizes(cases.codes, cases.categorical, min_leaf),
+        n_values=codes.max(axis=1) + 1,
+        lot_counts=lot_counts,
+        sure_sizes=_sure_sizes(codes, categorical, min_leaf),
     )
 
 
@@ -95,8 +102,12 @@ def class_size_terms(log_factorials: np.ndarray, n_classes: int) -> np.ndarray:
     return log_factorials[n_classes - 1] - log_factorials[n_classes - 1 :]
 
 
-def number_size_terms(n_rows: int) -> np.ndarray:
-    sizes = np.arange(n_rows + 1)
+def leaf_spread(n_rows: Any, total: Any, squares: Any) -> Any:
+    """Return a regression leaf's posterior sum of squares, for one leaf or an array of them."""
+    return squares - total * total / (n_rows + MEAN_WEIGHT) + PRIOR_SQUARES
+
+
+def number_size_terms(sizes: np.ndarray) -> np.ndarray:
     return (
         -sizes / 2 * math.log(math.pi)
         + VARIANCE_WEIGHT / 2 * math.log(PRIOR_SQUARES)

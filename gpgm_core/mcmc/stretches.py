@@ -3,21 +3,23 @@
 A stretch depends only on the settings and on the state in which the one before it ended.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gpgm_core.evolution.problems import Problem
-from gpgm_core.mcmc import expressions, predicting, programs, tempering
+from gpgm_core.mcmc import columns, expressions, predicting, programs, tempering
 from gpgm_core.mcmc.cases import Cases
+from gpgm_core.mcmc.forests import Forest, forest_of
 from gpgm_core.mcmc.moves import USUAL_LOTS, Moves
 from gpgm_core.mcmc.records import ACCEPTED, CHANGED, SYMBOL, Stretch
 from gpgm_core.mcmc.space import Space, space_of
-from gpgm_core.settings import Chains, TreePrior
+from gpgm_core.settings import Chains, TreePrior, Warn
 from gpgm_core.trees.population import Population, Symbol
 
 # A stretch should take some seconds at most. Its work is counted in rows of the table.
@@ -27,6 +29,12 @@ _EXPRESSION_WORK = 3e7
 _WORK_OF_AN_EXPRESSION = 2000
 _SHORTEST_STRETCH = 20
 _LONGEST_STRETCH = 50_000
+
+# The kept trees of all chains have no more nodes than this, even if each is as large as the table
+# allows. A node counts once for every ten classes, as a leaf holds a number for each class.
+MAX_KEPT_NODES = 50_000_000
+_CLASSES_OF_A_NODE = 10
+_FEWEST_KEPT = 10
 
 # The temperatures are 1, 1.2, 1.4 and so on.
 _TEMPERATURE_GAP = 0.2
@@ -62,14 +70,19 @@ class DistinctTrees(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Sampler:
-    """Samples classification trees for cases, or expressions for a problem.
+    """Samples classification or regression trees for cases, or expressions for a problem.
 
     A pickled classifier holds one of these, so its module, name and attributes must stay.
+
+    Attributes:
+        thinning: The number of iterations from one kept tree to the next, if the settings alone
+            do not decide it. ``bounded`` sets it.
     """
 
     subject: Cases | Problem
     prior: TreePrior
     chains: Chains
+    thinning: int | None = None
 
     @cached_property
     def symbols(self) -> list[Symbol]:
@@ -82,6 +95,15 @@ class Sampler:
         splits = [Symbol(feature.name, 2) for feature in self.subject.features]
         return [*splits, Symbol(leaf_name, 0)]
 
+    def symbol_indices(self, rules: np.ndarray) -> np.ndarray:
+        """Return the index into ``symbols`` of each of these stored rules."""
+        stored = rules[..., SYMBOL]
+        if isinstance(self.subject, Problem):
+            return stored
+        leaf = len(self.symbols) - 1
+        indices = np.append(columns.column_features(self.subject), leaf)
+        return indices.astype(np.int32)[stored]
+
     @cached_property
     def space(self) -> Space:
         assert isinstance(self.subject, Cases)
@@ -90,7 +112,33 @@ class Sampler:
     @property
     def thin(self) -> int:
         """The number of iterations from one kept tree to the next."""
-        return max(1, self.chains.iterations // self.chains.kept)
+        return self.thinning or max(1, self.chains.iterations // self.chains.kept)
+
+    def bounded(self) -> "Sampler":
+        """Return a sampler that keeps few enough trees to stay within MAX_KEPT_NODES."""
+        if isinstance(self.subject, Problem):
+            return self
+        most_nodes = 2 * (len(self.subject.labels) // self.prior.min_leaf) + 1
+        node_cost = max(1, math.ceil(len(self.subject.classes) / _CLASSES_OF_A_NODE))
+        most_trees = MAX_KEPT_NODES // (most_nodes * node_cost * self.chains.chains)
+        least_thin = math.ceil(self.chains.iterations / max(most_trees, _FEWEST_KEPT))
+        return replace(self, thinning=max(self.thin, least_thin))
+
+    def warn_of_fewer_kept(self, values: Mapping[str, Any], warn: Warn) -> None:
+        """Warn if the setting ``kept`` is given in ``values``, and the bound overrules it."""
+        n_kept = math.ceil(self.chains.iterations / self.bounded().thin)
+        n_asked = min(self.chains.kept, self.chains.iterations)
+        if values.get("kept") is not None and n_kept < n_asked:
+            warn(
+                f"Each chain keeps {n_kept:,} trees and not {self.chains.kept:,}, because the kept "
+                f"trees may have {MAX_KEPT_NODES:,} nodes in all, and this table allows large "
+                "ones. To keep more, raise the least leaf size or run fewer chains."
+            )
+
+    def doubled(self) -> "Sampler":
+        """Return the sampler whose chains are twice as long, and keep as many trees."""
+        chains = self.chains.model_copy(update={"iterations": 2 * self.chains.iterations})
+        return replace(self, chains=chains, thinning=2 * self.thin)
 
     @property
     def stretch(self) -> int:
@@ -126,6 +174,21 @@ class Sampler:
             state = stretch.state
         return stretches
 
+    def second_half(self, chain: int, first_half: list[Stretch]) -> list[Stretch]:
+        """Go on with a chain of the sampler that was ``doubled``, and return the whole of it."""
+        stretches = []
+        n_trees = 0
+        for stretch in first_half:
+            sizes = np.diff(self._tree_starts(stretch.trees))
+            is_even = (n_trees + np.arange(len(sizes))) % 2 == 0
+            stretches.append(stretch._replace(trees=stretch.trees[np.repeat(is_even, sizes)]))
+            n_trees += len(sizes)
+        end = self.chains.iterations
+        for start in range(end // 2, end, self.stretch):
+            span = range(start, min(start + self.stretch, end))
+            stretches.append(self.advance(chain, span, stretches[-1].state))
+        return stretches
+
     def kept(self, stretches: list[Stretch], burnt: bool = True) -> KeptTrees:
         """Return a chain's kept trees. If ``burnt``, those of the burn-in are left out."""
         rules = np.concatenate([stretch.trees for stretch in stretches])
@@ -151,13 +214,13 @@ class Sampler:
 
     def probabilities(self, chains: Iterable[DistinctTrees], codes: np.ndarray) -> np.ndarray:
         """Return ``[row, class]``, the trees' average prediction for ``codes[feature, row]``."""
-        # A classifier that was pickled by gpgm 0.1.0 holds plain tuples, so these are unpacked.
-        by_chain = [
-            predicting.weighted_probabilities(rules, starts, copies, self.space, codes)
-            for rules, starts, copies in chains
-        ]
-        total = np.sum(by_chain, axis=0)
-        return total / total.sum(axis=1, keepdims=True)
+        assert isinstance(self.subject, Cases)
+        return predicting.class_probabilities(forest_of(self.subject, chains), codes)
+
+    def forest(self, chains: Iterable[list[Stretch]]) -> Forest:
+        """Return the trees that these chains kept after their burn-in, ready to predict."""
+        assert isinstance(self.subject, Cases)
+        return forest_of(self.subject, map(self.distinct, chains))
 
     def _moves(self) -> Moves:
         n_temperatures = 1 if self.chains.plain else self.chains.temperatures
@@ -176,7 +239,7 @@ class Sampler:
         highest running sum so far is the number of trees that have ended.
         """
         symbol_arities = np.array([symbol.arity for symbol in self.symbols])
-        arities = symbol_arities[rules[:, SYMBOL]]
+        arities = symbol_arities[self.symbol_indices(rules)]
         running_sum = np.cumsum(1 - arities)
         n_ended = np.maximum.accumulate(running_sum.clip(0))
         last_nodes = np.flatnonzero(np.diff(n_ended, prepend=0))

@@ -1,11 +1,15 @@
 """What a set of finished chains shows."""
 
+from collections.abc import Iterable
+from typing import Literal
+
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from gpgm_core.mcmc import diagnostics, predicting
-from gpgm_core.mcmc.cases import Cases
+from gpgm_core.mcmc import columns, diagnostics
+from gpgm_core.mcmc.cases import Cases, units_of
 from gpgm_core.mcmc.expressions import equation
+from gpgm_core.mcmc.nodes import LEAF
 from gpgm_core.mcmc.records import ACCEPTED, CHANGED, FLAGS, N_LEAVES, ROOT_SYMBOL, SYMBOL, Stretch
 from gpgm_core.mcmc.stretches import Sampler
 
@@ -21,13 +25,23 @@ class TreeNode(BaseModel):
 
     Attributes:
         rule: For a split, the condition on which a row goes left.
+        threshold: The number or category in that rule. The rule "is missing" has none.
+        missing: The side to which a split sends a missing cell, if any training row lacks the
+            feature. Otherwise such a cell goes to the side with more training rows.
         counts: For a leaf, how many of its rows each class has.
+        n_rows, mean, sd: For a leaf of a regression tree, the number of its rows, and the mean and
+            the standard deviation of their targets.
     """
 
     name: str
     arity: int
     rule: str = ""
+    threshold: float | str | None = None
+    missing: Literal["left", "right", ""] = ""
     counts: list[int] = []
+    n_rows: int = 0
+    mean: float | None = None
+    sd: float | None = None
 
 
 class Summary(BaseModel):
@@ -37,6 +51,7 @@ class Summary(BaseModel):
     after the burn-in.
 
     Attributes:
+        is_regression: Whether these are regression trees. They have no classes, nor do expressions.
         best_tree: Its nodes, in prefix order.
         equation: That of the best expression, in the target's own units.
         r_hat, effective_size: Those of the log-likelihood or of the number of leaves, whichever
@@ -54,6 +69,7 @@ class Summary(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     classes: list[str]
+    is_regression: bool = False
     symbols: list[str]
     best_tree: list[TreeNode]
     best_log_likelihood: float
@@ -76,32 +92,46 @@ class Summary(BaseModel):
     @property
     def warnings(self) -> list[str]:
         """The gravest reason not to trust these results, if there is one."""
-        if self.classes and self.accepted == 0 and len(self.best_tree) == 1:
+        has_rules = bool(self.classes) or self.is_regression
+        if has_rules and self.accepted == 0 and len(self.best_tree) == 1:
             return [
                 "No rule leaves enough rows on both sides, so every tree is one leaf. "
                 "Lower the least leaf size."
             ]
         single_chain = self.root_agreement is None
-        if signs := self._signs_of_disagreement():
+        if self.chains_disagree:
             who = "The chain's halves" if single_chain else "The chains"
-            evidence = ", and ".join(signs)
+            evidence = ", and ".join(self._signs_of_disagreement())
             return [f"{who} disagree: {evidence}. This is not yet the posterior, so run longer."]
         if self.effective_size < diagnostics.LEAST_EFFECTIVE:
             return [
-                f"The chains are worth only {self.effective_size:.0f} independent trees. "
+                f"The chains are worth only {int(self.effective_size)} independent trees. "
                 "Run more iterations."
             ]
         if single_chain:
             return ["One chain cannot show whether it is stuck. Run several."]
         return []
 
+    @property
+    def chains_disagree(self) -> bool:
+        """Whether the chains differ too much, by R-hat or by their roots."""
+        return bool(self._signs_of_disagreement())
+
     def _signs_of_disagreement(self) -> list[str]:
         signs = []
         if self.r_hat > diagnostics.MOST_R_HAT:
-            signs.append(f"R-hat is {self.r_hat:.2f}")
+            signs.append(f"R-hat is {_apart_from(diagnostics.MOST_R_HAT, self.r_hat, 2)}")
         if self.root_agreement is not None and self.root_agreement < diagnostics.LEAST_AGREEMENT:
-            signs.append(f"two chains' root features overlap by only {self.root_agreement:.0%}")
+            overlap = _apart_from(100 * diagnostics.LEAST_AGREEMENT, 100 * self.root_agreement, 0)
+            signs.append(f"two chains' root features overlap by only {overlap}%")
         return signs
+
+
+def _apart_from(limit: float, value: float, decimals: int) -> str:
+    """Write a value with these decimals, or with as many more as tell it from the limit."""
+    while value != limit and round(value, decimals) == limit:
+        decimals += 1
+    return f"{value:.{decimals}f}"
 
 
 def summarise(sampler: Sampler, chains: list[list[Stretch]]) -> Summary:
@@ -113,18 +143,19 @@ def summarise(sampler: Sampler, chains: list[list[Stretch]]) -> Summary:
 
     flags = events[:, burnt:, FLAGS]
     n_leaves = events[:, burnt:, N_LEAVES]
-    root_shares = _root_shares(events[:, burnt:, ROOT_SYMBOL], len(sampler.symbols))
+    roots = sampler.symbol_indices(events[:, burnt:, ROOT_SYMBOL:])
+    root_shares = _root_shares(roots, len(sampler.symbols))
     mixing = diagnostics.worst_mixing(log_likelihoods[:, burnt:], n_leaves)
 
     steps = np.unique(np.linspace(0, n_steps - 1, _TRAJECTORY_POINTS).astype(int))
     stay_starts = np.unique(np.arange(_STAY_POINTS) * n_steps // _STAY_POINTS)
     stays = [_longest_stays(chain_flags, stay_starts) for chain_flags in events[:, :, FLAGS]]
-    best = _best_rules(chains)
     return Summary(
         classes=sampler.subject.class_names if isinstance(sampler.subject, Cases) else [],
+        is_regression=isinstance(sampler.subject, Cases) and sampler.subject.numeric_target,
         symbols=[symbol.name for symbol in sampler.symbols],
-        best_tree=_tree_nodes(sampler, best),
-        equation=_equation_of(sampler, best),
+        best_tree=best_tree(sampler, chains),
+        equation=_equation_of(sampler, _best_rules(chains)),
         best_log_likelihood=log_likelihoods.max(),
         mean_log_likelihood=log_likelihoods[:, burnt:].mean(),
         r_hat=mixing.r_hat,
@@ -164,8 +195,7 @@ def _shares(values: np.ndarray) -> dict[int, float]:
 
 def _root_shares(roots: np.ndarray, n_symbols: int) -> np.ndarray:
     """Return ``[chain, symbol]``, each symbol's share of ``roots[chain, step]``."""
-    symbols = roots % n_symbols  # A leaf, which is -1, becomes the last symbol.
-    counts = np.array([np.bincount(chain, minlength=n_symbols) for chain in symbols])
+    counts = np.array([np.bincount(chain, minlength=n_symbols) for chain in roots])
     return counts / roots.shape[1]
 
 
@@ -189,7 +219,7 @@ def _symbol_uses(sampler: Sampler, chains: list[list[Stretch]]) -> np.ndarray:
         kept = sampler.kept(chain)
         n_trees = len(kept.starts) - 1
         tree_of_node = np.repeat(np.arange(n_trees), np.diff(kept.starts))
-        symbol_of_node = kept.rules[:, SYMBOL] % n_symbols
+        symbol_of_node = sampler.symbol_indices(kept.rules)
         # Each pair of a tree and a symbol becomes one number, so that it counts only once.
         pairs = np.unique(tree_of_node * n_symbols + symbol_of_node)
         trees_with_symbol = np.bincount(pairs % n_symbols, minlength=n_symbols)
@@ -197,32 +227,49 @@ def _symbol_uses(sampler: Sampler, chains: list[list[Stretch]]) -> np.ndarray:
     return uses
 
 
-def _best_rules(chains: list[list[Stretch]]) -> np.ndarray:
+def _best_rules(chains: Iterable[list[Stretch]]) -> np.ndarray:
     """Return the rules of the tree with the highest log-likelihood."""
-    stretches = [stretch for chain in chains for stretch in chain]
+    stretches = (stretch for chain in chains for stretch in chain)
     best_stretch = max(stretches, key=lambda stretch: stretch.log_likelihood.max())
     return best_stretch.best
 
 
 def _equation_of(sampler: Sampler, rules: np.ndarray) -> str:
-    """Return an expression's fitted equation. A classification tree has none."""
+    """Return an expression's fitted equation. A tree for cases has none."""
     if isinstance(sampler.subject, Cases):
         return ""
     program = [sampler.symbols[index] for index in rules[:, SYMBOL]]
     return equation(sampler.subject, program)
 
 
-def _tree_nodes(sampler: Sampler, rules: np.ndarray) -> list[TreeNode]:
-    """Return a tree's nodes. Those of a classification tree get their rules and class counts."""
-    symbols = [sampler.symbols[index] for index in rules[:, SYMBOL]]
+def best_tree(sampler: Sampler, chains: Iterable[list[Stretch]]) -> list[TreeNode]:
+    """Return the nodes of the tree with the highest log-likelihood, in prefix order."""
+    rules = _best_rules(chains)
+    symbols = [sampler.symbols[index] for index in sampler.symbol_indices(rules)]
     nodes = [TreeNode(name=symbol.name, arity=symbol.arity) for symbol in symbols]
-    if not isinstance(sampler.subject, Cases):
+    cases = sampler.subject
+    if not isinstance(cases, Cases):
         return nodes
-    class_counts = predicting.class_counts(rules, sampler.space).astype(int)
-    for node, rule, counts in zip(nodes, rules, class_counts, strict=True):
-        if node.arity == 0:
-            node.counts = counts.tolist()
-        else:
-            feature, threshold = rule.tolist()
-            node.rule = sampler.subject.features[feature].rule(threshold)
+    codes = columns.column_codes(cases)
+    pending = [np.arange(len(cases.labels))]
+    for node, (column, threshold) in zip(nodes, rules.tolist(), strict=True):
+        rows = pending.pop()
+        if column == LEAF:
+            _describe_leaf(node, cases, rows)
+            continue
+        rule = columns.rule_of(cases, column, threshold)
+        node.rule = rule.text
+        node.threshold = rule.value
+        node.missing = rule.missing
+        goes_left = columns.sends_left(rule.feature, codes[column, rows], threshold)
+        pending.append(rows[~goes_left])
+        pending.append(rows[goes_left])
     return nodes
+
+
+def _describe_leaf(node: TreeNode, cases: Cases, rows: np.ndarray) -> None:
+    if cases.numeric_target:
+        node.n_rows = len(rows)
+        node.mean, node.sd = units_of(cases.columns[cases.target][rows])
+    else:
+        node.counts = np.bincount(cases.labels[rows], minlength=len(cases.classes)).tolist()
