@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Any
 from gpgm_core.errors import GpgmError
 
 if TYPE_CHECKING:
-    from gpgm_core.api import StoredRun, StoredStudy, list_runs, open_run, open_study
+    from gpgm_core.api import (
+        StoredRun,
+        StoredSampling,
+        StoredStudy,
+        list_runs,
+        list_samplings,
+        open_run,
+        open_sampling,
+        open_study,
+    )
     from gpgm_core.classifier import BayesianTreeClassifier
     from gpgm_core.evolution.drift import with_drift
     from gpgm_core.mcmc.builtin_priors import expression_prior, tree_prior
@@ -31,12 +40,15 @@ __all__ = [
     "Program",
     "Recording",
     "StoredRun",
+    "StoredSampling",
     "StoredStudy",
     "enumerate_exact",
     "expression_prior",
     "learn_network",
     "list_runs",
+    "list_samplings",
     "open_run",
+    "open_sampling",
     "open_study",
     "record_deap",
     "record_gplearn",
@@ -47,7 +59,16 @@ __all__ = [
 ]
 
 _NAMES_BY_MODULE = {
-    "api": ["StoredRun", "StoredStudy", "list_runs", "open_run", "open_study"],
+    "api": [
+        "StoredRun",
+        "StoredSampling",
+        "StoredStudy",
+        "list_runs",
+        "list_samplings",
+        "open_run",
+        "open_sampling",
+        "open_study",
+    ],
     "classifier": ["BayesianTreeClassifier"],
     "evolution.drift": ["with_drift"],
     "mcmc.draws": ["Draws"],

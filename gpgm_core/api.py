@@ -1,7 +1,8 @@
-"""Stored runs and studies, for scripts and notebooks."""
+"""Stored runs, studies and samplings, for scripts and notebooks."""
 
 import os
 import time
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
@@ -14,6 +15,7 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.exhibits.catalogue import figure_of
 from gpgm_core.exhibits.exhibit import INTERACTIVE
 from gpgm_core.exports import content, models
+from gpgm_core.exports.predictions import READING_KEYS, predictions
 from gpgm_core.exports.used_options import warn_of_unused_options
 from gpgm_core.figures import comparison
 from gpgm_core.figures.on_screen import drawing_area, standalone
@@ -26,6 +28,8 @@ from gpgm_core.settings import (
     Focus,
     Learning,
     Pooling,
+    Predicting,
+    Windows,
     keys,
     refuse_unknown,
     warn_in_python,
@@ -36,11 +40,13 @@ from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.manifest import Derived
 from gpgm_core.workspace.measuring import known_record
 from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.store import Workspace
 from gpgm_core.workspace.study import Study
 
 PathLike = str | os.PathLike[str]
-T = TypeVar("T", Run, Study)
+T = TypeVar("T", Run, Study, Sampling)
+ProgramsT = TypeVar("ProgramsT", Run, Study)
 
 _FIGURE_WIDTH = 1100
 _FIGURE_HEIGHT = 520
@@ -66,8 +72,18 @@ def open_study(name: str, workspace: PathLike | None = None) -> "StoredStudy":
     return StoredStudy(Workspace(workspace).study(name))
 
 
+def list_samplings(workspace: PathLike | None = None) -> list[str]:
+    """Return the names of a workspace's samplings, newest first."""
+    return [sampling.name for sampling in Workspace(workspace).samplings()]
+
+
+def open_sampling(name: str, workspace: PathLike | None = None) -> "StoredSampling":
+    """Open a sampling for reading. It has results once it is finished."""
+    return StoredSampling(Workspace(workspace).sampling(name))
+
+
 class _Stored(Generic[T]):
-    """What a run and a study have in common."""
+    """What a run, a study and a sampling have in common."""
 
     def __init__(self, handle: T) -> None:
         self._handle: T = handle
@@ -92,16 +108,6 @@ class _Stored(Generic[T]):
             cause = status.error or ""
             raise GpgmError(f"{title} is {status.state}. {cause}".strip())
         return self
-
-    def analyse(self, name: str | None = None, **settings: Any) -> Self:
-        """Analyse the same programs with other settings, as ``gpgm analyse`` does.
-
-        Return the new run or study once it is finished.
-        """
-        refuse_unknown(settings, _ANALYSIS_SETTINGS)
-        workspace = Workspace.of(self._handle)
-        derived: Any = derive(workspace, name, [self._handle.now()], settings)
-        return type(self)(derived).wait()
 
     def table(self, what: str = "summary", **view: Any) -> dict[str, list[Any]]:
         """Return a table or a figure's numbers by column, ready for ``pandas.DataFrame``."""
@@ -137,7 +143,21 @@ class _Stored(Generic[T]):
         write_atomically(target, exported)
 
 
-class StoredRun(_Stored[Run]):
+class _StoredPrograms(_Stored[ProgramsT]):
+    """What a run and a study have, and a sampling lacks."""
+
+    def analyse(self, name: str | None = None, **settings: Any) -> Self:
+        """Analyse the same programs with other settings, as ``gpgm analyse`` does.
+
+        Return the new run or study once it is finished.
+        """
+        refuse_unknown(settings, _ANALYSIS_SETTINGS)
+        workspace = Workspace.of(self._handle)
+        derived: Any = derive(workspace, name, [self._handle.now()], settings)
+        return type(self)(derived).wait()
+
+
+class StoredRun(_StoredPrograms[Run]):
     """A run's networks, tables and figures. Get one from ``open_run``.
 
     Positions are numbered from 1, and a generation of None means the last. ``what`` and the
@@ -216,7 +236,7 @@ class StoredRun(_Stored[Run]):
         return Program(*programs.require_best(self._run))
 
 
-class StoredStudy(_Stored[Study]):
+class StoredStudy(_StoredPrograms[Study]):
     """A study's runs, tables and figures. Get one from ``open_study``.
 
     Its methods are like those of a ``StoredRun``.
@@ -238,3 +258,50 @@ class StoredStudy(_Stored[Study]):
             if slot.run:
                 runs.append(StoredRun(slot.run))
         return runs_by_treatment
+
+
+class StoredSampling(_Stored[Sampling]):
+    """A sampling's predictions, tables and figures. Get one from ``open_sampling``."""
+
+    def __repr__(self) -> str:
+        return f"<StoredSampling {self.name!r}, {self._handle.describe()}>"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings of its prior and chains, by name, and its ``source`` in words."""
+        recipe = self._handle.manifest.recipe
+        settings = recipe.prior.model_dump() | recipe.chains.model_dump()
+        if recipe.problem:
+            settings |= recipe.problem.model_dump(exclude={"problem"} if recipe.data else None)
+        settings["target"] = recipe.data.target if recipe.data else None
+        settings["target_kind"] = "number" if recipe.numeric_target or recipe.problem else "class"
+        settings["source"] = self._handle.describe()
+        return settings
+
+    def table(self, what: str = "diagnostics", **view: Any) -> dict[str, list[Any]]:
+        """Return a table or a figure's numbers by column, ready for ``pandas.DataFrame``."""
+        return super().table(what, **view)
+
+    def figure(self, what: str = "best-tree", **view: Any) -> go.Figure:
+        """Return an interactive figure: the best tree, or a curve of the chains."""
+        return super().figure(what, **view)
+
+    def analyse(self, name: str | None = None, **settings: Any) -> StoredRun:
+        """Return a finished run whose generations are the ``windows`` of one ``chain``."""
+        refuse_unknown(settings, [*_ANALYSIS_SETTINGS, *keys(Windows)])
+        run: Any = derive(Workspace.of(self._handle), name, [self._handle], settings)
+        return StoredRun(run).wait()
+
+    def predict(
+        self, table: PathLike | Mapping[str, Sequence[Any]], **settings: Any
+    ) -> dict[str, list[Any]]:
+        """Return what ``gpgm predict`` writes, by column.
+
+        ``table`` is a file, a DataFrame, or columns by name. The settings are the command's, such
+        as ``level=0.95`` and ``keep="id"``.
+        """
+        refuse_unknown(settings, [*keys(Predicting), *READING_KEYS])
+        for warning in self._handle.summary().warnings:
+            warn_in_python(warning)
+        rows = Path(table).expanduser() if isinstance(table, str | os.PathLike) else table
+        return predictions(self._handle, rows, settings, warn_in_python)

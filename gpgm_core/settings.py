@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from gpgm_core.errors import GpgmError
 
 MAX_COLUMNS = 255  # column numbers are bytes, and one value marks "no column"
+MAX_CLASSES = 100  # of a target
 MAX_POPULATION = 1_000_000
 MAX_GENERATIONS = 100_000
 MAX_RUNS = 5000  # that one study breeds
@@ -387,6 +388,25 @@ class Learning(Settings):
     )
     search: Literal["memetic", "ga", "k2-depth-first", "k2-breadth-first"] = setting(
         "memetic", "Search", "The paper's GA and K2 are for comparison, and find worse networks."
+    )
+
+
+class Targeting(Settings):
+    """Whether trees classify, or predict a number."""
+
+    target_kind: Literal["auto", "class", "number"] = setting(
+        "auto", "Kind of target", "Classes or a number. By default, measurements are a number."
+    )
+
+
+class Predicting(Settings):
+    """What a table of predictions holds."""
+
+    level: float = setting(
+        0.9, "Level", "For a number, the chance that it lies in its interval.", gt=0, lt=1
+    )
+    keep: str | None = setting(
+        None, "Columns to keep", "Columns to copy to the result, such as identifiers, with commas."
     )
 
 

@@ -18,6 +18,7 @@ UPLOADS = {"files": PROGRAMS, "cases": LEAKY}
 OTHER_ENTRIES = {
     "target": "leak",
     "cases-target": "leak",
+    "cases-target-kind": "number",
     "study-treatments": ["eda"],
     "study-sweep": "tournament = 2, 3",
     "study-groups": "mine = small",

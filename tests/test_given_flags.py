@@ -21,7 +21,7 @@ HOW_TO_WORK = {
 }
 # The flags that have a check of their own in this file.
 CHECKED = {
-    "predict": {"decimal", "header", "encoding", "state_counts"},
+    "predict": {"decimal", "header", "encoding", "state_counts", "level", "keep"},
     "delete": {"yes"},
     "resume": {"files"},
 }
@@ -89,6 +89,8 @@ def test_predict_uses_the_decimal_mark(cli, workspace, file):
     cli(*command, "--decimal=comma")
     for flag in ("--decimal=point", "--header=none", "--encoding=utf-16", "--state-counts=yes"):
         cli(*command, flag, fails=True)
+    assert "'level' has no effect" in cli(*command, "--decimal=comma", "--level=0.5")
+    assert "no column 'id'" in cli(*command, "--decimal=comma", "--keep=id", fails=True)
 
 
 def test_resume_refuses_a_source_that_it_cannot_use_and_delete_asks(cli, workspace, file):

@@ -59,8 +59,8 @@ NOT_SETTINGS |= {"data", "sweep", "group"}
 CONFIRMING = {
     "small": "--better=lower",
     "leaky.csv": "--decimal=point",
-    "--regression": "--regression",
-    "--problem=pagie-2d": "--regression",
+    "--regression": "--expressions",
+    "--problem=pagie-2d": "--expressions",
 }
 OTHER_VIEW = {
     "generation": 1,
@@ -122,6 +122,8 @@ def other_flag(option):
     choices = getattr(option.type, "choices", None)
     if option.name == "better":
         return "--better=lower"
+    if option.name == "target_kind":
+        return "--target-kind=number"
     value = choices[1] if choices else OTHER[option.name]
     return f"{option.opts[0]}={value}"
 

@@ -118,13 +118,15 @@ def test_windows_of_a_chain_are_generations(cli, workspace):
 @pytest.mark.parametrize(
     ("content", "flag", "message"),
     [
-        ("a,y\n,u\n?,v\n", "", "'a' are missing in 2 of 2 rows, so no row is left"),
-        ("a,y\n1,u\n2,NA\n", "", "'y' are missing in 1 of 2 rows, first on line 3"),
+        ("a,y\n,u\n?,v\n", "", "No row has a value of 'a', so there is nothing to split on"),
+        ("a,y\n1,u\n2,NA\n", "", "'y' is missing in 1 of 2 rows, first on line 3"),
         ("a,y\n1,u\n2,v\nabout 3,v\n", "", "line 4: in column 'a', 'about 3' is not a number"),
         ("a,y\n1,u\n2,u\n", "", "Column 'y' has only one class, 'u'"),
         ("a,y\n1,u\n2,v\n", "--target=z", "no column 'z'; it has 'a', 'y'"),
         ("a,y\n1,u\n2,v\n", "--alpha=1", "Alpha should be less than 1"),
-        ("a,y\n" + "".join(f"1,{n / 7}\n" for n in range(30)), "", "--regression"),
+        ("a,y\n1,2\n2,v\n", "--target-kind=number", "line 3: in column 'y', 'v' is not a number"),
+        ("a,y\n1,2\n2,3\n", "--target-kind=number --categorical=y", "cannot be a number"),
+        ("a,y\n1,\n2,\n", "", "'y' is missing in every row"),
         ("a,y\n1,u\ninf,v\n", "", "line 3: in column 'a', 'inf' is not finite"),
     ],
 )

@@ -72,7 +72,7 @@ def test_each_way_to_write_a_table_gives_the_same_cases(file, text, said):
 def test_arff_agrees_with_scipy_and_has_strings_dates_and_sparse_rows(file):
     path = file(ARFF + "?,red,a\n")
     expected, _ = arff.loadarff(path)
-    assert cases(path)[0]["mass"] == expected["mass"][:-1].tolist()
+    np.testing.assert_equal(cases(path)[0]["mass"], expected["mass"])
     text = "@relation r\n@attribute 'the day' date 'yyyy-MM-dd'\n@attribute s string\n"
     text += "@attribute n numeric\n@attribute c {no,'oh, yes',never}\n@data\n"
     text += "2020-01-02,'a, b',3,'oh, yes'\n{0 2021-03-04, 1 c}\n"
@@ -162,7 +162,7 @@ def test_json_is_refused_by_name(file, orient, indent):
 def test_inspect_agrees_with_the_commands_on_units_and_dots(file):
     path = file("t,v,k\ns,m/s,\n1.5,.,a\n2.5,4,b\n3.5,6,a\n")
     columns, notes = cases(path)
-    assert columns == {"t": [2.5, 3.5], "v": [4, 6], "k": ["b", "a"]}
+    np.testing.assert_equal(columns, {"t": [1.5, 2.5, 3.5], "v": [np.nan, 4, 6], "k": list("aba")})
     assert "Line 2 is left out as a row of units" in notes
     assert labels(path)[0]["t"] == ["1.5", "2.5", "3.5"]
     assert labels(path, categorical="t,v")[0]["t"][0] == "s"
@@ -233,7 +233,7 @@ def test_missing_cells_get_a_state_or_lose_their_rows(file):
     assert columns == {"a": list("x??yx"), "b": ["1", "2", "1", "(missing)", "2"]}
     assert "3 missing cells" in notes
     assert labels(path, missing="drop")[0] == {"a": ["x", "x"], "b": ["1", "2"]}
-    assert "3 of 5 rows, first on line 3" in cases(path)[1]
+    assert "1 of 5 rows, first on line 5" in cases(path)[1]
 
 
 def test_bins_agree_with_pandas(file):
@@ -251,10 +251,11 @@ def test_predictions_keep_incomplete_rows_in_place(cli, workspace, file):
     finished(workspace, lambda store, name: create_sampling(store, name, path, values), "trees")
     out = file("", "out.csv")
     new = file("mass,coat\n1,red\nNA,red\n1,red\n", "new.csv")
-    assert "1 of 3 rows" in cli("predict", "trees", new, "--out", out)
+    assert "missing in 1 row, but was never" in cli("predict", "trees", new, "--out", out)
     _, first, second, third = csv.reader(out.read_text("utf-8-sig").splitlines())
-    assert second == ["2", "", "", ""]
-    assert first[1:] == third[1:] != second[1:]
+    assert second[0] == "2"
+    assert float(second[2]) + float(second[3]) == pytest.approx(1)
+    assert first[1:] == third[1:]
 
 
 def test_a_long_note_pads_no_other_cell(file, tmp_path):

@@ -9,7 +9,15 @@ from gpgm_core.cli import options
 from gpgm_core.cli.finishing import finish
 from gpgm_core.cli.reporting import show_warnings
 from gpgm_core.errors import GpgmError
-from gpgm_core.settings import Chains, Evolution, ProblemName, TableReading, TreePrior
+from gpgm_core.settings import (
+    Chains,
+    Evolution,
+    Predicting,
+    ProblemName,
+    TableReading,
+    Targeting,
+    TreePrior,
+)
 
 _BOOLEAN_PROBLEMS = ("even-parity", "multiplexer")  # how their names start
 _NUMERIC_PROBLEMS = [
@@ -20,7 +28,7 @@ _NUMERIC_PROBLEMS = [
 @click.command()
 @click.argument("data", required=False)
 @click.option("--target", help="The column to predict.  [default: the last]")
-@options.settings(TableReading)
+@options.settings(Targeting, TableReading)
 @options.out("A JSON file for the posterior.", required=False)
 @click.option("--name", help="The sampling's name. Repeating the command resumes it.")
 @options.settings(TreePrior, Chains)
@@ -30,7 +38,9 @@ _NUMERIC_PROBLEMS = [
     help="Run the other proposal too, to compare them. --out has only the first.",
 )
 @click.option(
+    "--expressions",
     "--regression",
+    "regression",
     is_flag=True,
     help="Sample GP expressions for a numeric target, instead of trees.",
 )
@@ -51,7 +61,7 @@ def mcmc(
     workspace: Path | None,
     **values: Any,
 ) -> None:
-    """Sample Bayesian classification trees.
+    """Sample Bayesian classification or regression trees.
 
     DATA is a CSV file or similar, or the word wine for scikit-learn's example.
     """
@@ -98,14 +108,16 @@ def _chosen_table(data: str | None, problem: str | None, regression: bool | None
 @click.argument("name")
 @click.argument("table", type=options.INPUT)
 @options.out("The CSV file to write.")
+@options.settings(Predicting)
 @options.settings(TableReading, only=["header", "decimal", "encoding", "state_counts"])
 @options.workspace
 def predict(name: str, table: Path, out: Path, workspace: Path | None, **values: Any) -> None:
-    """Give class probabilities for new rows, averaged over a sampling's trees.
+    """Predict new rows, averaging over a sampling's trees or expressions.
 
-    TABLE has the same features, by name. Its other columns are ignored.
+    Classes get probabilities, and a number gets a mean and an interval. TABLE has the same
+    features, by name. Its other columns are ignored, unless --keep names them.
     """
-    from gpgm_core.exports.samplings import predictions
+    from gpgm_core.exports.predictions import predictions
     from gpgm_core.exports.spreadsheets import as_csv
     from gpgm_core.workspace.files import write_atomically
     from gpgm_core.workspace.store import Workspace
@@ -113,7 +125,7 @@ def predict(name: str, table: Path, out: Path, workspace: Path | None, **values:
     options.check_out(out, ".csv", table)
     sampling = Workspace(workspace).sampling(name)
     warnings = sampling.summary().warnings
-    probabilities = predictions(sampling, table, TableReading.of(**values), warnings.append)
-    write_atomically(out, as_csv(probabilities))
+    predicted = predictions(sampling, table, values, warnings.append)
+    write_atomically(out, as_csv(predicted))
     click.echo(f"Wrote {out}.")
     show_warnings(warnings)

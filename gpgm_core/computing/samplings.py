@@ -27,6 +27,8 @@ def compute_sampling(sampling: Sampling, workers: int) -> Generator[tuple[int, i
                 yield sampling.progress()
             earlier = span
     if not sampling.is_finished():
+        if not sampling.manifest.recipe.problem:
+            sampling.save_forest(sampler.forest(sampling.chains()))
         sampling.save_summary(summarise(sampler, list(sampling.chains())))
 
 

@@ -11,12 +11,13 @@ from gpgm_core.creating.runs import TABLE_LETTERS
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.mcmc.cases import MAX_CELLS
 from gpgm_core.readers.column_names import no_such_column, spelling_in
-from gpgm_core.readers.tables import read_cases
+from gpgm_core.readers.tables import has_numeric_target, read_cases
 from gpgm_core.settings import (
     NUMERIC_TABLE_KEYS,
     Chains,
     ProblemChoice,
     TableReading,
+    Targeting,
     TreePrior,
     Warn,
     names_in,
@@ -37,7 +38,7 @@ def create_sampling(
     warn: Warn = warn_in_python,
     note: Warn | None = None,
 ) -> Sampling:
-    """Create a sampling of classifiers for a table, or else for the wine example.
+    """Create a sampling of trees for a table, or else for the wine example.
 
     If ``values`` has ``regression`` or a ``problem``, it samples expressions instead. ``note`` is
     told how the table was read. By default ``warn`` is.
@@ -45,6 +46,8 @@ def create_sampling(
     reading = TableReading.among(values)
     ignored = reading.ignored_columns
     note = note or warn
+    target_kind = Targeting.among(values).target_kind
+    numeric_target = False
     if values.get("regression") or values.get("problem"):
         # The table and the problem are read and checked as they are for a GP run.
         relevant = [*ProblemChoice.model_fields, "target", *NUMERIC_TABLE_KEYS]
@@ -54,11 +57,13 @@ def create_sampling(
         data = run_recipe.source.fitness_data
     elif values.get("functions") or values.get("constants"):
         raise GpgmError(
-            "Functions and constants are for expressions. Give --regression or --problem too."
+            "Functions and constants are for expressions. Give --expressions or --problem too."
         )
     else:
         if table:
-            columns = read_cases(table, values.get("target"), reading, note, warn, MAX_CELLS)
+            wanted = values.get("target")
+            columns = read_cases(table, wanted, reading, note, warn, MAX_CELLS, target_kind)
+            numeric_target = has_numeric_target(columns, target_kind, note)
         else:
             columns = _wine(values, warn)
         problem = None
@@ -69,9 +74,11 @@ def create_sampling(
         problem=problem,
         prior=TreePrior.among(values),
         chains=Chains.among(values),
+        numeric_target=numeric_target,
     )
     _warn_of_idle(recipe, table, values, warn)
     if columns:
+        recipe.sampler(columns).warn_of_fewer_kept(values, warn)
         target = list(columns)[-1]
         if not table and any(spelling_in([target], column) for column in ignored):
             warn(
@@ -106,8 +113,8 @@ def _warn_of_idle(
 ) -> None:
     """Warn of the settings that this kind of sampling has no use for."""
     if recipe.problem:
-        because = "expressions are sampled, and not classification trees"
-        warn_of_unused(values, ["categorical", "min_leaf"], because, warn)
+        because = "expressions are sampled, and not trees"
+        warn_of_unused(values, ["categorical", "min_leaf", "target_kind"], because, warn)
     if not recipe.data:
         warn_of_unused(values, ["ignore"], "a built-in problem has no table", warn)
     if not table:
@@ -144,7 +151,11 @@ def _create(
     sampling.chains_folder.mkdir()
     if columns:
         save_data(sampling.folder, columns)
-    workspace.claim(sampling, SamplingManifest(name=name, recipe=recipe, stretch=sampler.stretch))
+    thinning = sampler.bounded().thin
+    manifest = SamplingManifest(
+        name=name, recipe=recipe, stretch=sampler.stretch, thinning=thinning
+    )
+    workspace.claim(sampling, manifest)
     return sampling
 
 
@@ -164,7 +175,14 @@ def _usual_name(recipe: SamplingRecipe) -> str:
 
 
 def _require_same(existing: Sampling, recipe: SamplingRecipe) -> None:
-    mismatch = next(mismatches(existing.manifest.recipe.model_dump(), recipe.model_dump()), None)
+    stored = existing.manifest.recipe
+    if stored.data == recipe.data and stored.numeric_target != recipe.numeric_target:
+        kind = "number" if stored.numeric_target else "class"
+        raise GpgmError(
+            f"A sampling called {excerpt(existing.name)} exists, with another kind of target. "
+            f"Choose another name, or give --target-kind {kind}."
+        )
+    mismatch = next(mismatches(stored.model_dump(), recipe.model_dump()), None)
     if mismatch:
         raise GpgmError(
             f"A sampling called {excerpt(existing.name)} exists, with {mismatch}. "
@@ -179,6 +197,8 @@ def _wine(values: dict[str, Any], warn: Warn) -> DataColumns:
     target = values.get("target")
     if target not in (None, "target", "class"):
         raise GpgmError(f"The wine example's target is its class, not {excerpt(target)}.")
+    if values.get("target_kind") == "number":
+        raise GpgmError("The wine example's target is a class. For a number, give a table.")
     wine = load_wine()
     columns = dict(zip(wine.feature_names, wine.data.T, strict=True))
     columns["class"] = wine.target_names[wine.target]

@@ -59,7 +59,7 @@ def _fill(sampling: Sampling, windows: Windows, recipe: Recipe, draft: Run) -> N
     sampler = sampling.sampler
     stretches = sampling.stretches(windows.chain - 1)
     rules, starts, iterations = sampler.kept(stretches, burnt=False)
-    node_symbols = (rules[:, 0] % len(sampler.symbols)).astype(np.int32)
+    node_symbols = sampler.symbol_indices(rules)
     trees = np.split(node_symbols, starts[1:-1])
     log_likelihoods = np.concatenate([stretch.log_likelihood for stretch in stretches])
     fitness = log_likelihoods[iterations]

@@ -85,7 +85,7 @@ STUDY_CATALOGUE = {
 SAMPLING_CATALOGUE = {
     "posterior": Export(("json",), "what gpgm mcmc --out writes"),
     "diagnostics": Export(("csv",), "how well the chains mixed"),
-    "predictions": Export(("csv",), "class probabilities for the table's own rows"),
+    "predictions": Export(("csv",), "predictions for the table's own rows"),
     "trajectory": Export(FIGURE, "each chain's log-likelihood"),
     "stays": Export(FIGURE, "how long each chain stayed in one tree"),
     "best-tree": Export(FIGURE, "the tree of the highest likelihood"),

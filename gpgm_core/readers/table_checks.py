@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.readers.numbers import is_missing, is_number, to_number
+from gpgm_core.settings import MAX_CLASSES
 
 MAX_DECLARED_STATES = 999
 FEW_VALUES = 10  # So many different numbers may always be labels.
@@ -174,6 +175,11 @@ def are_measurements(cells: Sequence[str]) -> bool:
     if sum(counts[cell] for cell in numbers) < _SHARE_OF_NUMBERS * rows:
         return False
     return len(numbers) > min(rows / 2, _MANY_VALUES) or not all(map(_is_whole, numbers))
+
+
+def are_too_many_classes(distinct: int, rows: int) -> bool:
+    """Say whether a target with so many different numbers is taken for a number."""
+    return distinct > MAX_CLASSES or distinct > max(FEW_VALUES, rows / 2)
 
 
 def are_categories(numbers: Collection[str], texts: Counter[str]) -> bool:

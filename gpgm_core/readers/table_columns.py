@@ -98,6 +98,28 @@ def complete_rows(table: TextTable, columns: Columns, note: Warn) -> Columns:
     return {name: column[~is_incomplete] for name, column in columns.items()}
 
 
+def rows_with_target(table: TextTable, columns: Columns, note: Warn) -> Columns:
+    """Leave out the rows that lack the last column, and then any feature that has no value."""
+    *features, target = columns
+    lacks_target = missing_in(columns[target])
+    if lacks_target.all():
+        raise GpgmError(f"The target {excerpt(target)} is missing in every row. Check --target.")
+    if lacks_target.any():
+        note(
+            f"The target {excerpt(target)} is missing in {lacks_target.sum():,} of "
+            f"{counted(len(lacks_target), 'row')}, first on line "
+            f"{table.lines[lacks_target.argmax()]}. Those rows are left out."
+        )
+        columns = {name: column[~lacks_target] for name, column in columns.items()}
+
+    empty = [name for name in features if missing_in(columns[name]).all()]
+    if empty == features:
+        raise GpgmError(f"No row has a value of {listed(empty)}, so there is nothing to split on.")
+    if empty:
+        note(f"No row has a value of {listed(empty)}, so that is left out.")
+    return {name: column for name, column in columns.items() if name not in empty}
+
+
 def listed(names: Collection[str]) -> str:
     """Quote the first few of some columns' names."""
     text = ", ".join(excerpt(name) for name in list(names)[:_MOST_NAMES_LISTED])

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gpgm_core.errors import counted, excerpt
+from gpgm_core.readers import table_checks
 from gpgm_core.readers.numbers import is_missing, is_number
 from gpgm_core.readers.table_columns import (
     Kind,
@@ -15,6 +16,11 @@ from gpgm_core.readers.table_columns import (
 from gpgm_core.readers.table_roles import OR_CATEGORICAL, kinds_of, used_names
 from gpgm_core.readers.text_tables import read_text_table
 from gpgm_core.settings import TableReading
+
+_ABOUT_MISSING = (
+    "Trees use such rows unless the target is missing, learn gives missing cells a state, "
+    "and a fit of expressions leaves the rows out."
+)
 
 
 def inspect_table(path: Path, reading: TableReading) -> dict[str, Any]:
@@ -53,9 +59,24 @@ def table_in_words(account: dict[str, Any]) -> tuple[str, dict[str, str]]:
     size = f"{counted(account['rows'], 'row')} of {counted(len(account['columns']), 'column')}."
     if account["incomplete_rows"]:
         size += f" A value is missing in {counted(account['incomplete_rows'], 'row')}."
+        size += f" {_ABOUT_MISSING}"
+    last = account["columns"][-1]
+    if _is_numeric_target(account, last):
+        size += f" As the target of trees, {excerpt(last)} is a number."
     phrases = {}
     for name in account["columns"]:
         phrases[name] = f"{account['kinds'][name]}, {account['distinct'][name]:,} distinct"
         if account["missing"][name]:
             phrases[name] += f", {account['missing'][name]:,} missing"
+        is_varied = account["distinct"][name] > table_checks.FEW_VALUES
+        holds_numbers = account["kinds"][name] == "numbers"
+        if holds_numbers and is_varied and not _is_numeric_target(account, name):
+            phrases[name] += ", classes if it is the target of trees"
     return size, phrases
+
+
+def _is_numeric_target(account: dict[str, Any], name: str) -> bool:
+    """Say whether trees would by default predict this column as a number."""
+    rows = account["rows"] - account["missing"][name]
+    is_varied = table_checks.are_too_many_classes(account["distinct"][name], rows)
+    return account["kinds"][name] == "numbers" and is_varied

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gpgm_core.errors import counted, excerpt
+from gpgm_core.errors import GpgmError, counted, excerpt
 from gpgm_core.readers import table_checks
 from gpgm_core.readers.delimited import HEAD_LINES
 from gpgm_core.readers.labels import label_key
@@ -21,6 +21,7 @@ from gpgm_core.readers.table_columns import (
     complete_rows,
     listed,
     missing_in,
+    rows_with_target,
     typed_columns,
 )
 from gpgm_core.readers.table_roles import (
@@ -33,6 +34,7 @@ from gpgm_core.readers.table_roles import (
 from gpgm_core.readers.text import FileError, read_lines
 from gpgm_core.readers.text_tables import TextTable, read_text_table
 from gpgm_core.settings import (
+    MAX_CLASSES,
     MAX_COLUMNS,
     Labelling,
     TableReading,
@@ -130,28 +132,47 @@ def read_cases(
     note: Warn = stay_silent,
     warn: Warn = stay_silent,
     max_cells: int | None = None,
+    target_kind: str = "auto",
 ) -> Columns:
-    """Return the complete rows of a table to classify, with the target last."""
+    """Return the rows that have a target, which comes last. Features may have missing cells."""
     table = read_text_table(path, reading, note, max_cells)
     *features, target = target_last(table, target, reading, note, warn)
     kinds = kinds_of(table, features, reading, note)
-    kinds[target] = declared_kinds(table, reading).get(target) or _kind_of_classes(table, target)
+    kinds[target] = _kind_of_target(table, target, reading, target_kind, note)
     columns = typed_columns(table, kinds, reading.decimal, note, OR_CATEGORICAL)
-    return complete_rows(table, columns, note)
+    return rows_with_target(table, columns, note)
+
+
+def has_numeric_target(cases: Columns, target_kind: str, note: Warn) -> bool:
+    """Say whether the target of what ``read_cases`` returned is a number, rather than classes."""
+    if target_kind != "auto":
+        return target_kind == "number"
+    target = list(cases)[-1]
+    values = cases[target]
+    if values.dtype == object:
+        return False
+    distinct = len(np.unique(values))
+    if table_checks.are_too_many_classes(distinct, len(values)):
+        return True
+    if distinct > table_checks.FEW_VALUES:
+        note(
+            f"The {distinct} different numbers in {excerpt(target)} are taken as classes. Give "
+            "--target-kind number for regression trees, or confirm it with --target-kind class."
+        )
+    return False
 
 
 def read_features(
-    path: Path, categories: Mapping[str, Sequence[str] | None], reading: TableReading, note: Warn
+    table: TextTable, categories: Mapping[str, Sequence[str] | None], decimal: str, note: Warn
 ) -> Columns:
     """Return every row of some columns: as labels if they have categories, or else as numbers.
 
-    The file's other columns may hold anything.
+    The table's other columns may hold anything.
     """
-    table = read_text_table(path, reading, note)
     columns = {}
     numeric = {name: table.spelling_of(name) for name in categories if categories[name] is None}
     kinds = dict.fromkeys(numeric.values(), Kind.NUMBERS)
-    numbers = typed_columns(table, kinds, reading.decimal, note)
+    numbers = typed_columns(table, kinds, decimal, note)
     for name, known in categories.items():
         if known is None:
             columns[name] = numbers[numeric[name]]
@@ -178,17 +199,37 @@ def _is_list_of_labels(labels: object) -> bool:
     return isinstance(labels, list) and all(isinstance(label, str) for label in labels)
 
 
-def _kind_of_classes(table: TextTable, target: str) -> Kind:
-    """Return labels if the classes include text, or codes such as 01. Refuse measurements."""
+def _kind_of_target(
+    table: TextTable, target: str, reading: TableReading, target_kind: str, note: Warn
+) -> Kind:
+    """Return labels if a target's classes include text, or codes such as 01, and else numbers."""
+    declared = declared_kinds(table, reading).get(target)
+    if target_kind == "number":
+        if target in map(table.spelling_of, reading.categorical_columns):
+            raise GpgmError(
+                f"{excerpt(target)} is named in --categorical, so it cannot be a number. "
+                "Leave out that, or --target-kind."
+            )
+        return Kind.NUMBERS
+    if declared:
+        return declared
+
     known = [cell for cell in set(table.cells[target]) if not is_missing(cell)]
-    numbers = [cell for cell in known if is_number(cell) and not _LEADING_ZERO.match(cell)]
-    if len(numbers) > max(table_checks.FEW_VALUES, len(table.lines) / 2):
-        cause = (
-            f"{excerpt(target)} holds measurements, not classes; "
-            "check --target, or give --regression"
-        )
-        raise FileError(table.path, None, cause)
-    return Kind.NUMBERS if len(numbers) == len(known) else Kind.LABELS
+    numbers = {cell for cell in known if is_number(cell) and not _LEADING_ZERO.match(cell)}
+    others = [cell for cell in known if cell not in numbers]
+    if not others:
+        return Kind.NUMBERS
+    are_measured = table_checks.are_too_many_classes(len(numbers), len(table.lines))
+    if target_kind == "class" or not are_measured:
+        return Kind.LABELS
+    texts = [cell for cell in others if not is_missing(cell, among_numbers=True)]
+    if not texts or len(known) > MAX_CLASSES:
+        return Kind.NUMBERS
+    note(
+        f"{excerpt(target)} looks like measurements, but is taken as classes because it has "
+        f"{excerpt(min(texts))}. Correct that, or choose with --target-kind."
+    )
+    return Kind.LABELS
 
 
 def _spelled_as(cells: list[str], known: Collection[str]) -> np.ndarray:

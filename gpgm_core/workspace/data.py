@@ -10,7 +10,10 @@ from gpgm_core.workspace.files import reading, write_atomically
 from gpgm_core.workspace.manifest import Data
 
 DataColumns = dict[str, np.ndarray]
-"""The columns of a user's table by name, with the target last."""
+"""The columns of a user's table by name, with the target last.
+
+A missing cell is NaN among numbers and None among labels. Both are stored as null.
+"""
 
 _FILE_NAME = "data.json"
 
@@ -35,12 +38,20 @@ def load_data(folder: Path) -> DataColumns:
         return {name: _as_array(values) for name, values in lists.items()}
 
 
-def _as_array(values: list[float] | list[str]) -> np.ndarray:
+def _as_array(values: list[float | None] | list[str | None]) -> np.ndarray:
     """Keep labels as objects, as an array of text would pad every cell to the longest."""
-    is_text = any(isinstance(value, str) for value in values)
-    return np.array(values, object if is_text else None)
+    if any(isinstance(value, str) for value in values):
+        return np.array(values, object)
+    return np.array(values, float if None in values else None)
 
 
 def _as_json(columns: DataColumns) -> bytes:
-    lists = {name: values.tolist() for name, values in columns.items()}
+    lists = {name: _as_list(values) for name, values in columns.items()}
     return json.dumps(lists).encode()
+
+
+def _as_list(values: np.ndarray) -> list[float | str | None]:
+    cells = values.astype(object)
+    if values.dtype.kind == "f":
+        cells[np.isnan(values)] = None
+    return cells.tolist()
