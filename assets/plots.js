@@ -141,7 +141,8 @@ const plots = (() => {
 
   async function draw(box, figure, size) {
     const isFirstFigure = !box.data; // Plotly sets `data`, and adds the method `on`.
-    await Plotly.react(box, figure.data, { ...figure.layout, ...size }, figure.config);
+    // A figure fills its box, unless it has a size of its own.
+    await Plotly.react(box, figure.data, { ...size, ...figure.layout }, figure.config);
     if (isFirstFigure) attachHandlers(box);
     legends.show(box, figure);
     placeCursor(box);

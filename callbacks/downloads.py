@@ -18,6 +18,7 @@ from gpgm_core.exports.content import export
 from gpgm_core.exports.used_options import used_options
 from gpgm_core.jobs.tasks import Task, Tasks
 from gpgm_core.viewing.view import View
+from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.store import Stored, Workspace
 
 from .components import attributes, pop_up_menu, text_field
@@ -66,14 +67,15 @@ def study_menu() -> html.Details:
     return _toolbar_menu(rows, _SIZE_FIELDS, _SIZE_REMARK)
 
 
-def sampling_menu(classifies: bool) -> html.Details:
-    """Return the menu in the trees page's toolbar."""
-    rows = {
-        "Posterior": _all_formats("posterior", "sampling"),
-        "Diagnostics": _all_formats("diagnostics", "sampling"),
-    }
-    if classifies:
-        rows["Predictions"] = _all_formats("predictions", "sampling")
+def sampling_menu(sides: dict[str, Sampling]) -> html.Details:
+    """Return the menu in the trees page's toolbar, for the samplings on show, by label."""
+    rows = {"Diagnostics": _all_formats("diagnostics", "sampling")}
+    for label, side in sides.items():
+        whose = f" of {label}" if len(sides) > 1 else ""
+        rows[f"Posterior{whose}"] = _all_formats("posterior", "sampling", sampling=side.name)
+        if not side.summary().equation:
+            buttons = _all_formats("predictions", "sampling", sampling=side.name)
+            rows[f"Predictions{whose}"] = buttons
     return _toolbar_menu(rows, _SIZE_FIELDS, _SIZE_REMARK)
 
 

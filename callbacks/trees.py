@@ -10,14 +10,26 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.creating.samplings import other_sampler
 from gpgm_core.creating.windows import windows_of
+from gpgm_core.errors import GpgmError
 from gpgm_core.figures import chains
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.jobs.status import Status
+from gpgm_core.mcmc.diagnostics import LEAST_AGREEMENT, LEAST_EFFECTIVE, MOST_R_HAT
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.sampling import Sampling
 
 from . import browser, controls, downloads
-from .components import NO_VALUE, address_of, figure_card, plot, pop_up_menu, progress, table
+from .components import (
+    NO_VALUE,
+    address_of,
+    figure_card,
+    heading,
+    legend,
+    plot,
+    pop_up_menu,
+    progress,
+    table,
+)
 from .state import Options, opening_options
 
 _POLL_MS = 1000
@@ -25,55 +37,77 @@ _NO_SAMPLINGS = (
     "This workspace has no sampled trees yet. Start some on the runs page, or with gpgm mcmc wine."
 )
 _WAITING = "The figures appear when the chains are finished. They go on if you leave."
+_STOPPED = "The chains stopped before they were finished. Resume goes on from where they were."
+_MOST_DECIMALS = 12
 
 
 class _Diagnostic(NamedTuple):
-    """A column in the table of diagnostics."""
+    """A column in the table of diagnostics. A value on the wrong side of ``limit`` is warned of."""
 
     title: str
-    number_format: str
+    decimals: int
     meaning: str
+    limit: float | None = None
+    is_share: bool = False
+
+    def text(self, value: float | None) -> str:
+        """Write a value, with more decimals if it would otherwise look like the limit."""
+        if value is None:
+            return NO_VALUE
+        kind = "%" if self.is_share else "f"
+        for decimals in range(self.decimals, _MOST_DECIMALS):
+            spec = f",.{decimals}{kind}"
+            text = format(value, spec)
+            if self.limit is None or value == self.limit or text != format(self.limit, spec):
+                break
+        return text
 
 
 _DIAGNOSTICS = {
     "r_hat": _Diagnostic(
         "R-hat",
-        ".3f",
+        3,
         "Above 1.05, the chains disagree about the log-likelihood or the size of the tree",
+        MOST_R_HAT,
     ),
     "effective_size": _Diagnostic(
         "Effective size",
-        ",.0f",
+        0,
         "How many independent trees the chains are worth",
+        LEAST_EFFECTIVE,
     ),
     "root_agreement": _Diagnostic(
         "Root agreement",
-        ".0%",
+        0,
         "How far the two least alike chains overlap in the root's feature",
+        LEAST_AGREEMENT,
+        is_share=True,
     ),
     "accepted": _Diagnostic(
         "Accepted",
-        ".0%",
+        0,
         "Moves that were accepted, of which many give the same tree",
+        is_share=True,
     ),
     "changed": _Diagnostic(
         "Tree changed",
-        ".0%",
+        0,
         "Iterations that ended in another tree, by a move or a trade with a hotter chain",
+        is_share=True,
     ),
     "longest_stay": _Diagnostic(
         "Longest stay",
-        ",",
+        0,
         "Most iterations in a row in one tree",
     ),
     "best_log_likelihood": _Diagnostic(
         "Best log-likelihood",
-        ",.1f",
+        1,
         "Of one tree. The average over trees predicts better",
     ),
     "mean_log_likelihood": _Diagnostic(
         "Mean",
-        ",.1f",
+        1,
         "The mean log-likelihood after the burn-in",
     ),
 }
@@ -93,20 +127,22 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         dcc.Interval(id="sampling-poll", interval=_POLL_MS, disabled=ready),
     ]
     if not ready:
-        waiting = html.P(_WAITING, className="card muted")
+        toolbar.append(html.Button("Resume", id="resume-sampling", hidden=status.active))
+        waiting = html.P(_outlook(status), id="sampling-outlook", className="card muted")
         parts = [html.Div(toolbar, className="toolbar"), waiting, *polling]
         return html.Div(parts, className="compare")
 
-    toolbar += _tools(sampling, is_alone=len(shown) == 1)
-    diagnostics = chains.diagnostics(sampling, View.among(options))
-    best_tree = plot("network", "network", "best-tree")
+    view = View.among(options)
+    sides = chains.labelled(sampling, view)
+    toolbar += _tools(sampling, sides)
+    diagnostics = chains.diagnostics(sampling, view)
     parts = [
         html.Div(toolbar, className="toolbar"),
         *_warnings(diagnostics),
         html.Section(_diagnostics_table(diagnostics), className="card", id="diagnostics"),
         html.Div([_curve("trajectory"), _curve("stays")], className="curves"),
-        figure_card(best_tree, downloads.menu("best-tree", catalogue="sampling")),
         html.Div([_curve("tree-size"), _curve("feature-use")], className="curves tall"),
+        *_best_trees(list(sides.values())),
         *browser.stores(options, timeline=[0]),  # There is nothing to play, so one step will do.
         *polling,
     ]
@@ -131,8 +167,13 @@ def _status(queue: Queue, shown: list[Sampling]) -> Status:
     return queue.status(shown[0])
 
 
-def _tools(sampling: Sampling, is_alone: bool) -> list[Any]:
+def _outlook(status: Status) -> str:
+    return _WAITING if status.active or status.finished else _STOPPED
+
+
+def _tools(sampling: Sampling, sides: dict[str, Sampling]) -> list[Any]:
     """Return the part of the toolbar that needs finished chains."""
+    is_alone = len(sides) == 1
     add_other = html.Button(
         "Beside the other sampler",
         id="other-sampler",
@@ -140,16 +181,17 @@ def _tools(sampling: Sampling, is_alone: bool) -> list[Any]:
         title="Run the other proposal too, and draw both",
     )
     show_alone = html.A("Show alone", href=address_of(sampling=sampling.name), hidden=is_alone)
-    chain_count = sampling.manifest.recipe.chains.chains
-    chain_buttons = [
-        html.Button(f"Chain {number}", id={"chain": number}) for number in range(1, chain_count + 1)
-    ]
-    classifies = bool(sampling.summary().classes)
+    chain_buttons = []
+    for label, side in sides.items():
+        whose = "" if is_alone else f" of {label}"
+        for number in range(1, side.manifest.recipe.chains.chains + 1):
+            identity = {"chain": number, "of": side.name}
+            chain_buttons.append(html.Button(f"Chain {number}{whose}", id=identity))
     return [
         add_other,
         show_alone,
         pop_up_menu("Open in the explorer", chain_buttons),
-        downloads.sampling_menu(classifies),
+        downloads.sampling_menu(sides),
     ]
 
 
@@ -167,9 +209,7 @@ def _diagnostics_table(diagnostics: Columns) -> html.Div:
     for row, sampler in enumerate(diagnostics["sampler"]):
         cells: list[Any] = [html.Th(sampler)]
         for key, column in _DIAGNOSTICS.items():
-            value = diagnostics[key][row]
-            text = NO_VALUE if value is None else format(value, column.number_format)
-            cells.append(html.Td(text))
+            cells.append(html.Td(column.text(diagnostics[key][row])))
         rows.append(html.Tr(cells))
     return table(["Sampler", *titles], rows)
 
@@ -178,9 +218,30 @@ def _curve(what: str) -> html.Section:
     return figure_card(plot(what, "curve"), downloads.menu(what, catalogue="sampling"))
 
 
+def _best_trees(shown: list[Sampling]) -> list[html.Section]:
+    cards = [_best_tree("network")]
+    if len(shown) > 1:
+        own, other = shown
+        cards.append(_best_tree("other-network", sampling=other.name, versus=own.name))
+    return cards
+
+
+def _best_tree(name: str, **options: str) -> html.Section:
+    """Return a card that grows with its tree. The legend is on top, since a tree can be long."""
+    menu = downloads.menu("best-tree", "Export", "sampling", **options)
+    parts = [
+        heading(html.H2(id=f"{name}-title"), menu),
+        legend(name),
+        plot(name, "network", "best-tree", (), **options),
+    ]
+    return html.Section(parts, className="card best-tree-card")
+
+
 def register(app: Dash, queue: Queue) -> None:
     @app.callback(
         Output("sampling-status", "children"),
+        Output("sampling-outlook", "children"),
+        Output("resume-sampling", "hidden"),
         Input("sampling-poll", "n_intervals"),
         State("stage", "data"),
         prevent_initial_call=True,
@@ -191,22 +252,43 @@ def register(app: Dash, queue: Queue) -> None:
         shown = _shown(queue, options)
         if _all_finished(shown):
             browser.reopen()
-        return progress(_status(queue, shown))
+        status = _status(queue, shown)
+        return progress(status), _outlook(status), status.active or status.finished
+
+    @app.callback(
+        Input("resume-sampling", "n_clicks"),
+        State("stage", "data"),
+        prevent_initial_call=True,
+    )
+    def resume(clicks: int | None, options: Options | None) -> None:
+        if clicks and options:
+            _resume(queue, _shown(queue, options))
 
     @app.callback(
         Input("other-sampler", "n_clicks"),
-        Input({"chain": ALL}, "n_clicks"),
+        Input({"chain": ALL, "of": ALL}, "n_clicks"),
         State("sampling", "value"),
         prevent_initial_call=True,
     )
     def start(other_clicks: int | None, chain_clicks: list[int | None], name: str) -> None:
         if not other_clicks and not any(chain_clicks):
             return
-        sampling = queue.workspace.sampling(name)
         if ctx.triggered_id == "other-sampler":
-            _open_beside_other_sampler(queue, sampling)
+            _open_beside_other_sampler(queue, queue.workspace.sampling(name))
         else:
+            sampling = queue.workspace.sampling(ctx.triggered_id["of"])
             _open_chain(queue, sampling, ctx.triggered_id["chain"])
+
+
+def _resume(queue: Queue, shown: list[Sampling]) -> None:
+    """Mend the stopped samplings and queue what they lack. Name whatever stays lost."""
+    losses = []
+    for sampling in shown:
+        if not sampling.is_finished() and not queue.status(sampling).active:
+            losses += queue.mend(sampling)
+            queue.submit(sampling.now())
+    if losses:
+        raise GpgmError("\n".join(losses))
 
 
 def _open_beside_other_sampler(queue: Queue, sampling: Sampling) -> None:

@@ -1,177 +1,294 @@
-"""A sampling's best tree, with its rules and class counts."""
+"""A sampling's best tree, with its rules and what its leaves hold."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 
 from gpgm_core.analysis.tables import Columns, columns_of
-from gpgm_core.errors import shortened
-from gpgm_core.figures.geometry import geometry
+from gpgm_core.errors import counted, shortened
 from gpgm_core.figures.marks import (
-    GREY,
-    LETTER,
+    INK,
     MUTED,
+    REMARK,
     WHITE,
     Axis,
     Figure,
     Key,
-    Label,
-    Labels,
     Line,
+    Numbers,
+    Shapes,
     Size,
+    Spot,
     Stroke,
+    Texts,
+)
+from gpgm_core.figures.tree_boxes import (
+    FONT,
+    LINE_HEIGHT,
+    Box,
+    Point,
+    Wording,
+    area_for,
+    layout_in,
 )
 from gpgm_core.mcmc.summary import Summary, TreeNode
-from gpgm_core.trees.paths import Path
-from gpgm_core.viewing.view import View
-from gpgm_core.workspace.sampling import Sampling
+
+LARGEST_AREA = (4_800, 4_800)
 
 _CLASS_TINTS = ("#cfe5f3", "#f9dcc6", "#c9ece0", "#f9ebc4", "#ecd6e4", "#dfe2e6")
 _PLAIN_TINT = _CLASS_TINTS[-1]
 _MOST_CLASSES = len(_CLASS_TINTS)  # With more, a leaf is plain and names only its commonest class.
+_MEAN_TINTS = ("#8fc1e3", "#cfe5f3", "#efeee8", "#f9dcc6", "#f3ab72")  # from low to high
 _BRANCH = Stroke(MUTED, 1.2)
+_ANSWER_FONT = 11
+_NO_TARGET = ""
 _CHILD_LETTERS = "LRT"  # A path is spelled with these: left, right and third.
+_ANSWERS = {"left": "yes", "right": "no"}
+_MOST_HOVER_CLASSES = 12
 
-# These are in pixels.
-_MARGIN = 24
-_LINE_HEIGHT = 15
-_LEAF_CLEARANCE = 12
-_WIDEST_LABEL = 400
+_LEAST_DIGITS = 3
+_MOST_DIGITS = 15
+_PLAIN_NUMBERS = (1e-4, 1e15)  # Others are written with an exponent.
 
 # These are in letters.
-_SHORTEST_LABEL = 3
+_LONGEST_NAME = 36
+_LONGEST_CLASS = 24
+_LONGEST_RULE = 36  # Every number fits, so only a category can be cut.
 _LONGEST_EQUATION = 160
 
 
-def best_tree(sampling: Sampling, _view: View, size: Size) -> Figure:
-    """Draw the tree of the highest likelihood.
+def best_tree(summary: Summary, size: Size, sampler: str = "") -> Figure:
+    """Draw the tree of the highest likelihood in the middle of an area, as much of it as fits."""
+    nodes = summary.best_tree
+    tree = _wordings(summary)
+    layout = layout_in(tree, size)
+    drawn = {box.node for box in layout.boxes}
+    folded = {node for node in drawn if not drawn.issuperset(tree[node].children)}
 
-    Rows that meet a rule go left. A leaf counts its rows by class, and has the colour of the
-    commonest class.
-    """
-    summary = sampling.summary()
-    width, height = size
-    paths = _paths_of(summary.best_tree)
-    layout = geometry(tuple(paths), size)
-    xs = layout.points[:, 0].tolist()
-    ys = _heights(paths, len(summary.classes), height)
+    hovers = {node: _hover(nodes[node], summary) for node in drawn}
+    for node in folded:
+        hovers[node] += f"\n{tree[node].folded}, which the CSV export lists"
+    fills = _fills(summary)
+    outlines: dict[str, list[list[Point]]] = defaultdict(list)
+    for box in layout.boxes:
+        outlines[fills[box.node]].append(_outline(box))
+    strokes = [*layout.branches, *map(_outline, layout.boxes)]
 
-    labels = []
-    for index, node in enumerate(summary.best_tree):
-        letters = _letters_that_fit(index, paths, xs, width)
-        text = "\n".join(_label_lines(node, summary.classes, letters))
-        hover = _hover(node, summary.classes)
-        labels.append(Label(xs[index], ys[index], text, _fill(node), hover))
-
+    whose = f" of {sampler}" if sampler else ""
+    title = f"Best tree{whose}: log-likelihood {summary.best_log_likelihood:,.2f}"
+    if folded:
+        title += f" ({counted(len(folded), 'subtree')} folded)"
+    width, height = layout.size
+    spare_width = (size[0] - width) / 2
+    spare_height = (size[1] - height) / 2
     return Figure(
-        title=f"Best tree: log-likelihood {summary.best_log_likelihood:,.2f}",
-        x=Axis(limits=(0, width), hidden=True),
-        y=Axis(limits=(0, height), hidden=True),
-        marks=[_branch_line(layout.branches, xs, ys), Labels(labels)],
-        legend=_legend(summary),
-        table=_table(summary, paths),
+        title=title,
+        x=Axis(limits=(-spare_width, width + spare_width), hidden=True),
+        y=Axis(limits=(height + spare_height, -spare_height), hidden=True),
+        marks=[
+            Line(*_joined(strokes), _BRANCH),
+            *[Shapes(*_joined(shapes), fill) for fill, shapes in outlines.items()],
+            _texts(layout.boxes, hovers, FONT, INK),
+            _texts(layout.answers, hovers, _ANSWER_FONT, MUTED),
+        ],
+        legend=legend_of(summary),
+        table=_table(summary, tree),
     )
 
 
-def _paths_of(nodes: list[TreeNode]) -> list[Path]:
-    """Return the path of each node of a tree that is listed in prefix order."""
-    paths = []
-    waiting: list[Path] = [()]
-    for node in nodes:
-        path = waiting.pop()
-        paths.append(path)
-        for child in reversed(range(node.arity)):
-            waiting.append((*path, child))
-    return paths
+def grown_area(summary: Summary, least: Size, most: Size = LARGEST_AREA) -> Size:
+    """Return the area that the best tree needs, within these bounds."""
+    return area_for(_wordings(summary), least, most)
 
 
-def _heights(paths: list[Path], class_count: int, height: int) -> list[float]:
-    """Return each node's y. The rows are evenly spaced, with room for the lowest leaves' lines."""
-    leaf_height = _LINE_HEIGHT * min(class_count, _MOST_CLASSES)
-    top = height - _MARGIN
-    bottom = max(leaf_height / 2 + _LEAF_CLEARANCE, _MARGIN)
-    depths = [len(path) for path in paths]
-    deepest = max(1, *depths)
-    return np.interp(depths, [0, deepest], [top, bottom]).tolist()
+def _wordings(summary: Summary) -> list[Wording]:
+    nodes = summary.best_tree
+    children: dict[int, list[int]] = {}
+    leaves: dict[int, int] = {}
+    subtrees: list[int] = []
+    for index in reversed(range(len(nodes))):
+        children[index] = [subtrees.pop() for _ in range(nodes[index].arity)]
+        leaves[index] = sum(leaves[child] for child in children[index]) or 1
+        subtrees.append(index)
+
+    answers = {}
+    wordings = []
+    for index, node in enumerate(nodes):
+        if node.rule:
+            for child, (side, answer) in zip(children[index], _ANSWERS.items(), strict=True):
+                answers[child] = f"{answer} or missing" if node.missing == side else answer
+        lines, line = _labels(node, summary)
+        folded = f"… {leaves[index]:,} leaves" if leaves[index] > 1 else "… 1 leaf"
+        wordings.append(Wording(children[index], lines, line, folded, answers.get(index, "")))
+    return wordings
 
 
-def _letters_that_fit(index: int, paths: list[Path], xs: list[float], width: int) -> int:
-    """Return how long a node's label can be, between the other nodes of its row and the frame."""
-    x = xs[index]
-    depth = len(paths[index])
-    room = min(2 * x, 2 * (width - x), _WIDEST_LABEL)
-    for other, path in enumerate(paths):
-        if other != index and len(path) == depth:
-            room = min(room, abs(xs[other] - x))
-    return max(_SHORTEST_LABEL, int(room / LETTER) - 1)
-
-
-def _label_lines(node: TreeNode, classes: list[str], letters: int) -> list[str]:
-    """Return a node's symbol and rule, or as much of a leaf's class counts as fits."""
-    if not node.counts:
-        name = shortened(node.name, letters)
-        return [name, node.rule] if node.rule else [name]
-    if len(node.counts) > _MOST_CLASSES:
-        commonest = classes[_commonest_class(node)]
-        return [shortened(commonest, letters), f"{max(node.counts)} of {sum(node.counts)}"]
-    named_counts = _named_counts(node, classes)
-    if all(len(line) <= letters for line in named_counts):
-        return named_counts
-    return [str(count) for count in node.counts]
-
-
-def _hover(node: TreeNode, classes: list[str]) -> str:
+def _labels(node: TreeNode, summary: Summary) -> tuple[list[str], str]:
+    """Return a node's text as several short lines, and as one line."""
     if node.counts:
-        return "\n".join(_named_counts(node, classes))
-    return f"{node.name} {node.rule}"
+        names = [_brief(name, _LONGEST_CLASS) for name in summary.classes]
+        commonest = names[_commonest_class(node)]
+        share = f"{max(node.counts):,} of {sum(node.counts):,}"
+        lines = [commonest, share]
+        if len(names) <= _MOST_CLASSES:
+            lines = [f"{name}: {count:,}" for name, count in zip(names, node.counts, strict=True)]
+        return lines, f"{commonest}: {share}"
+    if _holds_numbers(node, summary):
+        mean, sd = _mean_and_sd(node)
+        lines = [f"{mean} ± {sd}", counted(node.n_rows, "row")]
+        return lines, ", ".join(lines)
+    lines = [_brief(node.name, _LONGEST_NAME)]
+    if node.rule:
+        lines.append(_brief(node.rule, _LONGEST_RULE))
+    return lines, " ".join(lines)
 
 
-def _named_counts(leaf: TreeNode, classes: list[str]) -> list[str]:
-    return [f"{name}: {count}" for name, count in zip(classes, leaf.counts, strict=False)]
+def _brief(text: str, letters: int) -> str:
+    """Put a text on one line, and cut out its middle if it is long. Names often differ last."""
+    text = " ".join(text.splitlines())
+    if len(text) <= letters:
+        return text
+    ending = letters // 2
+    return shortened(text, letters - ending) + text[-ending:]
+
+
+def _holds_numbers(node: TreeNode, summary: Summary) -> bool:
+    return summary.is_regression and not node.arity
+
+
+def _mean_and_sd(leaf: TreeNode) -> tuple[str, str]:
+    mean = leaf.mean or 0
+    sd = leaf.sd or 0
+    return _number(mean, sd), _number(sd, sd)
+
+
+def _number(value: float, spread: float) -> str:
+    """Write a number with enough digits to show a tenth of the spread."""
+    digits = _LEAST_DIGITS if spread else _MOST_DIGITS
+    if value and spread:
+        needed = 2 + math.floor(math.log10(abs(value))) - math.floor(math.log10(spread))
+        digits = min(max(digits, needed), _MOST_DIGITS)
+    rounded = f"{value:.{digits}g}"
+    smallest, largest = _PLAIN_NUMBERS
+    if smallest <= abs(value) < largest:
+        return f"{float(rounded):,.{_MOST_DIGITS}g}"
+    return rounded
+
+
+def _hover(node: TreeNode, summary: Summary) -> str:
+    if node.counts:
+        return _class_hover(node, summary.classes)
+    if _holds_numbers(node, summary):
+        mean, sd = _mean_and_sd(node)
+        return f"mean {mean}\nstandard deviation {sd}\n{counted(node.n_rows, 'row')}"
+    text = f"{node.name} {node.rule}".strip()
+    if node.missing:
+        text += f"\nA missing cell counts as {_ANSWERS[node.missing]}"
+    return text
+
+
+def _class_hover(leaf: TreeNode, classes: list[str]) -> str:
+    """List the classes that a leaf has, from the commonest down."""
+    present = [pair for pair in zip(classes, leaf.counts, strict=True) if pair[1]]
+    present.sort(key=lambda pair: pair[1], reverse=True)
+    lines = [f"{name}: {count:,}" for name, count in present[:_MOST_HOVER_CLASSES]]
+    others = sum(count for _, count in present[_MOST_HOVER_CLASSES:])
+    if others:
+        lines.append(f"other classes: {others:,}")
+    return "\n".join(lines)
 
 
 def _commonest_class(leaf: TreeNode) -> int:
     return int(np.argmax(leaf.counts))
 
 
-def _fill(node: TreeNode) -> str:
-    if not node.counts:
-        return WHITE
-    if len(node.counts) > _MOST_CLASSES:
-        return _PLAIN_TINT
-    return _CLASS_TINTS[_commonest_class(node)]
+def _fills(summary: Summary) -> list[str]:
+    edges = _mean_edges(summary)
+    fills = []
+    for node in summary.best_tree:
+        if node.counts and len(node.counts) <= _MOST_CLASSES:
+            fills.append(_CLASS_TINTS[_commonest_class(node)])
+        elif node.arity or summary.equation:
+            fills.append(WHITE)
+        elif edges:
+            step = np.searchsorted(edges[1:-1], node.mean or 0, side="right")
+            fills.append(_MEAN_TINTS[step])
+        else:
+            fills.append(_PLAIN_TINT)
+    return fills
 
 
-def _branch_line(branches: list[tuple[int, int]], xs: list[float], ys: list[float]) -> Line:
-    """Return all the branches as one line, with a break after each."""
-    line_xs: list[float | None] = []
-    line_ys: list[float | None] = []
-    for tree_parent, child in branches:
-        line_xs += [xs[tree_parent], xs[child], None]
-        line_ys += [ys[tree_parent], ys[child], None]
-    return Line(line_xs, line_ys, _BRANCH)
+def _mean_edges(summary: Summary) -> list[float]:
+    """Return the bounds of the colours' equal ranges, or none if the leaves have no two means."""
+    means = {node.mean or 0 for node in summary.best_tree if _holds_numbers(node, summary)}
+    if len(means) <= 1:
+        return []
+    return np.linspace(min(means), max(means), len(_MEAN_TINTS) + 1).tolist()
 
 
-def _legend(summary: Summary) -> list[Key]:
-    """Return the classes' colours, and then the equation or a note on how to read the tree."""
-    keys: list[Key] = []
-    if len(summary.classes) <= _MOST_CLASSES:
-        keys += zip(summary.classes, _CLASS_TINTS, strict=False)
-        about_leaves = "leaves count the classes in this order"
-    else:
-        about_leaves = "leaves show their commonest class"
+def _outline(box: Box) -> list[Point]:
+    start = (box.left, box.top)
+    return [start, (box.right, box.top), (box.right, box.bottom), (box.left, box.bottom), start]
+
+
+def _joined(pieces: Iterable[list[Point]]) -> tuple[Numbers, Numbers]:
+    """Return the coordinates of all the pieces, with a break after each."""
+    xs: list[float | None] = []
+    ys: list[float | None] = []
+    for piece in pieces:
+        xs += [x for x, _ in piece] + [None]
+        ys += [y for _, y in piece] + [None]
+    return xs, ys
+
+
+def _texts(boxes: list[Box], hovers: dict[int, str], font: float, ink: str) -> Texts:
+    spots = []
+    texts = []
+    for box in boxes:
+        first_y = box.y - LINE_HEIGHT * (len(box.lines) - 1) / 2
+        for row, line in enumerate(box.lines):
+            spots.append(Spot(box.x, first_y + row * LINE_HEIGHT, hovers[box.node], _NO_TARGET))
+            texts.append(line)
+    return Texts(spots, texts, font, ink)
+
+
+def legend_of(summary: Summary) -> list[Key]:
+    """Return the leaves' colours and a note on what they show, or an expression's equation."""
     if summary.equation:
-        note = shortened(summary.equation, _LONGEST_EQUATION)
+        return [(shortened(summary.equation, _LONGEST_EQUATION), REMARK)]
+    keys: list[Key] = []
+    if summary.is_regression:
+        for (low, high), tint in zip(pairwise(_mean_edges(summary)), _MEAN_TINTS, strict=False):
+            keys.append((f"{_number(low, high - low)} to {_number(high, high - low)}", tint))
+        note = "leaves show mean ± standard deviation"
+    elif len(summary.classes) <= _MOST_CLASSES:
+        for name, tint in zip(summary.classes, _CLASS_TINTS, strict=False):
+            keys.append((_brief(name, _LONGEST_CLASS), tint))
+        note = "a leaf has the colour of its commonest class"
     else:
-        note = f"rows that meet a rule go left; {about_leaves}"
-    keys.append((note, Stroke(GREY, opacity=0)))
-    return keys
+        note = "leaves show their commonest class"
+    return [*keys, (note, REMARK)]
 
 
-def _table(summary: Summary, paths: list[Path]) -> Columns:
-    class_columns = [f"class {name}" for name in summary.classes]
-    no_counts = [None] * len(summary.classes)
-    rows = []
-    for path, node in zip(paths, summary.best_tree, strict=True):
-        spelled_path = "".join(_CHILD_LETTERS[child] for child in path)
-        counts = node.counts or no_counts
-        rows.append((spelled_path, node.name, node.rule, *counts))
-    return columns_of(("path", "symbol", "rule", *class_columns), rows)
+def _table(summary: Summary, tree: list[Wording]) -> Columns:
+    """Return a row for each node. Only a tree that has met missing cells has a column for them."""
+    nodes = summary.best_tree
+    paths = {0: ""}
+    for index, wording in enumerate(tree):
+        for place, child in enumerate(wording.children):
+            paths[child] = paths[index] + _CHILD_LETTERS[place]
+    rows = [(paths[index], node.name, node.rule) for index, node in enumerate(nodes)]
+    table = columns_of(("path", "symbol", "rule"), rows)
+
+    for index, name in enumerate(summary.classes):
+        table[f"class {name}"] = [node.counts[index] if node.counts else None for node in nodes]
+    if summary.is_regression:
+        table["rows"] = [None if node.arity else node.n_rows for node in nodes]
+        table["mean"] = [None if node.arity else node.mean for node in nodes]
+        table["sd"] = [None if node.arity else node.sd for node in nodes]
+    if any(node.missing for node in nodes):
+        table["missing"] = [node.missing for node in nodes]
+    return table

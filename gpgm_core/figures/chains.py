@@ -84,7 +84,12 @@ class _FeatureUse(NamedTuple):
 
 
 def sides(sampling: Sampling, view: View) -> dict[str, Summary]:
-    """Return the summaries to show, by label.
+    """Return the summaries to show, by label."""
+    return {label: side.summary() for label, side in labelled(sampling, view).items()}
+
+
+def labelled(sampling: Sampling, view: View) -> dict[str, Sampling]:
+    """Return the sampling and the one that is set beside it, if any, by label.
 
     The labels are the samplers' names if those differ and the posterior is the same. Otherwise
     they are the samplings' names.
@@ -96,8 +101,14 @@ def sides(sampling: Sampling, view: View) -> dict[str, Summary]:
     samplers = {recipe.label for recipe in recipes}
     posteriors = {(recipe.data, recipe.problem, recipe.prior) for recipe in recipes}
     if len(samplers) == len(shown) and len(posteriors) == 1:
-        return {side.manifest.recipe.label: side.summary() for side in shown}
-    return {side.name: side.summary() for side in shown}
+        return {side.manifest.recipe.label: side for side in shown}
+    return {side.name: side for side in shown}
+
+
+def _own_best_tree(sampling: Sampling, view: View, size: Size) -> Figure:
+    """Draw the sampling's best tree. Beside another sampling, the title says whose it is."""
+    own_label, *others = labelled(sampling, view)
+    return best_tree(sampling.summary(), size, own_label if others else "")
 
 
 def trajectory(sampling: Sampling, view: View, _size: Size) -> Figure:
@@ -241,8 +252,9 @@ def feature_use(sampling: Sampling, view: View, _size: Size) -> Figure:
 def _feature_uses(summaries: dict[str, Summary]) -> list[_FeatureUse]:
     uses = []
     for sampler, summary in summaries.items():
-        # The last symbol of classification trees is the leaf, which is no feature.
-        features = summary.symbols[:-1] if summary.classes else summary.symbols
+        # The last symbol of trees of rules is the leaf, which is no feature.
+        has_rules = summary.classes or summary.is_regression
+        features = summary.symbols[:-1] if has_rules else summary.symbols
         root_shares = np.mean(summary.roots, axis=0).tolist()
         for index, feature in enumerate(features):
             uses.append(_FeatureUse(sampler, feature, summary.uses[index], root_shares[index]))
@@ -290,7 +302,7 @@ def diagnostics(sampling: Sampling, view: View) -> Columns:
 FIGURES = {
     "trajectory": trajectory,
     "stays": stays,
-    "best-tree": best_tree,
+    "best-tree": _own_best_tree,
     "tree-size": tree_size,
     "feature-use": feature_use,
 }

@@ -18,6 +18,8 @@ _REPLACEMENTS = {
     "#9fe6cd": "#17634b",  # a block in a whole program
     "#6fcfab": "#1b7a5a",  # a position at which a block often starts
     "#00664a": "#7fe3bd",  # and one at which it mostly does
+    "#8fc1e3": "#1d6296",  # a leaf with a low mean
+    "#f3ab72": "#9a5016",  # and one with a high mean
 }
 
 

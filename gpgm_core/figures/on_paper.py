@@ -99,6 +99,18 @@ def drawing_area(size: Size) -> Size:
     return width - 2 * _PADDING, max(_LOWEST_DRAWING_AREA, free_height)
 
 
+def area_beside(keys: Sequence[Key], size: Size) -> Size:
+    """Return how much of a panel a figure without axes gets, beside its title and these keys."""
+    width, height = size
+    own_style = _STYLE | {"font.family": font_families()}
+    with _STYLE_LOCK, style.context(["default", own_style]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        canvas = Canvas((width / _PIXELS_PER_INCH, 1), dpi=_PIXELS_PER_INCH)
+        legend_height = _draw_legend(canvas, keys, (0.5, 0), width)
+    free_height = round(height - _TITLE_HEIGHT - legend_height - _TREE_BOTTOM_MARGIN)
+    return width - 2 * _PADDING, max(free_height, _SMALLEST_AXES)
+
+
 def to_file(
     panels: Sequence[Panel],
     extension: str,

@@ -2,8 +2,12 @@ import re
 
 from playwright.sync_api import expect
 
+from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.exports.catalogue import SAMPLING_CATALOGUE
+from gpgm_core.jobs.queue import Queue
+from gpgm_core.workspace.sampling import Sampling
 
+from ..test_best_tree import check_apart, holds, summary_of
 from ..test_samplings import TABLE
 from .explorer import button, curves, download
 
@@ -27,7 +31,7 @@ def test_a_table_is_sampled_compared_exported_and_explored(page, address, worksp
     expect(page.locator("#diagnostics")).to_contain_text(
         f"{workspace.sampling('t-branch').summary().r_hat:.3f}"
     )
-    expect(page.locator("#network .annotation").first).to_contain_text(
+    expect(page.locator("#network .textpoint").first).to_contain_text(
         re.compile(r"<b>\$a\$|colour")
     )
     expect(page.locator("#feature-use")).to_contain_text("<b>$a$")
@@ -38,6 +42,44 @@ def test_a_table_is_sampled_compared_exported_and_explored(page, address, worksp
         name, content = download(page, f"{what}.{entry.formats[-1]}")
         assert name == f"t-branch-{what}.{entry.formats[-1]}"
         assert (b"sequential" in content) == (what not in ("posterior", "predictions", "best-tree"))
+    expect(page.locator("#network-title")).to_contain_text("Best tree of branch")
+    expect(page.locator("#other-network-title")).to_contain_text("Best tree of sequential")
+    other_card = page.locator(".best-tree-card").last
+    other_card.get_by_text("Export").click()
+    with page.expect_download() as saved:
+        other_card.get_by_text("CSV").click()
+    assert saved.value.suggested_filename == "t-sequential-best-tree.csv"
     page.get_by_text("Open in the explorer").click()
-    button(page, "Chain 2").click()
+    button(page, "Chain 2 of sequential").click()
+    expect(page).to_have_url(re.compile("run=t-sequential"))
     expect(page.locator("#network-title")).to_contain_text(re.compile(r"Window \d+ \(iterations"))
+
+
+RECTANGLES = """elements => elements.map(element => {
+    const { left, top, right, bottom } = element.getBoundingClientRect();
+    return [left, top, right, bottom];
+})"""
+
+
+def test_a_cancelled_sampling_is_resumed_and_a_large_tree_is_legible(
+    page, address, workspace, file, monkeypatch
+):
+    table = file(TABLE.to_csv(index=False), "t.csv")
+    values = {"target": "kind", "iterations": 500, "chains": 1}
+    sampling = create_sampling(workspace, "t", table, values, print, print)
+    Queue(workspace).cancel(sampling)
+    large = {"best_tree": summary_of(60, classes=0).best_tree, "classes": []}
+    real_summary = Sampling.summary
+    monkeypatch.setattr(Sampling, "summary", lambda it: real_summary(it).model_copy(update=large))
+
+    page.goto(address + "trees?sampling=t")
+    expect(page.locator("#sampling-status")).to_contain_text("cancelled")
+    button(page, "Resume").click()
+    texts = page.locator("#network .textpoint text")
+    expect(texts).to_have_count(119 + 118)  # There is one for each node and each branch.
+    rectangles = texts.evaluate_all(RECTANGLES)
+    check_apart(rectangles)
+    (frame,) = page.locator("#network").evaluate_all(RECTANGLES)
+    frame[2] = frame[0] + page.locator("#network").evaluate("box => box.scrollWidth")
+    assert all(holds(frame, rectangle) for rectangle in rectangles)
+    assert min(bottom - top for _, top, _, bottom in rectangles) >= 11
