@@ -17,10 +17,6 @@ from gpgm_core.workspace.sampling import Sampling
 
 _ANY_SIZE = (1200, 600)  # The numbers behind a figure do not depend on its size.
 
-# These are in pixels.
-_SIDE_MARGINS = 16
-_TITLE_AND_LEGEND_HEIGHT = 60
-
 
 def numbers(sampling: Sampling, what: str, view: View) -> Columns:
     """Return a table, or the numbers behind a figure."""
@@ -34,15 +30,18 @@ def numbers(sampling: Sampling, what: str, view: View) -> Columns:
 def picture(sampling: Sampling, what: str, view: View, extension: str) -> bytes:
     """Return a figure as the content of a file, with the sampling's name in its title."""
     # These are imported here so that matplotlib loads only when it is needed.
-    from gpgm_core.exports.sheets import NETWORK, size_of
+    from gpgm_core.exports.best_tree import sheet_and_area
+    from gpgm_core.exports.sheets import size_of
     from gpgm_core.figures.on_paper import Panel, to_file
 
-    usual_size = NETWORK if what == "best-tree" else CURVE_SIZE
-    width, height = size_of(view, usual_size)
-    area = width - _SIDE_MARGINS, height - _TITLE_AND_LEGEND_HEIGHT
+    if what == "best-tree":
+        size, area = sheet_and_area(sampling.summary(), view)
+    else:
+        size = size_of(view, CURVE_SIZE)
+        area = size
     figure = chains.figure_of(sampling, what, view, area)
     figure = replace(figure, title=f"{sampling.name}. {figure.title}")
-    panel = Panel(figure, 0, 0, (width, height))
+    panel = Panel(figure, 0, 0, size)
     return to_file([panel], extension, title=view.title)
 
 
