@@ -50,7 +50,7 @@ def boxes_of(figure):
 
 def text_boxes(mark):
     """Measure the texts in matplotlib's own font, which is a wide one."""
-    font = FontProperties("DejaVu Sans", size=mark.size)
+    font = FontProperties(family="DejaVu Sans", size=mark.size)
     measure = text_to_path.get_text_width_height_descent
     halves = {text: measure(text, font, False)[0] / 2 for text in set(mark.texts)}
     return [

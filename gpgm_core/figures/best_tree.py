@@ -72,9 +72,10 @@ def best_tree(summary: Summary, size: Size, sampler: str = "") -> Figure:
     for node in folded:
         hovers[node] += f"\n{tree[node].folded}, which the CSV export lists"
     fills = _fills(summary)
-    outlines: dict[str, list[list[Point]]] = defaultdict(list)
+    insides: dict[str, list[list[Point]]] = defaultdict(list)
     for box in layout.boxes:
-        outlines[fills[box.node]].append(_outline(box))
+        inside = box._replace(width=box.width - _BRANCH.width, height=box.height - _BRANCH.width)
+        insides[fills[box.node]].append(_outline(inside))
     strokes = [*layout.branches, *map(_outline, layout.boxes)]
 
     whose = f" of {sampler}" if sampler else ""
@@ -90,7 +91,7 @@ def best_tree(summary: Summary, size: Size, sampler: str = "") -> Figure:
         y=Axis(limits=(height + spare_height, -spare_height), hidden=True),
         marks=[
             Line(*_joined(strokes), _BRANCH),
-            *[Shapes(*_joined(shapes), fill) for fill, shapes in outlines.items()],
+            *[Shapes(*_joined(shapes), fill) for fill, shapes in insides.items()],
             _texts(layout.boxes, hovers, FONT, INK),
             _texts(layout.answers, hovers, _ANSWER_FONT, MUTED),
         ],
