@@ -14,6 +14,7 @@ from gpgm_core.figures.marks import Shapes, Texts
 from gpgm_core.mcmc.summary import Summary, TreeNode
 from gpgm_core.viewing.view import View
 
+RULE = {"rule": "≤ 20240315", "threshold": 20240315}
 NAMES = ["date", "WMW_MEAN", "od280/od315_of_diluted_wines_as_measured_in_the_second_year", "x"]
 
 
@@ -29,11 +30,12 @@ def summary_of(leaves, shape="random", classes=3):
         lefts = {"left": count - 1, "right": 1, "even": count // 2}
         left = lefts.get(shape, rng.integers(1, count))
         missing = str(rng.choice(["", "", "left", "right"]))
-        split = TreeNode(name=str(rng.choice(NAMES)), arity=2, rule="≤ 20240315", missing=missing)
+        split = TreeNode(name=str(rng.choice(NAMES)), arity=2, **RULE, missing=missing)
         return [split, *grown(left), *grown(count - left)]
 
     return Summary.model_construct(
         classes=[f"variety {number}" for number in range(classes)],
+        is_regression=not classes,
         best_tree=grown(leaves),
         best_log_likelihood=-12.5,
     )
@@ -123,7 +125,7 @@ def test_what_does_not_fit_is_folded_and_counted(leaves, view):
 @pytest.mark.parametrize("area", [(1000, 500), (1000, 90)])
 def test_rules_missing_cells_and_means_are_shown_as_they_are(area):
     nodes = [
-        TreeNode(name="date", arity=2, rule="≤ 20240315", missing="right"),
+        TreeNode(name="date", arity=2, **RULE, missing="right"),
         TreeNode(name="leaf", arity=0, n_rows=9, mean=1000000.251, sd=0.5),
         TreeNode(name="leaf", arity=0, n_rows=5, mean=1000020.0, sd=12.34),
     ]

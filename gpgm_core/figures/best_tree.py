@@ -120,11 +120,16 @@ def _wordings(summary: Summary) -> list[Wording]:
     for index, node in enumerate(nodes):
         if node.rule:
             for child, (side, answer) in zip(children[index], _ANSWERS.items(), strict=True):
-                answers[child] = f"{answer} or missing" if node.missing == side else answer
+                answers[child] = f"{answer} or missing" if _missing_side(node) == side else answer
         lines, line = _labels(node, summary)
         folded = f"… {leaves[index]:,} leaves" if leaves[index] > 1 else "… 1 leaf"
         wordings.append(Wording(children[index], lines, line, folded, answers.get(index, "")))
     return wordings
+
+
+def _missing_side(split: TreeNode) -> str:
+    """Return where missing cells go. A rule without a threshold, "is missing", says so itself."""
+    return "" if split.threshold is None else split.missing
 
 
 def _labels(node: TreeNode, summary: Summary) -> tuple[list[str], str]:
@@ -186,7 +191,7 @@ def _hover(node: TreeNode, summary: Summary) -> str:
         mean, sd = _mean_and_sd(node)
         return f"mean {mean}\nstandard deviation {sd}\n{counted(node.n_rows, 'row')}"
     text = f"{node.name} {node.rule}".strip()
-    if node.missing:
+    if _missing_side(node):
         text += f"\nA missing cell counts as {_ANSWERS[node.missing]}"
     return text
 

@@ -9,7 +9,17 @@ from gpgm_core.workspace.sampling import Sampling
 
 from ..test_best_tree import check_apart, holds, summary_of
 from ..test_samplings import TABLE
-from .explorer import button, curves, download
+from .explorer import button, curves
+
+
+def download(page, export, place):
+    """Return the name and content of an export, from one of the buttons that offer it."""
+    choice = page.locator(f"[data-export='{export}']").nth(place)
+    choice.evaluate("choice => choice.closest('details').open = true")
+    with page.expect_download() as saved:
+        choice.click()
+    choice.evaluate("choice => choice.closest('details').open = false")
+    return saved.value.suggested_filename, saved.value.path().read_bytes()
 
 
 def test_a_table_is_sampled_compared_exported_and_explored(page, address, workspace, file):
@@ -39,16 +49,15 @@ def test_a_table_is_sampled_compared_exported_and_explored(page, address, worksp
     expect(curves(page, "stays")).to_have_count(4)
     expect(page.locator("#diagnostics")).to_contain_text("sequential")
     for what, entry in SAMPLING_CATALOGUE.items():
-        name, content = download(page, f"{what}.{entry.formats[-1]}")
-        assert name == f"t-branch-{what}.{entry.formats[-1]}"
-        assert (b"sequential" in content) == (what not in ("posterior", "predictions", "best-tree"))
+        export = f"{what}.{entry.formats[-1]}"
+        is_of_one = what in ("posterior", "predictions", "best-tree")
+        samplers = ["branch", "sequential"] if is_of_one else ["branch"]
+        for place, sampler in enumerate(samplers):
+            name, content = download(page, export, place)
+            assert name == f"t-{sampler}-{export}"
+            assert is_of_one or b"sequential" in content
     expect(page.locator("#network-title")).to_contain_text("Best tree of branch")
     expect(page.locator("#other-network-title")).to_contain_text("Best tree of sequential")
-    other_card = page.locator(".best-tree-card").last
-    other_card.get_by_text("Export").click()
-    with page.expect_download() as saved:
-        other_card.get_by_text("CSV").click()
-    assert saved.value.suggested_filename == "t-sequential-best-tree.csv"
     page.get_by_text("Open in the explorer").click()
     button(page, "Chain 2 of sequential").click()
     expect(page).to_have_url(re.compile("run=t-sequential"))
@@ -68,7 +77,7 @@ def test_a_cancelled_sampling_is_resumed_and_a_large_tree_is_legible(
     values = {"target": "kind", "iterations": 500, "chains": 1}
     sampling = create_sampling(workspace, "t", table, values, print, print)
     Queue(workspace).cancel(sampling)
-    large = {"best_tree": summary_of(60, classes=0).best_tree, "classes": []}
+    large = {"best_tree": summary_of(60, classes=0).best_tree, "classes": [], "is_regression": True}
     real_summary = Sampling.summary
     monkeypatch.setattr(Sampling, "summary", lambda it: real_summary(it).model_copy(update=large))
 
