@@ -73,9 +73,7 @@ def sampling_menu(sides: dict[str, Sampling]) -> html.Details:
     for label, side in sides.items():
         whose = f" of {label}" if len(sides) > 1 else ""
         rows[f"Posterior{whose}"] = _all_formats("posterior", "sampling", sampling=side.name)
-        if not side.summary().equation:
-            buttons = _all_formats("predictions", "sampling", sampling=side.name)
-            rows[f"Predictions{whose}"] = buttons
+        rows[f"Predictions{whose}"] = _all_formats("predictions", "sampling", sampling=side.name)
     return _toolbar_menu(rows, _SIZE_FIELDS, _SIZE_REMARK)
 
 
