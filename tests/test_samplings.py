@@ -152,5 +152,4 @@ def test_the_classifier_takes_categories_and_ignores_the_number_of_threads():
     )
     assert list(one.predict(NEW)) == ["small", "big", "=odd", "small"]
     np.testing.assert_array_equal(one.predict_proba(NEW), two.predict_proba(NEW))
-    with pytest.raises(ValueError, match="NaN"):
-        one.predict(NEW.assign(colour=None))
+    assert list(one.predict(NEW.assign(colour=None))) == ["small", "big", "big", "small"]
