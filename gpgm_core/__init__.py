@@ -30,9 +30,11 @@ if TYPE_CHECKING:
     from gpgm_core.networks.network import Network
     from gpgm_core.program import Program
     from gpgm_core.recording import Recording, record_deap, record_gplearn, run_deap
+    from gpgm_core.regressor import BayesianTreeRegressor
 
 __all__ = [
     "BayesianTreeClassifier",
+    "BayesianTreeRegressor",
     "Draws",
     "GpgmError",
     "Network",
@@ -79,6 +81,7 @@ _NAMES_BY_MODULE = {
     "networks.network": ["Network"],
     "program": ["Program"],
     "recording": ["Recording", "record_deap", "record_gplearn", "run_deap"],
+    "regressor": ["BayesianTreeRegressor"],
 }
 
 
