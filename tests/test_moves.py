@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from gpgm_core import enumerate_exact, tree_prior
-from gpgm_core.mcmc import moves
+from gpgm_core.mcmc import columns, moves
 from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.stretches import Sampler
 from gpgm_core.settings import Chains, TreePrior
 
 from .test_mcmc import OWN, distance
+from .test_ordinary_tables import NUMBERS
 
 PRIOR = {"alpha": 0.95, "beta": 0.3, "min_leaf": 2}
 LOCAL_MOVES = ["NUDGE", "ROTATE", "TRANSPOSE", "CHANGE", "INSERT_OR_REMOVE", "REBUILD"]
@@ -21,25 +22,27 @@ def exact():
     return enumerate_exact(*tree_prior(OWN, "y", **PRIOR))[0]
 
 
-def nested(rules, features):
+def nested(rules, cases):
     """Take one tree from an iterator of rules, as the tuples that ``tree_prior`` makes."""
-    index, threshold = next(rules)
-    if index < 0:
+    column, threshold = next(rules)
+    if column < 0:
         return None
-    feature = features[index]
-    return feature.name, feature.values[threshold], nested(rules, features), nested(rules, features)
+    feature, value, side = columns.rule_of(cases, column, threshold)
+    if side and not feature.is_categorical:
+        value = (value, side)
+    return feature.name, value, nested(rules, cases), nested(rules, cases)
 
 
-def sampled(monkeypatch, **changes):
+def sampled(monkeypatch, cases=None, **changes):
     """Return the share of each whole tree, with these of the chain's moves changed."""
     usual = Sampler._moves
     monkeypatch.setattr(Sampler, "_moves", lambda self: usual(self)._replace(**changes))
-    cases = Cases(OWN)
+    cases = cases or Cases(OWN)
     chains = Chains(iterations=1_000_000, chains=1, temperatures=1, kept=100_000, burn_in=0.01)
     sampler = Sampler(cases, TreePrior(**PRIOR), chains)
     rules, _, copies = sampler.distinct(sampler.whole(0))
     remaining = iter(rules.tolist())
-    return {nested(remaining, cases.features): count / copies.sum() for count in copies}
+    return {nested(remaining, cases): count / copies.sum() for count in copies}
 
 
 def mostly(name):
@@ -50,6 +53,15 @@ def mostly(name):
 @pytest.mark.parametrize("name", LOCAL_MOVES)
 def test_a_move_keeps_the_exact_posterior(exact, monkeypatch, name):
     assert distance(sampled(monkeypatch, lots=mostly(name)), exact) < LIMIT
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", LOCAL_MOVES)
+def test_a_move_keeps_it_for_a_regression_with_missing_cells(monkeypatch, name):
+    table = {key: NUMBERS[key][:8] for key in ("size", "colour", "y")}
+    exact, _ = enumerate_exact(*tree_prior(table, "y", numeric_target=True, **PRIOR))
+    cases = Cases(table, numeric_target=True)
+    assert distance(sampled(monkeypatch, cases, lots=mostly(name)), exact) < LIMIT
 
 
 @pytest.mark.parametrize("name", ["CHANGE", "INSERT_OR_REMOVE", "REBUILD"])
