@@ -13,7 +13,8 @@ from sklearn.utils import Tags, _safe_indexing, check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from gpgm_core.errors import GpgmError, counted
-from gpgm_core.mcmc.cases import Cases
+from gpgm_core.mcmc.cases import Cases, Feature
+from gpgm_core.mcmc.forests import Forest
 from gpgm_core.mcmc.records import Stretch
 from gpgm_core.mcmc.stretches import Sampler
 from gpgm_core.mcmc.summary import Summary, TreeNode, summarise
@@ -43,6 +44,10 @@ _REGRESSION_SLOWNESS = 1.5
 
 class BayesianTreeEstimator(BaseEstimator):
     """Samples trees in ``fit``. A subclass says what the target is, and predicts it."""
+
+    _categorical: list[int]  # the indices of the columns of categories
+    _features: list[Feature]
+    _forest: Forest
 
     def __init__(
         self,

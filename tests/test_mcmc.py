@@ -11,7 +11,7 @@ from scipy import stats
 
 from gpgm_core import GpgmError, enumerate_exact, expression_prior, sample, tree_prior
 from gpgm_core.evolution.problems import pagie_2d
-from gpgm_core.mcmc import programs
+from gpgm_core.mcmc import predicting, programs
 from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.records import CHANGED
 from gpgm_core.mcmc.stretches import Sampler
@@ -110,7 +110,7 @@ def compiled(columns, settings, **chosen):
     return (
         summarise(sampler, [chain]).n_leaves[0],
         {root: n / len(events) for root, n in roots.items()},
-        sampler.probabilities([sampler.distinct(chain)], cases.codes),
+        predicting.class_probabilities(sampler.forest([chain]), cases.codes),
     )
 
 

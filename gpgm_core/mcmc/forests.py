@@ -187,7 +187,7 @@ def _count(
         tallies: ``[leaf, class]``, or for each leaf its rows, their targets' sum and their squares.
     """
     # An entry is a place, the split to make there, and the start and the end of its rows.
-    pending = [(0, np.int64(first_splits[0]), 0, len(rows))]
+    pending = [(np.int64(0), np.int64(first_splits[0]), 0, len(rows))]
     while pending:
         place, split, start, end = pending.pop()
         if split != NONE:

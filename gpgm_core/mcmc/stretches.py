@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gpgm_core.evolution.problems import Problem
-from gpgm_core.mcmc import columns, expressions, predicting, programs, tempering
+from gpgm_core.mcmc import columns, expressions, programs, tempering
 from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.forests import Forest, forest_of
 from gpgm_core.mcmc.moves import USUAL_LOTS, Moves
@@ -211,11 +211,6 @@ class Sampler:
             starts=merged.starts // 2,
             copies=merged.copies.astype(float),
         )
-
-    def probabilities(self, chains: Iterable[DistinctTrees], codes: np.ndarray) -> np.ndarray:
-        """Return ``[row, class]``, the trees' average prediction for ``codes[feature, row]``."""
-        assert isinstance(self.subject, Cases)
-        return predicting.class_probabilities(forest_of(self.subject, chains), codes)
 
     def forest(self, chains: Iterable[list[Stretch]]) -> Forest:
         """Return the trees that these chains kept after their burn-in, ready to predict."""
