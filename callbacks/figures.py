@@ -11,7 +11,8 @@ from dash import Dash
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.exhibits.catalogue import TREES, figure_of
-from gpgm_core.figures.best_tree import grown_area
+from gpgm_core.figures.best_tree import best_tree, grown_area
+from gpgm_core.figures.chains import labelled
 from gpgm_core.figures.dark import darken_plotly, darkened
 from gpgm_core.figures.marks import DASHES, Size, Stroke
 from gpgm_core.figures.network import type_counts
@@ -31,7 +32,6 @@ from .state import refusal, subject_view
 _DEFAULT_WIDTH = 1200
 _DEFAULT_HEIGHT = 500
 _LEAST_TREE_HEIGHT = 240
-_TREE_HOVER_DISTANCE = 120  # This reaches from the middle of a wide box to its ends.
 _TREE_TOOLS = {
     "doubleClick": False,
     "modeBarButtons": [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d"]],
@@ -56,13 +56,16 @@ def register(app: Dash, workspace: Workspace) -> None:
 def _drawing(subject: Stored, what: str, view: View, dark: bool) -> dict[str, Any]:
     """Return a figure for Plotly, with the title and the legends that the page sets around it."""
     size = (view.width or _DEFAULT_WIDTH, view.height or _DEFAULT_HEIGHT)
-    grows = isinstance(subject, Sampling) and what == "best-tree"
-    if isinstance(subject, Sampling) and grows:
+    own_size = {}
+    if isinstance(subject, Sampling) and what == "best-tree":
         size = grown_area(subject.summary(), (size[0], _LEAST_TREE_HEIGHT))
-    figure = figure_of(subject, what, view, size)
+        own_size = {"width": size[0], "height": size[1]}
+        own_label, *others = labelled(subject, view)
+        figure = best_tree(subject.summary(), size, own_label if others else "")
+    else:
+        figure = figure_of(subject, what, view, size)
     drawing = to_plotly(figure)
-    if grows:
-        drawing["layout"] |= {"width": size[0], "height": size[1]}
+    drawing["layout"] |= own_size
     if dark:
         darken_plotly(drawing["layout"])
         for trace in drawing["data"]:
@@ -84,10 +87,8 @@ def _interaction(subject: Stored, what: str, view: View, size: Size) -> dict[str
     A click on a ``foreign`` figure selects nothing.
     """
     if isinstance(subject, Sampling):
-        layout = {"meta": {"foreign": True}, "dragmode": "zoom"}
-        if what == "best-tree":
-            return layout | {"dragmode": False, "hoverdistance": _TREE_HOVER_DISTANCE}
-        return layout
+        drag_mode = False if what == "best-tree" else "zoom"
+        return {"meta": {"foreign": True}, "dragmode": drag_mode}
     if what not in TREES:
         return {}
     meta = {

@@ -22,6 +22,7 @@ from gpgm_core.figures.marks import (
     Shapes,
     Size,
     Spot,
+    Spots,
     Stroke,
     Texts,
 )
@@ -44,6 +45,7 @@ _MOST_CLASSES = len(_CLASS_TINTS)  # With more, a leaf is plain and names only i
 _MEAN_TINTS = ("#8fc1e3", "#cfe5f3", "#efeee8", "#f9dcc6", "#f3ab72")  # from low to high
 _BRANCH = Stroke(MUTED, 1.2)
 _ANSWER_FONT = 11
+_SPOT_SPACING = 16  # in pixels
 _NO_TARGET = ""
 _CHILD_LETTERS = "LRT"  # A path is spelled with these: left, right and third.
 _ANSWERS = {"left": "yes", "right": "no"}
@@ -91,6 +93,7 @@ def best_tree(summary: Summary, size: Size, sampler: str = "") -> Figure:
         y=Axis(limits=(height + spare_height, -spare_height), hidden=True),
         marks=[
             Line(*_joined(strokes), _BRANCH),
+            _hover_spots(layout.boxes, hovers),
             *[Shapes(*_joined(shapes), fill) for fill, shapes in insides.items()],
             _texts(layout.boxes, hovers, FONT, INK),
             _texts(layout.answers, hovers, _ANSWER_FONT, MUTED),
@@ -248,6 +251,15 @@ def _joined(pieces: Iterable[list[Point]]) -> tuple[Numbers, Numbers]:
         xs += [x for x, _ in piece] + [None]
         ys += [y for _, y in piece] + [None]
     return xs, ys
+
+
+def _hover_spots(boxes: list[Box], hovers: dict[int, str]) -> Spots:
+    """Spread spots along each box, so that the nearest one to a pointer in it is its own."""
+    spots = []
+    for box in boxes:
+        for x in np.arange(box.left + _SPOT_SPACING / 2, box.right, _SPOT_SPACING).tolist():
+            spots.append(Spot(x, box.y, hovers[box.node], _NO_TARGET))
+    return Spots(spots)
 
 
 def _texts(boxes: list[Box], hovers: dict[int, str], font: float, ink: str) -> Texts:

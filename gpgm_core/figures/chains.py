@@ -105,10 +105,8 @@ def labelled(sampling: Sampling, view: View) -> dict[str, Sampling]:
     return {side.name: side for side in shown}
 
 
-def _own_best_tree(sampling: Sampling, view: View, size: Size) -> Figure:
-    """Draw the sampling's best tree. Beside another sampling, the title says whose it is."""
-    own_label, *others = labelled(sampling, view)
-    return best_tree(sampling.summary(), size, own_label if others else "")
+def _own_best_tree(sampling: Sampling, _view: View, size: Size) -> Figure:
+    return best_tree(sampling.summary(), size)
 
 
 def trajectory(sampling: Sampling, view: View, _size: Size) -> Figure:

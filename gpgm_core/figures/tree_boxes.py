@@ -176,7 +176,7 @@ def _top_down(shown: dict[int, Wording]) -> Layout:
     answer_height = LINE_HEIGHT if _has_rules(shown) else 0
 
     boxes = {}
-    forks = {}  # This is the y at which each node's branches part.
+    forks: dict[int, float] = {}  # This is the y at which each node's branches part.
     level = [0]
     top: float = _MARGIN
     while level:

@@ -92,3 +92,13 @@ def test_a_cancelled_sampling_is_resumed_and_a_large_tree_is_legible(
     frame[2] = frame[0] + page.locator("#network").evaluate("box => box.scrollWidth")
     assert all(holds(frame, rectangle) for rectangle in rectangles)
     assert min(bottom - top for _, top, _, bottom in rectangles) >= 11
+
+    # In a narrow window the tree scrolls sideways, and a box's left end shows its own text.
+    page.set_viewport_size({"width": 600, "height": 900})
+    page.wait_for_function("() => network.wanted.size.width < 600 && !network.busy")
+    assert page.locator("#network").evaluate("box => box.scrollWidth > box.clientWidth")
+    long_name = texts.filter(has_text="od280").first
+    long_name.evaluate("text => text.scrollIntoView({block: 'center', inline: 'start'})")
+    ((left, top, _, bottom),) = long_name.evaluate_all(RECTANGLES)
+    page.mouse.move(left + 4, (top + bottom) / 2)
+    expect(page.locator("#network .hovertext")).to_contain_text("second_year ≤ 20240315")
