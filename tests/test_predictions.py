@@ -183,6 +183,15 @@ def test_a_summary_with_rounded_thresholds_is_read_with_exact_ones(workspace, fi
     assert sampling.summary().best_tree[0].rule == "≤ 20240315"
 
 
+def test_the_same_command_resumes_a_sampling_of_format_1(cli, workspace, file):
+    shutil.copytree(HERE / "format-1", workspace.root)
+    stored = workspace.sampling("unfinished trees")
+    path = file(pd.DataFrame(stored.data()).to_csv(index=False), "c.csv")
+    flags = ["--min-leaf=2", "--iterations=60", "--chains=1"]
+    assert "is finished" in cli("mcmc", path, *flags, "--name", stored.name)
+    assert open_sampling(stored.name).predict(path)["prediction"] == list("uuuuuuvvvvvv")
+
+
 def test_a_stored_regression_with_missing_cells_opens_and_predicts(workspace):
     shutil.copytree(HERE / "format-1-regression", workspace.root)
     stored = open_sampling("prices").predict(NEW)

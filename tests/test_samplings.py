@@ -126,6 +126,11 @@ def test_windows_of_a_chain_are_generations(cli, workspace):
         ("a,y\n1,u\n2,v\n", "--alpha=1", "Alpha should be less than 1"),
         ("a,y\n1,2\n2,v\n", "--target-kind=number", "line 3: in column 'y', 'v' is not a number"),
         ("a,y\n1,2\n2,3\n", "--target-kind=number --categorical=y", "cannot be a number"),
+        (
+            "a,y\n" + "".join(f"1,{n}\n" for n in range(101)),
+            "--target-kind=class",
+            "101 classes, and 100 is the limit. For regression trees",
+        ),
         ("a,y\n1,\n2,\n", "", "'y' is missing in every row"),
         ("a,y\n1,u\ninf,v\n", "", "line 3: in column 'a', 'inf' is not finite"),
     ],

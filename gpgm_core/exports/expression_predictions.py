@@ -20,6 +20,7 @@ from gpgm_core.workspace.sampling import Sampling
 _MOST_EXPRESSIONS = 1000  # of the kept ones, evenly spaced
 _ROWS_AT_ONCE = 1000
 _HALVINGS = 30  # of the range in which an end of an interval is sought
+_TABLE_STEPS = 2**15  # of Student's distribution function, which is slow to compute each time
 
 
 class _Line(NamedTuple):
@@ -146,10 +147,12 @@ def _quantile(
     stretched = np.arcsinh((own - centre) / unit)
     low = stretched.min(axis=0)
     high = stretched.max(axis=0)
+    steps = np.tan(np.linspace(-np.pi / 2, np.pi / 2, _TABLE_STEPS))
+    table = special.stdtr(freedom, steps)
     for _ in range(_HALVINGS):
         middle = (low + high) / 2
         point = centre + unit * np.sinh(middle)
-        below = np.sum(weights * special.stdtr(freedom, (point - means) / scales), axis=0)
+        below = np.sum(weights * np.interp((point - means) / scales, steps, table), axis=0)
         low = np.where(below < share, middle, low)
         high = np.where(below < share, high, middle)
     return centre + unit * np.sinh(high)

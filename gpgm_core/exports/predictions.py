@@ -158,7 +158,7 @@ def _by_expressions(
     predicted = predict_by_expressions(sampling, complete, settings.level)
     overflows = np.isnan(predicted[0]).sum()
     if overflows:
-        warn(f"Every expression overflows in {counted(overflows, 'row')}, which stay empty.")
+        warn(f"Every expression overflows in {counted(overflows, 'row')}, so those stay empty.")
     quantities = np.full((len(_OF_A_NUMBER), len(is_incomplete)), np.nan)
     quantities[:, ~is_incomplete] = predicted
     return _of_numbers(quantities)

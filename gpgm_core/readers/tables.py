@@ -145,13 +145,20 @@ def read_cases(
 
 def has_numeric_target(cases: Columns, target_kind: str, note: Warn) -> bool:
     """Say whether the target of what ``read_cases`` returned is a number, rather than classes."""
-    if target_kind != "auto":
-        return target_kind == "number"
+    if target_kind == "number":
+        return True
     target = list(cases)[-1]
     values = cases[target]
     if values.dtype == object:
         return False
     distinct = len(np.unique(values))
+    if target_kind == "class":
+        if distinct > MAX_CLASSES:
+            raise GpgmError(
+                f"Column {excerpt(target)} has {distinct:,} classes, and {MAX_CLASSES} is the "
+                "limit. For regression trees, give --target-kind number."
+            )
+        return False
     if table_checks.are_too_many_classes(distinct, len(values)):
         return True
     if distinct > table_checks.FEW_VALUES:
