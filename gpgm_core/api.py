@@ -18,6 +18,8 @@ from gpgm_core.exports import content, models
 from gpgm_core.exports.predictions import READING_KEYS, predictions
 from gpgm_core.exports.used_options import warn_of_unused_options
 from gpgm_core.figures import comparison
+from gpgm_core.figures.best_tree import LARGEST_AREA, grown_area
+from gpgm_core.figures.marks import Size
 from gpgm_core.figures.on_screen import drawing_area, standalone
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.measures import bounds
@@ -121,8 +123,7 @@ class _Stored(Generic[T]):
         """Return an interactive figure: a network, a comparison's rival or difference, a curve."""
         subject = self._handle.now()
         chosen = View.of(**view)
-        width = chosen.width or _FIGURE_WIDTH
-        height = chosen.height or _FIGURE_HEIGHT
+        width, height = self._figure_size(what, chosen)
         figure = figure_of(subject, what, chosen, drawing_area((width, height)))
         warn_of_unused_options(subject, what, INTERACTIVE, chosen, warn_in_python)
         if isinstance(subject, Run) and what != "rival":
@@ -141,6 +142,9 @@ class _Stored(Generic[T]):
         exported = content.export(subject, what, extension, chosen)
         warn_of_unused_options(subject, what, extension, chosen, warn_in_python)
         write_atomically(target, exported)
+
+    def _figure_size(self, _what: str, view: View) -> Size:
+        return view.width or _FIGURE_WIDTH, view.height or _FIGURE_HEIGHT
 
 
 class _StoredPrograms(_Stored[ProgramsT]):
@@ -305,3 +309,15 @@ class StoredSampling(_Stored[Sampling]):
             warn_in_python(warning)
         rows = Path(table).expanduser() if isinstance(table, str | os.PathLike) else table
         return predictions(self._handle, rows, settings, warn_in_python)
+
+    def _figure_size(self, what: str, view: View) -> Size:
+        """Let a side of the best tree that the view does not give grow with the tree."""
+        width, height = super()._figure_size(what, view)
+        if what != "best-tree":
+            return width, height
+        least_width, least_height = drawing_area((width, height))
+        most_width = least_width if view.width else LARGEST_AREA[0]
+        most_height = least_height if view.height else LARGEST_AREA[1]
+        summary = self._handle.summary()
+        needed = grown_area(summary, (least_width, least_height), (most_width, most_height))
+        return width + needed[0] - least_width, height + needed[1] - least_height

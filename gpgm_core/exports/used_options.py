@@ -95,7 +95,7 @@ _OF_A_STUDY = {
 _OF_A_SAMPLING = {
     "posterior": Uses(),
     "predictions": Uses(),
-    "best-tree": Uses(),
+    "best-tree": Uses((), ("versus",)),
     "diagnostics": Uses(("versus",)),
     "trajectory": Uses(("versus",)),
     "stays": Uses(("versus",)),
