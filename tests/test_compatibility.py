@@ -72,6 +72,7 @@ def python_facts():
         thing = getattr(gpgm_core, name)
         made_by_users = inspect.isfunction(thing) or name in (
             "BayesianTreeClassifier",
+            "BayesianTreeRegressor",
             "Network",
             "Posterior",
         )
