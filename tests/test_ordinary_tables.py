@@ -171,7 +171,10 @@ def test_the_prior_as_a_program_has_the_exact_posterior(case):
 @pytest.mark.parametrize("proposal", programs.ZONES)
 def test_the_generic_samplers_find_it_too(case, proposal):
     model = tree_prior(case[0], "y", numeric_target=case[1], **PRIOR)
-    assert_close(case, *described(case[0], sample(*model, STEPS, 1, proposal=proposal).shares))
+    # Changing one draw at a time mixes slowly on numeric1, where one chain's mean can be 0.13 off.
+    is_slow = proposal == "site" and "x1" in case[0]
+    found = sample(*model, STEPS, 8 if is_slow else 1, proposal=proposal)
+    assert_close(case, *described(case[0], found.shares))
 
 
 def test_a_regression_leaf_has_its_known_likelihood(monkeypatch):
