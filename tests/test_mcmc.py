@@ -3,6 +3,7 @@
 import json
 import math
 from collections import Counter
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -59,12 +60,21 @@ def described(columns, shares):
 def case(request):
     """A table, the prior's settings and the exact answers. Our own has a categorical feature."""
     if request.param == "own":
-        settings = {"alpha": 0.9, "beta": 0.5, "min_leaf": 2}
-        return OWN, settings, described(OWN, enumerate_exact(*tree_prior(OWN, "y", **settings))[0])
-    folder = request.getfixturevalue("shared") / "cart"
-    exact = json.loads((folder / f"{request.param}.exact.json").read_bytes())
+        return own_case()
+    return shared_case(request.getfixturevalue("shared") / "cart", request.param)
+
+
+@cache
+def own_case():
+    settings = {"alpha": 0.9, "beta": 0.5, "min_leaf": 2}
+    return OWN, settings, described(OWN, enumerate_exact(*tree_prior(OWN, "y", **settings))[0])
+
+
+@cache
+def shared_case(folder, name):
+    exact = json.loads((folder / f"{name}.exact.json").read_bytes())
     settings = {key: exact["settings"][key] for key in ("alpha", "beta", "min_leaf")}
-    columns = read_cases(folder / f"{request.param}.csv", "y")
+    columns = read_cases(folder / f"{name}.csv", "y")
     shares, evidence = enumerate_exact(*tree_prior(columns, "y", **settings))
     assert (len(shares), evidence) == (
         exact["n_trees"],

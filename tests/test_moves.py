@@ -13,6 +13,7 @@ from .test_mcmc import OWN, distance
 from .test_ordinary_tables import NUMBERS
 
 PRIOR = {"alpha": 0.95, "beta": 0.3, "min_leaf": 2}
+WITH_GAPS = {key: NUMBERS[key][:8] for key in ("size", "colour", "y")}
 LOCAL_MOVES = ["NUDGE", "ROTATE", "TRANSPOSE", "CHANGE", "INSERT_OR_REMOVE", "REBUILD"]
 LIMIT = 0.04  # in total variation over whole trees, of which chance alone gives about 0.025
 
@@ -20,6 +21,11 @@ LIMIT = 0.04  # in total variation over whole trees, of which chance alone gives
 @pytest.fixture(scope="module")
 def exact():
     return enumerate_exact(*tree_prior(OWN, "y", **PRIOR))[0]
+
+
+@pytest.fixture(scope="module")
+def exact_with_gaps():
+    return enumerate_exact(*tree_prior(WITH_GAPS, "y", numeric_target=True, **PRIOR))[0]
 
 
 def nested(rules, cases):
@@ -57,11 +63,9 @@ def test_a_move_keeps_the_exact_posterior(exact, monkeypatch, name):
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", LOCAL_MOVES)
-def test_a_move_keeps_it_for_a_regression_with_missing_cells(monkeypatch, name):
-    table = {key: NUMBERS[key][:8] for key in ("size", "colour", "y")}
-    exact, _ = enumerate_exact(*tree_prior(table, "y", numeric_target=True, **PRIOR))
-    cases = Cases(table, numeric_target=True)
-    assert distance(sampled(monkeypatch, cases, lots=mostly(name)), exact) < LIMIT
+def test_a_move_keeps_it_for_a_regression_with_missing_cells(exact_with_gaps, monkeypatch, name):
+    cases = Cases(WITH_GAPS, numeric_target=True)
+    assert distance(sampled(monkeypatch, cases, lots=mostly(name)), exact_with_gaps) < LIMIT
 
 
 @pytest.mark.parametrize("name", ["CHANGE", "INSERT_OR_REMOVE", "REBUILD"])

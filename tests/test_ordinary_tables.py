@@ -168,7 +168,17 @@ def test_the_prior_as_a_program_has_the_exact_posterior(case):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("proposal", programs.ZONES)
+@pytest.mark.parametrize(
+    ("case", "proposal"),
+    [
+        *(("numeric1", proposal) for proposal in programs.ZONES),
+        # The proposals know nothing of the leaves, so each needs only one table with missing cells.
+        ("gaps", "branch"),
+        ("numbers", "sequential"),
+        ("gaps", "site"),
+    ],
+    indirect=["case"],
+)
 def test_the_generic_samplers_find_it_too(case, proposal):
     model = tree_prior(case[0], "y", numeric_target=case[1], **PRIOR)
     # Changing one draw at a time mixes slowly on numeric1, where one chain's mean can be 0.13 off.
