@@ -18,6 +18,7 @@ from gpgm_core.settings import (
     Reading,
     Repeats,
     TableReading,
+    Targeting,
     TreePrior,
 )
 
@@ -27,6 +28,7 @@ from .components import link_to
 _GROUPS = (
     Chains,
     TreePrior,
+    Targeting,
     Evolution,
     Repeats,
     TableReading,

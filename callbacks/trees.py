@@ -10,7 +10,6 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.creating.samplings import other_sampler
 from gpgm_core.creating.windows import windows_of
-from gpgm_core.errors import GpgmError
 from gpgm_core.figures import chains
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.jobs.status import Status
@@ -30,6 +29,7 @@ from .components import (
     progress,
     table,
 )
+from .resuming import resume_jobs
 from .state import Options, opening_options
 
 _POLL_MS = 1000
@@ -262,7 +262,8 @@ def register(app: Dash, queue: Queue) -> None:
     )
     def resume(clicks: int | None, options: Options | None) -> None:
         if clicks and options:
-            _resume(queue, _shown(queue, options))
+            stopped = [each for each in _shown(queue, options) if _is_stopped(queue, each)]
+            resume_jobs(queue, stopped)
 
     @app.callback(
         Input("other-sampler", "n_clicks"),
@@ -280,15 +281,8 @@ def register(app: Dash, queue: Queue) -> None:
             _open_chain(queue, sampling, ctx.triggered_id["chain"])
 
 
-def _resume(queue: Queue, shown: list[Sampling]) -> None:
-    """Mend the stopped samplings and queue what they lack. Name whatever stays lost."""
-    losses = []
-    for sampling in shown:
-        if not sampling.is_finished() and not queue.status(sampling).active:
-            losses += queue.mend(sampling)
-            queue.submit(sampling.now())
-    if losses:
-        raise GpgmError("\n".join(losses))
+def _is_stopped(queue: Queue, sampling: Sampling) -> bool:
+    return not sampling.is_finished() and not queue.status(sampling).active
 
 
 def _open_beside_other_sampler(queue: Queue, sampling: Sampling) -> None:

@@ -18,7 +18,6 @@ UPLOADS = {"files": PROGRAMS, "cases": LEAKY}
 OTHER_ENTRIES = {
     "target": "leak",
     "cases-target": "leak",
-    "cases-target-kind": "number",
     "study-treatments": ["eda"],
     "study-sweep": "tournament = 2, 3",
     "study-groups": "mine = small",
@@ -99,6 +98,8 @@ def test_every_field_changes_what_is_created_or_is_refused(form, workspace, monk
 
     if "header" in page.fields:
         entries.pop("decimal")  # For these tables, a point only confirms what is read anyway.
+    if "target_kind" in page.fields:
+        entries["target_kind"] = "number"  # Classes are what the target is taken for anyway.
     accepted = 0
     for key, entry in entries.items():
         made = page.press(small | {key: entry})

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from callbacks.runs import listing
+from callbacks.resuming import resume_jobs
 from gpgm_core.errors import GpgmError
 from gpgm_core.jobs.queue import Queue
 
@@ -31,7 +31,7 @@ def test_the_dashboards_resume_mends_damage(workspace):
     expected = stored_files(run)
     cut(run.network_path(2))
     cut(run.outline_path)
-    listing._resume(Queue(workspace), workspace.named_even_if_damaged("small"))
+    resume_jobs(Queue(workspace), [workspace.named_even_if_damaged("small")])
     wait_for(lambda: run.now().is_finished())
     assert stored_files(run.now()) == expected
 
@@ -39,7 +39,7 @@ def test_the_dashboards_resume_mends_damage(workspace):
 def test_the_dashboards_resume_names_what_stays_lost(workspace, imported):
     cut(imported.population_path(5))
     with pytest.raises(GpgmError, match=r"has lost .*0005\.npz"):
-        listing._resume(Queue(workspace), imported)
+        resume_jobs(Queue(workspace), [imported])
 
 
 def test_repeating_an_import_mends_it(cli, imported):

@@ -25,6 +25,7 @@ from gpgm_core.workspace.manifest import RunManifest
 from gpgm_core.workspace.store import Unreadable, Workspace
 
 from ..components import attributes, link_to, progress
+from ..resuming import resume_jobs
 
 _POLL_MS = 1000
 
@@ -142,7 +143,7 @@ def _register_actions(app: Dash, queue: Queue) -> None:
         if asked["action"] == "cancel":
             queue.cancel(job)
         else:
-            _resume(queue, job)
+            resume_jobs(queue, [job])
         return no_update, no_update, no_update, asked["time"]
 
     @app.callback(
@@ -155,14 +156,6 @@ def _register_actions(app: Dash, queue: Queue) -> None:
         if job := _job_with_id(queue.workspace, doomed_id):
             queue.delete(job)
         return doomed_id
-
-
-def _resume(queue: Queue, job: Job) -> None:
-    """Mend a job and queue what it lacks, as ``gpgm resume`` does. Name whatever stays lost."""
-    losses = queue.mend(job)
-    queue.submit(job.now())
-    if losses:
-        raise GpgmError("\n".join(losses))
 
 
 def _job_with_id(workspace: Workspace, job_id: str) -> Job | None:

@@ -1,8 +1,8 @@
 """The form that samples trees."""
 
-from typing import Any, get_args
+from typing import Any
 
-from dash import Dash, State, dcc, html
+from dash import Dash, State
 
 from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.jobs.queue import Job, Queue
@@ -24,20 +24,11 @@ def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
         uploads.field("cases", "a CSV or ARFF file"),
         *table_fields.layout("trees", keys(TableReading)),
         text_field("Column to predict", "cases-target", "The last"),
-        _target_kind_field(),
+        forms.fields("trees", keys(Targeting)),
         forms.name_field("trees", "From the file and the sampler"),
         forms.fields("trees", keys(Chains, TreePrior)),
         *forms.ending("trees", "Start sampling"),
     ]
-
-
-def _target_kind_field() -> html.Label:
-    field = Targeting.model_fields["target_kind"]
-    choices = list(get_args(field.annotation))
-    control = dcc.Dropdown(
-        choices, field.default, id="cases-target-kind", clearable=False, searchable=False
-    )
-    return html.Label([html.Span(field.title), control], title=field.description)
 
 
 def register(app: Dash, queue: Queue) -> None:
@@ -49,21 +40,16 @@ def register(app: Dash, queue: Queue) -> None:
         queue,
         "trees",
         State("cases-target", "value"),
-        State("cases-target-kind", "value"),
         *uploads.dependencies("cases"),
     )
     def start(
         name: str | None,
         values: dict[str, Any],
         target: str | None,
-        target_kind: str,
         file_names: list[str] | None,
         contents: list[str] | None,
     ) -> Job:
         with uploads.saved(file_names, contents) as files:
             table = files[0] if files else None
-            given = forms.changed(values) | {
-                "target": forms.trimmed(target),
-                "target_kind": target_kind,
-            }
+            given = forms.changed(values) | {"target": forms.trimmed(target)}
             return create_sampling(queue.workspace, name, table, given, forms.refuse, stay_silent)
