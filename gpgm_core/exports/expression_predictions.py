@@ -49,7 +49,7 @@ def predict_by_expressions(
     problem = sampling.sampler.subject
     assert isinstance(problem, Problem)
     programs, copies = _kept_programs(sampling)
-    freedom = 2 * expressions._NOISE_SHAPE + len(problem.target)
+    freedom = 2 * expressions.NOISE_SHAPE + len(problem.target)
     n_rows = len(next(iter(variables.values())))
     parts = []
     with np.errstate(all="ignore"):
@@ -92,13 +92,13 @@ def _evaluate(program: list[Symbol], variables: dict[str, np.ndarray]) -> np.nda
 
 
 def _fit(values: np.ndarray, problem: Problem) -> _Line:
-    standard = expressions._standardised(values)
-    target = expressions._standardised(problem.target)
-    precision = standard @ standard + 1 / expressions._COEFFICIENT_VARIANCE
+    standard = expressions.standardised(values)
+    target = expressions.standardised(problem.target)
+    precision = standard @ standard + 1 / expressions.COEFFICIENT_VARIANCE
     slope = standard @ target / precision
     residual = target @ target - slope**2 * precision
-    shape = expressions._NOISE_SHAPE + len(target) / 2
-    noise = (expressions._NOISE_SCALE + residual / 2) / shape
+    shape = expressions.NOISE_SHAPE + len(target) / 2
+    noise = (expressions.NOISE_SCALE + residual / 2) / shape
     unit = values.std() if standard.any() else np.inf
     return _Line(values.mean(), unit, slope, precision, noise)
 
@@ -109,7 +109,7 @@ def _students(
     """Return the standardised means and scales for ``values[expression, row]``."""
     centre, unit, slope, precision, noise = np.array(lines).T[:, :, np.newaxis]
     standard = (values - centre) / unit
-    intercept_precision = n_cases + 1 / expressions._COEFFICIENT_VARIANCE
+    intercept_precision = n_cases + 1 / expressions.COEFFICIENT_VARIANCE
     spread = 1 + 1 / intercept_precision + standard**2 / precision
     return slope * standard, np.sqrt(noise * spread)
 

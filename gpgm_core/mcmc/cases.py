@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.settings import MAX_CLASSES
 from gpgm_core.trees.population import number_in
 
 MAX_CELLS = 5_000_000
-MAX_CLASSES = 100
 
 # The codes of a category that no training row has, and of a missing cell.
 UNSEEN = -1

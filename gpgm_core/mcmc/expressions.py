@@ -24,9 +24,9 @@ _CONSTANT_GRID = ("-2", "-1", "-0.5", "0.1", "0.5", "1", "2")
 _MAX_DEPTH = 10
 
 # The normal-inverse-gamma prior of a, b and the noise, on standardised values.
-_COEFFICIENT_VARIANCE = 100.0
-_NOISE_SHAPE = 1.0
-_NOISE_SCALE = 0.01
+COEFFICIENT_VARIANCE = 100.0
+NOISE_SHAPE = 1.0
+NOISE_SCALE = 0.01
 
 # Values count as constant if their deviation is at most this share of their magnitude.
 _ROUNDING_ERROR = 1e-9
@@ -46,7 +46,7 @@ def expression_symbols(problem: Problem) -> list[Symbol]:
 def expression_prior(problem: Problem, settings: TreePrior) -> tuple[Prior, LogLikelihood]:
     """Return the prior over a problem's expressions, and their log-likelihood."""
     terminals = tuple(symbol.name for symbol in expression_symbols(problem) if symbol.arity == 0)
-    target = _standardised(problem.target)
+    target = standardised(problem.target)
 
     def expression(g: Draws, depth: int = 0) -> Expression:
         chance = settings.alpha * (1 + depth) ** -settings.beta
@@ -59,7 +59,7 @@ def expression_prior(problem: Problem, settings: TreePrior) -> tuple[Prior, LogL
 
     def log_likelihood(model: Expression) -> float:
         with np.errstate(all="ignore"):
-            values = _standardised(_evaluate(problem, model))
+            values = standardised(_evaluate(problem, model))
         return _regression_log_likelihood(values, target)
 
     return expression, log_likelihood
@@ -71,7 +71,7 @@ def equation(problem: Problem, program: Sequence[Symbol]) -> str:
     deviation = values.std()
     if deviation == 0:
         deviation = 1
-    slope = np.mean(_standardised(values) * problem.target) / deviation
+    slope = np.mean(standardised(values) * problem.target) / deviation
     intercept = problem.target.mean() - slope * values.mean()
     error = np.std(problem.target - slope * values)
     formula = f"{intercept:.5g} + {slope:.5g} × {to_lisp(program)}"
@@ -81,20 +81,20 @@ def equation(problem: Problem, program: Sequence[Symbol]) -> str:
 def _regression_log_likelihood(values: np.ndarray, target: np.ndarray) -> float:
     """Return the log marginal likelihood of a line through standardised values and targets."""
     n_cases = len(target)
-    slope_precision = values @ values + 1 / _COEFFICIENT_VARIANCE
+    slope_precision = values @ values + 1 / COEFFICIENT_VARIANCE
     explained = (values @ target) ** 2 / slope_precision
     residual = target @ target - explained
-    posterior_shape = _NOISE_SHAPE + n_cases / 2
-    posterior_scale = _NOISE_SCALE + residual / 2
+    posterior_shape = NOISE_SHAPE + n_cases / 2
+    posterior_scale = NOISE_SCALE + residual / 2
 
-    slope_factor = slope_precision * _COEFFICIENT_VARIANCE
-    intercept_factor = 1 + n_cases * _COEFFICIENT_VARIANCE
+    slope_factor = slope_precision * COEFFICIENT_VARIANCE
+    intercept_factor = 1 + n_cases * COEFFICIENT_VARIANCE
     log_spread = np.log(slope_factor * intercept_factor) + n_cases * math.log(2 * math.pi)
     log_noise = (
-        _NOISE_SHAPE * math.log(_NOISE_SCALE)
+        NOISE_SHAPE * math.log(NOISE_SCALE)
         - posterior_shape * np.log(posterior_scale)
         + math.lgamma(posterior_shape)
-        - math.lgamma(_NOISE_SHAPE)
+        - math.lgamma(NOISE_SHAPE)
     )
     return float(log_noise - log_spread / 2)
 
@@ -122,7 +122,7 @@ def _evaluate(problem: Problem, expression: Expression) -> np.ndarray:
     return FUNCTIONS[function].apply(*values)
 
 
-def _standardised(values: np.ndarray) -> np.ndarray:
+def standardised(values: np.ndarray) -> np.ndarray:
     """Scale values to a mean of 0 and a deviation of 1.
 
     Values that are constant but for rounding all become 0, and those that overflow all become NaN.

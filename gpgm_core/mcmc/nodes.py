@@ -1,4 +1,4 @@
-"""How the compiled sampler holds a classification tree.
+"""How the compiled sampler holds a tree.
 
 A tree is an array of ``NODE`` records in prefix order, with one permutation of the table's rows in
 which every node's rows lie together. So a *span*, which is a slice of the nodes that is made of

@@ -86,7 +86,7 @@ class Sampler:
 
     @cached_property
     def symbols(self) -> list[Symbol]:
-        """The symbols of the trees. A classification tree's leaf is last, so it is symbol -1."""
+        """The symbols of the trees. For cases, the leaf is last, so it is symbol -1."""
         if isinstance(self.subject, Problem):
             return expressions.expression_symbols(self.subject)
         leaf_name = "leaf"
