@@ -8,10 +8,10 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.estimator import BayesianTreeEstimator
+from gpgm_core.mcmc.best_nodes import TreeNode
 from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.forests import forest_of
 from gpgm_core.mcmc.predicting import class_probabilities
-from gpgm_core.mcmc.summary import TreeNode
 
 
 class BayesianTreeClassifier(ClassifierMixin, BayesianTreeEstimator):

@@ -12,12 +12,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, _safe_indexing, check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from gpgm_core.errors import GpgmError, counted
+from gpgm_core.errors import GpgmError, counted, excerpt
+from gpgm_core.mcmc.best_nodes import TreeNode
 from gpgm_core.mcmc.cases import Cases, Feature
 from gpgm_core.mcmc.forests import Forest
 from gpgm_core.mcmc.records import Stretch
 from gpgm_core.mcmc.stretches import Sampler
-from gpgm_core.mcmc.summary import Summary, TreeNode, summarise
+from gpgm_core.mcmc.summary import Summary, summarise
 from gpgm_core.settings import (
     MAX_ITERATIONS,
     Chains,
@@ -29,6 +30,7 @@ from gpgm_core.settings import (
 
 # NumPy's kinds of objects, strings and bytes. A pandas category counts as an object.
 _TEXT_KINDS = "OUS"
+_TIME_KINDS = "Mm"
 _SEED_LIMIT = 2**31
 _TEMPERATURES = 4
 _KEPT = 10_000
@@ -113,6 +115,8 @@ class BayesianTreeEstimator(BaseEstimator):
         self._note_trees(summary)
         if summary.chains_disagree:
             warnings.warn(self.warnings_[0], ConvergenceWarning, stacklevel=2)
+        for warning in summary.interval_warnings:
+            warn_in_python(warning)
         return self
 
     def best_tree_text(self) -> str:
@@ -133,11 +137,12 @@ class BayesianTreeEstimator(BaseEstimator):
         if node.arity == 0:
             return [self._leaf_text(node)]
         condition = f"{node.name} {node.rule}"
-        if node.missing == "left" and node.threshold is not None:
+        missing_side = "" if node.threshold is None else node.missing
+        if missing_side == "left":
             condition += " or is missing"
         left = [f"    {line}" for line in self._tree_lines(nodes)]
         right = [f"    {line}" for line in self._tree_lines(nodes)]
-        otherwise = "else, or if it is missing:" if node.missing == "right" else "else:"
+        otherwise = "else, or if it is missing:" if missing_side == "right" else "else:"
         return [f"if {condition}:", *left, otherwise, *right]
 
     def _note_trees(self, summary: Summary) -> None:
@@ -196,6 +201,8 @@ class BayesianTreeEstimator(BaseEstimator):
     def _without_text(self, X: Any) -> Any:
         """Return ``X`` with 0 for every category, so that scikit-learn can check it."""
         is_frame = _is_data_frame(X)
+        if is_frame:
+            _refuse_times(X)
         if self._categorical and (not is_frame or X.shape[1] <= max(self._categorical)):
             raise GpgmError(
                 "X should be a DataFrame with the same columns as in fit, as some are categorical."
@@ -258,6 +265,15 @@ def _are_missing(y: Any) -> np.ndarray:
 
 def _is_data_frame(X: Any) -> bool:
     return hasattr(X, "iloc") and X.ndim == 2
+
+
+def _refuse_times(frame: Any) -> None:
+    for name, dtype in frame.dtypes.items():
+        if dtype.kind in _TIME_KINDS:
+            raise GpgmError(
+                f"Column {excerpt(str(name))} holds dates or durations. Convert it to numbers, "
+                "such as days since a fixed date, or leave it out."
+            )
 
 
 def _text_columns(X: Any) -> list[int]:

@@ -7,9 +7,9 @@ from sklearn.base import RegressorMixin
 
 from gpgm_core.errors import GpgmError, counted
 from gpgm_core.estimator import BayesianTreeEstimator
+from gpgm_core.mcmc.best_nodes import TreeNode
 from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.predicting import intervals, means_and_sds
-from gpgm_core.mcmc.summary import TreeNode
 
 
 class BayesianTreeRegressor(RegressorMixin, BayesianTreeEstimator):

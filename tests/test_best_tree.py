@@ -11,7 +11,8 @@ from callbacks.trees import _DIAGNOSTICS
 from gpgm_core.exports.best_tree import sheet_and_area
 from gpgm_core.figures.best_tree import best_tree
 from gpgm_core.figures.marks import Shapes, Texts
-from gpgm_core.mcmc.summary import Summary, TreeNode
+from gpgm_core.mcmc.best_nodes import TreeNode
+from gpgm_core.mcmc.summary import Summary
 from gpgm_core.viewing.view import View
 
 RULE = {"rule": "≤ 20240315", "threshold": 20240315}

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from gpgm_core import BayesianTreeClassifier, BayesianTreeRegressor, GpgmError, estimator
 from gpgm_core.mcmc import diagnostics
 
-pytestmark = pytest.mark.filterwarnings("ignore:The chain")
+pytestmark = pytest.mark.filterwarnings("ignore:The chain", "ignore:The intervals")
 
 QUICK = {"iterations": 1000, "chains": 2, "max_doublings": 0, "random_state": 0}
 X = np.arange(40.0)[:, None]

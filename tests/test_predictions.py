@@ -21,7 +21,9 @@ from gpgm_core.workspace.data import identify_data, load_data, save_data
 
 from .support import finished, read_csv
 
-pytestmark = pytest.mark.filterwarnings("ignore:The chain", "ignore:Successive")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:The chain", "ignore:The intervals", "ignore:Successive"
+)
 
 HERE = Path(__file__).parent
 RNG = np.random.default_rng(0)

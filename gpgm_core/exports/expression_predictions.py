@@ -10,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from gpgm_core.errors import counted
 from gpgm_core.evolution.evaluation import FUNCTIONS
 from gpgm_core.evolution.problems import Problem
 from gpgm_core.mcmc import expressions
 from gpgm_core.mcmc.records import SYMBOL
+from gpgm_core.settings import Warn
 from gpgm_core.trees.population import Symbol
 from gpgm_core.workspace.sampling import Sampling
 
@@ -40,7 +42,7 @@ class _Line(NamedTuple):
 
 
 def predict_by_expressions(
-    sampling: Sampling, variables: dict[str, np.ndarray], level: float
+    sampling: Sampling, variables: dict[str, np.ndarray], level: float, warn: Warn
 ) -> np.ndarray:
     """Return ``[quantity, row]``: the mean, the deviation, and the two ends of the interval.
 
@@ -52,6 +54,7 @@ def predict_by_expressions(
     freedom = 2 * expressions.NOISE_SHAPE + len(problem.target)
     n_rows = len(next(iter(variables.values())))
     parts = []
+    overflowing = []
     with np.errstate(all="ignore"):
         lines = [_fit(_evaluate(program, problem.variables), problem) for program in programs]
         for start in range(0, n_rows, _ROWS_AT_ONCE):
@@ -61,7 +64,23 @@ def predict_by_expressions(
             means = problem.target.mean() + problem.target.std() * means
             scales = problem.target.std() * scales
             parts.append(_mixture(means, scales, copies, freedom, level))
+            overflows = ~(np.isfinite(means) & np.isfinite(scales))
+            overflowing.append(np.average(overflows, axis=0, weights=copies))
+    _warn_of_overflows(np.concatenate(overflowing), warn)
     return np.concatenate(parts, axis=1)
+
+
+def _warn_of_overflows(shares: np.ndarray, warn: Warn) -> None:
+    """Count the rows in which all or most expressions overflow, given the share that do in each."""
+    n_empty = int(np.sum(shares == 1))
+    n_doubtful = int(np.sum(shares > 1 / 2)) - n_empty
+    if n_empty:
+        warn(f"Every expression overflows in {counted(n_empty, 'row')}, so those stay empty.")
+    if n_doubtful:
+        warn(
+            f"Most expressions overflow in {counted(n_doubtful, 'row')}. "
+            "Only the others predict there, so do not rely on those predictions."
+        )
 
 
 def _kept_programs(sampling: Sampling) -> tuple[list[list[Symbol]], np.ndarray]:

@@ -90,7 +90,7 @@ def _text_table(
     rows: Path | Mapping[str, Sequence[Any]], values: dict[str, Any], warn: Warn
 ) -> TextTable:
     if isinstance(rows, Path):
-        return read_text_table(rows, TableReading.among(values), warn)
+        return read_text_table(rows, TableReading.among(values), warn, keeps_blank_rows=True)
     warn_of_unused(values, ["header", "encoding", "state_counts"], "no file is read", warn)
     return text_table_of(rows)
 
@@ -142,7 +142,7 @@ def _by_expressions(
 ) -> Columns:
     """Predict the complete rows. ``variables`` are the columns that were sampled for."""
     if table is None:
-        return _of_numbers(predict_by_expressions(sampling, variables, settings.level))
+        return _of_numbers(predict_by_expressions(sampling, variables, settings.level, warn))
 
     # A column's name may differ from that of its variable, which must not read as a function.
     data = sampling.data()
@@ -155,10 +155,7 @@ def _by_expressions(
         warn(f"{phrase}. Those rows keep their place, and have no prediction.")
     pairs = zip(variables, columns.values(), strict=True)
     complete = {variable: column[~is_incomplete] for variable, column in pairs}
-    predicted = predict_by_expressions(sampling, complete, settings.level)
-    overflows = np.isnan(predicted[0]).sum()
-    if overflows:
-        warn(f"Every expression overflows in {counted(overflows, 'row')}, so those stay empty.")
+    predicted = predict_by_expressions(sampling, complete, settings.level, warn)
     quantities = np.full((len(_OF_A_NUMBER), len(is_incomplete)), np.nan)
     quantities[:, ~is_incomplete] = predicted
     return _of_numbers(quantities)

@@ -35,7 +35,8 @@ from gpgm_core.figures.tree_boxes import (
     area_for,
     layout_in,
 )
-from gpgm_core.mcmc.summary import Summary, TreeNode
+from gpgm_core.mcmc.best_nodes import TreeNode
+from gpgm_core.mcmc.summary import Summary
 
 LARGEST_AREA = (4_800, 4_800)
 

@@ -52,6 +52,9 @@ _BAR_KEY_WIDTH = 6
 _BAR_SPACING = 0.36  # Two samplers' bars are this share of a feature's row apart.
 _ANYWHERE_OPACITY = 0.35
 
+_WIDEST_FINE_RANGE = 30  # Stays that differ by a larger factor get ticks only at powers of ten.
+_STAY_MARGIN = 1.1
+
 _DIAGNOSTICS = (
     "r_hat",
     "effective_size",
@@ -145,14 +148,28 @@ def stays(sampling: Sampling, view: View, _size: Size) -> Figure:
     def points(summary: Summary, chain: int) -> tuple[Numbers, Numbers]:
         return summary.stay_steps, summary.stays[chain]
 
+    summaries = sides(sampling, view)
+    lengths = [stay for summary in summaries.values() for chain in summary.stays for stay in chain]
     return _line_per_chain(
-        sides(sampling, view),
+        summaries,
         points,
         title="Stays in one tree",
         x=Axis("Iteration"),
-        y=Axis("Longest stay, iterations", log=True),
+        y=_stay_axis(min(lengths), max(lengths)),
         columns=("iteration", "longest_stay"),
     )
+
+
+def _stay_axis(shortest: int, longest: int) -> Axis:
+    """Return a logarithmic axis whose ticks are round numbers, far enough apart to read."""
+    digits = (1, 2, 5) if longest <= _WIDEST_FINE_RANGE * shortest else (1,)
+    powers = range(len(str(longest)) + 1)
+    places = [digit * 10**power for power in powers for digit in digits]
+    low = max(place for place in places if place <= shortest)
+    high = min(place for place in places if place > longest)
+    ticks = [(place, f"{place:,}") for place in places if low <= place <= high]
+    limits = (low / _STAY_MARGIN, high * _STAY_MARGIN)
+    return Axis("Longest stay, iterations", limits, log=True, ticks=list(ticks))
 
 
 def tree_size(sampling: Sampling, view: View, _size: Size) -> Figure:

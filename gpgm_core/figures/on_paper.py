@@ -219,7 +219,9 @@ def _set_ticks(drawn: DrawnAxis, axis: Axis) -> None:
         places = [place for place, _ in axis.ticks]
         labels = [printable(label) for _, label in axis.ticks]
         drawn.set_ticks(places, labels)
-    if axis.log:
+    if axis.log and axis.ticks:
+        drawn.set_minor_formatter(ticker.NullFormatter())
+    elif axis.log:
         drawn.set_major_formatter(_PlainLogFormatter())
         drawn.set_minor_formatter(_PlainLogFormatter(minor_thresholds=(1.5, 0.5)))
 

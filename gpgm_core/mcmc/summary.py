@@ -1,12 +1,12 @@
 """What a set of finished chains shows."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from gpgm_core.mcmc import columns, diagnostics
+from gpgm_core.mcmc.best_nodes import TreeNode, plainly_worded, prior_dominates
 from gpgm_core.mcmc.cases import Cases, units_of
 from gpgm_core.mcmc.expressions import equation
 from gpgm_core.mcmc.nodes import LEAF
@@ -18,30 +18,6 @@ _TRAJECTORY_POINTS = 500
 _STAY_POINTS = 200
 
 _TRAJECTORY_DECIMALS = 3
-
-
-class TreeNode(BaseModel):
-    """A node of the best tree.
-
-    Attributes:
-        rule: For a split, the condition on which a row goes left.
-        threshold: The number or category in that rule. The rule "is missing" has none.
-        missing: The side to which a split sends a missing cell, if any training row lacks the
-            feature. Otherwise such a cell goes to the side with more training rows.
-        counts: For a leaf, how many of its rows each class has.
-        n_rows, mean, sd: For a leaf of a regression tree, the number of its rows, and the mean and
-            the standard deviation of their targets.
-    """
-
-    name: str
-    arity: int
-    rule: str = ""
-    threshold: float | str | None = None
-    missing: Literal["left", "right", ""] = ""
-    counts: list[int] = []
-    n_rows: int = 0
-    mean: float | None = None
-    sd: float | None = None
 
 
 class Summary(BaseModel):
@@ -89,9 +65,28 @@ class Summary(BaseModel):
     roots: list[list[float]]
     uses: list[float]
 
+    @field_validator("best_tree")
+    @classmethod
+    def _word_plainly(cls, nodes: list[TreeNode]) -> list[TreeNode]:
+        return plainly_worded(nodes)
+
     @property
     def warnings(self) -> list[str]:
-        """The gravest reason not to trust these results, if there is one."""
+        """The gravest reason not to trust the chains, if any, and then any about the intervals."""
+        return self._chain_warnings() + self.interval_warnings
+
+    @property
+    def interval_warnings(self) -> list[str]:
+        """A warning if the prior, rather than the noise, decides how wide the intervals are."""
+        if not self.is_regression or not prior_dominates(self.best_tree):
+            return []
+        return [
+            "The intervals are probably too wide: for most rows, the prior makes them over twice "
+            "as wide as the rows in their leaf of the best tree suggest. The noise is small beside "
+            "the target's spread, so look for outliers, and check the intervals on held-out rows."
+        ]
+
+    def _chain_warnings(self) -> list[str]:
         has_rules = bool(self.classes) or self.is_regression
         if has_rules and self.accepted == 0 and len(self.best_tree) == 1:
             return [
@@ -104,10 +99,8 @@ class Summary(BaseModel):
             evidence = ", and ".join(self._signs_of_disagreement())
             return [f"{who} disagree: {evidence}. This is not yet the posterior, so run longer."]
         if self.effective_size < diagnostics.LEAST_EFFECTIVE:
-            return [
-                f"The chains are worth only {int(self.effective_size)} independent trees. "
-                "Run more iterations."
-            ]
+            size = _apart_from(diagnostics.LEAST_EFFECTIVE, self.effective_size, 0)
+            return [f"The chains are worth only {size} independent trees. Run more iterations."]
         if single_chain:
             return ["One chain cannot show whether it is stuck. Run several."]
         return []

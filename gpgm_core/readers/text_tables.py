@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gpgm_core.errors import counted, excerpt
 from gpgm_core.readers import table_checks
+from gpgm_core.readers.blank_rows import blank_rows
 from gpgm_core.readers.column_names import no_such_column, spelling_in
 from gpgm_core.readers.delimited import HEAD_LINES, Row, count_filled
 from gpgm_core.readers.numbers import is_missing
@@ -55,10 +56,12 @@ def read_text_table(
     note: Warn,
     max_cells: int | None = None,
     max_rows: int | None = None,
+    keeps_blank_rows: bool = False,
 ) -> TextTable:
     """Read a table, and tell ``note`` of whatever had to be guessed.
 
     A table of more than ``max_cells`` is refused. Rows after ``max_rows`` are not read.
+    With ``keeps_blank_rows``, a row of empty cells above the last case is a case too.
     """
     declared = Declarations()
     found = rows_in(path, read_lines(path, reading.encoding, note), declared)
@@ -95,6 +98,13 @@ def read_text_table(
     if _has_state_counts(path, cells, lines[0], reading, note):
         state_counts = {name: int(column.pop(0)) for name, column in cells.items()}
         del lines[0]
+    if keeps_blank_rows and not declared.names:
+        blank = blank_rows(read_lines(path, reading.encoding), [header_line, *lines], len(cells))
+        all_lines = sorted(lines + blank)
+        for name, column in cells.items():
+            by_line = dict(zip(lines, column, strict=True))
+            cells[name] = [by_line.get(line, "") for line in all_lines]
+        lines = all_lines
     return TextTable(path, cells, lines, declared, state_counts)
 
 
