@@ -114,10 +114,10 @@ def speed() -> None:
 
 def wine() -> None:
     for seed in range(5):
-        seconds, found = timed("wine", seed=seed)
+        seconds, found = timed("wine", seed=seed, iterations=100_000)
         print(
             f"R-hat {found.r_hat:.3f}, effective size {found.effective_size:.0f},",
-            f"roots {found.root_agreement:.0%}, {seconds:.0f} CPU s",
+            f"roots {found.root_agreement:.0%}, {seconds:.1f} CPU s",
         )
 
 

@@ -32,8 +32,10 @@ def tree_prior(cases: Cases, settings: TreePrior) -> tuple[Prior, LogLikelihood]
     names = [cases.features[feature].name for feature in columns.column_features(cases)]
     # A chain meets the same sets of rows again and again.
     cached = lru_cache(maxsize=_CACHE_SIZE)
+    codes = columns.column_codes(cases)
+    thresholds = [_all_thresholds(cases, column, codes[column]) for column in range(len(codes))]
     valid_thresholds = cached(
-        partial(_valid_thresholds, cases, columns.column_codes(cases), settings.min_leaf)
+        partial(_valid_thresholds, cases, codes, thresholds, settings.min_leaf)
     )
     of_leaf = _of_numbers if cases.numeric_target else _of_classes
     leaf_log_likelihood = cached(partial(of_leaf, cases))
@@ -66,7 +68,7 @@ def tree_prior(cases: Cases, settings: TreePrior) -> tuple[Prior, LogLikelihood]
 
 
 def _valid_thresholds(
-    cases: Cases, codes: np.ndarray, min_leaf: int, rows: Rows
+    cases: Cases, codes: np.ndarray, by_code: list[list[Any]], min_leaf: int, rows: Rows
 ) -> dict[int, tuple[Any, ...]]:
     """Return the thresholds that leave enough rows on both sides, for each column that has any."""
     thresholds = {}
@@ -77,8 +79,15 @@ def _valid_thresholds(
         valid = (n_left >= min_leaf) & (n_right >= min_leaf)
         if valid.any():
             valid_codes = np.flatnonzero(valid).tolist()
-            thresholds[column] = tuple(_threshold(cases, column, code) for code in valid_codes)
+            thresholds[column] = tuple(by_code[column][code] for code in valid_codes)
     return thresholds
+
+
+def _all_thresholds(cases: Cases, column: int, codes: np.ndarray) -> list[Any]:
+    """Return a column's thresholds by their codes. No number is above the highest."""
+    is_categorical = cases.categorical[columns.column_features(cases)[column]]
+    n_thresholds = codes.max() + 1 if is_categorical else codes.max()
+    return [_threshold(cases, column, code) for code in range(n_thresholds)]
 
 
 def _threshold(cases: Cases, column: int, code: int) -> Any:
