@@ -9,7 +9,8 @@ import numpy as np
 
 from gpgm_core.networks import subsets
 from gpgm_core.networks.counting import score_extensions
-from gpgm_core.networks.layout import Layout, lay_out
+from gpgm_core.networks.duplicates import earlier_duplicates
+from gpgm_core.networks.layout import lay_out
 from gpgm_core.networks.scores import UNIT, penalty, set_score, tabulate
 from gpgm_core.networks.subsets import NO_DUPLICATE, NONE, Families
 from gpgm_core.networks.table import Table
@@ -69,7 +70,7 @@ class Scorer:
         self._turns = np.zeros(n_sets, np.int32)
         self._turns_taken = 0
         if settings.search == "memetic":
-            self._duplicates = _earlier_duplicates(self.layout)
+            self._duplicates = earlier_duplicates(self.layout.states, self.layout.declared)
         else:
             self._duplicates = np.full(self.width, NO_DUPLICATE)
 
@@ -109,6 +110,10 @@ class Scorer:
     def scores_of(self, sets: np.ndarray) -> np.ndarray:
         """Look up sets that have been scored, of at most ``limit`` columns."""
         return self._set_scores[self.index(sets)]
+
+    def best_triples(self, order: np.ndarray, count: int) -> np.ndarray:
+        """Return sets of three: each variable with its best earlier pairs that are not extended."""
+        return subsets.best_triples(order, count, self._place_values, self._set_scores, self._turns)
 
     def extension_scores(self, sets: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         """Return ``[i, column]``, the score of ``sets[i]`` plus that column, where it is wanted."""
@@ -175,22 +180,3 @@ class Scorer:
 def _all_sets(width: int, size: int) -> np.ndarray:
     members = chain.from_iterable(combinations(range(width), size))
     return np.fromiter(members, np.int64).reshape(comb(width, size), size)
-
-
-def _earlier_duplicates(layout: Layout) -> np.ndarray:
-    """Return for each column the last earlier one that no score can tell from it, or NO_DUPLICATE.
-
-    Such *duplicates* split the rows alike and declare as many states. Most of them are constant
-    positions. Any network can be relabelled so that its parents are the first of their duplicates,
-    which removes many ties.
-    """
-    duplicates = np.full(len(layout.states), NO_DUPLICATE)
-    last_alike: dict[tuple[int, bytes], int] = {}
-    for column, states in enumerate(layout.states):
-        # Naming each state after the first row that has it leaves only how the rows are split.
-        _, first_rows = np.unique(states, return_index=True)
-        split = first_rows.astype(np.int32)[states]
-        key = (layout.declared[column], split.tobytes())
-        duplicates[column] = last_alike.get(key, NO_DUPLICATE)
-        last_alike[key] = column
-    return duplicates

@@ -15,7 +15,7 @@ from gpgm_core.networks.ranking import BEFORE_ALL, Ranking, first_before, follow
 from gpgm_core.networks.subsets import NONE, SLOTS
 
 _SLACK_TEMPERATURES = 6  # A place that loses more than this many temperatures is not considered.
-_LEAST_LOG_ODDS = -50.0
+_LEAST_LOG_ODDS = -12.0
 
 
 class _State(NamedTuple):
@@ -30,6 +30,7 @@ class _State(NamedTuple):
         mover_rows: ``[place]``, the row of the mover's parent set if it went there.
         passed_rows: ``[place]``, the row that the variable there would have once it was passed.
         gains: ``[place]``, how much the network's score would rise if the mover went there.
+        running_odds: ``[place]``, working space for drawing a place.
     """
 
     order: np.ndarray
@@ -39,6 +40,7 @@ class _State(NamedTuple):
     mover_rows: np.ndarray
     passed_rows: np.ndarray
     gains: np.ndarray
+    running_odds: np.ndarray
 
 
 @kernel
@@ -71,6 +73,7 @@ def climb(
         mover_rows=np.empty(width, np.int64),
         passed_rows=np.empty(width, np.int64),
         gains=np.empty(width, np.int64),
+        running_odds=np.empty(width),
     )
     follow(ranking, order, state.place, state.chosen)
     for variable in range(width):
@@ -99,7 +102,7 @@ def climb(
             target = _best_place(state, here, low, high, seen)
             if is_heated:
                 best_gain = state.gains[target]
-                target = _draw_place(state.gains, low, high, best_gain, temperature, luck[step])
+                target = _draw_place(state, low, high, best_gain, temperature, luck[step])
             _move(ranking, state, mover, here, target)
             if overtook or is_heated or target != here:
                 idle_steps = 0
@@ -129,7 +132,7 @@ def _overtake(ranking: Ranking, state: _State, mover: int) -> bool:
     for spot in range(here + 1, width):
         if latest(parents, chosen[order[spot]], place) == width:
             place[order[spot]] = width
-    row = first_before(parents, ranking.skips, starts[mover], place, width)
+    row = first_before(ranking, starts[mover], place, width)
     is_better = row < chosen[mover]
     end = here
     if is_better:
@@ -140,7 +143,7 @@ def _overtake(ranking: Ranking, state: _State, mover: int) -> bool:
         place[order[spot]] = spot
     for spot in range(here, end):
         variable = order[spot]
-        chosen[variable] = first_before(parents, ranking.skips, starts[variable], place, spot)
+        chosen[variable] = first_before(ranking, starts[variable], place, spot)
     if end <= here:
         return False
     for variable in range(width):
@@ -182,7 +185,7 @@ def _try_later(ranking: Ranking, state: _State, mover: int, here: int, slack: in
     row = best_row
     spot = width - 1
     while spot > here:
-        row = first_before(parents, ranking.skips, row, place, spot + 1)
+        row = first_before(ranking, row, place, spot + 1)
         earliest = max(latest(parents, row, place), here + 1)
         while spot >= earliest:
             state.mover_rows[spot] = row
@@ -195,7 +198,7 @@ def _try_later(ranking: Ranking, state: _State, mover: int, here: int, slack: in
         old_row = state.chosen[state.order[spot]]
         row = old_row
         if latest(parents, old_row, place) == width:
-            row = first_before(parents, ranking.skips, old_row, place, spot)
+            row = first_before(ranking, old_row, place, spot)
             change += scores[row] - scores[old_row]
             if change + scores[best_row] < -slack:
                 return spot - 1
@@ -223,7 +226,7 @@ def _try_earlier(ranking: Ranking, state: _State, mover: int, here: int, slack: 
     change = -scores[old_row]  # This lacks only the score of the mover's new set.
     for spot in range(here - 1, -1, -1):
         if last_parent >= spot:
-            row = first_before(parents, ranking.skips, row, place, spot)
+            row = first_before(ranking, row, place, spot)
             last_parent = latest(parents, row, place)
             if scores[row] - scores[old_row] + most_others_gain < -slack:
                 return spot + 1
@@ -275,29 +278,25 @@ def _best_place(state: _State, here: int, low: int, high: int, seen: np.ndarray)
 
 @helper
 def _draw_place(
-    gains: np.ndarray, low: int, high: int, best_gain: int, temperature: float, luck: float
+    state: _State, low: int, high: int, best_gain: int, temperature: float, luck: float
 ) -> int:
-    """Draw a place from ``low`` to ``high``, with Boltzmann odds on ``gains[place]``.
+    """Draw a place from ``low`` to ``high``, with Boltzmann odds on their gains.
 
-    In one pass, each place replaces the choice so far with its share of the odds so far. After each
-    decision ``luck`` is stretched to be uniform again, so one random number serves for all.
+    Neighbouring places often gain alike, and then share the work of finding their odds.
     """
-    target = low
+    gains = state.gains
+    running_odds = state.running_odds
     total_odds = 0.0
     odds = 0.0
     for spot in range(low, high + 1):
         if spot == low or gains[spot] != gains[spot - 1]:
             log_odds = (gains[spot] - best_gain) / temperature
-            odds = math.exp(max(log_odds, _LEAST_LOG_ODDS))
+            odds = math.exp(log_odds) if log_odds > _LEAST_LOG_ODDS else 0.0
         total_odds += odds
-        point = luck * total_odds
-        if point < odds:
-            target = spot
-            luck = point / odds
-        elif total_odds > odds:
-            luck = (point - odds) / (total_odds - odds)
-        else:
-            luck = 0.5
+        running_odds[spot] = total_odds
+    target = low
+    while target < high and running_odds[target] <= luck * total_odds:
+        target += 1
     return target
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from gpgm_core.errors import GpgmError
 from gpgm_core.networks import equivalence, paper_searches
 from gpgm_core.networks.candidates import Mapper, Scorer
+from gpgm_core.networks.duplicates import without_spares
 from gpgm_core.networks.limits import fully_scored_size, require_room_to_learn
 from gpgm_core.networks.network import Network
 from gpgm_core.networks.scores import network_score
@@ -99,8 +100,11 @@ def learn(
         )
     n_states = int(table.declared.sum())
     require_room_to_learn(table.width, len(table.rows), n_states, settings, bool(certify))
-    scorer = Scorer(table, settings, mapper)
-    scorer.score_all(fully_scored_size(table.width, settings, bool(certify)))
+    # The paper's searches get every column, as they do in the paper.
+    most_of_a_kind = settings.max_parents if settings.search == "memetic" else table.width
+    reduction = without_spares(table, most_of_a_kind)
+    scorer = Scorer(reduction.table, settings, mapper)
+    scorer.score_all(fully_scored_size(scorer.width, settings, bool(certify)))
     padded_parents = _search(scorer, settings, seed, depths, mapper)
 
     gap = None
@@ -109,7 +113,7 @@ def learn(
 
         gap, padded_parents = bound.certify(scorer.candidates(), padded_parents, certify)
 
-    parents = scorer.in_table_order(padded_parents)
+    parents = reduction.restored(scorer.in_table_order(padded_parents))
     is_k2 = settings.search.startswith("k2")
     if not is_k2:  # K2's arrows are left as they are, to show its order.
         parents = equivalence.canonical(parents)

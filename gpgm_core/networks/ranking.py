@@ -7,15 +7,22 @@ that every set is checked in the same four steps.
 Hot loops index with unsigned integers, which spares Numba a check for negative indices.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from gpgm_core.kernels import helper, inlined_helper, kernel
 from gpgm_core.networks.candidates import Candidates
 from gpgm_core.networks.subsets import NONE, SLOTS
 
 BEFORE_ALL = -1  # This place is ahead of every variable.
+
+_WORD_ROWS = np.uint64(64)
+_VECTOR_LENGTH = 32
+_NO_ROWS = np.uint64(0)
+_FIRST_ROW = np.uint64(1)
 
 
 class Ranking(NamedTuple):
@@ -25,7 +32,8 @@ class Ranking(NamedTuple):
         starts: ``[child]``, its first row. One more entry ends the last child's rows.
         parents: ``[row, slot]``, the members of the set, padded with NONE.
         scores: ``[row]``, the score. Each child's rows run from its best set to the empty set.
-        skips: ``[row, slot]``, the next row that lacks ``parents[row, slot]``, or 0 for padding.
+        holders: ``[word, variable]``, a bit for each of 64 successive rows, which is set if the row
+            has the variable. The variables are padded to fill whole vectors.
         spans: ``[child, member]``, where the child's rows with that member start in ``by_member``.
             They end at ``spans[child, member + 1]``.
         by_member: Rows, grouped by child and then by member, with the best first in each group.
@@ -34,7 +42,7 @@ class Ranking(NamedTuple):
     starts: np.ndarray
     parents: np.ndarray
     scores: np.ndarray
-    skips: np.ndarray
+    holders: np.ndarray
     spans: np.ndarray
     by_member: np.ndarray
 
@@ -42,11 +50,13 @@ class Ranking(NamedTuple):
 def rank(candidates: Candidates) -> Ranking:
     """Index the candidates for searching."""
     width = len(candidates.starts) - 1
+    n_words = math.ceil(len(candidates.scores) / int(_WORD_ROWS))
+    padded_width = math.ceil(width / _VECTOR_LENGTH) * _VECTOR_LENGTH
     ranking = Ranking(
         starts=candidates.starts,
         parents=candidates.parents,
         scores=candidates.scores,
-        skips=np.zeros(candidates.parents.shape, np.uint32),
+        holders=np.zeros((n_words, padded_width), np.uint64),
         spans=np.zeros((width, width + 1), np.int64),
         by_member=np.empty(candidates.parents.size, np.uint32),
     )
@@ -56,7 +66,7 @@ def rank(candidates: Candidates) -> Ranking:
 
 @kernel
 def _fill_indices(ranking: Ranking) -> None:
-    """Fill a ranking's ``by_member``, and its ``skips`` and ``spans``, which start as zeros.
+    """Fill a ranking's ``by_member``, and its ``holders`` and ``spans``, which start as zeros.
 
     This is a counting sort. A span first holds the size of its group and then the group's end. It
     comes down to the group's start as the rows are filed, from the last to the first.
@@ -80,17 +90,8 @@ def _fill_indices(ranking: Ranking) -> None:
                 if member != NONE:
                     spans[child, member] -= 1
                     ranking.by_member[spans[child, member]] = row
-                    ranking.skips[row, slot] = _first_without(ranking, row + 1, member)
-
-
-@inlined_helper
-def _first_without(ranking: Ranking, row: int, member: int) -> int:
-    """Return the first row from ``row`` on that lacks a member. Its skips must be filled."""
-    first = row
-    for slot in range(SLOTS):
-        if ranking.parents[row, slot] == member:
-            first = ranking.skips[row, slot]
-    return first
+                    word, bit = divmod(np.uint64(row), _WORD_ROWS)
+                    ranking.holders[word, member] |= _FIRST_ROW << bit
 
 
 @inlined_helper
@@ -108,29 +109,27 @@ def latest(parents: np.ndarray, row: int, place: np.ndarray) -> int:
 
 
 @inlined_helper
-def first_before(
-    parents: np.ndarray, skips: np.ndarray, row: int, place: np.ndarray, bound: int
-) -> int:
+def first_before(ranking: Ranking, row: int, place: np.ndarray, bound: int) -> int:
     """Return the first row from ``row`` on whose members all stand before the place ``bound``.
 
-    A member that stands too late rules out every row up to its skip. The search always ends within
-    the child's rows, because the last of them is the empty set.
+    The variables that stand too late rule out their rows a word at a time. The search always ends
+    within the child's rows, because the last of them is the empty set.
 
     Args:
-        parents: ``[row, slot]``, the members of each set.
-        skips: ``[row, slot]``, the next row that lacks that member.
-        place: ``[variable]``, its place in the order.
+        place: ``[variable]``, its place in the order. It has room for an entry at NONE.
     """
-    index = np.uint32(row)
+    holders = ranking.holders
+    word = np.uint64(row) // _WORD_ROWS
+    ruled_out = (_FIRST_ROW << (np.uint64(row) % _WORD_ROWS)) - _FIRST_ROW  # the earlier rows
+    least_late = np.int32(bound)
     while True:
-        onward = np.uint32(0)
-        for slot in range(SLOTS):
-            is_late = place[parents[index, slot]] >= bound
-            skip = np.uint32(skips[index, slot] * is_late)  # A branch would be mispredicted.
-            onward = max(onward, skip)
-        if onward == 0:
-            return np.int64(index)
-        index = onward
+        for variable in range(np.uint64(holders.shape[1])):
+            is_late = place[variable] >= least_late
+            ruled_out |= holders[word, variable] & np.uint64(-np.int64(is_late))
+        if ~ruled_out != _NO_ROWS:
+            return np.int64(word * _WORD_ROWS + trailing_zeros(~ruled_out))
+        word += np.uint64(1)
+        ruled_out = _NO_ROWS
 
 
 @helper
@@ -149,7 +148,7 @@ def follow(ranking: Ranking, order: np.ndarray, place: np.ndarray, chosen: np.nd
     for child in range(len(order)):
         best_row = ranking.starts[child]
         bound = np.int64(place[child])
-        chosen[child] = first_before(ranking.parents, ranking.skips, best_row, place, bound)
+        chosen[child] = first_before(ranking, best_row, place, bound)
 
 
 @kernel

@@ -14,7 +14,6 @@ from gpgm_core.networks.subsets import NONE
 ALWAYS_SCORED = 2
 _USED_PER_VARIABLE = 5
 _PAIRS_PER_VARIABLE = 3
-_WORST_LOSS = np.iinfo(np.int64).max
 
 
 def extend_around(scorer: Scorer, networks: np.ndarray, order: np.ndarray, breadth: int) -> None:
@@ -30,7 +29,8 @@ def extend_around(scorer: Scorer, networks: np.ndarray, order: np.ndarray, bread
         _, firsts, uses = np.unique(scorer.index(sets), return_index=True, return_counts=True)
         most_used = np.argsort(-uses, kind="stable")[:most_sets]
         scorer.extend(sets[firsts[most_used]])
-    scorer.extend(_with_best_pairs(scorer, order, breadth * _PAIRS_PER_VARIABLE))
+    # Pruned pairs count too, because three parents may beat one although no two of them do.
+    scorer.extend(scorer.best_triples(order, breadth * _PAIRS_PER_VARIABLE))
 
 
 def _families_as_sets(networks: np.ndarray) -> np.ndarray:
@@ -52,33 +52,3 @@ def _sets_within(families: np.ndarray, size: int) -> np.ndarray:
     for kept in combinations(range(size + 1), size):
         sets.append(larger[:, kept])
     return np.concatenate(sets)
-
-
-def _with_best_pairs(scorer: Scorer, order: np.ndarray, count: int) -> np.ndarray:
-    """Return sets of three: each variable with its best earlier pairs that are not yet extended.
-
-    Pruned pairs count too, because three parents may beat one although no two of them do.
-    """
-    # The pairs are listed so that those within the first n places come first, for every n.
-    pair_places = np.column_stack(np.tril_indices(len(order), -1))
-    pairs = np.sort(order[pair_places], axis=1)
-    pair_scores = scorer.scores_of(pairs)
-    best = []
-    for place in range(2, len(order)):
-        n_pairs = place * (place - 1) // 2
-        triples = _insert_into_pairs(pairs[:n_pairs], order[place])
-        losses = pair_scores[:n_pairs] - scorer.scores_of(triples)
-        losses[scorer.is_extended(triples)] = _WORST_LOSS
-        last_kept = min(count, n_pairs) - 1
-        highest_loss = np.partition(losses, last_kept)[last_kept]
-        best.append(triples[losses <= highest_loss][:count])
-    return np.concatenate(best)
-
-
-def _insert_into_pairs(pairs: np.ndarray, variable: int) -> np.ndarray:
-    """Add a variable to each ascending pair, so that the three are ascending too."""
-    low, high = pairs.T
-    lowest = np.minimum(low, variable)
-    middle = np.clip(variable, low, high)
-    highest = np.maximum(high, variable)
-    return np.array([lowest, middle, highest]).T

@@ -106,6 +106,51 @@ def _is_reached_earlier(
     return False
 
 
+@kernel
+def best_triples(
+    order: np.ndarray,
+    count: int,
+    place_values: np.ndarray,
+    set_scores: np.ndarray,
+    turns: np.ndarray,
+) -> np.ndarray:
+    """Return each variable with the ``count`` pairs before it that score best as its parents.
+
+    Sets of three that have been extended are passed over. The arrays are those of
+    ``unseen_extensions`` and ``_prune``.
+    """
+    triples = np.empty((len(order) * count, 3), np.int64)
+    scores = np.empty(count, np.int64)
+    n_listed = 0
+    for place in range(len(order)):
+        child = order[place]
+        n_best = 0
+        worst = 0  # This is the slot that the next better pair takes.
+        for second_place in range(place):
+            for first_place in range(second_place):
+                low = min(order[first_place], order[second_place])
+                high = max(order[first_place], order[second_place])
+                lowest = min(low, child)
+                middle = min(max(child, low), high)
+                highest = max(high, child)
+                pair = place_values[0, low] + place_values[1, high]
+                triple = place_values[0, lowest] + place_values[1, middle] + place_values[2, highest]
+                score = set_scores[triple] - set_scores[pair]
+                if (n_best == count and score <= scores[worst]) or turns[triple] > 0:
+                    continue
+                slot = worst if n_best == count else n_best
+                n_best = max(n_best, slot + 1)
+                scores[slot] = score
+                triples[n_listed + slot, 0] = lowest
+                triples[n_listed + slot, 1] = middle
+                triples[n_listed + slot, 2] = highest
+                for other in range(n_best):
+                    if scores[other] < scores[worst]:
+                        worst = other
+        n_listed += n_best
+    return triples[:n_listed]
+
+
 def keep_families(
     sets: np.ndarray,
     wanted: np.ndarray,
