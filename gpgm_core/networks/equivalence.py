@@ -4,8 +4,7 @@ A network is given as ``parents[variable]``.
 """
 
 from collections.abc import Sequence
-
-import networkx as nx
+from graphlib import TopologicalSorter
 
 Arrow = tuple[int, int]
 
@@ -17,7 +16,7 @@ def arrows(parents: Sequence[Sequence[int]]) -> list[Arrow]:
 
 def compelled_edges(parents: Sequence[Sequence[int]]) -> set[Arrow]:
     """Return the arrows that every equivalent network shares, by Chickering's (1995) labelling."""
-    order = list(nx.topological_sort(nx.DiGraph(arrows(parents))))
+    order = list(TopologicalSorter(dict(enumerate(parents))).static_order())
     place = {variable: index for index, variable in enumerate(order)}
     compelled_parents: list[list[int]] = [[] for _ in parents]
     for target in order:

@@ -134,7 +134,9 @@ def best_triples(
                 middle = min(max(child, low), high)
                 highest = max(high, child)
                 pair = place_values[0, low] + place_values[1, high]
-                triple = place_values[0, lowest] + place_values[1, middle] + place_values[2, highest]
+                triple = (
+                    place_values[0, lowest] + place_values[1, middle] + place_values[2, highest]
+                )
                 score = set_scores[triple] - set_scores[pair]
                 if (n_best == count and score <= scores[worst]) or turns[triple] > 0:
                     continue
