@@ -123,7 +123,7 @@ def wine() -> None:
 
 def mixing_rates(name: str, **settings: object) -> str:
     """Describe the effective size per CPU second, and R-hat, over three seeds."""
-    runs = [timed(name, temperatures=4, seed=seed, **settings) for seed in range(3)]
+    runs = [timed(name, seed=seed, **settings) for seed in range(3)]
     lowest, median, highest = sorted(found.effective_size / seconds for seconds, found in runs)
     r_hat = statistics.median(found.r_hat for _, found in runs)
     return f"{median:.3g} ({lowest:.3g} to {highest:.3g}), R-hat {r_hat:.2f}"
@@ -131,10 +131,9 @@ def mixing_rates(name: str, **settings: object) -> str:
 
 def proposals() -> None:
     for name in chosen(TABLES):
-        for plain, iterations in ((True, 250_000), (False, 50_000)):
-            for proposal in ("branch", "sequential"):
-                rates = mixing_rates(name, plain=plain, proposal=proposal, iterations=iterations)
-                print(f"{name:14} {plain=:d} {proposal:10} per CPU s:  {rates}", flush=True)
+        for proposal in ("branch", "sequential"):
+            rates = mixing_rates(name, plain=True, proposal=proposal)
+            print(f"{name:14} {proposal:10} per CPU s:  {rates}", flush=True)
 
 
 # This runs with either version's code. It reads a table, and prints the rate of each of 3 seeds.
