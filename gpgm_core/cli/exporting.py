@@ -1,12 +1,42 @@
 """``gpgm export``."""
 
+import sys
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import click
 
 from gpgm_core.cli import options
 from gpgm_core.viewing.view import View
+
+# These are in seconds.
+_TRIAL = 2  # The pace is measured for this long.
+_LONG = 10
+_LONGEST_IN_SECONDS = 90
+
+
+class _Forecast:
+    """Tells once how long an export will take, if that is long."""
+
+    def __init__(self) -> None:
+        self._start: float | None = None
+        self._is_told = False
+
+    def news(self, share: float) -> str | None:
+        """Return what to tell the user, now that this share is done."""
+        if self._start is None:
+            self._start = monotonic()
+        elapsed = monotonic() - self._start
+        if self._is_told or elapsed < _TRIAL or not share:
+            return None
+        left = elapsed * (1 - share) / share
+        if left < _LONG:
+            return None
+        self._is_told = True
+        if left > _LONGEST_IN_SECONDS:
+            return f"At this pace, the export needs about {left / 60:.0f} more minutes."
+        return f"At this pace, the export needs about {round(left, -1):.0f} more seconds."
 
 
 class _ExportCommand(click.Command):
@@ -43,11 +73,15 @@ def export(name: str, what: str, out: Path, workspace: Path | None, **values: An
     subject = Workspace(workspace).named(name)
     extension = out.suffix.lower().lstrip(".")
     view = View.of(**values)
+    forecast = _Forecast()
     bar_format = "{l_bar}{bar}| {remaining}"
     with tqdm(total=1, bar_format=bar_format, leave=False, delay=2, disable=None) as bar:
 
         def report(share: float) -> None:
             bar.update(share - bar.n)
+            news = forecast.news(share)
+            if news:
+                bar.write(news, file=sys.stderr)
 
         written = content.export(subject, what, extension, view, report)
     warn_of_unused_options(subject, what, extension, view, options.warn)

@@ -4,20 +4,37 @@ import io
 import math
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import matplotlib
+import numpy as np
 from matplotlib import style, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
+from PIL import Image
 
-from gpgm_core.figures.marks import GRID, INK, MUTED, Axis, Figure, Heat, Key, Size, Stroke
+from gpgm_core.figures.marks import (
+    GRID,
+    INK,
+    MUTED,
+    Axis,
+    Discs,
+    Figure,
+    Heat,
+    Key,
+    Mark,
+    Size,
+    Spots,
+    Stroke,
+)
 from gpgm_core.figures.paper_marks import draw_mark, line_style
 from gpgm_core.figures.paper_text import font_families, pdf_font_type, printable
 
@@ -102,9 +119,7 @@ def drawing_area(size: Size) -> Size:
 def area_beside(keys: Sequence[Key], size: Size) -> Size:
     """Return how much of a panel a figure without axes gets, beside its title and these keys."""
     width, height = size
-    own_style = _STYLE | {"font.family": font_families()}
-    with _STYLE_LOCK, style.context(["default", own_style]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with _own_style(on_missing_glyph="ignore"):
         canvas = Canvas((width / _PIXELS_PER_INCH, 1), dpi=_PIXELS_PER_INCH)
         legend_height = _draw_legend(canvas, keys, (0.5, 0), width)
     free_height = round(height - _TITLE_HEIGHT - legend_height - _TREE_BOTTOM_MARGIN)
@@ -128,20 +143,16 @@ def to_file(
     height = max(panel.top + panel.size[1] for panel in panels)
     inches = width / _PIXELS_PER_INCH, height / _PIXELS_PER_INCH
     # An SVG is shown in its reader's fonts, which may well have a character that ours lack.
-    on_missing_glyph: Any = "ignore" if extension == "svg" else "default"
+    on_missing_glyph = "ignore" if extension == "svg" else "default"
 
     content = io.BytesIO()
-    own_style = _STYLE | {"font.family": font_families()}
-    # Starting from the default style leaves out whatever the user has set.
-    with _STYLE_LOCK, style.context(["default", own_style]), warnings.catch_warnings():
-        warnings.filterwarnings(on_missing_glyph, "Glyph .* missing")
+    with _own_style(on_missing_glyph):
         canvas = Canvas(inches, dpi=_PIXELS_PER_INCH)
         sheet = _Sheet(canvas, width, height)
         for panel in panels:
-            _draw_panel(sheet, panel)
-        texts = canvas.findobj(Text)
-        for text in texts:
-            text.set_text(printable(text.get_text()))
+            _draw_title(sheet, panel)
+            _draw_body(sheet, panel)
+        texts = _make_printable(canvas)
         if extension == "pdf":
             letters = "".join(text.get_text() for text in texts)
             matplotlib.rcParams["pdf.fonttype"] = pdf_font_type(letters)
@@ -149,16 +160,81 @@ def to_file(
     return content.getvalue()
 
 
-def _draw_panel(sheet: _Sheet, panel: Panel) -> None:
-    """Draw the title at the top, the legend at the bottom, and the axes in the room between."""
+def pictures(figures: Iterable[Figure], size: Size, dots: int) -> Iterator[Image.Image]:
+    """Yield each figure as an RGB picture, with ``dots`` dots to the pixel.
+
+    They share a canvas. If a figure looks like the one before it, only its title is drawn.
+    """
+    width, height = size
+    with _own_style():
+        canvas = Canvas((width / _PIXELS_PER_INCH, height / _PIXELS_PER_INCH))
+    raster: Any = FigureCanvasAgg(canvas)
+    sheet = _Sheet(canvas, width, height)
+    drawn = None
+    for figure in figures:
+        panel = Panel(figure, 0, 0, size)
+        body = _body(figure)
+        with _own_style():
+            if body != drawn:
+                canvas.clear()
+                canvas.set_dpi(_PIXELS_PER_INCH)  # The legend is measured in pixels.
+                _draw_body(sheet, panel)
+                _make_printable(canvas)
+                canvas.set_dpi(_PIXELS_PER_INCH * dots)
+                raster.draw()
+                untitled = raster.copy_from_bbox(canvas.bbox)
+                drawn = body
+            raster.restore_region(untitled)
+            title = _draw_title(sheet, panel)
+            title.set_text(printable(figure.title))
+            canvas.draw_artist(title)
+            title.remove()
+        yield Image.fromarray(np.asarray(raster.buffer_rgba())).convert("RGB")
+
+
+def _body(figure: Figure) -> Figure:
+    """Return a figure without its title, and without the table and hovers that paper lacks."""
+    marks: list[Mark] = []
+    for mark in figure.marks:
+        if isinstance(mark, Discs):
+            discs = [disc._replace(spot=disc.spot._replace(hover="")) for disc in mark.discs]
+            marks.append(mark._replace(discs=discs))
+        elif not isinstance(mark, Spots):
+            marks.append(mark)
+    return replace(figure, title="", table={}, marks=marks)
+
+
+@contextmanager
+def _own_style(on_missing_glyph: Any = "default") -> Iterator[None]:
+    own_style = _STYLE | {"font.family": font_families()}
+    # Starting from the default style leaves out whatever the user has set.
+    with _STYLE_LOCK, style.context(["default", own_style]), warnings.catch_warnings():
+        warnings.filterwarnings(on_missing_glyph, "Glyph .* missing")
+        yield
+
+
+def _make_printable(canvas: Canvas) -> list[Text]:
+    """Replace the characters that cannot be printed, and return all the canvas's texts."""
+    texts = canvas.findobj(Text)
+    for text in texts:
+        text.set_text(printable(text.get_text()))
+    return texts
+
+
+def _draw_title(sheet: _Sheet, panel: Panel) -> Text:
+    title = panel.figure.title
+    width, _ = panel.size
+    x, y = sheet.shares(panel.left + width / 2, sheet.height - panel.top - _PADDING)
+    return sheet.canvas.text(x, y, title, size=_title_font(title, width), ha="center", va="top")
+
+
+def _draw_body(sheet: _Sheet, panel: Panel) -> None:
+    """Draw the legend at the bottom, and the axes in the room between it and the title."""
     figure = panel.figure
     width, height = panel.size
     centre = panel.left + width / 2
     bottom = sheet.height - panel.top - height  # matplotlib measures from the bottom up.
 
-    title_x, title_y = sheet.shares(centre, bottom + height - _PADDING)
-    font = _title_font(figure.title, width)
-    sheet.canvas.text(title_x, title_y, figure.title, size=font, ha="center", va="top")
     legend_height = _draw_legend(sheet.canvas, figure.keys, sheet.shares(centre, bottom), width)
 
     margins = _margins(figure)
