@@ -1,7 +1,9 @@
 """The learner's speed and accuracy, on one thread. Name the parts to run, or none for all.
 
-peers     the six reference tables, beside pybnesian, pyAgrum and pgmpy
+peers     the six reference tables, beside pybnesian and pyAgrum
+pgmpy     the same tables with pgmpy, which takes a quarter of an hour
 others    other generations and seeds, against thorough effort
+small     runs of 100 and 500 programs, beside pybnesian and pyAgrum
 thorough  the reference and public tables
 certify   proofs and gaps
 scaling   converged populations, and ten times the rows
@@ -41,7 +43,6 @@ PUBLIC = {  # the best scores published with pygobnilp's data sets, or proved or
 LIBRARIES = {
     "pybnesian": peers.with_pybnesian,
     "pyAgrum": peers.with_pyagrum,
-    "pgmpy": peers.with_pgmpy,
 }
 
 
@@ -101,10 +102,8 @@ def shortfall(score: float, best: float) -> str:
     return f"{max(0, percent):.4f}%"
 
 
-def try_library(library: str, frame: pd.DataFrame) -> tuple[float, float]:
+def try_library(prepare: Callable, frame: pd.DataFrame, repeats: int = 3) -> tuple[float, float]:
     """Return another library's mean CPU time, and its network's score."""
-    prepare = LIBRARIES[library]
-    repeats = 1 if library == "pgmpy" else 3
     runs = [timed(prepare(frame)) for _ in range(repeats)]
     times, edge_lists = zip(*runs, strict=True)
     return mean(times), peers.rescore(frame, edge_lists[0])
@@ -120,14 +119,31 @@ def against_peers() -> None:
         worst = shortfall(min(trial.scores), best)
         line = f"{name:12} gpgm {trial.seconds:.2f} s, "
         line += f"worst of 5 seeds {worst}, shared {trial.shared:.0%}"
-        for library in LIBRARIES:
-            seconds, score = try_library(library, frame)
+        for library, prepare in LIBRARIES.items():
+            seconds, score = try_library(prepare, frame)
             totals[library] += seconds
             line += f" | {library} {seconds:.2f} s, {shortfall(score, best)}"
         print(line)
     print(", ".join(f"{library} {seconds:.2f} s" for library, seconds in totals.items()))
     ratio = totals["gpgm"] / min(totals["pybnesian"], totals["pyAgrum"])
     print(f"{ratio:.2f} of the faster peer's time; two seeds share {mean(agreement):.0%}")
+
+
+def against_pgmpy() -> None:
+    for name, (frame, best) in reference_tables().items():
+        seconds, score = try_library(peers.with_pgmpy, frame, repeats=1)
+        print(f"{name:12} pgmpy {seconds:.0f} s, {shortfall(score, best)}")
+
+
+def small() -> None:
+    for size in (100, 500):
+        ratios = []
+        for population in evolve(pagie_2d(), Evolution.of(population=size, generations=11, seed=3)):
+            frame = as_frame(population)
+            peer_seconds = min(try_library(each, frame, 1)[0] for each in LIBRARIES.values())
+            ratios.append(try_seeds(frame, range(1)).seconds / peer_seconds)
+        listed = ", ".join(f"{ratio:.2f}" for ratio in ratios)
+        print(f"{size} programs, by generation, as a share of the faster peer's time: {listed}")
 
 
 def others() -> None:
@@ -202,6 +218,8 @@ def paper() -> None:
 
 PARTS = {
     "peers": against_peers,
+    "pgmpy": against_pgmpy,
+    "small": small,
     "others": others,
     "thorough": thorough,
     "certify": certify,

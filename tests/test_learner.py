@@ -229,6 +229,19 @@ def test_a_request_too_big_for_memory_names_the_setting(monkeypatch):
         learn_network({name: [0, 1] for name in range(255)}, max_parents=4)
 
 
+@pytest.mark.parametrize("max_parents", [1, 2])
+def test_spare_duplicates_get_the_parents_that_brute_force_gives_them(max_parents):
+    columns, states = random_table(3, 3, 40, 3)
+    repeated = next(iter(columns))
+    for copy in range(max_parents + 2):
+        columns[f"copy{copy}"] = columns[repeated]
+        states[f"copy{copy}"] = states[repeated]
+    network = learn_network(columns, states, max_parents=max_parents)
+    assert network.score == pytest.approx(
+        naive.best_score(columns, states, max_parents=max_parents)
+    )
+
+
 def test_constant_columns_give_one_picture_whatever_the_seed():
     columns, states = (
         {at: [0] * 50 for at in range(40)},

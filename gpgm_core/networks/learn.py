@@ -15,7 +15,7 @@ from gpgm_core.networks.duplicates import without_spares
 from gpgm_core.networks.limits import fully_scored_size, require_room_to_learn
 from gpgm_core.networks.network import Network
 from gpgm_core.networks.scores import network_score
-from gpgm_core.networks.search import EFFORTS, memetic_search
+from gpgm_core.networks.search import effort_for, memetic_search
 from gpgm_core.networks.table import Table
 from gpgm_core.settings import (
     Learning,
@@ -135,7 +135,8 @@ def _search(
     """Run the search that the settings name, and return ``parents[variable, slot]``."""
     rng = np.random.default_rng(seed)
     if settings.search == "memetic":
-        return memetic_search(scorer, EFFORTS[settings.effort], rng, mapper)
+        effort = effort_for(settings.effort, len(scorer.layout.weights))
+        return memetic_search(scorer, effort, rng, mapper)
     if settings.search == "ga":
         return paper_searches.genetic_search(scorer, rng)
     if settings.search == "k2-depth-first":

@@ -6,6 +6,7 @@ members climb on that list. If candidates are being screened, the networks that 
 then decide which sets are scored next.
 """
 
+from collections import Counter
 from functools import partial
 from itertools import count
 from typing import NamedTuple
@@ -27,6 +28,7 @@ class Effort(NamedTuple):
         members: The size of the pool.
         batches: How many batches of offspring a round makes.
         patience: How many rounds without a better network end the search.
+        quorum: How many offspring must return to the best score to end it after one such round.
         budget: The most rounds. A round with many candidates counts as several.
         breadth: Multiplies how many sets screening extends.
     """
@@ -34,14 +36,16 @@ class Effort(NamedTuple):
     members: int
     batches: int
     patience: int
+    quorum: int
     budget: int
     breadth: int
 
 
-EFFORTS = {
-    "default": Effort(members=36, batches=4, patience=2, budget=19, breadth=1),
-    "thorough": Effort(members=64, batches=16, patience=6, budget=80, breadth=4),
-}
+_QUICK = Effort(members=36, batches=4, patience=2, quorum=4, budget=19, breadth=1)
+_PATIENT = Effort(members=36, batches=5, patience=4, quorum=8, budget=30, breadth=1)
+_THOROUGH = Effort(members=64, batches=16, patience=6, quorum=600, budget=80, breadth=4)
+_MANY_ROWS = 2000  # From here on, scoring costs so much that a longer search adds little to it.
+
 _CANDIDATES_PER_ROUND = 100_000  # This many candidates double the cost of a round.
 _BATCH_SIZE = 16
 
@@ -89,6 +93,12 @@ class _Start(NamedTuple):
     mate: _Member | None = None
 
 
+def effort_for(name: str, distinct_rows: int) -> Effort:
+    if name == "thorough":
+        return _THOROUGH
+    return _PATIENT if distinct_rows >= _MANY_ROWS else _QUICK
+
+
 def memetic_search(
     scorer: Scorer, effort: Effort, rng: np.random.Generator, mapper: Mapper
 ) -> np.ndarray:
@@ -104,6 +114,8 @@ def memetic_search(
         rounds_until_last_gain = number - stale_rounds
         if rounds_until_last_gain > 1:
             patience += 1  # A late gain is the sign of a hard table.
+        if search.has_quorum:
+            patience = 1
         has_stalled = stale_rounds >= patience and not best_gained
         if has_stalled or search.spent >= 1:
             break
@@ -138,6 +150,12 @@ class _Search:
         self._offspring = self._members
         self.best = max(self._members, key=_score)
         self.spent = 0.0
+        self._returns: Counter[int] = Counter()  # How many offspring have ended at each score.
+
+    @property
+    def has_quorum(self) -> bool:
+        """Whether the best score has been found so often that the table must be an easy one."""
+        return self._returns[self.best.score] >= self._effort.quorum
 
     def screen(self, number: int) -> None:
         """Score more sets around the latest networks, ahead of the round with this number."""
@@ -165,9 +183,13 @@ class _Search:
         pool = _Pool(shortlist, members, distance)
         self._offspring = []
         for _ in range(self._effort.batches):
-            self._offspring += pool.add_batch(self._rng, self._map)
+            batch = pool.add_batch(self._rng, self._map)
+            self._offspring += batch
+            self._returns.update(map(_score, batch[1:]))  # The first was the leader already.
+            self.best = pool.leader
+            if self.has_quorum:
+                break
         self._members = pool.members
-        self.best = pool.leader
 
     def _restarts(self, number: int) -> list[_Start]:
         """Return a start for each member but the worst, whose place the best member takes.
