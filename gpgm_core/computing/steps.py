@@ -7,7 +7,7 @@ process that shares no disk with this one. ``store`` then takes what the task re
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ from gpgm_core.evolution.problems import problem_of
 from gpgm_core.measures import MEASURES, ROUTINE
 from gpgm_core.settings import Evolution
 from gpgm_core.trees.population import Population
+from gpgm_core.twins.pool import MOST_GENERATIONS
 from gpgm_core.workspace.files import reading
 from gpgm_core.workspace.manifest import Evolved
 from gpgm_core.workspace.population_files import from_bytes, to_bytes
@@ -32,6 +33,10 @@ from gpgm_core.workspace.run import Run
 # The most that one task breeds.
 _BATCH_PROGRAMS = 150_000
 _BATCH_GENERATIONS = 50
+
+# Successive windows overlap, so the populations of small files are kept for the next one.
+_SMALL_FILE_BYTES = 100_000
+_remembered_population = lru_cache(maxsize=MOST_GENERATIONS + 1)(from_bytes)
 
 
 def steps_of(run: Run) -> Iterator["Breed | Learn"]:
@@ -104,6 +109,8 @@ class _PopulationFile:
 
     def read(self) -> Population:
         with reading(self.path):
+            if len(self.content) <= _SMALL_FILE_BYTES:
+                return _remembered_population(self.content)
             return from_bytes(self.content)
 
 

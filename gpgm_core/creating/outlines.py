@@ -15,6 +15,8 @@ from gpgm_core.workspace.manifest import Evolved, Outline, Recipe
 from gpgm_core.workspace.run import Run
 
 _BYTES_PER_NODE = 40
+_BYTES_PER_SYMBOL = 150
+_BYTES_KEPT = 32 * 2**20  # of populations, while a prototype tree is fitted to them
 _GENERATIONS_MEASURED = 5  # about how many are read to find the size of a run's populations
 
 
@@ -58,9 +60,10 @@ def fitted_outline(
     run: Run, generations: Sequence[int], recipe: Recipe, higher_is_better: bool
 ) -> Outline:
     """Fit a prototype tree to a run's stored populations."""
+    reader = _RepeatedReader(run)
 
     def populations() -> Iterator[Population]:
-        return map(run.population, generations)
+        return map(reader.read, generations)
 
     prototype = fitted_prototype(populations, recipe.alignment)
     if recipe.source.fitness_problem is None:  # gpgm's own problems have no types
@@ -68,13 +71,46 @@ def fitted_outline(
     prototype = prototype.with_fitness(recipe.alignment.fitness_classes, higher_is_better)
 
     stride = max(1, len(generations) // _GENERATIONS_MEASURED)
-    rows = max(len(run.population(generation).sizes) for generation in generations[::stride])
+    rows = max(len(reader.read(generation).sizes) for generation in generations[::stride])
     require_room(prototype, rows, recipe)
     return Outline(
         generations=tuple(generations),
         prototype=prototype,
         higher_is_better=higher_is_better,
     )
+
+
+class _RepeatedReader:
+    """Reads a run's populations for many passes, and keeps as many as fit in a fixed room."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._kept: dict[int, Population] = {}
+        self._bytes_left = _BYTES_KEPT
+
+    def read(self, generation: int) -> Population:
+        """Return a population without its births."""
+        if generation in self._kept:
+            return self._kept[generation]
+        population = self._run.population(generation).with_births(None)
+        size = _bytes_in(population)
+        if size <= self._bytes_left:
+            self._kept[generation] = population
+            self._bytes_left -= size
+        return population
+
+
+def _bytes_in(population: Population) -> int:
+    """Return about how much memory a population takes, without its births."""
+    arrays = [
+        population.nodes,
+        population.arities,
+        population.starts,
+        population.members,
+        population.copies,
+        *population.columns.values(),
+    ]
+    return sum(array.nbytes for array in arrays) + _BYTES_PER_SYMBOL * len(population.symbols)
 
 
 def require_room(prototype: Prototype, rows: int, recipe: Recipe) -> None:

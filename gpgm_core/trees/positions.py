@@ -30,8 +30,8 @@ def fitted_prototype(
 ) -> Prototype:
     """Return the full tree for a whole run if it fits the limit, else its most occupied positions.
 
-    Each call of ``populations`` starts a new pass over the run, so that only one generation is in
-    memory at a time.
+    Each call of ``populations`` starts a new pass over the run, so that only one generation need be
+    in memory at a time.
     """
     alphabet = fitted_alphabet(populations(), settings)
     depth = max(_greatest_depth(population) for population in populations())
