@@ -1,5 +1,6 @@
 """Learning one generation's network, and summarising its programs."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -72,11 +73,17 @@ def analyse(generation: int, population: Population, analyser: Analyser) -> Resu
 
 def _edges(network: Network, table: Table, analyser: Analyser) -> tuple[Edge, ...]:
     verdicts = beyond_shape(table.rows, analyser.prototype, network.edges, analyser.seed)
+    varies = (table.rows != table.rows[:1]).any(axis=0)
+    sources_of = defaultdict(list)
+    for source, target in network.edges:
+        sources_of[target].append(source)
     edges = []
     for arrow, compelled, beyond in zip(network.edges, network.compelled, verdicts, strict=True):
         source, target = arrow
-        others = [other for other, child in network.edges if child == target and other != source]
-        strength = table.information(source, target, others)
+        strength = 0.0
+        if varies[source] and varies[target]:
+            others = [other for other in sources_of[target] if other != source]
+            strength = table.information(source, target, others)
         edges.append(Edge(source, target, strength, compelled, beyond))
     return tuple(edges)
 
