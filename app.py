@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 HOST = "127.0.0.1"
 _SERVER_THREADS = 8
 _WORKER_CHECK_SECONDS = 1
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def create_app(queue: "Queue") -> "Dash":
@@ -184,6 +185,8 @@ def _plain_warning(message: Warning | str, *_origin: object, **_more: object) ->
 
 def main() -> None:
     warnings.formatwarning = _plain_warning
+    # Imports and parsing make many lasting objects, which frequent collections would scan in vain.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Freezing spares half a second of collecting Numba's objects on the way out.
     atexit.register(gc.freeze)
     gpgm(prog_name="gpgm")
