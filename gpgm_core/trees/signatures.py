@@ -9,7 +9,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from networkx.utils import UnionFind
 
 from gpgm_core.trees.population import Population, Symbol
 from gpgm_core.trees.prototype import Prototype
@@ -26,18 +25,37 @@ class _Slot(NamedTuple):
     argument: int
 
 
+class _Types:
+    """Symbols and slots, each of which has a type of its own until it is joined to another."""
+
+    def __init__(self) -> None:
+        self._joined_to: dict[Hashable, Hashable] = {}
+
+    def of(self, member: Hashable) -> Hashable:
+        """Return the one member that stands for this member's type."""
+        while member in self._joined_to:
+            member = self._joined_to[member]
+        return member
+
+    def join(self, first: Hashable, second: Hashable) -> None:
+        first_type = self.of(first)
+        second_type = self.of(second)
+        if first_type != second_type:
+            self._joined_to[first_type] = second_type
+
+
 def with_signatures(prototype: Prototype, populations: Iterable[Population]) -> Prototype:
     """Number the symbols by their signatures, if the programs keep to several types."""
-    types = UnionFind()
+    types = _Types()
     program_count = 0
     seen_as_arguments: set[Symbol] = set()
     for population in populations:
         rows = prototype.align(population).astype(np.int64)
         program_count += len(rows)
         for state in np.unique(rows[:, 0]).tolist():
-            types.union(_ROOT_SLOT, prototype.states[0][state])
+            types.join(_ROOT_SLOT, prototype.states[0][state])
         for slot, symbol in _filled_slots(prototype, rows):
-            types.union(slot, symbol)
+            types.join(slot, symbol)
             seen_as_arguments.add(symbol)
         if _count_types(types, prototype.symbols) == 1:
             break
@@ -63,11 +81,11 @@ def _filled_slots(prototype: Prototype, rows: np.ndarray) -> list[tuple[_Slot, S
     return filled
 
 
-def _count_types(types: UnionFind, symbols: Iterable[Symbol]) -> int:
-    return len({types[symbol] for symbol in symbols})
+def _count_types(types: _Types, symbols: Iterable[Symbol]) -> int:
+    return len({types.of(symbol) for symbol in symbols})
 
 
-def _signature(types: UnionFind, symbol: Symbol) -> tuple[Hashable, ...]:
+def _signature(types: _Types, symbol: Symbol) -> tuple[Hashable, ...]:
     """Return the type of a symbol, followed by the types of its arguments."""
-    argument_types = [types[_Slot(symbol, argument)] for argument in range(symbol.arity)]
-    return (types[symbol], *argument_types)
+    argument_types = [types.of(_Slot(symbol, argument)) for argument in range(symbol.arity)]
+    return (types.of(symbol), *argument_types)
