@@ -9,7 +9,6 @@ A cluster is a row of flags, one for each variable, up to an entry at NONE that 
 
 from itertools import islice
 
-import networkx as nx
 import numpy as np
 
 from gpgm_core.networks.subsets import NONE
@@ -57,6 +56,8 @@ def violated_clusters(
 
 def _cycles(children: np.ndarray, parents: np.ndarray) -> np.ndarray:
     """Return some cycles of a network of whole sets, as clusters."""
+    import networkx as nx  # It is slow to import, and learning does not need it.
+
     graph = nx.DiGraph()
     for child, members in zip(children, parents, strict=True):
         graph.add_edges_from((member, child) for member in members if member != NONE)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
 
 from gpgm_core.errors import GpgmError
@@ -44,6 +43,8 @@ class Model:
     """
 
     def __init__(self, table: Table, edges: Iterable[tuple[int, int]], sample_size: float) -> None:
+        import networkx as nx  # It is slow to import, and learning does not need it.
+
         graph = nx.DiGraph()
         graph.add_nodes_from(range(table.width))
         graph.add_edges_from(edges)
