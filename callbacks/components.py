@@ -145,12 +145,19 @@ def table(header: Sequence[Any], rows: Iterable[Any]) -> html.Div:
 
 def progress(status: Status) -> html.Div:
     """Show a job's state, how far it has got, the time left and the cause of a failure."""
-    text = f"{status.done:,} of {status.total:,} {status.unit}"
+    count = status.done
+    counted = status.unit
+    left = "left"
+    if status.bred is not None:
+        count = status.bred
+        counted = f"{status.unit} bred"
+        left = "of breeding left"
+    text = f"{count:,} of {status.total:,} {counted}"
     if status.state is State.RUNNING and status.seconds_left is not None:
-        text += f", about {_duration(status.seconds_left)} left"
+        text += f", about {_duration(status.seconds_left)} {left}"
     parts = [
         html.Span(status.state, className=f"badge {status.state}"),
-        html.Progress(value=str(status.done), max=str(status.total), hidden=status.finished),
+        html.Progress(value=str(count), max=str(status.total), hidden=status.finished),
         html.Span(text, className="muted"),
         html.Span(status.error, className="error", hidden=not status.error),
     ]

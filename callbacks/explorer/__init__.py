@@ -53,7 +53,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         glossary.layout(),
         downloads.main_menu(),
     ]
-    network_card = networks.layout(names, options, view, waiting=not timeline)
+    network_card = networks.layout(names, options, view, status)
     questions = {
         Tab.CURVES: [curves.layout(run)],
         Tab.PROGRAMS: [

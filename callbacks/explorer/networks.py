@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import dcc, html
 
+from gpgm_core.jobs.status import Status
 from gpgm_core.viewing.view import View
 
 from .. import controls, downloads
@@ -11,10 +12,11 @@ from ..components import attributes, heading, legend, plot, type_chips, view_but
 from . import checks
 
 _WAITING = "Waiting for the first generation. A new install compiles first…"
+_BREEDING = "Networks follow once every generation is bred, as the programs decide the positions."
 _TYPING_PAUSE_SECONDS = 0.4
 
 
-def layout(names: list[str], options: dict[str, str], view: View, waiting: bool) -> html.Section:
+def layout(names: list[str], options: dict[str, str], view: View, status: Status) -> html.Section:
     """Return the card. ``names`` are the runs to compare with."""
     plots = [
         html.Div(plot("network", "network"), className="left"),
@@ -22,7 +24,7 @@ def layout(names: list[str], options: dict[str, str], view: View, waiting: bool)
         html.Div([_difference_heading(), plot("difference", "network")], className="below"),
     ]
     parts = [
-        _main_heading(view, waiting),
+        _main_heading(view, status),
         type_chips(),
         html.Div(plots, className="networks"),
         html.Div([legend("network"), checks.layout()], className="footing"),
@@ -30,9 +32,16 @@ def layout(names: list[str], options: dict[str, str], view: View, waiting: bool)
     return html.Section(parts, className="card")
 
 
-def _main_heading(view: View, waiting: bool) -> html.Div:
+def _first_title(status: Status) -> str:
+    """Say why there is no network yet. The browser replaces this when it draws one."""
+    if status.bred is not None:
+        return _BREEDING
+    return "" if status.done else _WAITING
+
+
+def _main_heading(view: View, status: Status) -> html.Div:
     return heading(
-        html.H2(_WAITING if waiting else "", id="network-title"),
+        html.H2(_first_title(status), id="network-title"),
         controls.reset_zoom(),
         _followed_block(),
         view_button("Clear query", "when-querying", given=None),

@@ -88,21 +88,41 @@ def _execute_with_bar(
 ) -> None:
     from tqdm import tqdm
 
-    from gpgm_core.jobs.queue import Queue
+    from gpgm_core.jobs.queue import Queue, bred_of
 
     already_done, total = job.progress()
+    already_bred = bred_of(job)
+    is_breeding = already_bred is not None and already_bred < total
     to_a_log = not sys.stderr.isatty()  # a log gets a line now and then, not a bar that redraws
     with tqdm(
-        desc=job.name,
+        desc=f"{job.name} (breeding)" if is_breeding else job.name,
         total=total,
-        initial=already_done,
+        initial=(already_bred or 0) if is_breeding else already_done,
         unit=f" {job.progress_unit}",
         leave=to_a_log,
         smoothing=0,
+        miniters=1,  # or else the pace of breeding would set how often the learning is shown
         mininterval=_SECONDS_BETWEEN_LOG_LINES if to_a_log else _SECONDS_BETWEEN_REDRAWS,
     ) as bar:
 
-        def report(done: int) -> None:
-            bar.update(done - bar.n)
+        def end_breeding() -> None:
+            nonlocal is_breeding
+            is_breeding = False
+            bar.set_description_str(job.name, refresh=False)
+            bar.initial = 0
+            bar.reset()
 
-        Queue(workspace).execute(job, workers, report, scheduler)
+        def report_bred(bred: int) -> None:
+            if not is_breeding:
+                return
+            bar.update(bred - bar.n)
+            if bred == total:
+                end_breeding()
+
+        def report(done: int) -> None:
+            if is_breeding and done:  # another process has bred the rest
+                end_breeding()
+            if not is_breeding:
+                bar.update(done - bar.n)
+
+        Queue(workspace).execute(job, workers, report, scheduler, report_bred)

@@ -6,7 +6,7 @@ not matter which.
 """
 
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import suppress
 
@@ -19,9 +19,16 @@ from gpgm_core.workspace.run import Run
 _BACKLOG = 4  # generations handed to each helper, so that it has work while this process is busy
 
 
-def compute_run(run: Run, workers: int) -> Generator[tuple[int, int], None, None]:
-    """Store what is missing. After each step, yield the generations finished and their total."""
+def compute_run(
+    run: Run, workers: int, report_bred: Callable[[int], object] = lambda _: None
+) -> Generator[tuple[int, int], None, None]:
+    """Store what is missing. After each step, yield the generations finished and their total.
+
+    Args:
+        report_bred: Takes the count of generations bred, if all are bred before any is learned.
+    """
     run = run.now()
+    bred = run.bred()
     total = len(run.generations)
     if must_settle(run):
         done = 0
@@ -41,6 +48,9 @@ def compute_run(run: Run, workers: int) -> Generator[tuple[int, int], None, None
             for step in steps_of(run):
                 if isinstance(step, Breed):
                     breeding.perform(step)
+                    if bred is not None:
+                        bred += 1
+                        report_bred(bred)
                 else:
                     learning.start(step, pool)
                 done += learning.store_finished()

@@ -63,9 +63,8 @@ def create_run(
 
     chosen_name = workspace.free_name(default_name, is_same) if name is None else str(name)
     chosen_name = check_name(chosen_name)
-    run = workspace.find(chosen_name)
+    run = workspace.require_free(chosen_name, but=Run)
     if run is None:
-        workspace.require_free(chosen_name, but=Run)
         with workspace.draft() as draft:
             fill(draft)
             manifest = RunManifest(name=chosen_name, recipe=recipe, member=member)

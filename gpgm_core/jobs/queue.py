@@ -25,6 +25,7 @@ from gpgm_core.jobs.pace import Pace
 from gpgm_core.jobs.status import State, Status
 from gpgm_core.settings import worker_count
 from gpgm_core.workspace.dependents import runs_deleted_with
+from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored, Workspace
 from gpgm_core.workspace.study import Study
 
@@ -48,7 +49,7 @@ class Queue:
         """Say what a job is doing. This only reads, and starts no process."""
         job = job.now()
         done, total = job.progress()
-        status = partial(Status, done=done, total=total, unit=job.progress_unit)
+        status = partial(Status, done=done, total=total, unit=job.progress_unit, bred=bred_of(job))
         if done == total and job.is_finished():
             return status(State.FINISHED)
 
@@ -137,19 +138,31 @@ class Queue:
             self.workspace.delete(run)
 
     def execute(
-        self, job: Job, workers: int | None, report: ReportCount, scheduler: str | None = None
+        self,
+        job: Job,
+        workers: int | None,
+        report: ReportCount,
+        scheduler: str | None = None,
+        report_bred: ReportCount = lambda _: None,
     ) -> None:
-        """Finish a job in this process, or wait for the process that is on it."""
+        """Finish a job in this process, or wait for the process that is on it.
+
+        Args:
+            report_bred: Takes ``Status.bred`` while there is one.
+        """
         lock = self._board.lock(job.id)
         waited = False
         while True:
             done, _ = job.now().progress()
             report(done)
+            bred = bred_of(job.now())
+            if bred is not None:
+                report_bred(bred)
             with suppress(Timeout), lock.acquire(timeout=0.5):
                 if waited and self._is_cancelled(job):
                     return
                 self._board.set(job.id, state=State.RUNNING, workers=workers)
-                self._compute(job, workers, report, scheduler)
+                self._compute(job, workers, report, scheduler, report_bred)
                 return
             waited = True
 
@@ -185,15 +198,31 @@ class Queue:
             time.sleep(0.2)
 
     def _compute(
-        self, job: Job, workers: int | None, report: ReportCount, scheduler: str | None = None
+        self,
+        job: Job,
+        workers: int | None,
+        report: ReportCount,
+        scheduler: str | None = None,
+        report_bred: ReportCount = lambda _: None,
     ) -> None:
         """Compute a job whose lock is held, and keep its record up to date."""
         try:
             from gpgm_core.computing.dispatch import compute  # slow to load, and only needed here
 
             job = job.now()
-            pace = Pace(job.progress()[0])
-            with closing(compute(job, worker_count(workers), scheduler)) as steps:
+            done_before, to_breed = job.progress()
+            pace = Pace(done_before)
+            breeding_pace = Pace(bred_of(job) or 0)
+
+            def note_bred(bred: int) -> None:
+                report_bred(bred)
+                seconds_left = breeding_pace.new_estimate(bred, to_breed)
+                if bred == to_breed:  # the learning has a pace of its own
+                    self._board.update(job.id, seconds_left=None)
+                elif seconds_left is not None:
+                    self._board.update(job.id, seconds_left=seconds_left)
+
+            with closing(compute(job, worker_count(workers), scheduler, note_bred)) as steps:
                 for done, total in steps:
                     report(done)
                     seconds_left = pace.new_estimate(done, total)
@@ -239,3 +268,8 @@ class Queue:
     def _start_worker(self) -> None:
         if not self._board.held(_WORKER) and self._board.first_in(_START_UP, _WAKING):
             launch(self.workspace)
+
+
+def bred_of(job: Job) -> int | None:
+    """Return ``Status.bred`` for a job of any kind."""
+    return job.bred() if isinstance(job, Run) else None

@@ -17,7 +17,11 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Status:
-    """``done`` and ``total`` count what ``unit`` names, such as generations."""
+    """``done`` and ``total`` count what ``unit`` names, such as generations.
+
+    ``bred`` is given while a run breeds all its generations before it learns any. Meanwhile
+    ``seconds_left`` is the time that the breeding still takes.
+    """
 
     state: State
     done: int
@@ -25,6 +29,7 @@ class Status:
     unit: str
     seconds_left: float | None = None
     error: str | None = None
+    bred: int | None = None
 
     @property
     def active(self) -> bool:

@@ -23,6 +23,9 @@ from gpgm_core.trees.walks import locate
 from gpgm_core.viewing.twins import inert_and_live
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.sweeps import sweep_cache
+
+_BLOCKS_KEPT = 32  # whose curves stay in memory, however long the run
 
 _LISTED = (
     "block",
@@ -130,7 +133,7 @@ def _whole_vocabulary(run: Run, generations: tuple[int, ...]) -> Vocabulary:
     return Vocabulary(symbols)
 
 
-@lru_cache(maxsize=1024)
+@sweep_cache(entries=1024)
 def _used_symbols(run: Run, generation: int) -> list[Symbol]:
     return run.population(generation).used_symbols
 
@@ -197,7 +200,7 @@ def _course(share_at: dict[int, float]) -> tuple[float, int | None, int | None, 
     return peak, min(at_peak, default=None), min(present, default=None), min(at_half, default=None)
 
 
-@lru_cache(maxsize=1024)
+@sweep_cache(entries=1024, sweeps=_BLOCKS_KEPT)
 def _verdicts(run: Run, generation: int, block: Pattern) -> tuple[float | None, ...]:
     """Return the shares of the copies that are inert, live and unknown."""
     known = inert_and_live(run, generation, block)
@@ -217,12 +220,12 @@ def _leading(run: Run, generations: tuple[int, ...], sameness: Sameness) -> list
     return leading.leading(censuses, sameness)
 
 
-@lru_cache(maxsize=2048)
+@sweep_cache(entries=2048)
 def _census(run: Run, generation: int, sameness: Sameness) -> leading.Census:
     return leading.census(_subtrees(run, generation, sameness))
 
 
-@lru_cache(maxsize=65536)
+@sweep_cache(entries=65536, sweeps=_BLOCKS_KEPT)
 def _share(run: Run, generation: int, block: Pattern) -> float:
     subtrees = _subtrees(run, generation, block.sameness)
     return subtrees.share(block.matches_among(subtrees))
@@ -289,7 +292,7 @@ def symbol_use(run: Run) -> Columns:
     return columns_of(("generation", "symbol", "arity", "share", "node_share"), rows)
 
 
-@lru_cache(maxsize=4096)
+@sweep_cache(entries=4096)
 def _uses(run: Run, generation: int) -> dict[Symbol, tuple[float, float]]:
     sameness = Sameness(pool_constants=True)
     subtrees = _subtrees(run, generation, sameness)

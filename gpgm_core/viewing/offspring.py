@@ -14,6 +14,7 @@ from gpgm_core.twins.fitness import differ
 from gpgm_core.viewing import genealogy
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.sweeps import sweep_cache
 
 COMPARED = ("better", "equal", "worse")
 OUTCOMES = (*COMPARED, "unknown_fitness", "unknown_parent")
@@ -57,7 +58,7 @@ def _traits(run: Run, generation: int) -> _Traits:
     return _Traits(errors, hashes[population.members])
 
 
-@lru_cache(maxsize=32768)
+@sweep_cache(entries=32768)
 def _brood(run: Run, generation: int) -> Brood:
     births = genealogy.generation_of(run, generation).births
     errors, hashes = _traits(run, generation)

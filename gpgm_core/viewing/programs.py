@@ -14,6 +14,7 @@ from gpgm_core.errors import GpgmError, counted, excerpt
 from gpgm_core.trees.population import Population, Symbol, as_errors
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
+from gpgm_core.workspace.sweeps import sweep_cache
 
 WHAT_TO_RECORD = "Record each individual's fitness, or import it in a column called fitness."
 
@@ -138,7 +139,7 @@ def title_of(run: Run, entry: Entry) -> str:
     return f"{run.outline.title(entry.generation)}, program {entry.number}: {entry.facts}"
 
 
-@lru_cache(maxsize=_CACHED_GENERATIONS)
+@sweep_cache(entries=_CACHED_GENERATIONS)
 def generation_front(run: Run, generation: int) -> tuple[Entry, ...]:
     """Return the programs of a generation that none beats in both size and fitness."""
     sizes, fitness = sizes_and_fitness(run, generation)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -23,6 +24,7 @@ from gpgm_core.workspace.files import is_held, is_readable, reading, write_atomi
 from gpgm_core.workspace.handle import Handle
 from gpgm_core.workspace.manifest import Evolved, Outline, Recorded, RunManifest
 from gpgm_core.workspace.population_files import from_bytes, to_bytes
+from gpgm_core.workspace.sweeps import sweep_cache
 
 _NETWORKS = "networks"
 
@@ -126,7 +128,18 @@ class Run(Handle):
         return len(self.finished()), len(self.generations)
 
     def is_finished(self) -> bool:
-        return self.settled and len(self.finished()) == len(self.generations)
+        if not self.settled:
+            return False
+        generations = self.generations
+        if generations and not self.network_path(generations[-1]).exists():  # spares a listing
+            return False
+        return len(self.finished()) == len(generations)
+
+    def bred(self) -> int | None:
+        """Count the generations bred, while the run has to breed them all before it learns any."""
+        if self.settled or not self.is_bred_here:
+            return None
+        return sum(1 for _ in self.folder.glob("populations/*.npz"))
 
     # Populations.
 
@@ -156,16 +169,18 @@ class Run(Handle):
     def window(self, generation: int, length: int) -> tuple[int, ...]:
         """Return up to ``length`` successive generations, of which this one is the last."""
         generations = self.generations
-        end = generations.index(generation) + 1
+        end = _place_of(generation, generations) + 1
         return generations[max(0, end - length) : end]
 
     # Networks.
 
     def results(self) -> list[Result]:
-        return [_cached_result(self.network_path(number)) for number in self.finished()]
+        return [_cached_result(self, number) for number in self.finished()]
 
     def result(self, generation: int | None = None) -> Result:
         """Return one generation's result, by default the last that is finished."""
+        if isinstance(generation, int) and self._has_network(generation):
+            return _cached_result(self, generation)
         finished = self.finished()
         if not finished:
             raise GpgmError(f"Run {excerpt(self.name)} has no finished generation yet.")
@@ -176,7 +191,14 @@ class Run(Handle):
                 f"Run {excerpt(self.name)} has no finished generation {generation}. "
                 f"Its {len(finished)} go from {finished[0]} to {finished[-1]}."
             )
-        return _cached_result(self.network_path(generation))
+        return _cached_result(self, generation)
+
+    def _has_network(self, generation: int) -> bool:
+        try:
+            _place_of(generation, self.generations)
+        except ValueError:
+            return False
+        return self.network_path(generation).exists()
 
     def before(self, result: Result) -> Result | None:
         """Return the result of the generation before this one, if there is one."""
@@ -184,7 +206,7 @@ class Run(Handle):
         path = self.network_path(earlier)
         if earlier == result.generation or not path.exists():
             return None
-        return _cached_result(path)
+        return _cached_result(self, earlier)
 
     def read_result(self, generation: int) -> Result:
         """Read a result from its file, without keeping it in memory."""
@@ -213,7 +235,8 @@ class Run(Handle):
         path = self._json_path(measure.name, generation)
         if not path.exists():
             return None
-        return cast(R, _read_record(path, measure.record, path.stat().st_mtime_ns))
+        version = path.name, path.stat().st_mtime_ns
+        return cast(R, _read_record(path.parent, version, measure.record))
 
     def save_record(self, measure: Measure[Any], generation: int, record: Record) -> None:
         path = self._json_path(measure.name, generation)
@@ -327,9 +350,11 @@ def _read_outline(path: Path, _written_at: int) -> Outline:
         return Outline.model_validate_json(path.read_bytes())
 
 
-@lru_cache(maxsize=4096)
-def _read_record(path: Path, record_class: type[Record], _written_at: int) -> Record:
-    """The time is part of the key, as a measure on demand may be computed again."""
+@sweep_cache(entries=4096, sweeps=2 * len(MEASURES))
+def _read_record(folder: Path, version: tuple[str, int], record_class: type[Record]) -> Record:
+    """A version is a file's name and time, as a measure on demand may be computed again."""
+    name, _ = version
+    path = folder / name
     with reading(path):
         return record_class.model_validate_json(path.read_bytes())
 
@@ -344,4 +369,14 @@ def _read_result(path: Path) -> Result:
     return result
 
 
-_cached_result = lru_cache(maxsize=2048)(_read_result)
+@sweep_cache(entries=2048)
+def _cached_result(run: Run, generation: int) -> Result:
+    return run.read_result(generation)
+
+
+def _place_of(generation: int, generations: tuple[int, ...]) -> int:
+    """Do what ``generations.index`` does, by halving, as they ascend."""
+    place = bisect_left(generations, generation)
+    if generations[place : place + 1] != (generation,):
+        raise ValueError(f"There is no generation {generation}.")
+    return place

@@ -20,6 +20,7 @@ from gpgm_core.errors import GpgmError, describe, excerpt
 from gpgm_core.workspace.damage import stated_name
 from gpgm_core.workspace.files import move, write_atomically
 from gpgm_core.workspace.manifest import FORMAT, Manifest, RunManifest, check_format
+from gpgm_core.workspace.names import names_in
 from gpgm_core.workspace.run import Run, runs_in
 from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.study import Study
@@ -110,22 +111,28 @@ class Workspace:
     # raise an error that lists the nearest names.
 
     def find(self, name: str) -> Run | None:
-        return _with_name(self.runs(), name)
+        return names_in(self.root, Run).find(name)
 
     def find_study(self, name: str) -> Study | None:
-        return _with_name(self.studies(), name)
+        return names_in(self.root, Study).find(name)
 
     def find_any(self, name: str) -> Stored | None:
-        return _with_name(self.everything(), name)
+        sampling = names_in(self.root, Sampling).find(name)
+        other = self.find_study(name) or sampling
+        run = self.find(name)
+        if other and run:  # only folders that were copied by hand can share a name
+            return other if other.created >= run.created else run
+        return other or run
 
     def run(self, name: str) -> Run:
-        return self._require(self.runs(), Run.kind, name)
+        return self.find(name) or self._require(self.runs(), Run.kind, name)
 
     def study(self, name: str) -> Study:
-        return self._require(self.studies(), Study.kind, name)
+        return self.find_study(name) or self._require(self.studies(), Study.kind, name)
 
     def sampling(self, name: str) -> Sampling:
-        return self._require(self.samplings(), Sampling.kind, name)
+        found = names_in(self.root, Sampling).find(name)
+        return found or self._require(self.samplings(), Sampling.kind, name)
 
     def named(self, name: str) -> Stored:
         """Return whatever has this name. An unknown name is reported as a missing run."""
@@ -146,24 +153,28 @@ class Workspace:
 
     # Choosing names.
 
-    def require_free(self, name: str, but: type | None = None) -> None:
-        """Refuse a name that is in use, unless by something of the class ``but``."""
+    def require_free(self, name: str, but: type[T] | None = None) -> T | None:
+        """Refuse a name that is in use, unless by something of the class ``but``. Return that."""
         holder = self.find_any(name)
-        if holder and type(holder) is not but:
-            raise GpgmError(f"A {holder.kind} is called {excerpt(name)}. Choose another name.")
+        if holder is None:
+            return None
+        if but and isinstance(holder, but):
+            return holder
+        raise GpgmError(f"A {holder.kind} is called {excerpt(name)}. Choose another name.")
 
     def free_name(self, stem: str, reusable: Callable[[Stored], bool] = lambda _: False) -> str:
         """Return the stem, with a number after it if it is taken.
 
         The name of something ``reusable`` counts as free.
         """
-        holders = {stored.name: stored for stored in self.everything()}
         stem = stem.strip()
         name = stem
         number = 1
-        while name in holders and not reusable(holders[name]):
+        holder = self.find_any(name)
+        while holder and not reusable(holder):
             number += 1
             name = f"{stem[:_NUMBERED_STEM_LETTERS]}-{number}"
+            holder = self.find_any(name)
         return name
 
     def naming(self) -> BaseFileLock:
@@ -205,8 +216,7 @@ class Workspace:
         """Make a draft a run, in one step. If a run has taken the name, return that run instead."""
         manifest.write(draft.manifest_path)
         with self.naming():
-            self.require_free(manifest.name, but=Run)
-            existing = self.find(manifest.name)
+            existing = self.require_free(manifest.name, but=Run)
             if existing:
                 return existing
             folder = self.root / Run.shelf / _folder_name(manifest.name)
