@@ -17,7 +17,7 @@ from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
-TINY = {"population": 10, "generations": 1, "max_depth": 2, "positions": 7}
+TINY = {"population": 10, "generations": 1, "max_depth": 1, "positions": 3}
 
 
 def cpu_seconds() -> float:
@@ -88,7 +88,7 @@ def main() -> None:
         ("Finding a run by name", finding, 30, "runs"),
         ("Drawing a curve again", curve, 500, "generations"),
         ("Computing a study", study, 30, "runs"),
-        ("Computing a run", computing, 100, "generations"),
+        ("Computing a run", computing, 50, "generations"),
     ]
     for title, measure, size, unit in cases:
         small = in_new_workspace(measure, size)

@@ -12,7 +12,7 @@ from ..components import attributes, heading, legend, plot, type_chips, view_but
 from . import checks
 
 _WAITING = "Waiting for the first generation. A new install compiles first…"
-_BREEDING = "Networks follow once every generation is bred, as the programs decide the positions."
+_BREEDING = "Waiting for every generation to be bred…"
 _TYPING_PAUSE_SECONDS = 0.4
 
 
