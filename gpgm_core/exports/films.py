@@ -17,6 +17,7 @@ _GIF_END = b";"
 _LEAVE_IN_PLACE = 1  # With this disposal, the next frame of a GIF is painted over this one.
 _ONE_PIXEL = (0, 0, 1, 1)
 _PAD_TO_EVEN_SIZE = "pad=ceil(iw/2)*2:ceil(ih/2)*2"  # MP4's usual pixel format needs even sides.
+_LOOKAHEAD = 4  # The encoder holds this many frames to plan ahead. Its usual 40 take much memory.
 
 
 def gif(pictures: Iterator[Image.Image], speed: float) -> bytes:
@@ -58,7 +59,7 @@ def mp4(pictures: Iterator[Image.Image], speed: float) -> bytes:
     program = _ffmpeg()
     first = next(pictures)
     source = f"-f rawvideo -pix_fmt rgb24 -s {first.width}x{first.height} -framerate {speed} -i -"
-    target = f"-vf {_PAD_TO_EVEN_SIZE} -pix_fmt yuv420p film.mp4"
+    target = f"-vf {_PAD_TO_EVEN_SIZE} -pix_fmt yuv420p -rc-lookahead {_LOOKAHEAD} film.mp4"
     command = [program, "-v", "error", *source.split(), *target.split()]
     with tempfile.TemporaryDirectory() as folder:
         log_path = Path(folder, "log")

@@ -77,6 +77,7 @@ class _Pieces:
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}  # by the piece's JSON
+        self._stretches: dict[tuple[Any, ...], int] = {}  # Most recur, and JSON is slow to write.
 
     def add_frame(self, frame: Json) -> int:
         traces = [self._add_trace(trace) for trace in frame["data"]]
@@ -100,9 +101,15 @@ class _Pieces:
         return self._add("object", parts)
 
     def _add_stretch(self, values: list[Any]) -> int:
+        key = tuple(values)
+        if key in self._stretches:
+            return self._stretches[key]
         if len(set(values)) == 1:
-            return self._add("repeat", values[0], len(values))
-        return self._add("value", values)
+            number = self._add("repeat", values[0], len(values))
+        else:
+            number = self._add("value", values)
+        self._stretches[key] = number
+        return number
 
     def _add(self, kind: str, *content: object) -> int:
         spelled = json.dumps([kind, *content], separators=(",", ":"))
