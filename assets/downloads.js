@@ -2,6 +2,7 @@
 // file is ready. Unfinished requests are kept in the session, and the next page takes them up.
 const downloads = (() => {
   const POLL_MS = 500;
+  const MOST_SECONDS_SHOWN = 90;
   const STORAGE_KEY = "downloads";
 
   const reports = new Map(); // This holds a line of progress for each unfinished request's URL.
@@ -38,10 +39,20 @@ const downloads = (() => {
     link.click();
   }
 
+  // Returns words on the time left at the pace so far, or none while that pace is not known.
+  function timeLeft(start, now) {
+    if (start === null || now.share <= start.share) return "";
+    const secondsForAll = (now.time - start.time) / 1000 / (now.share - start.share);
+    const seconds = Math.ceil(secondsForAll * (1 - now.share));
+    if (seconds < MOST_SECONDS_SHOWN) return `, about ${seconds} s left`;
+    return `, about ${Math.round(seconds / 60)} min left`;
+  }
+
   // Asks until the answer is the file or an error.
   async function fetchFile(url) {
     const making = `Making the ${formatOf(url)}`;
     report(url, `${making}…`);
+    let start = null; // This holds the time and the share at the first sign of progress.
     while (true) {
       const answer = await fetch(url, { method: "POST" });
       const fileName = answer.headers.get("X-File-Name");
@@ -54,8 +65,10 @@ const downloads = (() => {
         messages.complain(error);
         return;
       }
+      const now = { time: performance.now(), share };
+      if (share > 0) start ??= now;
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-      report(url, `${making}: ${Math.round(100 * share)}%`);
+      report(url, `${making}: ${Math.round(100 * share)}%${timeLeft(start, now)}`);
     }
   }
 

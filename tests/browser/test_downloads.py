@@ -1,4 +1,5 @@
 import io
+import itertools
 import re
 from pathlib import Path
 
@@ -113,3 +114,15 @@ def test_the_html_animation_plays_offline(page, workspace, tmp_path):
     expect(curves(page, "plot .scatterlayer")).to_have_count(len(run.result(10).edges))
     button(page, "Play").click()
     page.wait_for_function("document.querySelector('.gtitle').textContent.includes('generation 5')")
+
+
+def test_a_slow_export_says_how_long_it_has_left(page, address, run):
+    hide_curves(page)
+    shares = (min(0.001 * step, 0.5) for step in itertools.count(1))
+    page.route(
+        "**/export/animation.gif*", lambda route: route.fulfill(json={"share": next(shares)})
+    )
+    page.goto(address)
+    expect_generation(page, run, 5)
+    page.locator("[data-export='animation.gif']").dispatch_event("click")
+    expect(page.locator("#export-status")).to_contain_text(re.compile(r"about \d+ min left"))
