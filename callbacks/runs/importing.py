@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from dash import Dash, Input, Output, ctx, dcc, html
+from dash import Dash, html
 
 from gpgm_core.creating.kept import check_kept_names
 from gpgm_core.creating.runs import create_imported
-from gpgm_core.errors import GpgmError, describe
+from gpgm_core.errors import GpgmError
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.readers.inspection import in_words, inspect
 from gpgm_core.settings import Alignment, Learning, Reading, keys
@@ -15,18 +15,18 @@ from gpgm_core.workspace.run import Run
 
 from .. import forms, uploads
 from ..components import definitions
+from . import previews
 
 _MAIN = ["better", "syntax", "positions", "keep"]
 _MORE = [key for key in keys(Reading, Alignment, Learning) if key not in _MAIN]
 _ABOUT = "A run from ECJ, DEAP, gplearn, Operon or anything else that prints its programs."
-_SPINNER_DELAY_MS = 300
 
 
 def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
     return [
         forms.introduction(_ABOUT),
         uploads.field("files", "the run's files"),
-        dcc.Loading(html.Div(id="preview"), delay_show=_SPINNER_DELAY_MS),
+        previews.layout("preview"),
         forms.name_field("import", "From the file's name"),
         forms.fields("import", _MAIN),
         forms.more_settings("import", _MORE),
@@ -36,24 +36,7 @@ def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
 
 def register(app: Dash, queue: Queue) -> None:
     uploads.register(app, "files")
-    reading_inputs = [Input(forms.field_id("import", key), "value") for key in keys(Reading)]
-
-    @app.callback(
-        Output("preview", "children"),
-        *uploads.dependencies("files", Input),
-        *reading_inputs,
-        prevent_initial_call=True,
-    )
-    def preview(file_names: list[str] | None, contents: list[str] | None, *_values: Any) -> Any:
-        _names_input, _contents_input, *field_inputs = ctx.inputs_list
-        try:
-            with uploads.saved(file_names, contents) as files:
-                if not files:
-                    return None
-                reading = Reading.among(forms.values_of(field_inputs))
-                return _preview_of(files, reading)
-        except (GpgmError, OSError) as error:
-            return html.P(describe(error), className="error")
+    previews.register(app, "preview", "import", "files", keys(Reading), _preview_of)
 
     @forms.on_submit(app, queue, "import", *uploads.dependencies("files"))
     def start(
@@ -69,8 +52,9 @@ def register(app: Dash, queue: Queue) -> None:
             return create_imported(queue.workspace, name, files, given, warn=forms.refuse)
 
 
-def _preview_of(files: list[Path], reading: Reading) -> list[Any]:
+def _preview_of(files: list[Path], values: dict[str, Any]) -> list[Any]:
     """Say what the files hold, and what is doubtful about them."""
+    reading = Reading.among(values)
     check_kept_names(reading.kept_columns)
     account = inspect(files, reading)
     folder = files[0].parent
