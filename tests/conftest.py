@@ -12,6 +12,8 @@ from hypothesis import settings
 from gpgm_core.cli import gpgm
 from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.jobs.queue import Queue
+from gpgm_core.readers.inspection import inspect
+from gpgm_core.settings import Reading
 from gpgm_core.workspace.store import Workspace
 
 from .support import ROOT, SESSION_FOLDER, SHARED, finished_run, workers_of
@@ -125,3 +127,15 @@ def file(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture
+def read(tmp_path):
+    """A function that inspects some text as a file of programs, with these settings."""
+
+    def account_of(text, **settings):
+        path = tmp_path / "run.txt"
+        path.write_text(text, encoding="utf-8")
+        return inspect([path], Reading(**settings), individuals=True)
+
+    return account_of

@@ -6,22 +6,10 @@ import pytest
 
 from gpgm_core.creating.runs import create_imported
 from gpgm_core.errors import GpgmError
-from gpgm_core.readers.inspection import inspect
-from gpgm_core.settings import Reading
 from gpgm_core.workspace.store import Workspace
 
 PAIR = "mul(a, b)\ncos(a)\n"
 HEADER = "gen\tfitness\tprogram\n"
-
-
-@pytest.fixture
-def read(tmp_path):
-    def account_of(text, **settings):
-        path = tmp_path / "run.txt"
-        path.write_text(text, encoding="utf-8")
-        return inspect([path], Reading(**settings), individuals=True)
-
-    return account_of
 
 
 def sizes(account):

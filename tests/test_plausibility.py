@@ -24,16 +24,6 @@ def table(*programs):
     return "generation\tfitness\tprogram\n" + "".join(rows)
 
 
-@pytest.fixture
-def read(tmp_path):
-    def account_of(text, **settings):
-        path = tmp_path / "run.txt"
-        path.write_text(text, encoding="utf-8")
-        return inspect([path], Reading(**settings), individuals=True)
-
-    return account_of
-
-
 def sizes(account):
     return [individual["nodes"] for individual in account["individuals"]]
 
