@@ -16,7 +16,7 @@ import numpy as np
 from gpgm_core.networks import reordering, screening
 from gpgm_core.networks.candidates import Candidates, Mapper, Scorer
 from gpgm_core.networks.climbing import climb
-from gpgm_core.networks.ranking import Ranking, rank
+from gpgm_core.networks.ranking import Ranking, best_rows, rank
 from gpgm_core.networks.scores import UNIT
 from gpgm_core.networks.subsets import NONE
 
@@ -31,6 +31,7 @@ class Effort(NamedTuple):
         quorum: How many offspring must return to the best score to end it after one such round.
         budget: The most rounds. A round with many candidates counts as several.
         breadth: Multiplies how many sets screening extends.
+        polish: How many cooling sweeps the best member gets in each batch.
     """
 
     members: int
@@ -39,11 +40,12 @@ class Effort(NamedTuple):
     quorum: int
     budget: int
     breadth: int
+    polish: int
 
 
-_QUICK = Effort(members=36, batches=4, patience=2, quorum=4, budget=19, breadth=1)
-_PATIENT = Effort(members=36, batches=5, patience=4, quorum=8, budget=30, breadth=1)
-_THOROUGH = Effort(members=64, batches=16, patience=6, quorum=600, budget=80, breadth=4)
+_QUICK = Effort(members=14, batches=4, patience=2, quorum=4, budget=19, breadth=1, polish=10)
+_PATIENT = Effort(members=18, batches=10, patience=6, quorum=8, budget=45, breadth=1, polish=15)
+_THOROUGH = Effort(members=64, batches=16, patience=6, quorum=600, budget=80, breadth=4, polish=30)
 _MANY_ROWS = 2000  # From here on, scoring costs so much that a longer search adds little to it.
 
 _CANDIDATES_PER_ROUND = 100_000  # This many candidates double the cost of a round.
@@ -59,7 +61,8 @@ _FIRST_DISTANCE = 0.6
 # These are the temperatures of a climb's first sweeps, in score units.
 _COLD = np.empty(0)
 _SHAKE = np.array([100 * UNIT])  # This crosses wide valleys.
-_POLISH = np.geomspace(25, 0.7, 30) * UNIT  # This settles small differences.
+_POLISH_START = 25 * UNIT  # Cooling from here settles small differences.
+_POLISH_END = 0.7 * UNIT
 
 _NO_LUCK = np.empty(0)
 _NO_FLAGS = np.empty(0, bool)
@@ -144,6 +147,7 @@ class _Search:
         self._effort = effort
         self._rng = rng
         self._map = mapper
+        self._polish = np.geomspace(_POLISH_START, _POLISH_END, effort.polish)
         self._ranking = rank(scorer.candidates())
         starts = [_Start(rng.permutation(scorer.width)) for _ in range(effort.members)]
         self._members = self._climb_all(starts)
@@ -183,7 +187,7 @@ class _Search:
         pool = _Pool(shortlist, members, distance)
         self._offspring = []
         for _ in range(self._effort.batches):
-            batch = pool.add_batch(self._rng, self._map)
+            batch = pool.add_batch(self._polish, self._rng, self._map)
             self._offspring += batch
             self._returns.update(map(_score, batch[1:]))  # The first was the leader already.
             self.best = pool.leader
@@ -224,17 +228,22 @@ class _Pool:
         self._ranking = ranking
         self._distance = distance
         self._improve = partial(_improve, ranking, _NO_FLAGS)
-        self.members = [self._improve(_Start(member.order)) for member in members]
+        self.members = [_on_ranking(ranking, member) for member in members]
         self._skeletons = np.array([_skeleton(member) for member in self.members])
 
     @property
     def leader(self) -> _Member:
         return max(self.members, key=_score)
 
-    def add_batch(self, rng: np.random.Generator, mapper: Mapper) -> list[_Member]:
-        """Make a batch of offspring, let them compete for places, and return them all."""
+    def add_batch(
+        self, polish: np.ndarray, rng: np.random.Generator, mapper: Mapper
+    ) -> list[_Member]:
+        """Make a batch of offspring, let them compete for places, and return them all.
+
+        The first is the leader, after sweeps at the temperatures in ``polish``.
+        """
         leader = self.leader
-        starts = [_heated(leader.order, _POLISH, rng, mate=leader)]
+        starts = [_heated(leader.order, polish, rng, mate=leader)]
         couples = rng.integers(len(self.members), size=(_BATCH_SIZE - 1, 2))
         for first, second in couples:
             mate = self.members[first]
@@ -300,6 +309,12 @@ def _improve(ranking: Ranking, seen: np.ndarray, start: _Start) -> _Member:
         return climbed
     combined = _combine(ranking, climbed, start.mate)
     return climbed if combined is None else combined
+
+
+def _on_ranking(ranking: Ranking, member: _Member) -> _Member:
+    """Find a member's parent sets in another ranking, which must hold them all."""
+    chosen = best_rows(ranking, member.order)
+    return member._replace(chosen=chosen, parents=ranking.parents[chosen])
 
 
 def _combine(ranking: Ranking, first: _Member, second: _Member) -> _Member | None:
