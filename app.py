@@ -40,6 +40,7 @@ HOST = "127.0.0.1"
 _SERVER_THREADS = 8
 _WORKER_CHECK_SECONDS = 1
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_BLAS_WAIT_EXPONENT = 20  # An idle thread of OpenBLAS spins for 2 to this power of CPU cycles.
 
 
 def create_app(queue: "Queue") -> "Dash":
@@ -189,6 +190,8 @@ def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Freezing spares half a second of collecting Numba's objects on the way out.
     atexit.register(gc.freeze)
+    # NumPy and SciPy start a thread for each core, and each would spin for 0.1 s before it slept.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", str(_BLAS_WAIT_EXPONENT))
     gpgm(prog_name="gpgm")
 
 

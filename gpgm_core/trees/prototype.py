@@ -89,10 +89,15 @@ class Prototype:
 
     def descendants(self, position: int) -> range:
         """Return the positions below one. In depth-first order, they directly follow it."""
-        last = position
-        while (youngest_child := self.children[last].max()) >= 0:
-            last = int(youngest_child)
-        return range(position + 1, last + 1)
+        return range(position + 1, self._subtree_ends[position])
+
+    @cached_property
+    def _subtree_ends(self) -> list[int]:
+        """For each position, the first that follows its subtree."""
+        ends = list(range(1, len(self) + 1))
+        for above, below in reversed(self.branches):
+            ends[above] = max(ends[above], ends[below])
+        return ends
 
     def edge_type(self, first: int, second: int) -> str:
         return edge_type(self.paths[first], self.paths[second])
