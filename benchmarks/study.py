@@ -2,6 +2,7 @@
 
 Three seeds come first and then the rest, which shows whether memory grows with the number of runs.
 A study that is already there is only resumed. The pages are timed beside those of a tiny study.
+Without a workspace, it times the first two seeds beside the release's.
 """
 
 import sys
@@ -9,9 +10,10 @@ import tempfile
 from pathlib import Path
 
 from browsing import VIEWPORT, chromium, serving
-from measure import GPGM, cost_of
+from measure import GPGM, ROOT, cost_of, gpgm_in, release
 from playwright.sync_api import Browser
 
+TINY_STUDY = ("--runs=1", "--population=200", "--generations=1")  # It compiles the kernels.
 SHOWN = {
     "runs": "document.querySelector('.run .badge')",
     "compare": """document.querySelector(".plot") && [...document.querySelectorAll(".plot")]
@@ -33,9 +35,18 @@ def opening(browser: Browser, workspace: Path, path: str) -> list[float]:
     return times
 
 
+def beside_the_release(scratch: Path) -> None:
+    costs = {}
+    for name, tree in (("now", ROOT), ("release", release())):
+        study = [*gpgm_in(tree), "study", "--workers=1"]
+        cost_of(*study, *TINY_STUDY, f"--workspace={scratch / f'tiny-{name}'}")
+        costs[name] = cost_of(*study, "--runs=2", f"--workspace={scratch / name}")
+        print(f"{name}: {costs[name]}", flush=True)
+    print(f"{costs['now'].cpu / costs['release'].cpu:.2f} of the release's CPU time")
+
+
 def main(workspace: Path, small: Path) -> None:
-    tiny_study = ["--runs=1", "--population=200", "--generations=1"]
-    cost_of(*GPGM, "study", *tiny_study, f"--workspace={small}")  # also compiles the kernels
+    cost_of(*GPGM, "study", *TINY_STUDY, f"--workspace={small}")
     for runs in (3, 30):
         cost = cost_of(*GPGM, "study", "--name=paper", f"--runs={runs}", f"--workspace={workspace}")
         print(f"Up to {runs} seeds: {cost}", flush=True)
@@ -52,4 +63,7 @@ def main(workspace: Path, small: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]), Path(scratch))
+        if len(sys.argv) > 1:
+            main(Path(sys.argv[1]), Path(scratch))
+        else:
+            beside_the_release(Path(scratch))
