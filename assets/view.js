@@ -9,6 +9,7 @@
 const view = (() => {
   const SETTLE_MS = 300;
   const TEXT_FIELDS = ["block", "commutative"]; // Each has the id of the option that it shows.
+  const FILTERS = ["edges", "hide", "min_strength", "beyond_shape"]; // A study's runs inherit these.
   const DEFAULTS = {
     min_strength: "0",
     speed: "4",
@@ -22,7 +23,9 @@ const view = (() => {
     options: {}, // These are spelled as in the address, and lack the generation.
     timeline: [], // These are the finished generations, or a study's steps.
     index: 0, // This is the place in the timeline that is on show.
-    following: false, // Whether the view names no generation, and so moves on as a run grows.
+    following: true, // Whether the view names no generation, and so moves on as a run grows.
+    awaited: null, // The address names this generation, but the timeline lacks it, at least so far.
+    unit: "generation", // This is what the timeline's steps are called.
     playing: false,
     settled: null, // This is the generation on which the slider last rested.
     finishedRuns: undefined, // Only a study has this count.
@@ -35,8 +38,8 @@ const view = (() => {
   let settleTimer;
 
   // Starts afresh, for a page that has just been built.
-  function reset({ options, index, following, finishedRuns, marks }) {
-    Object.assign(state, { options, index, following, finishedRuns, marks });
+  function reset({ options, index, following, awaited, unit, finishedRuns, marks }) {
+    Object.assign(state, { options, index, following, awaited, unit, finishedRuns, marks });
     state.playing = false;
     state.settled = null;
     lastSent = { view: JSON.stringify(options) };
@@ -61,12 +64,13 @@ const view = (() => {
     return state.options[option]?.split(",") ?? [];
   }
 
-  // Returns those of these options that are set.
+  // Returns those of these options that are set. A study comes with the snapshot of its runs.
   function only(names) {
     const options = {};
     for (const name of names) {
       if (has(name)) options[name] = state.options[name];
     }
+    if ("study" in options) options.snapshot = state.options.snapshot;
     return options;
   }
 
@@ -76,7 +80,12 @@ const view = (() => {
   }
 
   // Sets some options. One that is null, empty or at its default is left out of the view.
+  // To set a run on a study's page is to go to that run.
   function change(changes) {
+    if (has("study") && "run" in changes) {
+      visit("/", { ...changes, ...only(FILTERS) });
+      return;
+    }
     const merged = { ...state.options, ...changes };
     const options = {};
     for (const [name, value] of Object.entries(merged)) {
@@ -94,6 +103,7 @@ const view = (() => {
     markSwitches();
     markTabs();
     fillFields();
+    noteAwaited();
     send("view", state.options);
     viewFigures.draw();
     settleSoon();
@@ -139,6 +149,20 @@ const view = (() => {
     if (followed) followed.textContent = state.options.block ?? "";
   }
 
+  function noteAwaited() {
+    const note = document.getElementById("awaited-note");
+    if (!note) return;
+    const text = state.awaited === null ? "" : awaitedInWords();
+    if (note.textContent !== text) note.textContent = text;
+  }
+
+  function awaitedInWords() {
+    const { awaited, timeline, unit } = state;
+    const lacking = `There is no finished ${unit} ${awaited}`;
+    if (timeline.length === 0) return `${lacking} yet.`;
+    return `${lacking}, so this is the nearest, ${unit} ${generation()}.`;
+  }
+
   // Gives a store new data, unless it has that already: each change runs callbacks on the server.
   function send(store, data) {
     const text = JSON.stringify(data);
@@ -155,7 +179,8 @@ const view = (() => {
   // Lets the slower parts of the page catch up, once the slider rests and the network is drawn.
   function settle() {
     const network = document.getElementById("network");
-    if (state.timeline.length > 0 && !network?.shown) {
+    const isHidden = network?.offsetParent === null; // Its tab is closed, so it will not be drawn.
+    if (state.timeline.length > 0 && !isHidden && !network?.shown) {
       settleSoon();
       return;
     }
@@ -167,10 +192,7 @@ const view = (() => {
 
   // Adds the view to the browser's history. One that follows the newest generation names none.
   function remember() {
-    const query = new URLSearchParams(state.options);
-    if (!state.following) query.set("generation", generation());
-    query.sort();
-    const address = `${location.pathname}?${query}`.replaceAll("%2C", ",");
+    const address = addressOf(location.pathname, { ...addressOptions(), ...namedGeneration() });
     if (lastAddress === null) {
       history.replaceState(null, "", address);
     } else if (address !== lastAddress) {
@@ -179,9 +201,29 @@ const view = (() => {
     lastAddress = address;
   }
 
+  // Returns the options that lead back to this view, apart from its generation. The first tab is
+  // named only if other options would open another (see callbacks/tabs.py).
+  function addressOptions() {
+    const implying = document.querySelector("[role=tablist]")?.dataset.impliedBy?.split(",") ?? [];
+    if (!implying.some(has)) return { ...state.options };
+    return { ...state.options, tab: valueOrDefault("tab") };
+  }
+
+  // Returns the option that names the view's generation, unless it follows the newest.
+  function namedGeneration() {
+    return state.following ? {} : { generation: state.awaited ?? generation() };
+  }
+
+  function addressOf(path, options) {
+    const query = new URLSearchParams(options);
+    query.delete("snapshot"); // A page that is loaded afresh shows all the runs finished by then.
+    query.sort();
+    return `${path}?${query}`.replaceAll("%2C", ",");
+  }
+
   // Loads a page afresh, with these options.
   function visit(path, options) {
-    location.assign(`${path}?${new URLSearchParams(options)}`);
+    location.assign(addressOf(path, options));
   }
 
   // Wraps an event's handler, so that it is called only on a page that has a view.
@@ -211,6 +253,8 @@ const view = (() => {
     change,
     publish,
     remember,
+    addressOptions,
+    namedGeneration,
     visit,
     ifOnPage,
   };

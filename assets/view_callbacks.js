@@ -14,26 +14,31 @@
     "control",
     "column",
     "commutative",
+    "line",
+    "line_page",
   ];
   // This finds the options of an address that mean nothing once a run's positions have changed.
-  const OUTDATED_OPTIONS = /\b(generation|position|edge|program|zoom)=[^&]*&?/g;
+  const OUTDATED_OPTIONS = /\b(position|edge|program|zoom)=[^&]*&?/g;
+  const EMPTY_OR_WHOLE = /^(\d*|\d{1,3}(,\d{3})+)$/; // It may be typed as 1000 or as 1,000.
 
   const { state } = view;
 
   // Takes over a page that the server has just built, and returns the data for the store "view".
-  // Besides the options, a study gives its number of finished runs, its first step and its marks.
-  function open(opened, timeline) {
-    const { generation, finished, start, marks, ...options } = opened;
+  // A study's setup has its first step, its marks, and the count and snapshot of its finished runs.
+  function open(opened, timeline, { unit, start, marks, finished, snapshot }) {
+    const { generation = start, ...options } = opened;
+    if (snapshot) options.snapshot = snapshot;
     delete options.typed; // It has only filled in the pattern's field.
     const namesRivalRun = "run" in options && "versus" in options;
     if (namesRivalRun || "versus_generation" in options) options.compare ??= "true";
 
-    const index = timeline.indexOf(Number(generation ?? start));
-    const isOnTimeline = index >= 0;
+    const following = generation === undefined;
     view.reset({
       options,
-      index: isOnTimeline ? index : 0,
-      following: !isOnTimeline,
+      index: 0,
+      following,
+      awaited: following ? null : Number(generation),
+      unit,
       finishedRuns: finished,
       marks,
     });
@@ -42,12 +47,13 @@
   }
 
   function startOnceInDocument(timeline) {
-    // A network that is already drawn belongs to the page that is being replaced.
+    // A network that has been taken over belongs to the page that is being replaced.
     const network = document.getElementById("network");
-    if (!network || network.data) {
+    if (!network || network.isTakenOver) {
       requestAnimationFrame(() => startOnceInDocument(timeline));
       return;
     }
+    network.isTakenOver = true;
     playback.setTimeline(timeline);
     view.remember();
   }
@@ -86,13 +92,13 @@
 
   // Sets an option from the input that has its name.
   function choose(value, option) {
-    if (option === "versus_generation" && !isEmptyOrWhole(value)) {
-      messages.complain("A generation is a whole number.");
+    if (option === "versus_generation") {
+      chooseRivalGeneration(String(value ?? "").trim());
     } else if (option === "edges") {
       view.change({ edges: value, beyond_shape: null });
     } else if (option === "align") {
       // Another alignment has other steps, so the server must build the page again.
-      view.visit(location.pathname, { ...state.options, align: value });
+      view.visit(location.pathname, { ...view.addressOptions(), align: value });
     } else {
       view.change({ [option]: value });
     }
@@ -105,14 +111,27 @@
     window.dash_clientside.set_props("checked-block", { data: null });
   }
 
-  function isEmptyOrWhole(text) {
-    return /^\d*$/.test(text ?? "");
+  function chooseRivalGeneration(typed) {
+    if (EMPTY_OR_WHOLE.test(typed)) {
+      view.change({ versus_generation: typed.replaceAll(",", "") });
+    } else {
+      messages.complain(`A ${state.unit} is a whole number.`);
+    }
+  }
+
+  function dismissNotes() {
+    document.getElementById("address-notes").hidden = true;
+    if (state.awaited !== null) playback.moveTo(state.index);
+  }
+
+  function openDerived(derived) {
+    if (derived) openOther(derived.name, derived.kind, derived.sameSteps);
   }
 
   // Goes to another run, study or sampling, with as much of the view as still applies.
-  function openOther(name, kind) {
+  function openOther(name, kind, sameSteps = kind === "run") {
     if (name === state.options[kind]) return;
-    const options = { ...state.options, [kind]: name };
+    const options = { ...view.addressOptions(), [kind]: name };
     for (const option of SUBJECT_BOUND_OPTIONS) delete options[option];
     if (kind === "run" && options.block) {
       // The other run may lack the block's symbols, so it is checked as if it had been typed.
@@ -120,7 +139,7 @@
       delete options.block;
     }
     if (kind === "sampling") delete options.versus;
-    if (kind === "run" && !state.following) options.generation = view.generation();
+    if (sameSteps) Object.assign(options, view.namedGeneration());
     view.visit(location.pathname, options);
   }
 
@@ -135,6 +154,8 @@
     reopen,
     choose,
     adopt,
+    dismissNotes,
+    openDerived,
     openOther,
   };
   window.dash_clientside = { ...window.dash_clientside, explorer };

@@ -36,13 +36,15 @@ const playback = (() => {
     if (index === sliderIndex) return;
     sliderIndex = index;
     state.index = index;
-    state.following = index === state.timeline.length - 1;
+    state.awaited = null;
+    state.following = view.has("run") && index === lastIndex(); // Only a run's timeline grows.
     view.publish();
   }
 
   function moveTo(index) {
     if (state.timeline.length === 0) return;
     state.index = Math.max(0, Math.min(index, lastIndex()));
+    state.awaited = null;
     state.following = false;
     // Moving Dash's slider costs a third of a frame, so fast playback moves it only now and then.
     const sliderHasRested = performance.now() - sliderMovedAt > SLIDER_REST_MS;
@@ -50,10 +52,14 @@ const playback = (() => {
     view.publish();
   }
 
-  function moveNearest(generation) {
+  function nearestIndex(generation) {
     const distances = state.timeline.map((other) => Math.abs(other - generation));
     const least = Math.min(...distances);
-    moveTo(distances.indexOf(least));
+    return Math.max(distances.indexOf(least), 0);
+  }
+
+  function moveNearest(generation) {
+    moveTo(nearestIndex(generation));
   }
 
   function setPlaying(wanted) {
@@ -92,6 +98,8 @@ const playback = (() => {
     state.timeline = timeline;
     const last = lastIndex();
     if (state.following && view.has("run")) state.index = last;
+    if (state.awaited !== null) state.index = nearestIndex(state.awaited);
+    if (state.awaited === view.generation()) state.awaited = null;
     sliderIndex = state.index;
     setControl("slider", {
       max: last,

@@ -4,11 +4,13 @@ The browser owns the view of the explorer, the compare page and the trees page (
 It fetches figures and files itself, and shares these stores with callbacks:
 
     opened    The options that the page was opened with.
+    setup     What else the scripts need to know of the page.
     timeline  The finished generations, or a study's steps.
     view      The subject and all the options as the address spells them, without the generation.
     settled   The generation, once the slider has rested on it.
     stage     What the page was built from. Emptying it has the page loaded afresh.
     leave     An address to go to.
+    derived   A run or a study to open with this view.
 
 The functions that are called here are in assets/view_callbacks.js.
 """
@@ -17,6 +19,8 @@ import secrets
 from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
+
+from . import addresses
 
 # The id of each of these inputs is the option that it sets.
 _SUBJECT_INPUTS = ("run", "study", "sampling")
@@ -33,15 +37,33 @@ _OPTION_INPUTS = (
 )
 
 
-def stores(opened: dict[str, Any], timeline: list[int]) -> list[Any]:
-    """Return the stores of a page with a view, and what floats over it."""
+def stores(
+    opened: dict[str, Any], timeline: list[int], unit: str = "generation", **setup: Any
+) -> list[Any]:
+    """Return the stores of a page with a view, what floats over it, and its notes on the address.
+
+    Args:
+        unit: What the timeline's steps are called.
+        setup: What else ``open`` in assets/view_callbacks.js takes.
+    """
+    options, notes = addresses.honoured(opened)
     return [
-        dcc.Store(id="opened", data=opened),
+        dcc.Store(id="opened", data=options),
+        dcc.Store(id="setup", data={"unit": unit, **setup}),
         dcc.Store(id="timeline", data=timeline),
         dcc.Store(id="view"),
         dcc.Store(id="settled"),
+        dcc.Store(id="derived"),
         html.Div(id="export-status", role="status"),
+        _address_notes(notes),
     ]
+
+
+def _address_notes(notes: list[str]) -> html.Div:
+    """The browser adds a note while it cannot show the generation that the address names."""
+    sentences = [html.Span(id="awaited-note"), *(html.Span(note) for note in notes)]
+    parts = [html.Div(sentences), html.Button("Dismiss", id="dismiss-notes")]
+    return html.Div(parts, id="address-notes", className="warning", role="status")
 
 
 def fresh_key() -> str:
@@ -57,6 +79,11 @@ def reopen() -> None:
 def leave(address: str) -> None:
     """From a callback, go to another page."""
     set_props("leave", {"data": address})
+
+
+def open_derived(kind: str, name: str, same_steps: bool) -> None:
+    """From a callback, open a run or a study with as much of the page's view as applies to it."""
+    set_props("derived", {"data": {"kind": kind, "name": name, "sameSteps": same_steps}})
 
 
 def call_on_change(app: Dash, function: str, *dependencies: Input | State) -> None:
@@ -75,11 +102,14 @@ def register(app: Dash) -> None:
         Output("view", "data"),
         Input("opened", "data"),
         State("timeline", "data"),
+        State("setup", "data"),
         prevent_initial_call=False,
     )
     call_on_change(app, "extend", Input("timeline", "data"))
     call_on_change(app, "reopen", Input("stage", "data"))
     call_on_change(app, "leave", Input("leave", "data"))
+    call_on_change(app, "openDerived", Input("derived", "data"))
+    call_on_change(app, "dismissNotes", Input("dismiss-notes", "n_clicks"))
     call_on_change(app, "slide", Input("slider", "value"))
     for name in _SUBJECT_INPUTS:
         call_on_change(app, "openOther", Input(name, "value"), State(name, "id"))

@@ -12,7 +12,7 @@ from gpgm_core.creating.deriving import derive
 from gpgm_core.jobs.queue import Queue
 
 from . import browser
-from .components import address_for, pop_up_menu
+from .components import pop_up_menu
 from .state import Options, subject_view
 
 
@@ -23,11 +23,11 @@ class _Derivation(NamedTuple):
 
 _DERIVATIONS = {
     "Each program once": _Derivation({"distinct": True}, "Clones no longer count as evidence"),
-    "Best 10%": _Derivation({"best": 0.1}, "Only the fittest of each generation"),
-    "Worst 10%": _Derivation({"worst": 0.1}, "Only the least fit of each generation"),
+    "Best 10%": _Derivation({"best": 0.1}, "Only the fittest at each step"),
+    "Worst 10%": _Derivation({"worst": 0.1}, "Only the least fit at each step"),
     "Fitness bands": _Derivation(
         {"bands": 10},
-        "All generations pooled, with the slider running from worst to best",
+        "All programs pooled, with the slider running from worst to best",
     ),
     "Fitness as a node": _Derivation(
         {"fitness_classes": 4},
@@ -58,4 +58,5 @@ def register(app: Dash, queue: Queue) -> None:
         derivation = _DERIVATIONS[ctx.triggered_id["derivation"]]
         derived = derive(queue.workspace, None, [origin], derivation.settings)
         queue.submit(derived)
-        browser.leave(address_for(derived))
+        same_steps = "bands" not in derivation.settings
+        browser.open_derived(derived.kind, derived.name, same_steps)

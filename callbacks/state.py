@@ -4,11 +4,13 @@ A page's subject is the run, study or sampling that it shows. A route that canno
 answers with a refusal.
 """
 
+from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
 import flask
 from dash.exceptions import PreventUpdate
+from pydantic import TypeAdapter, ValidationError
 
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.viewing.view import View
@@ -17,6 +19,9 @@ from gpgm_core.workspace.store import Stored, Workspace
 from gpgm_core.workspace.study import Study
 
 Options = dict[str, Any]
+
+_SWITCH = TypeAdapter(bool)
+_PAGE_SWITCHES = ("compare", "draw", "loop")  # These are no settings of a view.
 
 
 def opening_options(
@@ -35,7 +40,8 @@ def opening_options(
         name = names[0]
     else:
         raise GpgmError(message_if_none)
-    return _with_plain_switches(query) | {kind: name}
+    others = {key: text for key, text in query.items() if key != kind}
+    return _with_plain_spelling(others) | {kind: name}
 
 
 def with_chosen_edges(options: dict[str, str]) -> dict[str, str]:
@@ -45,19 +51,23 @@ def with_chosen_edges(options: dict[str, str]) -> dict[str, str]:
     return options | {"edges": "informative"}
 
 
-def _with_plain_switches(query: dict[str, str]) -> dict[str, str]:
-    """Spell each switch that is on as "true", and leave out those that are off.
+def _with_plain_spelling(query: dict[str, str]) -> dict[str, str]:
+    """Spell each switch that is on as "true", leave out those that are off, and give whole numbers
+    as bare digits.
 
-    An address may spell them in other ways, but the browser's scripts know only this one.
+    An address may spell them in other ways, but the browser's scripts know only these.
     """
     parsed = dict(View.among(query))
+    for key in _PAGE_SWITCHES:
+        with suppress(ValidationError):  # The page says that it leaves such a switch out.
+            parsed[key] = _SWITCH.validate_python(query.get(key))
     options = {}
     for key, text in query.items():
         value = parsed.get(key)
-        if not isinstance(value, bool):
-            options[key] = text
-        elif value:
+        if value is True:
             options[key] = "true"
+        elif value is not False:
+            options[key] = str(value) if isinstance(value, int) else text
     return options
 
 
@@ -78,7 +88,10 @@ def view_at(
 
 
 def study_view(workspace: Workspace, options: Options) -> tuple[Study, View]:
+    """The option ``snapshot`` keeps all parts of a page to the same runs while others finish."""
     study = workspace.study(options.get("study", ""))
+    if "snapshot" in options:
+        study = Study(study.folder, options["snapshot"])
     return study, View.among(options)
 
 

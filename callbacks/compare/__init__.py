@@ -8,6 +8,7 @@ from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html
 
+from gpgm_core.analysis.ensemble import Ensemble
 from gpgm_core.errors import GpgmError
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.viewing import studies
@@ -21,7 +22,7 @@ from ..state import Options, opening_options, study_view, with_chosen_edges
 from . import blocks, curves, differences, networks
 
 _POLL_MS = 2000
-_NO_STUDIES = "This workspace has no studies yet. Start one on the runs page, or with gpgm study."
+_NO_STUDIES = "This workspace has no studies yet. Start one on the runs page."
 _WAITING = "The comparison appears when the first run is finished."
 _ALIGNMENTS = {
     "generation": "By generation",
@@ -48,7 +49,8 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         parts = [html.Div(toolbar, className="toolbar"), waiting, *polling]
         return html.Div(parts, className="compare")
 
-    stores = _stores(study, view, options)
+    runs = studies.ensemble(study, view)
+    stores = _stores(study, runs, options)
     toolbar += _tools(view)
     parts = [
         html.Div(toolbar, className="toolbar"),
@@ -83,16 +85,17 @@ def _tools(view: View) -> list[Any]:
     ]
 
 
-def _stores(study: Study, view: View, options: Options) -> list[Any]:
+def _stores(study: Study, runs: Ensemble, options: Options) -> list[Any]:
     """Return the browser's stores, which also tell it how to set the slider up for this study."""
-    ensemble = studies.ensemble(study, view)
-    default_index = ensemble.index(None)
-    opened = options | {
-        "finished": len(study.finished),
-        "start": ensemble.steps[default_index],
-        "marks": [f"{level:.2g}" for level in ensemble.levels],
-    }
-    return browser.stores(opened, ensemble.steps)
+    return browser.stores(
+        options,
+        runs.steps,
+        runs.unit,
+        start=runs.steps[runs.index(None)],
+        marks=[f"{level:.2g}" for level in runs.levels],
+        finished=len(study.finished),
+        snapshot=study.take_snapshot(),
+    )
 
 
 def register(app: Dash, queue: Queue) -> None:

@@ -30,6 +30,7 @@ class _RunValue(NamedTuple):
     name: str
     treatment: str
     value: float  # It is NaN if the run has none at this step.
+    generation: float  # This is the run's own at this step, or NaN if it does not reach it.
 
 
 def layout(view: View) -> html.Section:
@@ -60,10 +61,11 @@ def register(app: Dash, workspace: Workspace) -> None:
         Output("measure", "options"),
         Input("measure", "id"),
         State("opened", "data"),
+        State("setup", "data"),
         prevent_initial_call=False,
     )
-    def offer_kept_columns(_chooser: str, options: Options) -> list[dict[str, str]]:
-        study, view = study_view(workspace, options)
+    def offer_kept_columns(_chooser: str, options: Options, setup: Options) -> list[dict[str, str]]:
+        study, view = study_view(workspace, options | {"snapshot": setup["snapshot"]})
         labels = _measure_labels(view, kept.names_of(study))
         return [{"value": value, "label": label} for value, label in labels.items()]
 
@@ -84,8 +86,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         tests = [*cautions, pair_table(differences.table)]
 
         link_options = {key: options[key] for key in FILTERS if key in options}
-        generation = None if ensemble.levels else step  # A level of fitness is no generation.
-        links = _links_by_treatment(study, view, link_options, generation)
+        links = _links_by_treatment(study, view, link_options)
 
         title = f"Differences at {studies.step_name(ensemble, view)}"
         if view.measure == "edges" or view.measure in EDGE_TYPES:
@@ -97,7 +98,6 @@ def _links_by_treatment(
     study: Study,
     view: View,
     link_options: Options,
-    generation: int | None,
 ) -> dict[str, list[html.A]]:
     """Return links to the finished runs of each treatment that has any, lowest value first."""
     runs = sorted(_run_values(study, view), key=_unknown_last)
@@ -105,7 +105,7 @@ def _links_by_treatment(
     for treatment in study.manifest.labels:
         treated = [run for run in runs if run.treatment == treatment]
         if treated:
-            links[treatment] = [_link(run, link_options, generation) for run in treated]
+            links[treatment] = [_link(run, link_options) for run in treated]
     return links
 
 
@@ -114,9 +114,10 @@ def _run_values(study: Study, view: View) -> list[_RunValue]:
     ensemble = studies.ensemble(study, view)
     step_index = ensemble.index(view.generation)
     values = studies.values_of(study, view, view.measure)[:, step_index]
+    generations = ensemble.generations()[:, step_index]
     return [
-        _RunValue(member.name, member.treatment, value)
-        for member, value in zip(ensemble.members, values.tolist(), strict=True)
+        _RunValue(member.name, member.treatment, value, generation)
+        for member, value, generation in zip(ensemble.members, values, generations, strict=True)
     ]
 
 
@@ -126,11 +127,11 @@ def _unknown_last(run: _RunValue) -> tuple[bool, float]:
     return False, run.value
 
 
-def _link(run: _RunValue, link_options: Options, generation: int | None) -> html.A:
+def _link(run: _RunValue, link_options: Options) -> html.A:
     """Show a run's value, as a link to the generation that has this value, if there is one."""
     has_value = not math.isnan(run.value)
-    if has_value and generation is not None:
-        link_options = link_options | {"generation": generation}
+    if not math.isnan(run.generation):
+        link_options = link_options | {"generation": int(run.generation)}
     return html.A(
         f"{run.value:.3g}" if has_value else NO_VALUE,
         href=address_of(run=run.name, **link_options),

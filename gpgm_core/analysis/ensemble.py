@@ -61,6 +61,11 @@ class Ensemble:
             self.steps = list(range(len(self.levels)))
         self._rows = np.array(rows)  # [run, step]: the row of the run's summary
 
+    @property
+    def unit(self) -> str:
+        """What a step is called."""
+        return "level" if self.levels else self.members[0].unit
+
     def by_treatment(self, values: np.ndarray) -> dict[str, np.ndarray]:
         """Split ``values[run]``."""
         treatments = np.array([member.treatment for member in self.members])
@@ -74,9 +79,8 @@ class Ensemble:
         if step is None:
             return len(self.steps) // 2 if self.levels else self._last_well_reached()
         if step not in self.steps:
-            kind = "level" if self.levels else "generation"
             span = f"{self.steps[0]} to {self.steps[-1]}"
-            raise GpgmError(f"The study has no {kind} {step}. They go from {span}.")
+            raise GpgmError(f"The study has no {self.unit} {step}. They go from {span}.")
         return self.steps.index(step)
 
     def _last_well_reached(self) -> int:
@@ -97,6 +101,10 @@ class Ensemble:
         for by_row, rows in zip(by_run, self._rows, strict=True):
             values.append(np.where(rows == _ABSENT, np.nan, by_row[rows]))
         return np.array(values)
+
+    def generations(self) -> np.ndarray:
+        """Return ``[run, step]``: the generation that stands for a run at a step, or NaN."""
+        return self.at_steps([member.generations for member in self.members])
 
     def degrees(self) -> np.ndarray:
         """Return ``[run, position]``: a position's edges, on average over the run's generations."""

@@ -19,7 +19,8 @@ def _text(run: Run, view: View) -> str:
 def _tex(run: Run, view: View) -> str:
     """Return a displayed formula, for a document to take in."""
     entry = chosen_entry(run, view)
-    lines = [f"% Generation {entry.generation}, program {entry.number}: {entry.facts}"]
+    unit = run.outline.unit.capitalize()
+    lines = [f"% {unit} {entry.generation}, program {entry.number}: {entry.facts}"]
     if maybe_protected(entry.symbols):
         lines.append("% Operations that may be protected in the run are shown as the plain ones.")
     lines += [r"\[", written(entry.symbols, "latex"), r"\]"]

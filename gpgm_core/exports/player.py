@@ -23,7 +23,7 @@ _PAGE = """<!doctype html>
 <body style="max-width:{width}px;margin:16px auto;font:14px {font}">
 <div id="plot" style="height:{height}px"></div>
 <div style="display:flex;gap:12px"><button id="play" style="width:72px">Play</button>
-<input id="slider" type="range" aria-label="Generation" value="0" max="{last}" style="flex:1"></div>
+<input id="slider" type="range" aria-label="Frame" value="0" max="{last}" style="flex:1"></div>
 <script>{plotly}</script>
 <script>
 const pieces = [{pieces}];

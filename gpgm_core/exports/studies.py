@@ -52,7 +52,7 @@ def numbers(study: Study, what: str, view: View) -> Columns:
 
     table = _stacked(_summaries(study, view) if what == "summary" else _edges(study, view))
     if not table.get("run"):
-        raise GpgmError("The study has no finished generation that fits these options.")
+        raise GpgmError(f"None of the study's finished {study.progress_unit} fits these options.")
     names = list(table)
     added = [name for name in names if name in ADDED_NAMES]
     of_kept_columns = names[names.index("run") + 1 :]

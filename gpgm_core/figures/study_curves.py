@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import cycle
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 import numpy as np
 
@@ -133,7 +134,8 @@ def _by_treatment(
     for treatment in treatments:
         marks.append(Line(xs, _plain(treatment.band.centre), treatment.stroke, treatment.label))
     if view.singles:
-        marks.append(Spots([spot for each in treatments for spot in _run_spots(each, xs)]))
+        is_over_time = "position" not in steps
+        marks.append(_run_spots(runs, treatments, xs, is_over_time))
 
     legend = [(_legend_label(treatment), treatment.stroke) for treatment in treatments]
     if (column.is_fitness or runs.levels) and mixes_problems(study, view.treatment):
@@ -220,14 +222,22 @@ def _single_runs(treatment: _Treatment, xs: Sequence[int]) -> Line:
     return Line(places, heights, Stroke(treatment.stroke.colour, 0.7, opacity=0.45))
 
 
-def _run_spots(treatment: _Treatment, xs: Sequence[int]) -> list[Spot]:
-    """Return the places where a click opens a run."""
+def _run_spots(
+    runs: Ensemble, treatments: list[_Treatment], xs: Sequence[int], is_over_time: bool
+) -> Spots:
+    """Return the places where a click opens a run, at the generation that has the value."""
+    names = [member.name for member in runs.members]
+    generations = dict(zip(names, runs.generations(), strict=True))
     spots = []
-    for name, values in zip(treatment.run_names, treatment.values, strict=True):
-        for x, y in zip(xs, _plain(values), strict=True):
-            if y is not None:
-                spots.append(Spot(x, y, name, f"run {name}"))
-    return spots
+    for treatment in treatments:
+        for name, values in zip(treatment.run_names, treatment.values, strict=True):
+            run_option = urlencode({"run": name})
+            for step in np.flatnonzero(np.isfinite(values)):
+                options = run_option
+                if is_over_time:
+                    options += f"&generation={generations[name][step]:.0f}"
+                spots.append(Spot(xs[step], float(values[step]), name, options))
+    return Spots(spots)
 
 
 def _legend_label(treatment: _Treatment) -> str:

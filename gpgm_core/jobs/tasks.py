@@ -53,6 +53,7 @@ class Task:
             "extension": extension,
             "view": view.model_dump(exclude_defaults=True),
             "ticket": ticket,
+            "snapshot": subject.snapshot if isinstance(subject, Study) else None,
         }
         return cls(_EXPORT, subject.shelf, subject.id, arguments)
 
@@ -138,7 +139,8 @@ class Tasks:
         folder = self._workspace.root / task.shelf / task.subject_id
         arguments = task.arguments
         if task.kind == _EXPORT:
-            subject = Study(folder) if task.shelf == Study.shelf else Run(folder)
+            snapshot = arguments.get("snapshot")
+            subject = Study(folder, snapshot) if task.shelf == Study.shelf else Run(folder)
             view = View.of(**arguments["view"])
             content = export(subject, arguments["what"], arguments["extension"], view, report)
             write_atomically(self._output(task), content)

@@ -183,12 +183,12 @@ class Run(Handle):
             return _cached_result(self, generation)
         finished = self.finished()
         if not finished:
-            raise GpgmError(f"Run {excerpt(self.name)} has no finished generation yet.")
+            raise GpgmError(f"Run {excerpt(self.name)} has no finished {self.outline.unit} yet.")
         if generation is None:
             generation = finished[-1]
         if generation not in finished:
             raise GpgmError(
-                f"Run {excerpt(self.name)} has no finished generation {generation}. "
+                f"Run {excerpt(self.name)} has no finished {self.outline.unit} {generation}. "
                 f"Its {len(finished)} go from {finished[0]} to {finished[-1]}."
             )
         return _cached_result(self, generation)

@@ -1,5 +1,7 @@
 """A study's folder. Its runs are ordinary runs, which it only lists or describes."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -7,7 +9,8 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from gpgm_core.errors import counted
+from gpgm_core.errors import GpgmError, counted
+from gpgm_core.workspace import snapshots
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.handle import Handle
 from gpgm_core.workspace.manifest import Evolved, Manifest, Recipe
@@ -69,10 +72,16 @@ _complete_studies: dict[Path, _Listing] = {}
 
 @dataclass(frozen=True)
 class Study(Handle):
-    """A handle that keeps the manifest as it was when first read."""
+    """A handle that keeps the manifest as it was when first read.
+
+    Attributes:
+        snapshot: If given, only the runs that it names count as finished.
+    """
 
     kind = "study"
     shelf = "studies"
+
+    snapshot: str | None = None
 
     @cached_property
     def manifest(self) -> StudyManifest:
@@ -111,7 +120,21 @@ class Study(Handle):
 
     @cached_property
     def finished(self) -> tuple[FinishedSlot, ...]:
-        """The places whose runs were finished when this was first asked."""
+        """The places whose runs were finished when this was first asked, or the snapshot's."""
+        finished = self._finished_now()
+        if self.snapshot is None or snapshots.is_of(self.snapshot, _runs_of(finished)):
+            return finished
+        marked = snapshots.marked_in(self.snapshot, _runs_of(self.slots()))
+        chosen = tuple(slot for slot in finished if slot.run in marked)
+        if not snapshots.is_of(self.snapshot, _runs_of(chosen)):
+            raise GpgmError("The study's runs have changed since this page was loaded. Reload it.")
+        return chosen
+
+    def take_snapshot(self) -> str:
+        """Return a text with which another handle finds the same finished runs as this one."""
+        return snapshots.snapshot_of(_runs_of(self.finished), _runs_of(self.slots()))
+
+    def _finished_now(self) -> tuple[FinishedSlot, ...]:
         runs_folder = self.root / Run.shelf
         changed_at = self.manifest_path.stat().st_mtime_ns, runs_folder.stat().st_mtime_ns
         known = _complete_studies.get(self.folder)
@@ -127,6 +150,14 @@ class Study(Handle):
         if len(finished) == len(slots):
             _complete_studies[self.folder] = _Listing(changed_at, finished)
         return finished
+
+    @property
+    def progress_unit(self) -> str:
+        """All its runs have the same unit, and those that it breeds have generations."""
+        for run_id in self.manifest.grouped:
+            with suppress(GpgmError, OSError):  # The run may be deleted or damaged.
+                return Run(self.root / Run.shelf / run_id).progress_unit
+        return super().progress_unit
 
     def progress(self) -> tuple[int, int]:
         """Return how many generations are finished over all its runs, and their total."""
@@ -144,6 +175,10 @@ class Study(Handle):
 
     def is_finished(self) -> bool:
         return all(slot.run and slot.run.is_finished() for slot in self.slots())
+
+
+def _runs_of(slots: Iterable[Slot | FinishedSlot]) -> set[Run]:
+    return {slot.run for slot in slots if slot.run}
 
 
 def _seed_of(run: Run, place: int) -> int:
