@@ -3,8 +3,11 @@
 //   data-view    It sets these options.
 //   data-option  It adds its data-value to this option, or takes that out again.
 //   data-export  It downloads this file, such as "network.svg".
+//
+// One with data-view may also have data-evidence, the id of a plot to bring into sight.
 (() => {
   const LIST_OPTIONS = ["hide", "combine"]; // These can hold several values at once.
+  const CHOOSERS = ["edges", "min_strength"]; // These drop-down lists show what a button may set.
   const NO_RIVAL = { versus: null, versus_generation: "" };
   const FILTERS = ["edges", "hide", "min_strength", "beyond_shape"]; // A link to a run keeps these.
   const RUN_PREFIX = "run "; // The points of a single run's curve hold this and the run's name.
@@ -30,7 +33,8 @@
   ];
 
   // These elements have their own use for the space bar, or for our other keys.
-  const USES_SPACE = "input, button, summary";
+  const CLICKED_BY_SPACE = "button:not(.dash-dropdown), summary";
+  const USES_SPACE = `input, [role=listbox], [role=dialog], ${CLICKED_BY_SPACE}`;
   const USES_OTHER_KEYS = "input, [role=slider], [role=listbox], [role=dialog]";
 
   const { state } = view;
@@ -40,13 +44,16 @@
   function onClick(event) {
     const button = event.target.closest("[data-view], [data-option], [data-export], #play");
     closeMenus(event.target, button);
-    if (!button) return;
     const byMouse = event.detail > 0;
-    if (byMouse) document.activeElement.blur(); // The space bar should now play, not click again.
+    // The space bar should now play, not click again.
+    if (byMouse && (button || event.target.closest(CLICKED_BY_SPACE))) document.activeElement.blur();
+    if (!button) return;
 
     const data = button.dataset;
     if (data.view) {
       setOptions(JSON.parse(data.view));
+      if (data.evidence) reach.showEvidence(data.evidence);
+      if (button.matches(".inspect")) reach.focusPanel();
     } else if (data.option) {
       flipSwitch(data.option, data.value);
     } else if (data.export) {
@@ -63,8 +70,14 @@
     }
   }
 
-  function setOptions(options) {
+  function setOptions({ generation, ...options }) {
+    if (generation !== undefined) playback.moveNearest(Number(generation));
     view.change(options);
+    for (const name of CHOOSERS.filter((chooser) => chooser in options)) {
+      const value = options[name] ?? Number(view.valueOrDefault(name));
+      window.dash_clientside.set_props(name, { value });
+    }
+    if (options.position || options.edge) reach.showPanel();
     if (options.program) {
       // The program is laid over the network, which may be far above the row that was clicked.
       document.querySelector(".stage").scrollIntoView({ block: "nearest", behavior: "smooth" });
@@ -138,6 +151,14 @@
     action();
   }
 
+  // A drop-down list keeps the focus after a choice. Enter and ↓ open it again, while the space bar
+  // plays. The list would otherwise take the key's release for the start of a search.
+  function keepSpaceFromList(event) {
+    if (event.key !== " " || !event.target.matches(".dash-dropdown")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
   function closeMenuOrSelection() {
     const menu = document.querySelector(".menu[open]");
     if (menu) {
@@ -185,7 +206,7 @@
     const option = target.includes(",") ? "edge" : "position";
     const changes = { position: null, edge: null };
     if (state.options[option] !== target) changes[option] = target;
-    view.change(changes);
+    setOptions(changes);
   }
 
   // The view holds a zoom as shares of the figure's size, so that it suits any other size too.
@@ -207,6 +228,7 @@
 
   addEventListener("click", view.ifOnPage(onClick));
   addEventListener("keydown", view.ifOnPage(onKey));
+  addEventListener("keyup", view.ifOnPage(keepSpaceFromList), { capture: true });
   plots.listen("plotly_click", onPlotClick);
   plots.listen("plotly_relayout", onRelayout);
   plots.listen("plotly_doubleclick", onPlotDoubleClick);

@@ -78,8 +78,17 @@ def reset_zoom() -> html.Button:
     return view_button("Reset zoom", "when-zoomed", zoom=None)
 
 
-def transport(view: View) -> html.Div:
-    """Return the bar that plays the generations. The browser gives the slider its range."""
+def loop() -> html.Button:
+    return switch("Loop", "loop", "true", "Play again from the start, on reaching the end")
+
+
+def transport(view: View, unit: str = "generation", with_loop: bool = True) -> html.Div:
+    """Return the bar that plays the generations. The browser gives the slider its range.
+
+    Args:
+        unit: What a step of the slider is, which becomes its name.
+        with_loop: Whether the bar has the switch Loop, which a page may keep elsewhere.
+    """
     play = html.Button(
         "Play",
         id="play",
@@ -99,8 +108,8 @@ def transport(view: View) -> html.Div:
     speed_labels = {speed: f"{speed:g} per s" for speed in speeds}
     parts = [
         play,
-        html.Div(slider, role="group", **attributes(aria_label="Generation")),
-        switch("Loop", "loop", "true"),
+        html.Div(slider, role="group", **attributes(aria_label=unit.capitalize())),
+        loop() if with_loop else None,
         choice("speed", speed_labels, view.speed),
     ]
     return html.Div(parts, className="card transport")

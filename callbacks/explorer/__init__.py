@@ -54,6 +54,11 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         downloads.main_menu(),
     ]
     network_card = networks.layout(names, options, view, status)
+    overview = [
+        findings.layout(run, names, options),
+        curves.edge_quantity(),
+        whole_program.best_card(run),
+    ]
     questions = {
         Tab.CURVES: [curves.layout(run)],
         Tab.PROGRAMS: [
@@ -68,15 +73,15 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         html.Div(toolbar, className="toolbar"),
         *_warnings(run),
         html.Div([network_card, details.layout()], className="stage"),
-        controls.transport(view),
-        findings.layout(run, names, options),
-        *whole_program.layout(run, options),
+        controls.transport(view, run.outline.unit, with_loop=False),
+        html.Div(overview, className="curves overview"),
+        whole_program.layout(),
         *tabs.layout(questions),
         *browser.stores(options, timeline),
         dcc.Store(id="stage", data=_stage_of(run)),
         dcc.Interval(id="poll", interval=_POLL_MS, disabled=status.finished),
     ]
-    return html.Div(parts, className="explorer", key=browser.fresh_key())
+    return html.Div(parts, className="explorer one-run", key=browser.fresh_key())
 
 
 def _warnings(run: Run) -> list[html.P]:

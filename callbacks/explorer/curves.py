@@ -13,6 +13,7 @@ from .. import controls, downloads
 from ..components import figure_card, plot
 from ..exhibits import exhibit_card
 
+_ON_FIRST_SCREEN = "edge-quantity"
 _OF_DRAWN_PROGRAMS = ("sample-sizes", "sample-fitness")
 _OF_A_SELECTION = ("symbols", "edge-history")
 # These are drawn in another curve's card, and can be exported alone from there.
@@ -23,9 +24,13 @@ _WITHIN = {
 _NOT_OVER_TIME = ("node-degrees", *_OF_DRAWN_PROGRAMS)
 
 
+def edge_quantity() -> html.Section:
+    return _card(_ON_FIRST_SCREEN)
+
+
 def layout(run: Run) -> html.Div:
     within_others = [name for name, _label in _WITHIN.values()]
-    elsewhere = (*_OF_A_SELECTION, *_OF_DRAWN_PROGRAMS, *within_others)
+    elsewhere = (_ON_FIRST_SCREEN, *_OF_A_SELECTION, *_OF_DRAWN_PROGRAMS, *within_others)
     cards = []
     for name in CURVES:
         if name not in elsewhere:

@@ -1,19 +1,28 @@
-"""The card that says what the twins show, and offers a control run to draw beside the curves."""
+"""The card that says what the run shows, and offers a control run to draw beside the curves."""
 
 from typing import Any
 
-from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
 
 from gpgm_core.creating.controls import can_have_control, create_control
 from gpgm_core.jobs.queue import Queue
-from gpgm_core.viewing.findings import about_generation
+from gpgm_core.viewing import blocks
+from gpgm_core.viewing.findings import favoured_edges, main_findings, remarks
+from gpgm_core.viewing.progress import progress as search_progress
+from gpgm_core.viewing.sentences import Evidence, Finding
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
 from .. import browser, controls
-from ..components import progress
+from ..components import attributes, progress
 from ..state import Options, view_at
+from .tabs import Tab
 
 _POLL_MS = 1500
+_COUNTING_SECONDS = 1.0  # Blocks are counted for this long at a time,
+_COUNTING_PAUSE_MS = 100  # with this pause between.
+# These would keep some of the edges that a finding counts out of the network.
+_NO_FILTERS = dict.fromkeys(("hide", "min_strength", "beyond_shape", "program", "given", "zoom"))
 _ABOUT_DRIFT = (
     "Run the same settings with selection on random numbers, and draw its curves dotted. "
     "What it shows too is due to ancestry"
@@ -26,30 +35,91 @@ def layout(run: Run, names: list[str], options: Options) -> html.Section:
     chooser = dcc.Dropdown(others, options.get("control"), id="control", placeholder="No control")
     lacks_control = not can_have_control(run)
     start = html.Button("Drift control", id="drift", title=_ABOUT_DRIFT, hidden=lacks_control)
-    tools = [
+    top = [
+        html.H2("Findings"),
         html.Div(id="control-status"),
-        controls.switch("Hide inert", "hide_inert", "true", "Do not shade the inert positions"),
         start,
         controls.labelled("Run to draw dotted beside the curves", chooser),
     ]
+    first_words = "Reading the run…" if run.finished() else "No generation is finished yet."
     parts = [
-        html.P(id="findings"),
-        html.Div(tools, className="heading"),
+        html.Div(top, className="heading"),
+        html.Div(html.P(first_words, className="waiting"), id="findings"),
+        html.P("The findings return when the slider rests.", className="while-stale"),
+        dcc.Store(id="findings-shown"),
+        dcc.Interval(id="findings-poll", interval=_COUNTING_PAUSE_MS, max_intervals=0),
         dcc.Interval(id="control-poll", interval=_POLL_MS, disabled=True),
         dcc.Store(id="control-progress"),
     ]
     return html.Section(parts, className="card findings")
 
 
+def _sentences(run: Run, view: View, has_blocks: bool) -> html.Div:
+    """Return the findings, marked with their generation so that the browser can hide stale ones."""
+    result = run.result(view.generation)
+    if has_blocks:
+        items = [_item(finding) for finding in main_findings(run, view)]
+    else:
+        items = [
+            html.Li("Counting the blocks that have spread…", className="waiting"),
+            _item(favoured_edges(run, result)),
+            _item(search_progress(run, result)),
+        ]
+    as_of = f"As of {run.outline.unit} {result.generation}."
+    footnote = html.Small(" ".join([as_of, *remarks(run, result)]))
+    return html.Div([html.Ul(items), footnote], **attributes(data_generation=result.generation))
+
+
+def _item(finding: Finding) -> html.Li:
+    headline: list[Any] = [finding.headline]
+    if finding.code:
+        before, code, after = finding.headline.partition(finding.code)
+        headline = [before, html.Code(code), after]
+    return html.Li([html.Strong(headline), finding.detail, " ", _link(finding.evidence)])
+
+
+def _link(evidence: Evidence) -> html.Button:
+    """Return a button that sets the view, and brings the evidence's figure into sight."""
+    changes: dict[str, Any]
+    if evidence.figure == "network":
+        changes = _NO_FILTERS | evidence.options
+    elif evidence.figure == "blocks":
+        changes = {"tab": Tab.PROGRAMS, "page": None, "block": None} | evidence.options
+    else:
+        changes = {"tab": Tab.CURVES} | evidence.options
+    for_script = attributes(data_view=changes, data_evidence=evidence.figure)
+    return html.Button(evidence.label, className="link", **for_script)
+
+
 def register(app: Dash, queue: Queue) -> None:
     workspace = queue.workspace
 
-    @app.callback(Output("findings", "children"), Input("settled", "data"), State("view", "data"))
-    def show(generation: int | None, options: Options | None) -> list[Any]:
+    @app.callback(
+        Output("findings", "children"),
+        Output("findings-shown", "data"),
+        Output("findings-poll", "max_intervals"),
+        Input("settled", "data"),
+        Input("view", "data"),
+        Input("findings-poll", "n_intervals"),
+        State("findings-shown", "data"),
+    )
+    def show(
+        generation: int | None, options: Options | None, ticks: int | None, shown: list[Any] | None
+    ) -> tuple[Any, Any, Any]:
         run, view = view_at(workspace, options, generation)
-        result = run.result(view.generation)
-        title = html.Strong(f"{run.outline.title(result.generation)}. ")
-        return [title, " ".join(about_generation(run, result))]
+        has_blocks = blocks.count_for_leader(run, view, _COUNTING_SECONDS)
+        wanted = [generation, view.commutative, view.pool_constants, has_blocks]
+        last_tick = no_update if has_blocks else (ticks or 0) + 1
+        if wanted == shown:
+            return no_update, no_update, last_tick
+        return _sentences(run, view, has_blocks), wanted, last_tick
+
+    app.clientside_callback(
+        ClientsideFunction("overview", "watch"),
+        Input("view", "data"),
+        Input("settled", "data"),
+        prevent_initial_call=True,
+    )
 
     @app.callback(
         Input("drift", "n_clicks"),

@@ -27,7 +27,7 @@ def layout(names: list[str], options: dict[str, str], view: View, status: Status
         _main_heading(view, status),
         type_chips(),
         html.Div(plots, className="networks"),
-        html.Div([legend("network"), checks.layout()], className="footing"),
+        html.Div(legend("network"), className="footing"),
     ]
     return html.Section(parts, className="card")
 
@@ -47,21 +47,9 @@ def _main_heading(view: View, status: Status) -> html.Div:
         view_button("Clear query", "when-querying", given=None),
         view_button(
             "Inspect",
-            "unless-selecting",
+            "inspect unless-selecting",
             "Open the root's panel. Or click any position or edge",
             position=1,
-        ),
-        controls.switch(
-            "All arrows",
-            "arrows",
-            "all",
-            "Also point the edges whose direction is arbitrary",
-        ),
-        controls.switch(
-            "Numbers",
-            "labels",
-            "numbers",
-            "Label positions by number, not by their commonest symbol",
         ),
         controls.switch(
             "Changes",
@@ -76,8 +64,35 @@ def _main_heading(view: View, status: Status) -> html.Div:
             "Set another generation or run beside this one",
         ),
         controls.edges(view),
-        controls.strength(view),
+        _options_menu(view),
     )
+
+
+def _options_menu(view: View) -> html.Details:
+    """Return what is seldom needed. The browser names on the summary whatever is in force."""
+    switches = [
+        controls.switch(
+            "All arrows", "arrows", "all", "Also point the edges whose direction is arbitrary"
+        ),
+        controls.switch(
+            "Numbers",
+            "labels",
+            "numbers",
+            "Label positions by number, not by their commonest symbol",
+        ),
+        controls.switch("Hide inert", "hide_inert", "true", "Do not shade the inert positions"),
+        controls.loop(),
+    ]
+    parts = [
+        html.H3("Show"),
+        heading(*switches),
+        html.H3("Leave out weak edges"),
+        controls.strength(view),
+        html.H3("Check this network"),
+        checks.layout(),
+    ]
+    sheet = html.Div(parts, className="sheet")
+    return html.Details([html.Summary("Options"), sheet], id="options", className="menu")
 
 
 def _followed_block() -> html.Button:

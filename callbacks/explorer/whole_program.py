@@ -28,9 +28,12 @@ _LEAST_TREE_HEIGHT = 200  # in pixels
 _SMALLEST_TREE_SCALE = 0.8  # A tree that would have to be smaller scrolls instead.
 
 
-def layout(run: Run, _options: Options) -> list[Any]:
-    """Return the strip of the best program, and the card that shows while a program is chosen."""
-    strip = html.Section(_best_strip(run), id="best-program", className="card heading")
+def best_card(run: Run) -> html.Section:
+    return html.Section(_about_best(run), id="best-program", className="card")
+
+
+def layout() -> html.Section:
+    """Return the card that shows while a program is chosen."""
     top = heading(
         html.H2(id="program-title"),
         html.Span("Copy", className="muted"),
@@ -47,8 +50,7 @@ def layout(run: Run, _options: Options) -> list[Any]:
         legend("program"),
         dcc.Store(id="program-shown"),
     ]
-    card = html.Section(parts, id="program-card", className="card")
-    return [strip, card]
+    return html.Section(parts, id="program-card", className="card")
 
 
 def front_cards(_run: Run) -> list[Any]:
@@ -63,25 +65,26 @@ def _copy_button(notation: str) -> html.Span:
     return html.Span([name, clipboard], className="copy", **attributes(data_notation=notation))
 
 
-def _best_strip(run: Run) -> list[Any]:
-    title = html.Strong(_best_title(run))
+def _about_best(run: Run) -> list[Any]:
+    title = html.H2(_best_title(run))
     if not run.finished():
-        return [title, html.Span("No generation is finished yet.", className="muted")]
+        return [heading(title), html.P("No generation is finished yet.", className="muted")]
     best = programs.best_entry(run)
     if best is None:
         advice = f"No program has a finite fitness. {programs.WHAT_TO_RECORD}"
-        return [title, html.Span(advice, className="muted")]
-    rounded = [symbol._replace(name=short_number(symbol.name)) for symbol in best.symbols]
-    return [
+        return [heading(title), html.P(advice, className="muted")]
+    top = heading(
         title,
-        html.Span(f"{run.outline.title(best.generation)}, {best.facts}"),
-        html.Code(shortened(written(rounded, "infix"), _LONGEST_LINE)),
         view_button("Open", title="Show the best program in full", program=best.address),
         # With no program chosen, the line of descent is that of the best.
         view_button(
             "Descent", "to-descent", "Show where it came from", tab=Tab.DESCENT, program=None
         ),
-    ]
+    )
+    facts = html.Small(f"{run.outline.title(best.generation)}, {best.facts}")
+    rounded = [symbol._replace(name=short_number(symbol.name)) for symbol in best.symbols]
+    text = html.Code(shortened(written(rounded, "infix"), _LONGEST_LINE))
+    return [top, facts, text]
 
 
 def _best_title(run: Run) -> str:
@@ -131,7 +134,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         run = workspace.find(name)
         if run is None:
             raise PreventUpdate
-        return _best_strip(run)
+        return _about_best(run)
 
     @app.callback(
         Output("program-shown", "data"),

@@ -4,6 +4,7 @@ Shares are of the individuals that the run analyses. What is counted in a genera
 run that grows pays only for its new generations.
 """
 
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -152,12 +153,46 @@ def leading_blocks(run: Run, view: View) -> list[Pattern]:
     return _leading(run, tuple(run.finished()), sameness_of(run, view))
 
 
+def generations_until(run: Run, view: View) -> tuple[int, ...]:
+    """Return the finished generations, up to and with the view's."""
+    now = run.result(view.generation).generation
+    return tuple(generation for generation in run.finished() if generation <= now)
+
+
+def leader(run: Run, view: View) -> Pattern | None:
+    """Return the block that would lead if the run had ended with the view's generation."""
+    blocks = _leading(run, generations_until(run, view), sameness_of(run, view))
+    return blocks[0] if blocks else None
+
+
+def count_for_leader(run: Run, view: View, seconds: float) -> bool:
+    """Spend about this long on finding the leader and its shares, and say whether that is done.
+
+    The next call goes on from there, so a page need not wait for the whole of a long run.
+    """
+    deadline = time.monotonic() + seconds
+    generations = generations_until(run, view)
+    sameness = sameness_of(run, view)
+    for generation in generations:
+        _census(run, generation, sameness)
+        if time.monotonic() > deadline:
+            return False
+    block = leader(run, view)
+    if block is None:
+        return True
+    for generation in generations:
+        share_in(run, generation, block)
+        if time.monotonic() > deadline:
+            return False
+    return True
+
+
 def shares(run: Run, blocks: Sequence[Pattern]) -> list[list[float]]:
     """Return ``[block][generation]``, for the finished generations."""
     curves: list[list[float]] = [[] for _ in blocks]
     for generation in run.finished():  # In this order, each generation is read only once.
         for curve, block in zip(curves, blocks, strict=True):
-            curve.append(_share(run, generation, block))
+            curve.append(share_in(run, generation, block))
     return curves
 
 
@@ -226,7 +261,7 @@ def _census(run: Run, generation: int, sameness: Sameness) -> leading.Census:
 
 
 @sweep_cache(entries=65536, sweeps=_BLOCKS_KEPT)
-def _share(run: Run, generation: int, block: Pattern) -> float:
+def share_in(run: Run, generation: int, block: Pattern) -> float:
     subtrees = _subtrees(run, generation, block.sameness)
     return subtrees.share(block.matches_among(subtrees))
 

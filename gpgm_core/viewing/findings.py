@@ -1,67 +1,105 @@
-"""What a generation's twins show, in sentences."""
-
-import numpy as np
+"""What a run shows, in sentences."""
 
 from gpgm_core.analysis.result import Edge, Result
 from gpgm_core.errors import counted
-from gpgm_core.measures import fitness_values
+from gpgm_core.measures import twins as twins_measure
 from gpgm_core.measures.twins import Twins
 from gpgm_core.trees.paths import FITNESS
-from gpgm_core.trees.population import as_errors
 from gpgm_core.twins.favoured import LEAST_Z, Verdict
-from gpgm_core.twins.fitness import levels_of
 from gpgm_core.twins.limits import Limit
+from gpgm_core.viewing.progress import progress, stall
+from gpgm_core.viewing.sentences import Evidence, Finding
+from gpgm_core.viewing.spread import spread
 from gpgm_core.viewing.twins import twins_of
-from gpgm_core.workspace.measuring import record_of
+from gpgm_core.viewing.view import View
+from gpgm_core.workspace.measuring import known_record
 from gpgm_core.workspace.run import Run
 
-_STALL_GENERATIONS = 10
-_NEARLY_PERFECT = 1e-9
+
+def main_findings(run: Run, view: View) -> list[Finding]:
+    """Say what has spread, what is favoured and how the search stands, by the view's generation.
+
+    Later generations play no part, so a finding stays true as a run grows.
+    """
+    result = run.result(view.generation)
+    return [spread(run, view), favoured_edges(run, result), progress(run, result)]
+
+
+def favoured_edges(run: Run, result: Result) -> Finding:
+    """Say how many edges are favoured or, if none is, when most were."""
+    twins = twins_of(run, result.generation)
+    if twins.verdicts is None:
+        reason = (
+            "bands are cut by fitness" if Limit.BANDS in twins.limits else "there is no fitness"
+        )
+        evidence = Evidence("See edges beyond shape", "network", {"edges": "beyond-shape"})
+        return Finding("Favoured edges cannot be found", f", as {reason}.", evidence)
+
+    tested = f"{len(twins.verdicts):,} beyond shape"
+    if twins.favoured:
+        is_one = twins.favoured == 1
+        headline = f"{counted(twins.favoured, 'edge')} {'is' if is_one else 'are'} favoured"
+        detail = f", of {tested}: {'its' if is_one else 'their'} pairings make twins fitter."
+        if twins.undecided:
+            detail += f" There is too little evidence on {twins.undecided:,}."
+        label = "Show it" if is_one else "Show them"
+        return Finding(headline, detail, Evidence(label, "network", {"edges": "favoured"}))
+
+    if not twins.verdicts:
+        detail = ", as none between positions is beyond shape."
+    elif twins.undecided:
+        detail = f": there is too little evidence on {twins.undecided:,} of the {tested}."
+    else:
+        detail = f", of the {tested}."
+    evidence = Evidence("See the curve", "favoured")
+    most, when = _most_favoured(run, result)
+    if most:
+        detail += f" {run.outline.unit.capitalize()} {when} had {most:,}."
+        options: dict[str, str | int] = {"edges": "favoured", "generation": when}
+        evidence = Evidence("Show it" if most == 1 else "Show them", "network", options)
+    return Finding("No edge is known to be favoured", detail, evidence)
+
+
+def _most_favoured(run: Run, result: Result) -> tuple[int, int]:
+    """Return the most favoured edges on record before a result, and the last generation with them."""
+    counts = []
+    for generation in run.finished():
+        if generation < result.generation:
+            twins = known_record(run, twins_measure.MEASURE, generation)
+            if twins and twins.favoured:
+                counts.append((twins.favoured, generation))
+    return max(counts, default=(0, result.generation))
+
+
+def remarks(run: Run, result: Result) -> list[str]:
+    """Say what the main findings leave out: how much is inert, and what limits the twins."""
+    twins = twins_of(run, result.generation)
+    if twins.verdicts is None:  # The finding on favoured edges gives the reason.
+        return []
+    return _inert_share(twins) + limits_in_words(twins)
 
 
 def about_generation(run: Run, result: Result) -> list[str]:
     """Say whether the run has stalled, how much is inert, what is favoured, and what is amiss."""
     twins = twins_of(run, result.generation)
-    sentences = []
-    if stall := _stall(run, result, twins):
-        sentences.append(stall)
-    if twins.inert is not None:
-        share = "Under 1%" if twins.inert < 0.01 else f"About {twins.inert:.0%}"
-        sentences.append(f"{share} of the nodes are inert.")
+    stalled = stall(run, result)
+    sentences = [stalled.text] if stalled else []
+    sentences += _inert_share(twins)
     if twins.verdicts is not None:
         sentences.append(_favoured_count(twins))
     return sentences + limits_in_words(twins)
 
 
+def _inert_share(twins: Twins) -> list[str]:
+    if twins.inert is None:
+        return []
+    if twins.inert < 0.01:
+        return ["Under 1% of the nodes seem inert."]
+    return [f"About {twins.inert:.0%} of the nodes are probably inert."]
+
+
 def limits_in_words(twins: Twins) -> list[str]:
     return [f"{limit.explanation}." for limit in twins.limits]
-
-
-def _stall(run: Run, result: Result, twins: Twins) -> str | None:
-    """A run has stalled if its best fitness is as it was long ago, and is not perfect.
-
-    Perfect is an error of 0 or, where higher is better, a score of 1.
-    """
-    is_comparable = not {Limit.NOISE, Limit.CHANGING_CASES} & set(twins.limits)
-    if run.outline.unit != "generation" or result.best_fitness is None or not is_comparable:
-        return None
-    higher_is_better = run.outline.higher_is_better
-    perfect = 1 if higher_is_better else 0
-    if abs(result.best_fitness - perfect) < _NEARLY_PERFECT:
-        return None
-
-    known = [earlier for earlier in run.results() if earlier.best_fitness is not None]
-    best_values = np.array([earlier.best_fitness for earlier in known])
-    levels = levels_of(as_errors(best_values, higher_is_better))
-    generations = np.array([earlier.generation for earlier in known])
-    since = generations[levels <= levels[generations == result.generation]].min()
-    if result.generation - since < _STALL_GENERATIONS:
-        return None
-    values = record_of(run, fitness_values.MEASURE, result.generation).distinct_fitness or 0
-    return (
-        f"Stalled: the best fitness is no better than in generation {since}, with "
-        f"{counted(values, 'fitness value')} among {counted(result.distinct, 'distinct program')}."
-    )
 
 
 def _favoured_count(twins: Twins) -> str:
