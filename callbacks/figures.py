@@ -14,9 +14,9 @@ from gpgm_core.exhibits.catalogue import TREES, figure_of
 from gpgm_core.figures.best_tree import best_tree, grown_area
 from gpgm_core.figures.chains import labelled
 from gpgm_core.figures.dark import darken_plotly, darkened
-from gpgm_core.figures.marks import DASHES, Size, Stroke
-from gpgm_core.figures.network import type_counts
-from gpgm_core.figures.on_screen import CONFIG, to_plotly
+from gpgm_core.figures.marks import DASHES, REMARK, Key, Size, Stroke
+from gpgm_core.figures.network import type_counts, without_absent_types
+from gpgm_core.figures.on_screen import CONFIG, tighten, to_plotly
 from gpgm_core.figures.strokes import STROKES
 from gpgm_core.viewing import studies
 from gpgm_core.viewing.selection import rival_of
@@ -28,6 +28,7 @@ from gpgm_core.workspace.study import Study
 
 from .glossary import TYPES
 from .state import refusal, subject_view
+from .wording import for_page
 
 _DEFAULT_WIDTH = 1200
 _DEFAULT_HEIGHT = 500
@@ -66,6 +67,7 @@ def _drawing(subject: Stored, what: str, view: View, dark: bool) -> dict[str, An
         figure = figure_of(subject, what, view, size)
     drawing = to_plotly(figure)
     drawing["layout"] |= own_size
+    tighten(drawing["layout"], figure, size[1])
     if dark:
         darken_plotly(drawing["layout"])
         for trace in drawing["data"]:
@@ -75,7 +77,9 @@ def _drawing(subject: Stored, what: str, view: View, dark: bool) -> dict[str, An
     drawing["config"] = CONFIG | tools
     drawing["layout"] |= _interaction(subject, what, view, size)
     drawing["title"] = figure.title
-    drawing["legend"] = [{"label": label, "look": _look(key, dark)} for label, key in figure.legend]
+    # The buttons above the networks count the left one's types, so the right one lists its own.
+    keys = without_absent_types(figure).keys if what == "rival" else figure.legend
+    drawing["legend"] = [_legend_entry(key, dark) for key in keys]
     if what == "network" and not isinstance(subject, Sampling):
         drawing["types"] = _type_chips(subject, view, dark)
     return drawing
@@ -129,6 +133,12 @@ def _type_chips(subject: Run | Study, view: View, dark: bool) -> list[dict[str, 
         }
         for edge_type, label in labels.items()
     ]
+
+
+def _legend_entry(key: Key, dark: bool) -> dict[str, Any]:
+    """A remark may be a message from the core, which names flags."""
+    label, look = key
+    return {"label": for_page(label) if look == REMARK else label, "look": _look(look, dark)}
 
 
 def _look(key: Stroke | str, dark: bool) -> dict[str, Any] | None:

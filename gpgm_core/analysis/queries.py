@@ -22,7 +22,7 @@ _SEPARATOR = re.compile(r"[,;]\s*(?=(?:\d+|fitness)\s*=)")
 def evidence_in(text: str, prototype: Prototype) -> dict[int, int]:
     """Read ``2=+,33=x,fitness=best`` as states by position. Refuse what no program could be."""
     given: dict[int, int] = {}
-    for part in _SEPARATOR.split(text.strip()):
+    for part in terms_in(text):
         name, _, label = part.partition("=")
         position = _position_named(name.strip(), prototype)
         if position is None:
@@ -38,6 +38,36 @@ def evidence_in(text: str, prototype: Prototype) -> dict[int, int]:
         parts = [_state_text(prototype, position, state) for position, state in given.items()]
         raise GpgmError(f"That is impossible: no program can have {' with '.join(parts)}.")
     return given
+
+
+def terms_in(text: str | None) -> list[str]:
+    """Split evidence into terms such as ``2=+``, whether or not they make sense."""
+    return _SEPARATOR.split(text.strip()) if text else []
+
+
+def term_for(prototype: Prototype, position: int, state: int) -> str:
+    return f"{position + 1}={prototype.labels[position][state]}"
+
+
+def labels_given(text: str | None, prototype: Prototype, position: int) -> list[str]:
+    """Return what evidence says of one position, even if the evidence is impossible."""
+    terms = [term for term in terms_in(text) if _is_about(term, prototype, position)]
+    return [term.partition("=")[2].strip() for term in terms]
+
+
+def toggled(text: str | None, prototype: Prototype, position: int, state: int) -> str:
+    """Return evidence with a state fixed or, if it was, freed. Other positions' terms all stay."""
+    terms = [term for term in terms_in(text) if not _is_about(term, prototype, position)]
+    if prototype.labels[position][state] not in labels_given(text, prototype, position):
+        terms.append(term_for(prototype, position, state))
+    return ",".join(terms)
+
+
+def _is_about(term: str, prototype: Prototype, position: int) -> bool:
+    name = term.partition("=")[0].strip()
+    if name == "fitness":
+        return prototype.paths[position] == FITNESS
+    return _position_named(name, prototype) == position
 
 
 def _position_named(name: str, prototype: Prototype) -> int | None:

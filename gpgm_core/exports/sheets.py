@@ -1,14 +1,13 @@
 """Laying a run's figures out on a sheet of the size that a view asks for."""
 
-from dataclasses import replace
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.exhibits.catalogue import figure_of
 from gpgm_core.exhibits.exhibit import CURVE_SIZE, Exhibit
 from gpgm_core.figures import comparison
 from gpgm_core.figures.curves import CURVES
-from gpgm_core.figures.marks import Figure, Size
-from gpgm_core.figures.network import network_figure
+from gpgm_core.figures.marks import Size
+from gpgm_core.figures.network import network_figure, without_absent_types
 from gpgm_core.figures.on_paper import Panel, drawing_area, to_file
 from gpgm_core.viewing import selection
 from gpgm_core.viewing.view import View
@@ -74,13 +73,7 @@ def _curve_panel(run: Run, what: str, view: View) -> Panel:
 def _network_panel(run: Run, view: View, generation: int) -> Panel:
     size = size_of(view, NETWORK)
     figure = comparison.frames(run, view, drawing_area(size), [generation])[0]
-    return Panel(_without_absent_types(figure), 0, 0, size)
-
-
-def _without_absent_types(figure: Figure) -> Figure:
-    """Drop the keys of types with no edges. A lone network need not match another's legend."""
-    present = [(label, look) for label, look in figure.type_keys if not label.endswith("(0)")]
-    return replace(figure, type_keys=present)
+    return Panel(without_absent_types(figure), 0, 0, size)
 
 
 def _comparison_panels(run: Run, view: View) -> list[Panel]:

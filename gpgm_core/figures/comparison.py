@@ -6,21 +6,49 @@ from typing import NamedTuple
 from gpgm_core.analysis.result import Result
 from gpgm_core.analysis.tables import Columns, columns_of
 from gpgm_core.figures.geometry import geometry
-from gpgm_core.figures.marks import BLUE, GREY, INK, MUTED, RED, WHITE, Figure, Size, Stroke
+from gpgm_core.figures.marks import (
+    BLUE,
+    GREY,
+    INK,
+    MUTED,
+    RED,
+    REMARK,
+    WHITE,
+    Figure,
+    Key,
+    Size,
+    Stroke,
+)
 from gpgm_core.figures.network import network_figure
 from gpgm_core.figures.tree_drawing import Link, Node, draw_tree
 from gpgm_core.trees.edge_types import edge_type
 from gpgm_core.trees.paths import Path
 from gpgm_core.viewing import selection
+from gpgm_core.viewing.rivals import rival_view
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
 _PathPairs = set[tuple[Path, Path]]
 
+
+class _Group(NamedTuple):
+    """Where some edges are drawn, and whether the other side has them too, but hides them."""
+
+    side: str
+    is_filtered_out: bool = False
+
+
+_BOTH = _Group("both")
 _STROKES = {
-    "both": Stroke(GREY, 1),
-    "only left": Stroke(BLUE, 1.4),
-    "only right": Stroke(RED, 1.4, "dash"),
+    _BOTH: Stroke(GREY, 1),
+    _Group("only left"): Stroke(BLUE, 1.6),
+    _Group("only left", is_filtered_out=True): Stroke(BLUE, 1.2, "dot"),
+    _Group("only right"): Stroke(RED, 1.6, "dash"),
+    _Group("only right", is_filtered_out=True): Stroke(RED, 1.2, "dot"),
+}
+_FILTERED_OUT = {
+    "only left": "filtered out on the right",
+    "only right": "filtered out on the left",
 }
 
 
@@ -28,7 +56,7 @@ class _Side(NamedTuple):
     """One of two compared networks. It is given by paths, which mean the same in both trees."""
 
     numbers: dict[Path, int]  # each position's number in its own tree
-    edges: _PathPairs  # those of the view's choice
+    edges: _PathPairs  # all that its network has
     shown: _PathPairs  # the edges that pass the view's filters
 
 
@@ -48,24 +76,18 @@ def frames(run: Run, view: View, size: Size, generations: list[int]) -> list[Fig
 
 
 def rival_figure(run: Run, view: View, size: Size) -> Figure:
-    """Draw the network on the right of a comparison.
-
-    A selected position or edge carries over only to a tree with the same positions.
-    """
-    rival, result = selection.rival_of(run, view)
-    changes: dict[str, object] = {"generation": result.generation, "program": ()}
-    if rival.prototype.paths != run.prototype.paths:
-        changes |= {"position": None, "edge": ()}
-    rival_view = view.but(**changes)
-    return named(rival, network_figure(rival, rival_view, size))
+    """Draw the network on the right of a comparison, and say where it cannot follow the left."""
+    rival, its_view, remarks = rival_view(run, view)
+    figure = network_figure(rival, its_view, size)
+    legend = [*figure.legend, *((remark, REMARK) for remark in remarks)]
+    return named(rival, replace(figure, legend=legend))
 
 
 def difference(run: Run, view: View, size: Size) -> Figure:
-    """Draw each edge in the colour of the side that has it, ignoring its direction.
+    """Draw each edge in the colour of the side that shows it, ignoring its direction.
 
     The figure has all the positions of both trees, and labels them with the left tree's numbers.
-    It compares the view's choice of edges. Any other filter hides an edge only if it hides it on
-    both sides, so it never makes a difference appear.
+    An edge that the other network has too, but that the view's filters hide there, is dotted.
     """
     result = run.result(view.generation)
     rival, rival_result = selection.rival_of(run, view)
@@ -73,12 +95,14 @@ def difference(run: Run, view: View, size: Size) -> Figure:
     right = _side(rival, rival_result, view)
 
     shown = left.shown | right.shown
-    in_left = left.edges & shown
-    in_right = right.edges & shown
+    only_left = left.shown - right.shown
+    only_right = right.shown - left.shown
     groups = {
-        "both": in_left & in_right,
-        "only left": in_left - in_right,
-        "only right": in_right - in_left,
+        _BOTH: left.shown & right.shown,
+        _Group("only left"): only_left - right.edges,
+        _Group("only left", is_filtered_out=True): only_left & right.edges,
+        _Group("only right"): only_right - left.edges,
+        _Group("only right", is_filtered_out=True): only_right & left.edges,
     }
 
     paths = tuple(sorted(left.numbers.keys() | right.numbers.keys()))
@@ -87,18 +111,27 @@ def difference(run: Run, view: View, size: Size) -> Figure:
     x, y, marks = draw_tree(
         geometry(paths, size), links, nodes, view.zoom, view.edges == "favoured"
     )
-    title = f"{view.titled('Difference')}: {len(groups['both'])} of {len(shown)} edges are in both"
-    legend = [(f"{group} ({len(pairs)})", _STROKES[group]) for group, pairs in groups.items()]
-    return Figure(title, x, y, marks, legend, _table(groups, left, right))
+    title = f"{view.titled('Difference')}: {len(groups[_BOTH])} of {len(shown)} edges are in both"
+    return Figure(title, x, y, marks, _legend(groups), _table(groups, left, right))
+
+
+def _legend(groups: dict[_Group, _PathPairs]) -> list[Key]:
+    keys: list[Key] = []
+    for group, pairs in groups.items():
+        if not group.is_filtered_out:
+            total = sum(len(groups[other]) for other in groups if other.side == group.side)
+            keys.append((f"{group.side} ({total})", _STROKES[group]))
+        elif pairs:
+            keys.append((f"of which {_FILTERED_OUT[group.side]} ({len(pairs)})", _STROKES[group]))
+    return keys
 
 
 def _side(run: Run, result: Result, view: View) -> _Side:
     paths = run.prototype.paths
-    chosen = selection.chosen(run, result, view)
     filtered = selection.filtered(run, result, view)
     return _Side(
         numbers={path: number for number, path in enumerate(paths, 1)},
-        edges={(paths[first], paths[second]) for first, second in chosen.pairs},
+        edges={(paths[first], paths[second]) for first, second in result.pairs},
         shown={(paths[first], paths[second]) for first, second in filtered.pairs},
     )
 
@@ -111,21 +144,24 @@ def _node(path: Path, left: _Side, right: _Side) -> Node:
     return Node(label, hover, fill=WHITE, ring=Stroke(MUTED, 1), ink=INK)
 
 
-def _links(groups: dict[str, _PathPairs], paths: tuple[Path, ...]) -> list[Link]:
+def _links(groups: dict[_Group, _PathPairs], paths: tuple[Path, ...]) -> list[Link]:
     positions = {path: position for position, path in enumerate(paths)}
     links = []
     for group, pairs in groups.items():
         for first, second in sorted(pairs):
-            hover = f"{edge_type(first, second)}, {group}"
+            hover = f"{edge_type(first, second)}, {group.side}"
+            if group.is_filtered_out:
+                hover += f": {_FILTERED_OUT[group.side]}"
             links.append(Link(positions[first], positions[second], _STROKES[group], hover=hover))
     return links
 
 
-def _table(groups: dict[str, _PathPairs], left: _Side, right: _Side) -> Columns:
+def _table(groups: dict[_Group, _PathPairs], left: _Side, right: _Side) -> Columns:
     rows = []
     for group, pairs in groups.items():
         for first, second in sorted(pairs):
             left_ends = left.numbers.get(first), left.numbers.get(second)
             right_ends = right.numbers.get(first), right.numbers.get(second)
-            rows.append((*left_ends, *right_ends, edge_type(first, second), group))
-    return columns_of(("first", "second", "right_first", "right_second", "type", "side"), rows)
+            rows.append((*left_ends, *right_ends, edge_type(first, second), *group))
+    header = ("first", "second", "right_first", "right_second", "type", "side", "filtered_out")
+    return columns_of(header, rows)

@@ -16,13 +16,15 @@ from gpgm_core.figures.drawn import drawn_fitness, drawn_sizes
 from gpgm_core.figures.lines import generation_axis, lines_over_time
 from gpgm_core.figures.log_scale import on_chosen_scale
 from gpgm_core.figures.marks import (
+    AREA_PALETTE,
     BLUE,
     GREEN,
     GREY,
     INK,
-    PALETTE,
+    LIGHT_GREY,
     PINK,
     RED,
+    YELLOW,
     Axis,
     Bars,
     Figure,
@@ -44,9 +46,9 @@ _FIRST = Stroke(BLUE)
 _SECOND = Stroke(RED, dash="dash")
 _THIRD = Stroke(GREEN)
 _COMBINED = Stroke(PINK, 4)
-_SYMBOL_COLOURS = (*PALETTE[:-1], "#4b5563", "#F0E442")
+_SYMBOL_COLOURS = (*AREA_PALETTE[:-1], "#4b5563", YELLOW)
 _PADDING_COLOUR = "#eceff2"
-_FITNESS_NODE_COLOUR = "#F0E442"
+_FITNESS_NODE_COLOUR = YELLOW
 
 
 def edge_quantity(run: Run, view: View) -> Figure:
@@ -134,7 +136,7 @@ def node_degrees(run: Run, view: View) -> Figure:
     current = selection.filtered(run, run.result(view.generation), view)
     table = tables.degrees(run.prototype, selection.history(run, view), current)
     depths = sorted(set(table["depth"]) - {None})
-    colour_at = dict(zip(depths, cycle(PALETTE)))
+    colour_at = dict(zip(depths, cycle(AREA_PALETTE)))
     colour_at[None] = _FITNESS_NODE_COLOUR
     bars = Bars(
         x=table["position"],
@@ -215,7 +217,7 @@ def _symbol_layers(
         for state, colour in zip(common, _SYMBOL_COLOURS, strict=False)
     ]
     if rare:
-        layers.append((f"{len(rare)} others", GREY, shares[rare].sum(axis=0).tolist()))
+        layers.append((f"{len(rare)} others", LIGHT_GREY, shares[rare].sum(axis=0).tolist()))
     return layers
 
 

@@ -4,44 +4,40 @@ import colorsys
 from functools import lru_cache
 from typing import Any
 
-from gpgm_core.figures.marks import BLUE, WINE
+from gpgm_core.figures import marks
+from gpgm_core.figures.contrast import brightness, channels_of, colour_with
 
-_PAGE_LIGHTNESS = 0.135  # White turns into this.
-_INK_LIGHTNESS = 0.97  # Black turns into this.
-_VIVID_CHROMA = 0.2  # A colour with more chroma is vivid, and any other counts as a grey.
-_REPLACEMENTS = {
-    BLUE: "#3d9fe0",
-    WINE: "#d9679f",
-    "#F0E442": "#4f4a10",  # the highlight behind a new edge
-    "#d9c2f0": "#5d3f85",  # a program laid over the tree
-    "#e3c98f": "#75602c",  # inert code
-    "#9fe6cd": "#17634b",  # a block in a whole program
-    "#6fcfab": "#1b7a5a",  # a position at which a block often starts
-    "#00664a": "#7fe3bd",  # and one at which it mostly does
-    "#8fc1e3": "#1d6296",  # a leaf with a low mean
-    "#f3ab72": "#9a5016",  # and one with a high mean
+_PAGE = "#222222"  # White turns into this.
+_SATURATION_PER_CHROMA = 3.5  # A pale tint is fully saturated, and must not turn garish.
+_MOST_SATURATION = 0.75
+
+# The colours that tell series apart stay bright, so that they keep their names.
+_SERIES = {
+    **{colour: colour for colour in (marks.RED, marks.GREEN, marks.PINK, marks.YELLOW)},
+    marks.BLUE: "#2f8fd6",
+    marks.WINE: "#c9478a",
+    marks.ORANGE: marks.LIGHT_ORANGE,
+    marks.LIGHT_ORANGE: marks.LIGHT_ORANGE,
+    marks.SKY: "#8fd3f7",
+    marks.LIGHT_SKY: "#8fd3f7",
 }
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2048)
 def darkened(colour: str) -> str:
     """Return the colour to use on a dark page.
 
-    Greys have their lightness inverted, so that white becomes the colour of the page. Vivid colours
-    stay as they are, apart from a few that would be hard to see.
+    It has the same hue, and as much contrast with the dark page as it had with white. So shades
+    keep their order, and a label keeps its contrast with the fill behind it.
     """
-    if colour in _REPLACEMENTS:
-        return _REPLACEMENTS[colour]
-    channels = [byte / 255 for byte in bytes.fromhex(colour[1:])]
+    if colour in _SERIES:
+        return _SERIES[colour]
+    channels = channels_of(colour)
     chroma = max(channels) - min(channels)
-    if chroma > _VIVID_CHROMA:
-        return colour
-
-    hue, lightness, saturation = colorsys.rgb_to_hls(*channels)
-    lightness = _PAGE_LIGHTNESS + (_INK_LIGHTNESS - _PAGE_LIGHTNESS) * (1 - lightness)
-    saturation = min(saturation, 2 * chroma)
-    inverted = colorsys.hls_to_rgb(hue, lightness, saturation)
-    return "#" + bytes(round(255 * channel) for channel in inverted).hex()
+    hue, _, saturation = colorsys.rgb_to_hls(*channels)
+    saturation = min(saturation, _SATURATION_PER_CHROMA * chroma, _MOST_SATURATION)
+    contrast = brightness(marks.WHITE) / brightness(colour)
+    return colour_with(hue, saturation, contrast * brightness(_PAGE))
 
 
 def darken_plotly(part: dict[str, Any]) -> None:

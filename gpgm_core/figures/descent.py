@@ -10,12 +10,10 @@ from gpgm_core.errors import counted, shortened
 from gpgm_core.figures.lines import ASIDE, generation_axis
 from gpgm_core.figures.log_scale import on_chosen_scale
 from gpgm_core.figures.marks import (
+    AREA_PALETTE,
     BLUE,
-    GREEN,
-    GREY,
     INK,
-    PALETTE,
-    RED,
+    LIGHT_GREY,
     REMARK,
     WHITE,
     Axis,
@@ -41,8 +39,10 @@ from gpgm_core.viewing.origins import Fate
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
-_COLOURS = PALETTE[:-1]  # The last is the grey of what is pooled.
+_COLOURS = AREA_PALETTE[:-1]  # The last is the grey of what is pooled.
 _UNTRACED_COLOUR = "#eceff2"
+_ARRIVAL_COLOUR = "#007d5b"
+_LOSS_COLOUR = "#b85000"
 _COUNT_HEIGHT = 1.09  # The numbers of living founders stand above the shares.
 _PIXELS_PER_COUNT = 85
 _MOST_SPOT_COLUMNS = 40
@@ -72,7 +72,7 @@ def founders_figure(run: Run, _view: View, size: Size) -> Figure:
 
     others = [_share_without(leading, census) for census in censuses.values()]
     if any(others):
-        layers.append(("other founders", GREY, others))
+        layers.append(("other founders", LIGHT_GREY, others))
     untraced = [census.untraced / census.size for census in censuses.values()]
     if any(untraced):
         layers.append(("unknown founder", _UNTRACED_COLOUR, untraced))
@@ -210,11 +210,11 @@ def _step_discs(
         target = _target(step, line)
         spot = Spot(step.individual.generation, height, _hover(step, fate, view), target)
         if fate in origins.ARRIVALS:
-            large.append(Disc(spot, "+", GREEN, ring, WHITE))
-            keys[f"{block} appears on this line"] = GREEN
+            large.append(Disc(spot, "+", _ARRIVAL_COLOUR, ring, WHITE))
+            keys[f"{block} appears on this line"] = _ARRIVAL_COLOUR
         elif fate is Fate.LOST:
-            large.append(Disc(spot, "−", RED, ring, WHITE))
-            keys[f"{block} is lost from this line"] = RED
+            large.append(Disc(spot, "−", _LOSS_COLOUR, ring, WHITE))
+            keys[f"{block} is lost from this line"] = _LOSS_COLOUR
         elif step.change:
             small.append(Disc(spot, "", BLUE, ring))
             keys["a change"] = BLUE

@@ -17,6 +17,7 @@ _FITNESS_DEPTH = -1  # Fitness is in no row of the tree.
 
 _SMALLEST_DIAMETER = 5
 _LEGIBLE_DIAMETER = 22
+_ROOMY_DIAMETER = 26
 _LARGEST_DIAMETER = 30
 
 # Every curve is a line through this many points. _STEPS is a column that runs from 0 to 1.
@@ -49,7 +50,8 @@ class Geometry:
     Attributes:
         size: The width and height of the frame.
         points: The x and y of each position. Fitness, if it is there, comes last.
-        diameter: The diameter of each position's disc.
+        diameter: The diameter of a disc in the most crowded row.
+        diameters: That of each position's disc, which is greater if it is small and has room.
         branches: Each pair of a tree parent and its child.
         is_ragged: Whether the leaves are at different depths.
     """
@@ -80,6 +82,7 @@ class Geometry:
             points.append((_fitness_x(xs[tree[0]], width), top))
             self._depths.append(_FITNESS_DEPTH)
         self.points = np.array(points)
+        self.diameters = self._diameters_by_row()
         self._routes: dict[tuple[int, int], np.ndarray] = {}
 
     def route(self, source: int, target: int) -> np.ndarray:
@@ -94,6 +97,17 @@ class Geometry:
         route = self._routes[first, second]
         return route if source < target else route[::-1]
 
+    def _diameters_by_row(self) -> np.ndarray:
+        depths = np.array(self._depths)
+        diameters = np.empty(len(depths))
+        for depth in set(self._depths):
+            xs = np.sort(self.points[depths == depth, 0])
+            to_frame = min(xs[0], self.size[0] - xs[-1])
+            spacing = np.diff(xs).min(initial=2 * to_frame)
+            roomy = min(0.72 * spacing, 0.7 * self._row_height, _ROOMY_DIAMETER)
+            diameters[depths == depth] = max(self.diameter, roomy)
+        return diameters
+
     def _arc(self, first: int, second: int) -> np.ndarray:
         """Join two positions of one row by an arc that hangs below it.
 
@@ -106,7 +120,7 @@ class Geometry:
             room = self._room_below - _BOTTOM_MARGIN
         else:
             room = 0.75 * self._row_height
-        least_sag = 0.85 * self.diameter
+        least_sag = 0.85 * self.diameters[first]
         sag = max(room * np.sqrt(span / self.size[0]), least_sag)
 
         drop = sag * 4 / 3  # The curve sinks three quarters as far as its control points.
@@ -123,13 +137,14 @@ class Geometry:
         curves = start + _STEPS * chord + _BULGES * sideways  # by bend, step and coordinate
 
         others = np.delete(self.points, [first, second], axis=0)
-        lower_left = curves.min(axis=(0, 1)) - self.diameter
-        upper_right = curves.max(axis=(0, 1)) + self.diameter
+        radii = np.delete(self.diameters, [first, second]) / 2
+        lower_left = curves.min(axis=(0, 1)) - _LARGEST_DIAMETER
+        upper_right = curves.max(axis=(0, 1)) + _LARGEST_DIAMETER
         is_near = ((others >= lower_left) & (others <= upper_right)).all(axis=1)
         distances = _distances(others[is_near], curves)
 
         # An overlap is 1 if the curve hits a position's centre, and 0 if it is clear of it.
-        clear_distance = self.diameter / 2 + _CLEARANCE
+        clear_distance = radii[is_near, None] + _CLEARANCE
         overlaps = (1 - distances / clear_distance).clip(0)
         is_outside = ((curves < 0) | (curves > self.size)).any(axis=(1, 2))
         costs = overlaps.sum(axis=0) + np.where(is_outside, _OUTSIDE_COST, 0) + np.abs(_BENDS)

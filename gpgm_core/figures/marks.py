@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from gpgm_core.analysis.tables import Columns
+from gpgm_core.figures import lettering
 
 Numbers = Sequence[float | None]
 """Coordinates along one axis. None makes a break in a line."""
@@ -21,16 +22,23 @@ MUTED = "#5f6b7a"
 GRID = "#e6e9ed"
 WHITE = "#ffffff"
 
-# Colour-blind readers can tell these apart.
+# These are for lines, so each has a contrast of at least 3 with white.
 BLUE = "#0072B2"
 RED = "#D55E00"
 GREEN = "#009E73"
-ORANGE = "#E69F00"
-SKY = "#56B4E9"
+ORANGE = "#C48700"
+SKY = "#3A9BD6"
 WINE = "#882255"
 PINK = "#CC79A7"
-GREY = "#B0B0B0"
+GREY = "#939393"
 PALETTE = (BLUE, RED, GREEN, ORANGE, SKY, WINE, PINK, GREY)
+
+# Areas have no dashes to tell them apart, so colour-blind readers need these lighter colours.
+LIGHT_ORANGE = "#E69F00"
+LIGHT_SKY = "#56B4E9"
+LIGHT_GREY = "#B0B0B0"
+YELLOW = "#F0E442"
+AREA_PALETTE = (BLUE, RED, GREEN, LIGHT_ORANGE, LIGHT_SKY, WINE, PINK, LIGHT_GREY)
 
 # A pattern gives the lengths of its dashes and gaps in turn.
 DASHES: dict[Dash, tuple[float, ...]] = {
@@ -44,10 +52,6 @@ DASHES: dict[Dash, tuple[float, ...]] = {
 }
 
 LETTER = 6.4  # A letter is about this wide.
-
-# These are shares of a disc's diameter.
-_LARGEST_DISC_FONT = 0.56
-_DISC_FONT_TIMES_LETTERS = 1.35
 
 
 class Stroke(NamedTuple):
@@ -137,26 +141,28 @@ class Spots(NamedTuple):
 
 
 class Disc(NamedTuple):
-    """A circle with a label in the colour ``ink``."""
+    """A circle with a label in the colour ``ink``. ``scale`` multiplies its diameter."""
 
     spot: Spot
     label: str
     fill: str
     ring: Stroke
     ink: str = INK
+    scale: float = 1
 
 
 class Discs(NamedTuple):
-    """Discs that all have the diameter ``size``."""
+    """Discs whose diameter is ``size``, unless they are scaled."""
 
     discs: Sequence[Disc]
     size: float
 
+    def diameter(self, disc: Disc) -> float:
+        return round(self.size * disc.scale, 1)
+
     def font_size(self, disc: Disc) -> float:
         """Return the size at which a label fits its disc."""
-        letters = max(len(disc.label), 1)
-        share = min(_LARGEST_DISC_FONT, _DISC_FONT_TIMES_LETTERS / letters)
-        return round(self.size * share, 1)
+        return lettering.font_size(disc.label, self.diameter(disc))
 
 
 class Label(NamedTuple):

@@ -1,7 +1,7 @@
 """One generation's network on the prototype tree."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gpgm_core.analysis import tables
 from gpgm_core.analysis.result import Edge, Result
@@ -27,7 +27,7 @@ Stability = dict[Pair, float] | None
 
 _BY_STRENGTH = WidthScale(1.0, 0.3, 0.05)  # in bits
 _BY_STABILITY = WidthScale(0.95, 0.8, 0.5)  # in shares of the resamples
-_NEW = Stroke("#F0E442", 8, opacity=0.75)
+_NEW = Stroke("#f2cd1f", 8, opacity=0.75)
 _LOST = Stroke("#E0217D", 1.8, "sparse")
 _FADED = 0.13  # the opacity of an edge that the selection does not touch
 _FAINT = 0.35  # and of one that carries no information
@@ -62,7 +62,10 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
     prototype = run.prototype
     scene = _scene(run, view)
     links = _links(scene)
-    nodes = _nodes(scene)
+    nodes = [
+        positions.position_node(prototype, scene.whole, position, view)
+        for position in range(len(prototype))
+    ]
 
     legend = _width_keys(scene)
     if view.given and view.program:
@@ -71,7 +74,7 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
         nodes, keys = _apply_query(scene, nodes)
         legend += keys
     elif view.block is None and not view.program:
-        legend += _occupancy_keys()
+        legend += _occupancy_keys(view)
     shades_inert = not (view.hide_inert or view.given or view.program or view.block)
     if shades_inert and scene.twins.inert_by_position:
         nodes, branches = positions.with_inert(nodes, prototype, scene.twins.inert_by_position)
@@ -91,6 +94,9 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
     if view.block is not None:
         nodes, keys = _apply_block(scene, nodes)
         legend = keys + legend
+    if scene.chosen:
+        nodes = positions.with_selection(nodes, scene.chosen, _near_selection(scene))
+    legend += _bin_keys(prototype, nodes)
 
     layout = geometry(prototype.paths, size)
     x, y, marks = draw_tree(layout, links, nodes, view.zoom, view.edges == "favoured")
@@ -103,6 +109,12 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
         table=tables.edges(prototype, [scene.shown]),
         type_keys=_type_keys(scene),
     )
+
+
+def without_absent_types(figure: Figure) -> Figure:
+    """Drop the keys of types with no edges."""
+    present = [(label, look) for label, look in figure.type_keys if not label.endswith("(0)")]
+    return replace(figure, type_keys=present)
 
 
 def type_counts(run: Run, result: Result, view: View) -> dict[str, int]:
@@ -189,24 +201,13 @@ def _lost_links(scene: _Scene, pairs: set[Pair]) -> list[Link]:
     ]
 
 
-def _nodes(scene: _Scene) -> list[Node]:
-    """A selection fades every position that it has no edge to."""
+def _near_selection(scene: _Scene) -> set[int]:
+    """Return the selected positions, and those that the selection has an edge to."""
     near = set(scene.chosen)
     for pair in scene.shown.pairs:
         if scene.touches_selection(pair):
             near.update(pair)
-    prototype = scene.run.prototype
-    return [
-        positions.position_node(
-            prototype,
-            scene.shown,
-            position,
-            scene.view,
-            chosen=position in scene.chosen,
-            faded=bool(scene.chosen) and position not in near,
-        )
-        for position in range(len(prototype))
-    ]
+    return near
 
 
 def _apply_query(scene: _Scene, nodes: list[Node]) -> tuple[list[Node], list[Key]]:
@@ -214,13 +215,13 @@ def _apply_query(scene: _Scene, nodes: list[Node]) -> tuple[list[Node], list[Key
     try:
         answered = query(scene.run, scene.view)
     except GpgmError as error:  # the evidence may be possible in the next generation
-        return nodes, [*_occupancy_keys(), (str(error), REMARK)]
+        return nodes, [*_occupancy_keys(scene.view), (str(error), REMARK)]
     keys: list[Key] = [
         ("moved most", positions.shift_colour(1)),
-        ("grey symbols: likelier empty", REMARK),
+        ("grey or no symbol: likelier empty", REMARK),
         (f"given {scene.view.given} ({answered.remark})", REMARK),
     ]
-    return positions.with_query(nodes, scene.run.prototype, answered), keys
+    return positions.with_query(nodes, scene.run.prototype, answered, scene.view), keys
 
 
 def _apply_program(scene: _Scene, nodes: list[Node]) -> tuple[list[Node], list[Link], list[Key]]:
@@ -230,7 +231,8 @@ def _apply_program(scene: _Scene, nodes: list[Node]) -> tuple[list[Node], list[L
     states = selection.program_of(run, scene.view)
     inert = set() if scene.view.hide_inert else inert_positions(run, generation, number - 1)
     nodes, branches = positions.with_program(nodes, run.prototype, states, inert)
-    keys: list[Key] = [(f"program {number} of generation {generation}", positions.PROGRAM_FILL)]
+    name = f"program {number} of {run.outline.unit} {generation}"
+    keys: list[Key] = [(name, positions.PROGRAM_FILL)]
     if inert:
         keys.append(("probably inert in it: its twins tie", positions.INERT_FILL))
     cuts = blocks.cuts_in(run, _program_symbols(scene))
@@ -302,11 +304,21 @@ def _width_keys(scene: _Scene) -> list[Key]:
     ]
 
 
-def _occupancy_keys() -> list[Key]:
-    return [
+def _occupancy_keys(view: View) -> list[Key]:
+    keys: list[Key] = [
         ("always occupied", positions.occupancy_colour(1)),
-        ("rarely", positions.occupancy_colour(0.05)),
+        ("sometimes", positions.occupancy_colour(0.3)),
     ]
+    if view.labels != "numbers":
+        keys.append((f"dots: under {positions.RARE:.0%}", REMARK))
+    return keys
+
+
+def _bin_keys(prototype: Prototype, nodes: list[Node]) -> list[Key]:
+    """Give the range of each bin of constants that labels a position."""
+    drawn = {node.label for node in nodes}
+    labels = positions.bin_labels(prototype)
+    return [(f"{label}: {name}", REMARK) for name, label in labels.items() if label in drawn]
 
 
 def _remarks(scene: _Scene) -> Iterator[str]:
@@ -329,7 +341,7 @@ def _remarks(scene: _Scene) -> Iterator[str]:
     if whole.generation == 0 and view.edge_choice == "beyond-shape" and mostly_beyond_shape:
         yield "before any selection, so a grammar or seeding may explain them"
     if view.stability and scene.stability is None:
-        yield "not bootstrapped yet"
+        yield "not bootstrapped yet, so widths show strength"
 
     hidden = _hidden(view, prototype)
     if len(hidden) > _MOST_FILTERS_NAMED:

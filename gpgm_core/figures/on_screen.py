@@ -43,14 +43,35 @@ _TOP_MARGIN = 8
 _BOTTOM_MARGIN = 42
 _RIGHT_MARGIN = 12
 _COLOUR_BAR_MARGIN = 64
-_SMALLEST_LABELLED_DISC = 10
+_LOW_FIGURE = 200  # A figure that is no higher gets tight margins and few ticks.
+_TIGHT_BOTTOM_MARGIN = 33
+_TIGHT_LEFT_MARGIN = 46
 
+_SHORT_TICKS = (5, 1000)  # An axis that ends between these has ticks of three digits at most.
+_FEW_TICKS = 4
 _SHORT_AXIS = 8  # On an axis that spans less, Plotly might put ticks between whole numbers.
 
 
 def to_plotly(figure: Figure) -> Json:
     """Draw the axes and marks. The page sets the title and the legend around them."""
-    return {"data": _data(figure.marks), "layout": _layout(figure)}
+    return {"data": _data(figure), "layout": _layout(figure)}
+
+
+def tighten(layout: Json, figure: Figure, height: int) -> None:
+    """Leave as much as possible of a low figure to its curves."""
+    if height > _LOW_FIGURE or figure.x.hidden:
+        return
+    layout["font"]["size"] = 11
+    layout["margin"]["b"] = _TIGHT_BOTTOM_MARGIN
+    for name in ("xaxis", "yaxis"):
+        layout[name]["title"] |= {"standoff": 2, "font": {"size": 11}}
+    layout["yaxis"]["nticks"] = _FEW_TICKS
+
+    y = figure.y
+    lowest_end, highest_end = _SHORT_TICKS
+    is_plain = not (y.log or y.ticks)
+    if is_plain and y.limits and y.limits[0] == 0 and lowest_end <= y.limits[1] < highest_end:
+        layout["margin"]["l"] = _TIGHT_LEFT_MARGIN
 
 
 def standalone(figure: Figure) -> Json:
@@ -167,7 +188,7 @@ def _label_annotation(label: Label) -> Json:
     }
 
 
-def _data(figure_marks: Sequence[Mark]) -> list[Json]:
+def _data(figure: Figure) -> list[Json]:
     """Return the traces of all the marks.
 
     Plotly reuses a trace's elements for the next trace with the same uid, and leaves old lines
@@ -175,9 +196,9 @@ def _data(figure_marks: Sequence[Mark]) -> list[Json]:
     """
     traces = []
     counts: Counter[str] = Counter()
-    for mark in figure_marks:
+    for mark in figure.marks:
         kind = type(mark).__name__
-        for trace in _traces(mark):
+        for trace in _traces(mark, figure.x):
             trace["showlegend"] = False
             trace["uid"] = f"{kind}{counts[kind]}"
             counts[kind] += 1
@@ -185,7 +206,7 @@ def _data(figure_marks: Sequence[Mark]) -> list[Json]:
     return traces
 
 
-def _traces(mark: Mark) -> list[Json]:
+def _traces(mark: Mark, x: Axis) -> list[Json]:
     match mark:
         case marks.Line():
             return [_line_trace(mark)]
@@ -194,7 +215,7 @@ def _traces(mark: Mark) -> list[Json]:
         case marks.Bars():
             return _bar_traces(mark)
         case marks.Heat():
-            return [_heat_trace(mark)]
+            return [_heat_trace(mark, x)]
         case marks.Shapes():
             return [_shapes_trace(mark)]
         case marks.Spots():
@@ -258,13 +279,14 @@ def _bar_traces(bars: marks.Bars) -> list[Json]:
         "y": bars.dots,
         "mode": "markers",
         "marker": {"color": INK, "size": 4},
-        "name": "this generation",
+        "name": "on show",
         "cliponaxis": False,
     }
     return [means, dots]
 
 
-def _heat_trace(heat: marks.Heat) -> Json:
+def _heat_trace(heat: marks.Heat, x: Axis) -> Json:
+    hover = "%{z:.2f} " + heat.unit + " at %{y}, " + literal(x.title.lower()) + " %{x}"
     return {
         "type": "heatmap",
         "x": heat.x,
@@ -274,7 +296,7 @@ def _heat_trace(heat: marks.Heat) -> Json:
         "zmin": 0,
         "zmax": heat.top,
         "colorbar": {"title": {"text": heat.unit}, "thickness": 10, "outlinewidth": 0},
-        "hovertemplate": "%{z:.2f} " + heat.unit + " at %{y}, generation %{x}<extra></extra>",
+        "hovertemplate": hover + "<extra></extra>",
     }
 
 
@@ -300,13 +322,14 @@ def _discs_trace(mark: marks.Discs) -> Json:
         "color": _one_if_all_equal([disc.ring.colour for disc in discs]),
         "width": _one_if_all_equal([disc.ring.width for disc in discs]),
     }
+    sizes = _one_if_all_equal([mark.diameter(disc) for disc in discs])
     fills = _one_if_all_equal([disc.fill for disc in discs])
     return {
         **_spots([disc.spot for disc in discs]),
-        "mode": "markers+text" if mark.size >= _SMALLEST_LABELLED_DISC else "markers",
+        "mode": "markers+text",
         "text": [literal(disc.label) for disc in discs],
         "textfont": font,
-        "marker": {"size": mark.size, "color": fills, "line": rings, "opacity": 1},
+        "marker": {"size": sizes, "color": fills, "line": rings, "opacity": 1},
     }
 
 

@@ -159,14 +159,14 @@ def _draw_discs(axes: Axes, mark: marks.Discs) -> None:
     axes.scatter(
         x=[disc.spot.x for disc in discs],
         y=[disc.spot.y for disc in discs],
-        s=(mark.size * _POINTS_PER_PIXEL) ** 2,
+        s=[(mark.diameter(disc) * _POINTS_PER_PIXEL) ** 2 for disc in discs],
         c=[disc.fill for disc in discs],
         edgecolors=[disc.ring.colour for disc in discs],
         linewidths=[disc.ring.width * _POINTS_PER_PIXEL * thinning for disc in discs],
         zorder=_DISC_LAYER,
     )
     for disc in discs:
-        if not _is_near_window(axes, disc.spot.x, disc.spot.y):
+        if not disc.label or not _is_near_window(axes, disc.spot.x, disc.spot.y):
             continue
         font = {
             "size": mark.font_size(disc) * _POINTS_PER_PIXEL,

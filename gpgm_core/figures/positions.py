@@ -1,12 +1,14 @@
 """How the positions of a generation's network are drawn: plainly, or with something laid over."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gpgm_core.analysis.result import Result
 from gpgm_core.errors import counted
-from gpgm_core.figures.marks import BLUE, GREEN, GREY, INK, MUTED, PINK, Stroke
+from gpgm_core.figures.marks import BLUE, GREEN, GREY, INK, MUTED, PINK, WHITE, Stroke
 from gpgm_core.figures.strokes import tint
-from gpgm_core.figures.tree_drawing import Link, Node
+from gpgm_core.figures.tree_drawing import Link, Node, Weight
 from gpgm_core.trees.paths import FITNESS
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.viewing.queries import Query
@@ -15,20 +17,25 @@ from gpgm_core.viewing.view import View
 PROGRAM_FILL = "#d9c2f0"
 INERT_FILL = "#e3c98f"
 BLOCK_RING = Stroke(GREEN, 3)
-BLOCK_FILLS = {0: "#e0f4ec", 0.01: "#b4e2d0", 0.1: "#6fcfab", 0.5: "#00664a"}
+BLOCK_FILLS = {0: "#cdeee1", 0.01: "#9fdcc3", 0.1: "#5cc49d", 0.5: "#00664a"}
 """By the least share. A block is often spread thinly, so small shares must show."""
 
-_WHITE = "#ffffff"
+RARE = 0.1
+"""A position that fewer of the individuals occupy is drawn as a dot."""
+
+_USUAL = 0.5  # A position that more of them occupy has a dark label.
+_CLEAR_SHIFT = 0.1  # A query that moves a position this far makes it a disc, even if it is empty.
 _OCCUPIED = "#a3b8ce"
-_MOVED = "#f59e42"
+_LIGHT_INERT_FILL = tint(INERT_FILL, 0.6)
+_MOVED = "#ec7f16"
 _PLAIN_RING = Stroke(MUTED, 1)
+_LIGHT_RING = Stroke(GREY, 0.8)
 _FADED_RING = Stroke("#d5dae0", 1)
 _CHOSEN_RING = Stroke(INK, 3)
 _FITNESS_RING = Stroke(PINK, 3)
 _GIVEN_RING = Stroke(BLUE, 3.5)
 _PROGRAM_BRANCH = Stroke(PROGRAM_FILL, 11)
 _INERT_BRANCH = Stroke(INERT_FILL, 13, opacity=0.45)
-_LEAST_LABELLED = 0.02  # under a query; smoothing leaves a little chance of a node everywhere
 _STATES_ON_HOVER = 4
 
 
@@ -47,56 +54,121 @@ def _block_colour(share: float) -> str:
 def numbered_node(number: int, label: str, depth: int | None) -> Node:
     """Return a position that belongs to no one generation. The fitness node has no depth."""
     hover = f"Fitness (number {number})" if depth is None else f"Position {number}, depth {depth}"
-    return Node(label, hover, _WHITE, _PLAIN_RING, INK)
+    return Node(label, hover, WHITE, _PLAIN_RING, INK)
 
 
-def position_node(
-    prototype: Prototype, result: Result, position: int, view: View, chosen: bool, faded: bool
-) -> Node:
-    """Shade a position by how often it is occupied, and label it with its commonest symbol."""
+def bin_labels(prototype: Prototype) -> dict[str, str]:
+    """Number the bins of constants, whose names are too long for a disc."""
+    bins = prototype.alphabet.bins
+    if len(bins) < 2:
+        return {}
+    return {symbol.name: f"#{number}" for number, symbol in enumerate(bins, 1)}
+
+
+def _disc_label(prototype: Prototype, position: int, state: int) -> str:
+    label = prototype.labels[position][state]
+    return bin_labels(prototype).get(label, label)
+
+
+def _typical_state(prototype: Prototype, position: int, weights: Sequence[float]) -> int:
+    """Return the commonest function if most nodes here are functions, else the commonest terminal.
+
+    The commonest of all symbols can be a terminal even where most individuals have nodes below.
+    """
+    functions = []
+    terminals = []
+    for state, symbol in enumerate(prototype.states[position]):
+        if symbol is not None and symbol.arity:
+            functions.append(state)
+        elif symbol is not None:
+            terminals.append(state)
+    majority = max(terminals, functions, key=lambda states: sum(weights[s] for s in states))
+    return max(majority or functions, key=lambda state: weights[state])
+
+
+def _weighted_node(label: str, hover: str, fill: str, occupied: float, view: View) -> Node:
+    """Draw a position the more lightly the more often it is empty."""
+    if occupied > _USUAL:
+        return Node(label, hover, fill, _PLAIN_RING, INK)
+    if view.labels == "numbers":
+        return Node(label, hover, fill, _LIGHT_RING, MUTED)
+    if occupied < RARE:
+        return Node("", hover, fill, _LIGHT_RING, MUTED, weight=Weight.DOT)
+    return Node(label, hover, fill, _LIGHT_RING, MUTED, weight=Weight.LIGHT)
+
+
+def _shown(node: Node) -> Node:
+    """Enlarge a dot, so that its fill or its ring can be seen."""
+    return node._replace(weight=Weight.LIGHT) if node.weight is Weight.DOT else node
+
+
+def position_node(prototype: Prototype, result: Result, position: int, view: View) -> Node:
+    """Shade a position by how often it is occupied, and label it with its typical symbol."""
     number = position + 1
     if prototype.paths[position] == FITNESS:
         hover = f"Fitness, in {prototype.classes} classes (number {number})"
-        return Node("fit", hover, _WHITE, _CHOSEN_RING if chosen else _FITNESS_RING, INK)
+        return Node("fit", hover, WHITE, _FITNESS_RING, INK)
 
     counts = result.symbol_counts(position)
     occupied = result.occupied(position)
     hover = f"Position {number}, depth {len(prototype.paths[position])}\nOccupied in {occupied:.1%}"
-    commonest = ""
+    label = ""
     if occupied:
-        commonest = prototype.labels[position][counts.index(max(counts))]
-        hover += f"\nCommonest: {commonest} ({max(counts) / sum(counts):.0%} of those)"
+        names = prototype.labels[position]
+        commonest = counts.index(max(counts))
+        typical = _typical_state(prototype, position, counts)
+        label = _disc_label(prototype, position, typical)
+        hover += f"\nCommonest: {names[commonest]} ({max(counts) / sum(counts):.0%} of those)"
+        if typical != commonest:
+            symbol = prototype.states[position][typical]
+            kind = "function" if symbol and symbol.arity else "terminal"
+            share = counts[typical] / sum(counts)
+            hover += f"\nMost are {kind}s, led by {names[typical]} ({share:.0%})"
+    if view.labels == "numbers":
+        label = str(number)
+    return _weighted_node(label, hover, occupancy_colour(occupied), occupied, view)
 
-    label = str(number) if view.labels == "numbers" else commonest
-    fill = occupancy_colour(occupied)
-    if faded:
-        return Node(label, hover, fill, _FADED_RING, MUTED)
-    return Node(label, hover, fill, _CHOSEN_RING if chosen else _PLAIN_RING, INK)
+
+def with_selection(nodes: list[Node], chosen: set[int], near: set[int]) -> list[Node]:
+    """Ring the chosen positions, and fade all that are not near them. Other rings stay."""
+    marked = []
+    for position, node in enumerate(nodes):
+        if position in chosen and node.ring not in (_GIVEN_RING, BLOCK_RING):
+            node = _shown(node)._replace(ring=_CHOSEN_RING)
+        elif position not in near and node.ring in (_PLAIN_RING, _LIGHT_RING):
+            ink = MUTED if node.ink == INK else node.ink
+            node = node._replace(ring=_FADED_RING, ink=ink)
+        marked.append(node)
+    return marked
 
 
-def with_query(nodes: list[Node], prototype: Prototype, query: Query) -> list[Node]:
-    """Label each position with its likeliest symbol, and shade it by how far the query moves it."""
+def with_query(nodes: list[Node], prototype: Prototype, query: Query, view: View) -> list[Node]:
+    """Draw each position as the query leaves it, and shade it by how far the query moves it."""
     marked = []
     for position, node in enumerate(nodes):
         labels = prototype.labels[position]
         before = query.before.marginals[position]
         after = query.after.marginals[position]
-        of_symbols = after[:-1] if position else after  # without the padding
-        occupied = of_symbols.sum()
+        occupied = 1 - after[-1] if position else 1  # The last state is the padding.
         shift = min(1.0, float(np.abs(after - before).sum() / 2))
 
         likely_states = np.argsort(-np.maximum(before, after))[:_STATES_ON_HOVER]
         moves = [f"{labels[s]}: {before[s]:.0%} → {after[s]:.0%}" for s in likely_states]
         heading = node.hover.partition("\n")[0]
-        marked.append(
-            Node(
-                label=labels[of_symbols.argmax()] if occupied >= _LEAST_LABELLED else "",
-                hover="\n".join([heading, *moves]),
-                fill=shift_colour(shift),
-                ring=_GIVEN_RING if position in query.given else node.ring,
-                ink=INK if occupied >= 0.5 else GREY,
-            )
-        )
+        hover = "\n".join([heading, *moves])
+        typical = _typical_state(prototype, position, after.tolist())
+        label = _disc_label(prototype, position, typical)
+        if view.labels == "numbers":
+            label = node.label
+
+        queried = _weighted_node(label, hover, shift_colour(shift), occupied, view)
+        if position in query.given:
+            queried = queried._replace(ring=_GIVEN_RING, weight=Weight.FULL)
+        elif prototype.paths[position] == FITNESS:
+            queried = queried._replace(ring=_FITNESS_RING)
+        elif shift >= _CLEAR_SHIFT:
+            queried = _shown(queried)
+        marked.append(queried)
     return marked
 
 
@@ -113,12 +185,14 @@ def with_inert(
         if share is not None:
             node = node._replace(hover=f"{node.hover}\nInert in about {share:.0%} of those")
         if is_mostly_inert(share):
-            node = node._replace(fill=INERT_FILL)
+            fill = INERT_FILL if node.weight is Weight.FULL else _LIGHT_INERT_FILL
+            node = node._replace(fill=fill)
         marked.append(node)
     branches = [
         Link(above, below, _INERT_BRANCH)
         for above, below in prototype.branches
         if is_mostly_inert(shares[above]) and is_mostly_inert(shares[below])
+        if nodes[below].weight is not Weight.DOT
     ]
     return marked, branches
 
@@ -131,11 +205,12 @@ def with_program(
     occupied = set()
     for position, (node, state) in enumerate(zip(nodes, states, strict=True)):
         if prototype.states[position][state] is None:
-            marked.append(node._replace(label="", fill=_WHITE, ink=INK))
+            marked.append(Node("", node.hover, WHITE, _LIGHT_RING, MUTED, weight=Weight.DOT))
         else:
-            label = prototype.labels[position][state]
+            label = _disc_label(prototype, position, state)
+            ring = _FITNESS_RING if prototype.paths[position] == FITNESS else _PLAIN_RING
             fill = INERT_FILL if position in inert else PROGRAM_FILL
-            marked.append(node._replace(label=label, fill=fill, ink=INK))
+            marked.append(Node(label, node.hover, fill, ring, INK))
             occupied.add(position)
     branches = [
         Link(above, below, _PROGRAM_BRANCH)
@@ -162,10 +237,11 @@ def with_block(nodes: list[Node], shares: list[float], view: View) -> list[Node]
             if view.labels != "numbers":
                 node = node._replace(label="<1%" if share < 0.01 else f"{share:.0%}")
             hover = f"{node.hover}\nThe block starts here in {share:.2%} of the individuals"
-            ink = _WHITE if share >= max(BLOCK_FILLS) else INK
-            marked.append(node._replace(hover=hover, fill=_block_colour(share), ink=ink))
+            ink = WHITE if share >= max(BLOCK_FILLS) else INK
+            fill = _block_colour(share)
+            marked.append(node._replace(hover=hover, fill=fill, ink=ink, weight=Weight.FULL))
         else:
-            marked.append(node._replace(fill=_WHITE, ink=MUTED))
+            marked.append(node._replace(fill=WHITE, ink=MUTED))
     return marked
 
 

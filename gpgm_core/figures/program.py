@@ -7,9 +7,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gpgm_core.errors import counted, shortened
+from gpgm_core.figures.contrast import readable
 from gpgm_core.figures.marks import (
     GREY,
     INK,
+    MUTED,
     REMARK,
     Axis,
     Figure,
@@ -54,7 +56,7 @@ _FUNCTION_FILL = "#dcedf8"
 _TERMINAL_FILL = "#e6e9ed"
 _INERT_FILL = "#f6f1e4"
 _BLOCK_FILL = "#9fe6cd"
-_INERT_INK = "#7d8590"
+_INERT_INK = readable(MUTED, _BLOCK_FILL)  # That is the darkest fill.
 _BRANCH = Stroke("#8a94a0", 1)
 _INERT_BRANCH = Stroke(GREY, 1, "dot")
 

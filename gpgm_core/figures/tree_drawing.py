@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from gpgm_core.errors import shortened
+from gpgm_core.figures.contrast import readable
 from gpgm_core.figures.geometry import Geometry
+from gpgm_core.figures.lettering import fitted
 from gpgm_core.figures.marks import (
     WHITE,
     Axis,
@@ -30,16 +32,20 @@ Point = Sequence[float | None]
 _BREAK = (None, None)  # This point ends a curve or a polygon.
 _BRANCH = Stroke("#eef1f4", 7)
 _NO_ZOOM = (0, 1, 0, 1)
-_LONGEST_LABEL = 5
+_LIGHT_SHARE = 0.78  # of a full disc's diameter
+_DOT_SHARE = 0.3
 _MOST_SPOTS = 32  # along one link
 # A tag goes the first of these ways from its disc that covers no other disc or tag.
 _TAG_DIRECTIONS = np.array([(0, -1), (1, 0), (-1, 0), (0.8, -0.8), (-0.8, -0.8), (0, 1)])
 
 # These are in pixels.
 _LARGEST_ZOOMED_DIAMETER = 34
+_SMALLEST_LIGHT_DISC = 18  # so that its label still fits
+_SMALLEST_DOT = 4
 _FULL_STROKE_DIAMETER = 13  # Between smaller discs, links get thinner in proportion.
 _TAG_HALF_SIZE = np.array([14, 10])
 _SPOT_SPACING = 26
+_LEAST_SPOT_MARGIN = 14  # so that a dot is easy to point at
 _SHORT_ARROWHEAD = 5.5
 _STRAIGHT_TOLERANCE = 0.5
 
@@ -54,6 +60,14 @@ class Link(NamedTuple):
     hover: str = ""
 
 
+class Weight(Enum):
+    """How much of a position is drawn. A light one is a little smaller, and a dot has no label."""
+
+    FULL = auto()
+    LIGHT = auto()
+    DOT = auto()
+
+
 class Node(NamedTuple):
     """How a position looks. ``ink`` is the colour of its label, and ``tag`` lies next to it."""
 
@@ -63,6 +77,7 @@ class Node(NamedTuple):
     ring: Stroke
     ink: str
     tag: str = ""
+    weight: Weight = Weight.FULL
 
 
 class _Outline(NamedTuple):
@@ -88,23 +103,31 @@ def draw_tree(
     left, right, bottom, top = zoom or _NO_ZOOM
     x_scale = 1 / (right - left)
     y_scale = 1 / (top - bottom)
-    enlarged = layout.diameter * max(x_scale, 1)
-    diameter = min(enlarged, max(_LARGEST_ZOOMED_DIAMETER, layout.diameter))
+    diameters = _diameters(layout, nodes, x_scale)
 
     marks: list[Mark] = []
     if with_branches or layout.is_ragged:  # Its positions alone do not show a ragged tree's shape.
         marks.append(_branch_line(layout))
-    marks += _link_marks(layout, links, (x_scale, y_scale), diameter)
-    marks.append(_discs(layout, nodes, diameter))
+    marks += _link_marks(layout, links, (x_scale, y_scale), diameters)
+    marks.append(_discs(layout, nodes, diameters))
     has_tags = any(node.tag for node in nodes)
     if has_tags:
-        marks.append(_tags(layout, nodes, (x_scale, y_scale), diameter))
+        marks.append(_tags(layout, nodes, (x_scale, y_scale), max(diameters)))
 
     width, height = layout.size
     x_axis = Axis(limits=(left * width, right * width), hidden=True)
     room_for_tags = 2 * int(_TAG_HALF_SIZE[1]) if has_tags and not zoom else 0
     y_axis = Axis(limits=(bottom * height - room_for_tags, top * height), hidden=True)
     return x_axis, y_axis, marks
+
+
+def _diameters(layout: Geometry, nodes: Sequence[Node], x_scale: float) -> list[float]:
+    enlarged = np.minimum(layout.diameters * max(x_scale, 1), _LARGEST_ZOOMED_DIAMETER)
+    dot = max(_DOT_SHARE * enlarged.min(), _SMALLEST_DOT)
+    light = np.minimum(enlarged, np.maximum(_LIGHT_SHARE * enlarged, _SMALLEST_LIGHT_DISC))
+    is_dot = [node.weight is Weight.DOT for node in nodes]
+    is_light = [node.weight is Weight.LIGHT for node in nodes]
+    return np.select([is_dot, is_light], [dot, light], enlarged).round(1).tolist()
 
 
 def _branch_line(layout: Geometry) -> Line:
@@ -120,7 +143,7 @@ def _link_marks(
     layout: Geometry,
     links: Sequence[Link],
     scale: tuple[float, float],
-    diameter: float,
+    diameters: Sequence[float],
 ) -> list[Mark]:
     """Return the links' curves, arrowheads and spots. Those that look alike share one mark."""
     thinning = min(1, layout.diameter / _FULL_STROKE_DIAMETER)
@@ -128,7 +151,7 @@ def _link_marks(
     arrowheads: dict[tuple[str, float], list[Point]] = defaultdict(list)
     spots = []
     for source, target, stroke, arrow, hover in links:
-        outline = _outline(layout, source, target, scale, diameter)
+        outline = _outline(layout, source, target, scale, diameters[source], diameters[target])
         thinned = stroke._replace(width=stroke.width * thinning)
         curves[thinned] += outline.curve
         if arrow:
@@ -154,15 +177,18 @@ def _coordinates(points: list[Point]) -> tuple[Numbers, Numbers]:
     return xs, ys
 
 
-def _discs(layout: Geometry, nodes: Sequence[Node], diameter: float) -> Discs:
+def _discs(layout: Geometry, nodes: Sequence[Node], diameters: Sequence[float]) -> Discs:
+    largest = max(diameters)
     centres = layout.points.round(1).tolist()
     discs = []
     for position, (node, centre) in enumerate(zip(nodes, centres, strict=True)):
         x, y = centre
         spot = Spot(x, y, node.hover, str(position + 1))
-        label = shortened(node.label, _LONGEST_LABEL)
-        discs.append(Disc(spot, label, node.fill, node.ring, node.ink))
-    return Discs(discs, diameter)
+        diameter = diameters[position]
+        label = "" if node.weight is Weight.DOT else fitted(node.label, diameter)
+        ink = readable(node.ink, node.fill)
+        discs.append(Disc(spot, label, node.fill, node.ring, ink, diameter / largest))
+    return Discs(discs, largest)
 
 
 def _tags(
@@ -192,7 +218,8 @@ def _outline(
     source: int,
     target: int,
     scale: tuple[float, float],
-    diameter: float,
+    source_diameter: float,
+    target_diameter: float,
 ) -> _Outline:
     """Return a link's points. ``scale`` is how much the zoom magnifies x and y.
 
@@ -202,8 +229,8 @@ def _outline(
     route = layout.route(source, target)
     curve = route[[0, -1]] if _is_straight(route) else route
     from_target = _Ruler(route[::-1] * scale)
-    arrowhead = _arrowhead(from_target, diameter) / scale
-    spots = _spot_places(from_target, diameter) / scale
+    arrowhead = _arrowhead(from_target, target_diameter) / scale
+    spots = _spot_places(from_target, max(source_diameter, target_diameter)) / scale
     return _Outline(
         curve=[*curve.tolist(), _BREAK],
         arrowhead=[*arrowhead.round(2).tolist(), _BREAK],
@@ -237,8 +264,8 @@ def _is_straight(route: np.ndarray) -> bool:
 def _arrowhead(from_target: _Ruler, diameter: float) -> np.ndarray:
     """Return the corners of a triangle whose tip touches the rim of the target's disc."""
     radius = diameter / 2
-    shortest = min(_SHORT_ARROWHEAD, radius)
-    length = max(shortest, 0.34 * diameter)
+    shortest = min(_SHORT_ARROWHEAD, 0.75 * diameter)
+    length = max(shortest, 0.31 * diameter)
     tip, base = from_target.points_at(np.array([radius, radius + length]))
     along_x, along_y = tip - base
     half_base = 0.4 * np.array([-along_y, along_x])
@@ -248,6 +275,6 @@ def _arrowhead(from_target: _Ruler, diameter: float) -> np.ndarray:
 def _spot_places(from_target: _Ruler, diameter: float) -> np.ndarray:
     """Return evenly spaced points for the pointer, which keep clear of the discs at both ends."""
     length = from_target.length
-    margin = min(0.9 * diameter, length / 2)
+    margin = min(max(0.9 * diameter, _LEAST_SPOT_MARGIN), length / 2)
     count = min(2 + int(length / _SPOT_SPACING), _MOST_SPOTS)
     return from_target.points_at(np.linspace(margin, length - margin, count))

@@ -68,8 +68,9 @@ def program_of(run: Run, view: View) -> list[int]:
     run.result(generation)  # refuses a generation that is not finished
     rows = aligned(run, generation).rows
     if not 1 <= number <= len(rows):
+        unit = run.outline.unit.capitalize()
         raise GpgmError(
-            f"Generation {generation} has programs 1 to {len(rows)}, and no program {number}."
+            f"{unit} {generation} has programs 1 to {len(rows)}, and no program {number}."
         )
     return rows[number - 1].tolist()
 
@@ -104,7 +105,7 @@ def control_of(run: Run, name: str) -> Run:
 def strip_of(run: Run, view: View) -> list[int]:
     """Return the view's generations, or as in the paper the first, one at a third, and the last."""
     if len(view.generations) > MAX_STRIP:
-        raise GpgmError(f"A strip has at most {MAX_STRIP} generations.")
+        raise GpgmError(f"A strip has at most {MAX_STRIP} {run.progress_unit}.")
     if view.generations:
         return list(view.generations)
     finished = run.finished()

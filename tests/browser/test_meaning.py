@@ -4,7 +4,8 @@ from playwright.sync_api import expect
 
 from gpgm_core import open_run
 
-from ..support import finished_study
+from ..pictures import contrast
+from ..support import finished_run, finished_study
 from .explorer import button, choose, curves, expect_generation, hide_curves, open_tab
 
 
@@ -34,8 +35,37 @@ def test_fixing_a_symbol_changes_the_tree_and_impossible_evidence_is_explained(p
     button(page, "→").click()
     page.locator(".fixing").get_by_role("button", name="y", exact=True).click()
     expect(page.locator(".details .error")).to_contain_text("impossible")
+    button(page, "→").click()
+    expect(page.locator(".details")).to_contain_text("Position 4")
+    page.locator(".fixing").get_by_role("button", name="y", exact=True).click()
+    expect(page.locator(".given button")).to_have_text(["2=x ×", "3=y ×", "4=y ×"])
+    button(page, "3=y ×").click()
+    expect(page.locator(".given button")).to_have_text(["2=x ×", "4=y ×"])
     button(page, "Clear query").click()
     expect_generation(page, run, 0)
+
+
+def test_a_query_between_different_trees_can_be_read_in_the_dark(page, address, workspace):
+    finished_run(workspace, "deeper", max_depth=4, generations=0)
+    hide_curves(page)
+    page.emulate_media(color_scheme="dark")
+    query = "run=small&generation=2&compare=true&versus=deeper&given=9=x&edges=beyond-shape"
+    page.goto(f"{address}?{query}")
+    expect(page.locator("#rival-legend")).to_contain_text("given 17=x")
+    expect(page.locator("#rival-legend")).to_contain_text("≥ 1 bit")
+    expect(page.locator("#difference-legend")).to_contain_text("filtered out on the right")
+
+    discs = page.locator("#rival .trace").last.evaluate(
+        """trace => Array.from(trace.querySelectorAll(".textpoint text"), text => {
+            const disc = trace.querySelectorAll(".point")[text.__data__.i];
+            const bytes = node => getComputedStyle(node).fill.match(/\\d+/g).map(Number);
+            return { ink: bytes(text), fill: bytes(disc), size: parseFloat(text.style.fontSize) };
+        })"""
+    )
+    assert 0 < len(discs) <= 31 - 14  # Nothing is written below the terminal.
+    assert min(contrast(disc["ink"], disc["fill"]) for disc in discs) >= 4.5
+    assert max(contrast(disc["fill"], "#222222") for disc in discs) >= 2
+    assert min(disc["size"] for disc in discs) >= 9
 
 
 def test_the_model_is_checked_and_drawn_from(page, address, run):

@@ -17,6 +17,7 @@ from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
 from ...components import heading, table, view_button
+from ...wording import explain
 from .panel import Panel, omission_note, shaded_cell, shown_states, subheading
 
 _MOST_ROWS = 12
@@ -67,16 +68,26 @@ def _step_buttons(run: Run, position: int) -> list[html.Button]:
 def _query_section(run: Run, result: Result, view: View, position: int) -> list[Any]:
     """Return buttons that fix this position's symbol, and its distribution under the query."""
     states = shown_states(result, position)
-    evidence: dict[int, int] = {}
-    answer: list[Any] = []
-    if view.given:
-        try:
-            evidence = queries.evidence_in(view.given, run.prototype)
-            answer = _query_answer(run, view, position, states)
-        except GpgmError as error:
-            answer = [html.P(str(error), className="error")]
-    buttons = [_fixing_button(run, evidence, position, state) for state in states]
-    return [html.P(["Fix it as ", *buttons], className="fixing"), *answer]
+    buttons = [_fixing_button(run, view, position, state) for state in states]
+    section: list[Any] = [html.P(["Fix it as ", *buttons], className="fixing")]
+    if not view.given:
+        return section
+    section.append(_given_terms(view.given))
+    try:
+        section += _query_answer(run, view, position, states)
+    except GpgmError as error:
+        section.append(html.P(explain(error), className="error"))
+    return section
+
+
+def _given_terms(given: str) -> html.P:
+    """Return a line with all that is fixed, as buttons that each free one position."""
+    terms = queries.terms_in(given)
+    buttons = []
+    for term in terms:
+        others = ",".join(other for other in terms if other != term)
+        buttons.append(view_button(f"{term} ×", title="Free this position", given=others or None))
+    return html.P(["Given ", *buttons], className="neighbours given")
 
 
 def _query_answer(run: Run, view: View, position: int, states: list[int]) -> list[Any]:
@@ -91,29 +102,16 @@ def _query_answer(run: Run, view: View, position: int, states: list[int]) -> lis
     return [table(["", *symbols], rows), html.Small(answered.remark)]
 
 
-def _fixing_button(run: Run, evidence: dict[int, int], position: int, state: int) -> html.Button:
+def _fixing_button(run: Run, view: View, position: int, state: int) -> html.Button:
     """Return a button that adds a state to the evidence, or takes it out if it is there."""
-    labels = run.prototype.labels
-    is_fixed = evidence.get(position) == state
-    after_click = dict(evidence)
-    if is_fixed:
-        del after_click[position]
-    else:
-        after_click[position] = state
+    label = run.prototype.labels[position][state]
+    is_fixed = label in queries.labels_given(view.given, run.prototype, position)
     return view_button(
-        labels[position][state],
+        label,
         "fixed" if is_fixed else "",
         "Fix this symbol, or free it again",
-        given=_spell_evidence(after_click, labels) or None,
+        given=queries.toggled(view.given, run.prototype, position, state) or None,
     )
-
-
-def _spell_evidence(evidence: dict[int, int], labels: Sequence[Sequence[str]]) -> str:
-    """Spell evidence as the option ``given`` does, as in ``2=+,3=x``."""
-    terms = []
-    for position, state in sorted(evidence.items()):
-        terms.append(f"{position + 1}={labels[position][state]}")
-    return ",".join(terms)
 
 
 def _probability_section(run: Run, result: Result, position: int) -> list[Any]:
