@@ -49,17 +49,19 @@ def create_app(queue: "Queue") -> "Dash":
 
     shell = _import_callbacks("shell")
     plotly_script = _import_callbacks("plotly_script")
+    parameters = _import_callbacks("parameters")
     app = Dash(
         __name__,
         server=_create_server(),  # type: ignore[arg-type]
         assets_folder=str(Path(__file__).with_name("assets")),
-        meta_tags=[plotly_script.META_TAG],
+        meta_tags=[plotly_script.META_TAG, parameters.META_TAG],
         title="gpgm",
         update_title="",
         suppress_callback_exceptions=True,
         on_error=shell.show_error,
     )
     plotly_script.register(app)
+    parameters.register(app)
     shell.install(app, queue)
     return app
 

@@ -54,7 +54,7 @@ const downloads = (() => {
     report(url, `${making}…`);
     let start = null; // This holds the time and the share at the first sign of progress.
     while (true) {
-      const answer = await fetch(url, { method: "POST" });
+      const answer = await connection.request(url, { method: "POST" });
       const fileName = answer.headers.get("X-File-Name");
       if (fileName) {
         save(await answer.blob(), fileName);
@@ -76,7 +76,10 @@ const downloads = (() => {
     try {
       await fetchFile(url);
     } catch {
-      if (!leavingPage) messages.complain(messages.NO_ANSWER);
+      if (leavingPage) return;
+      const isUp = await connection.check();
+      if (!isUp) return followOnReturn(url);
+      messages.complain(`The ${formatOf(url)} could not be made.`);
     }
     if (leavingPage) return; // The request stays in the session, for the next page.
     const others = unfinishedUrls().filter((other) => other !== url);
@@ -85,9 +88,15 @@ const downloads = (() => {
     showReports();
   }
 
+  async function followOnReturn(url) {
+    report(url, `The ${formatOf(url)} waits for the server.`);
+    await connection.untilUp();
+    await follow(url);
+  }
+
   // Starts an export, such as "network.svg". The ticket tells it from an earlier, equal request.
   function start(file, options) {
-    const query = new URLSearchParams({ ...options, ticket: Date.now() });
+    const query = parameters.query({ ...options, ticket: Date.now() });
     const url = `/export/${file}?${query}`;
     storeUnfinished([...unfinishedUrls(), url]);
     follow(url);

@@ -2,8 +2,10 @@
 //
 // A box is an element of the class "plot". This script keeps these properties on it:
 //
-//   wanted      The last request: its URL, that of the frame to follow, and the box's size.
-//   shown       The URL that was last dealt with.
+//   wanted      The last request: its URL, that of the frame to follow, its generation and size.
+//   shown       The URL that was last dealt with, by drawing its figure or saying why not.
+//   failure     Why there is no figure, if so (see plot_failures.js).
+//   mustRetry   Whether to fetch the last URL again.
 //   busy        Whether the box is catching up with what is wanted.
 //   caughtUp    A promise that it has done so.
 //   waiting     Whether it is waiting for its turn, because it is below the window.
@@ -23,12 +25,16 @@ const plots = (() => {
   let lastTurn = Promise.resolve();
   let cursorGeneration;
 
-  // Returns a promise that Plotly is there. callbacks/plotly_script.py gives its address.
+  // Returns a promise of whether Plotly has loaded. callbacks/plotly_script.py gives its address.
   function loadPlotly() {
     plotlyLoaded ??= new Promise((resolve) => {
       const script = document.createElement("script");
       script.src = document.querySelector("meta[name=plotly-script]").content;
-      script.onload = resolve;
+      script.onload = () => resolve(true);
+      script.onerror = () => {
+        plotlyLoaded = null;
+        resolve(false);
+      };
       document.head.append(script);
     });
     return plotlyLoaded;
@@ -61,14 +67,22 @@ const plots = (() => {
     box.wanted = {
       url: figureUrl(what, options, size),
       nextUrl: nextOptions ? figureUrl(what, nextOptions, size) : null,
+      generation: options.generation,
       size,
     };
     if (!box.busy) box.caughtUp = catchUp(box);
     return box.caughtUp;
   }
 
+  function retry(box) {
+    if (box.busy) return;
+    box.mustRetry = true;
+    const isDisplayed = box.offsetParent !== null; // Any other tries when it is next shown.
+    if (isDisplayed) box.caughtUp = catchUp(box);
+  }
+
   function figureUrl(what, options, size) {
-    const query = new URLSearchParams({
+    const query = parameters.query({
       ...options,
       width: clamp(size.width, LEAST_WIDTH_PX, GREATEST_SIDE_PX),
       height: clamp(size.height, LEAST_HEIGHT_PX, GREATEST_SIDE_PX),
@@ -84,7 +98,8 @@ const plots = (() => {
   async function catchUp(box) {
     box.busy = true;
     try {
-      while (box.shown !== box.wanted.url && box.isConnected) {
+      while ((box.mustRetry || box.shown !== box.wanted.url) && box.isConnected) {
+        box.mustRetry = false;
         if (isBelowWindow(box)) await waitForTurn(box);
         await fetchAndDraw(box, box.wanted);
       }
@@ -112,16 +127,19 @@ const plots = (() => {
     return box.busy && !box.waiting && !box.shown && !isBelowWindow(box);
   }
 
-  async function fetchAndDraw(box, { url, nextUrl, size }) {
+  async function fetchAndDraw(box, { url, nextUrl, generation, size }) {
     const started = performance.now();
     const answer = box.ahead?.url === url ? box.ahead.answer : fetchFigure(url);
-    await loadPlotly();
-    const figure = await answer;
-    box.ahead = nextUrl ? { url: nextUrl, answer: fetchFigure(nextUrl) } : null;
+    const hasPlotly = await loadPlotly();
+    const figure = hasPlotly ? await answer : { error: messages.NO_ANSWER };
+    box.ahead = nextUrl && !figure.error ? { url: nextUrl, answer: fetchFigure(nextUrl) } : null;
     if (figure.error) {
-      messages.complain(figure.error);
+      plotFailures.report(box, figure, () => retry(box));
     } else if (box.isConnected) {
+      plotFailures.clear(box);
       await draw(box, figure, size);
+      const followsRestingSlider = generation !== undefined && !box.matches(".network, .timed");
+      if (followsRestingSlider) staleness.record(box, generation);
     }
     box.shown = url;
     const ended = performance.now();
@@ -129,14 +147,22 @@ const plots = (() => {
     box.restsUntil = ended + rest;
   }
 
-  // A refusal is JSON too, and holds its message as `error`.
+  // Returns a figure, or else `error` and whether that is the server's own refusal.
   async function fetchFigure(url) {
+    if (connection.isDown()) return { error: messages.NO_ANSWER };
     try {
-      const answer = await fetch(url);
-      return await answer.json();
+      const answer = await connection.request(url);
+      if (answer.ok) return await answer.json();
+      return { error: await reasonIn(answer), isRefusal: true };
     } catch {
+      connection.check();
       return { error: messages.NO_ANSWER };
     }
+  }
+
+  async function reasonIn(refusal) {
+    const content = await refusal.json().catch(() => ({}));
+    return content.error ?? `The server failed with status ${refusal.status}.`;
   }
 
   async function draw(box, figure, size) {

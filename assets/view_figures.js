@@ -33,14 +33,17 @@ const viewFigures = (() => {
     return boxes(selector).filter((box) => box.offsetParent);
   }
 
+  // A network that got no answer counts too, so that playback waits for the server.
   function isDrawingNetworks() {
-    return displayedBoxes(".network").some((box) => box.busy);
+    const isUnanswered = (box) => box.failure && !box.failure.isRefusal;
+    return displayedBoxes(".network").some((box) => box.busy || isUnanswered(box));
   }
 
   // Brings every figure up to date. What is at the top of the page comes before all else.
   function draw() {
     const network = document.getElementById("network");
     if (view.generation() === null || !network) return;
+    staleness.moveTo(view.generation());
     if (!view.has("run")) {
       boxes(".curves .plot").slice(0, CURVES_ABOVE_NETWORK).forEach(drawCurve);
     }

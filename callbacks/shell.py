@@ -1,6 +1,7 @@
 """The frame around every page, and the routing between them."""
 
 import logging
+from http import HTTPStatus
 from types import ModuleType
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
@@ -26,10 +27,17 @@ PAGES = {
     "/runs": Page("Runs", runs),
 }
 
+_SERVER_DOWN = (
+    "The gpgm server does not answer, so this page may be out of date. "
+    "It will catch up when the server is back."
+)
+
 
 def install(app: Dash, queue: Queue) -> None:
     """Give an app its frame, and every page's callbacks and routes."""
     app.layout = _frame()
+    app.renderer = "var renderer = new DashRenderer(staleness.hooks);"  # See assets/staleness.js.
+    app.server.add_url_rule("/alive", view_func=_alive)
     _register_routing(app, queue)
     browser.register(app)
     derived_runs.register(app, queue)
@@ -48,11 +56,17 @@ def show_error(error: Exception) -> None:
     set_props("toast", {"children": message})
 
 
+def _alive() -> tuple[str, HTTPStatus]:
+    """Answer assets/connection.js, which shows a banner while it gets no answer."""
+    return "", HTTPStatus.OK
+
+
 def _frame() -> html.Div:
     brand = html.A("gpgm", href="/", className="brand")
     parts = [
         dcc.Store(id="address"),
         dcc.Store(id="leave"),
+        html.Div(html.P(_SERVER_DOWN), id="connection", role="status"),
         html.Header([brand, html.Nav(id="tabs")]),
         html.Main(id="page"),
         html.Div(id="toast", role="alert"),

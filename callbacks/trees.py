@@ -34,7 +34,7 @@ from .state import Options, opening_options
 
 _POLL_MS = 1000
 _NO_SAMPLINGS = (
-    "This workspace has no sampled trees yet. Start some on the runs page, or with gpgm mcmc wine."
+    "This workspace has no sampled trees yet. Start some under Sample trees on the runs page."
 )
 _WAITING = "The figures appear when the chains are finished. They go on if you leave."
 _STOPPED = "The chains stopped before they were finished. Resume goes on from where they were."

@@ -2,13 +2,15 @@
 
 from typing import Any
 
-from dash import Dash, Input, Output, html, no_update
+from dash import ALL, Dash, Input, Output, State, ctx, html, no_update
 
+from gpgm_core.viewing import selection
+from gpgm_core.viewing.view import View
 from gpgm_core.workspace.store import Workspace
 
 from ...components import heading, legend, plot, view_button
 from ...state import Options, view_at
-from .edge import edge_panel
+from .edge import edge_panel, history_id, history_in_words
 from .position import position_panel
 
 
@@ -41,3 +43,18 @@ def register(app: Dash, workspace: Workspace) -> None:
         else:
             return no_update
         return panel.title, panel.above, panel.below
+
+    @app.callback(
+        Output(history_id(ALL), "children"),
+        Input("timeline", "data"),
+        State("run", "value"),
+        prevent_initial_call=True,
+    )
+    def extend_history(_timeline: list[int], name: str) -> list[str]:
+        """Only this line grows with a live run. Building the panel again would take its focus."""
+        run = workspace.run(name)
+        lines = []
+        for output in ctx.outputs_list:
+            view = View.of(edge=output["id"]["history_of"])
+            lines.append(history_in_words(run, selection.pair_of(run, view)))
+        return lines

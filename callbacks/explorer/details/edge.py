@@ -45,7 +45,7 @@ def edge_panel(run: Run, result: Result, view: View) -> Panel:
         title=f"Edge {first + 1} – {second + 1}, {run.outline.unit} {result.generation}",
         above=[
             html.P(about),
-            html.P(_history_in_words(run, pair)),
+            html.P(history_in_words(run, pair), id=history_id(f"{first + 1},{second + 1}")),
             *evidence,
             subheading("Over time", "edge-history"),
         ],
@@ -82,7 +82,12 @@ def _in_words(run: Run, result: Result, edge: Edge) -> str:
     return f"Type {edge_type}, {strength}. {direction}. It is {meaning(edge, result, stability)}."
 
 
-def _history_in_words(run: Run, pair: Pair) -> str:
+def history_id(edge: Any) -> dict[str, Any]:
+    """Return the id of the line that lists an edge's generations. The edge is spelled as 2,3."""
+    return {"history_of": edge}
+
+
+def history_in_words(run: Run, pair: Pair) -> str:
     present = _spans(run, lambda result: pair in result.pairs)
     if all(twins_of(run, generation).verdicts is None for generation in run.finished()):
         return f"In generations: {present}."

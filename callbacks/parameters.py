@@ -1,0 +1,30 @@
+"""The parameters that the routes for figures and exports take. Any other is refused."""
+
+import flask
+from dash import Dash
+
+from gpgm_core.errors import GpgmError, excerpt
+from gpgm_core.viewing.view import View
+
+from .state import refusal
+
+_ROUTES = ("/figure/", "/export/")
+_SUBJECTS = ("run", "study", "sampling")
+_OF_REQUESTS = ("dark", "finished", "control_finished", "ticket")
+# These change no figure or export, but are allowed so that a page's query can be used as it is.
+_OF_PAGES = ("compare", "loop", "page", "sort", "tab")
+_KNOWN = (*_SUBJECTS, *View.model_fields, *_OF_REQUESTS, *_OF_PAGES)
+
+# This tag in the head of every page tells assets/parameters.js what it may send.
+META_TAG = {"name": "route-parameters", "content": ",".join(_KNOWN)}
+
+
+def register(app: Dash) -> None:
+    @app.server.before_request
+    def refuse_unknown() -> flask.Response | None:
+        if not flask.request.path.startswith(_ROUTES):
+            return None
+        for name in flask.request.args:
+            if name not in _KNOWN:
+                return refusal(GpgmError(f"There is no parameter called {excerpt(name)}."))
+        return None
