@@ -3,7 +3,8 @@
 // Only networks keep up with playback. The other figures of one generation, and the outputs of
 // every callback that has the input "settled", follow the slider once it rests.
 const staleness = (() => {
-  const TIMELESS = ["lower"]; // These take the slider's first rest only as a signal to load.
+  // These take the slider's first rest only as a signal to load.
+  const TIMELESS = ["lower", "network-curves"];
   const RENDER_MS = 50; // Dash takes about this long to put an answer in the document.
 
   const generations = new Map(); // This holds the generation that each such element shows.

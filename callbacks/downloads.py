@@ -27,7 +27,7 @@ from .state import refusal, subject_view
 _FIELD_LABELS = {
     "width": "Width (px)",
     "height": "Height (px)",
-    "generations": "Strip's generations",
+    "generations": "Strip's frames",
 }
 _SIZE_FIELDS = ("width", "height")
 _SIZE_REMARK = "The size applies to every figure on this page. 96 px is an inch."

@@ -10,9 +10,9 @@ from .state import refusal
 
 _ROUTES = ("/figure/", "/export/")
 _SUBJECTS = ("run", "study", "sampling")
-_OF_REQUESTS = ("dark", "finished", "control_finished", "ticket")
+_OF_REQUESTS = ("dark", "finished", "control_finished", "snapshot", "ticket")
 # These change no figure or export, but are allowed so that a page's query can be used as it is.
-_OF_PAGES = ("compare", "loop", "page", "sort", "tab")
+_OF_PAGES = ("compare", "draw", "loop", "page", "sort", "tab")
 _KNOWN = (*_SUBJECTS, *View.model_fields, *_OF_REQUESTS, *_OF_PAGES)
 
 # This tag in the head of every page tells assets/parameters.js what it may send.

@@ -8,11 +8,12 @@ from urllib.parse import parse_qsl
 
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html, set_props
 
-from gpgm_core.errors import GpgmError, describe
+from gpgm_core.errors import GpgmError
 from gpgm_core.jobs.queue import Queue
 
 from . import browser, compare, derived_runs, downloads, explorer, figures, runs, trees
 from .components import notice, tab
+from .wording import explain
 
 
 class Page(NamedTuple):
@@ -52,7 +53,7 @@ def show_error(error: Exception) -> None:
     if not isinstance(error, GpgmError | OSError):
         logging.getLogger(__name__).error("A callback failed", exc_info=error)
     # A new key makes a new element, which is visible even if the last message has faded.
-    message = html.Div(describe(error), key=str(id(error)))
+    message = html.Div(explain(error), key=str(id(error)))
     set_props("toast", {"children": message})
 
 
@@ -101,7 +102,7 @@ def _page_at(queue: Queue, path: str, query: dict[str, str]) -> html.Div:
             raise GpgmError(f"There is no page at {path}.")
         return PAGES[path].module.layout(queue, query)
     except (GpgmError, OSError) as error:
-        return notice(describe(error))
+        return notice(explain(error))
 
 
 def _tabs(current_path: str) -> list[html.A]:

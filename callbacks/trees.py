@@ -31,6 +31,7 @@ from .components import (
 )
 from .resuming import resume_jobs
 from .state import Options, opening_options
+from .wording import for_page
 
 _POLL_MS = 1000
 _NO_SAMPLINGS = (
@@ -199,7 +200,7 @@ def _warnings(diagnostics: Columns) -> list[html.P]:
     paragraphs = []
     for sampler, warning in zip(diagnostics["sampler"], diagnostics["warning"], strict=True):
         if warning:
-            paragraphs.append(html.P(f"{sampler}: {warning}", className="warning"))
+            paragraphs.append(html.P(f"{sampler}: {for_page(warning)}", className="warning"))
     return paragraphs
 
 

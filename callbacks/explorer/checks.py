@@ -31,6 +31,7 @@ from gpgm_core.workspace.store import Workspace
 
 from .. import controls, downloads
 from ..components import table
+from ..wording import for_page
 
 Presenter = Callable[[Run, int, Any], Any]
 """Shows a generation's record, which is None until it has been computed."""
@@ -62,10 +63,10 @@ def layout() -> html.Div:
 
 def cards() -> list[html.Section]:
     folds = held_out.FOLDS
-    hint = f"Learn from {folds - 1} parts in {folds} of this generation, and predict the rest"
+    hint = f"Learn from {folds - 1} parts in {folds} of these programs, and predict the rest"
     first = _card(held_out.MEASURE, "Is the network worth having?", "Cross-validate", hint)
     others = [
-        _card(measure, measure.about.capitalize(), "Compute", "For the generation on screen")
+        _card(measure, for_page(measure.about).capitalize(), "Compute", "For the programs on screen")
         for measure in _on_demand()
         if measure.name not in _PRESENTERS
     ]
@@ -189,7 +190,7 @@ def _follow(app: Dash, workspace: Workspace, tasks: Tasks, measure: Measure[Any]
         if just_done and measure is stability.MEASURE:
             set_props("bootstrapped", {"data": tick})
 
-        state = _working(progress) if is_awaited else progress.error
+        state = _working(progress) if is_awaited else for_page(progress.error or "")
         cannot_start = progress.running or is_done
         return present(run, generation, record), state, cannot_start, not is_awaited
 

@@ -35,7 +35,7 @@ def edge_panel(run: Run, result: Result, view: View) -> Panel:
     if edge is None:
         other_parents = []
         edge_type = run.prototype.edge_type(first, second)
-        about = f"Type {edge_type}. Not in this generation's network."
+        about = f"Type {edge_type}. Not in this {run.outline.unit}'s network."
         evidence = []
     else:
         other_parents = _other_network_parents(result, edge)
@@ -90,9 +90,9 @@ def history_id(edge: Any) -> dict[str, Any]:
 def history_in_words(run: Run, pair: Pair) -> str:
     present = _spans(run, lambda result: pair in result.pairs)
     if all(twins_of(run, generation).verdicts is None for generation in run.finished()):
-        return f"In generations: {present}."
+        return f"In {run.progress_unit}: {present}."
     favoured = _spans(run, lambda result: bool(twins_of(run, result.generation).is_favoured(pair)))
-    return f"In generations: {present}. Favoured in: {favoured}."
+    return f"In {run.progress_unit}: {present}. Favoured in: {favoured}."
 
 
 def _spans(run: Run, holds: Callable[[Result], bool]) -> str:
