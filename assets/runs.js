@@ -1,10 +1,45 @@
-// Passes a click in the list of runs to its callback (see callbacks/runs/listing.py). The list may
-// be redrawn each second, which would lose a click that the button itself had to report.
-addEventListener("click", (event) => {
-  const button = event.target.closest("[data-action]");
-  if (!button) return;
-  const { action, run } = button.dataset;
-  // The time tells this click from an earlier one on the same button.
-  const asked = { action, run, time: performance.now() };
-  window.dash_clientside.set_props("asked", { data: asked });
-});
+// The list of runs (see callbacks/runs/listing.py): its buttons and its search.
+(() => {
+  const setProps = (id, props) => window.dash_clientside.set_props(id, props);
+
+  // Passes a click to its callback. The list may be redrawn each second, which would lose a click
+  // that the button itself had to report.
+  addEventListener("click", (event) => {
+    const button = event.target.closest("[data-action]");
+    if (!button) return;
+    const { action, run } = button.dataset;
+    setProps("runs-note", { children: action === "repair" ? "Checking the files…" : null });
+    // The time tells this click from an earlier one on the same button.
+    setProps("asked", { data: { action, run, time: performance.now() } });
+  });
+
+  // Case does not matter, and 10000 finds 10,000.
+  const plain = (text) => text.toLowerCase().replace(/(\d),(?=\d{3})/g, "$1");
+  let words = [];
+
+  function matches(row) {
+    const parts = [...row.querySelectorAll(".about > *, .badge, .error")];
+    const text = plain(parts.map((part) => part.textContent).join(" "));
+    return words.every((word) => text.includes(word));
+  }
+
+  function hideOthers() {
+    const rows = [...document.querySelectorAll("#run-list .run")];
+    for (const row of rows) row.hidden = !matches(row);
+    const shown = rows.filter((row) => !row.hidden).length;
+    const count = shown > 0 ? `${shown} of ${rows.length}` : "Nothing matches";
+    setProps("runs-found", { children: words.length > 0 ? count : null });
+  }
+
+  const redrawing = new MutationObserver(hideOthers);
+
+  // Shows only the rows that have every word, now and whenever the list is redrawn.
+  function search(text) {
+    words = plain(text ?? "").match(/\S+/g) ?? [];
+    const changes = { childList: true, characterData: true, subtree: true };
+    redrawing.observe(document.getElementById("run-list"), changes);
+    hideOthers();
+  }
+
+  window.dash_clientside = { ...window.dash_clientside, runs: { search } };
+})();

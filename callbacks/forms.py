@@ -1,46 +1,18 @@
 """Forms that start a job. Their fields are generated from the settings."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, NoReturn, get_args, get_origin
+from typing import Any, NoReturn
 
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, set_props
-from pydantic.fields import FieldInfo
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, set_props
 
-from gpgm_core.errors import GpgmError, describe
+from gpgm_core.errors import GpgmError
 from gpgm_core.jobs.queue import Job, Queue
-from gpgm_core.settings import (
-    Alignment,
-    Chains,
-    Evolution,
-    Focus,
-    Learning,
-    Pooling,
-    Reading,
-    Repeats,
-    TableReading,
-    Targeting,
-    TreePrior,
-)
+from gpgm_core.settings import Reading, TableReading
 
 from .components import link_to
+from .form_fields import FIELDS, as_meant, as_shown, choices_of, means
+from .wording import explain
 
-# Where two groups have a setting of the same name, the later group's field is used.
-_GROUPS = (
-    Chains,
-    TreePrior,
-    Targeting,
-    Evolution,
-    Repeats,
-    TableReading,
-    Reading,
-    Focus,
-    Pooling,
-    Alignment,
-    Learning,
-)
-_FIELDS: dict[str, FieldInfo] = {
-    key: field for group in _GROUPS for key, field in group.model_fields.items()
-}
 # These settings choose nothing when they are left empty.
 _PLACEHOLDERS = dict.fromkeys(["keep", "ignore", "categorical", "line_pattern"], "none")
 # Each change of these has the files read again.
@@ -54,35 +26,38 @@ def field_id(form: str, key: Any) -> dict[str, Any]:
 def fields(form: str, keys: Iterable[str], values: dict[str, Any] | None = None) -> html.Div:
     """Return a labelled input for each setting, which holds its given value or else its default."""
     values = values or {}
-    labels = []
-    for key in keys:
-        field = _FIELDS[key]
-        control = _control(form, key, values.get(key, field.default))
-        labels.append(html.Label([html.Span(field.title), control], title=field.description))
+    return grid([labelled(form, key, values.get(key)) for key in keys])
+
+
+def grid(labels: list[html.Label]) -> html.Div:
     return html.Div(labels, className="fields")
+
+
+def labelled(form: str, key: str, value: Any = None, **properties: Any) -> html.Label:
+    """Return a setting's input with its label, which gets the ``properties``."""
+    field = FIELDS[key]
+    control = _control(form, key, field.default if value is None else value)
+    return html.Label([html.Span(field.title), control], title=field.description, **properties)
 
 
 def _control(form: str, key: str, value: Any) -> dcc.Dropdown | dcc.Input:
     name = field_id(form, key)
-    annotation = _FIELDS[key].annotation
-    if annotation is bool:
-        answer = "yes" if value else "no"
-        return dcc.Dropdown(["no", "yes"], answer, id=name, clearable=False, searchable=False)
-    if get_origin(annotation) is Literal:
-        choices = list(get_args(annotation))
-        return dcc.Dropdown(choices, value, id=name, clearable=False, searchable=False)
+    shown = as_shown(key, value)
+    choices = choices_of(key)
+    if choices:
+        return dcc.Dropdown(choices, shown, id=name, clearable=False, searchable=False)
     return dcc.Input(
         id=name,
-        value="" if value is None else str(value),
+        value=shown,
         placeholder=_PLACEHOLDERS.get(key, "auto") if value is None else "",
         type="text",  # Numbers are typed as text too, so that a bad one gets our message.
         debounce=key in _OF_READING,
     )
 
 
-def more_settings(form: str, keys: Iterable[str]) -> html.Details:
+def more_settings(form: str, keys: Iterable[str], **properties: Any) -> html.Details:
     """Return inputs that stay folded away until they are wanted."""
-    return html.Details([html.Summary("More settings"), fields(form, keys)])
+    return html.Details([html.Summary("More settings"), fields(form, keys)], **properties)
 
 
 def introduction(text: str) -> html.P:
@@ -94,12 +69,14 @@ def name_field(form: str, placeholder: str) -> html.Label:
     return html.Label([html.Span("Name"), name])
 
 
-def ending(form: str, action: str) -> list[Any]:
-    """Return the button that submits a form, and the place for the answer."""
-    return [
-        html.Button(action, id=f"{form}-start", className="primary"),
+def ending(form: str, action: str, *remarks: Any) -> list[Any]:
+    """Return any last remarks, the place for the answer, and the button that submits a form."""
+    parts = [
+        *remarks,
         html.P(id=f"{form}-message", role="status"),
+        html.Button(action, id=f"{form}-start", className="primary"),
     ]
+    return [html.Div(parts, className="ending"), dcc.Store(id=f"{form}-remembered")]
 
 
 def trimmed(text: str | None) -> str | None:
@@ -114,25 +91,22 @@ def values_of(states: list[dict[str, Any]]) -> dict[str, Any]:
     values = {}
     for state in states:
         key = state["id"]["key"]
-        field = _FIELDS[key]
+        field = FIELDS[key]
         value = trimmed(state.get("value"))
         if value is None and field.default is not None:
             raise GpgmError(f"{field.title} is empty.")
-        values[key] = value
+        values[key] = None if value is None else as_meant(key, value)
     return values
 
 
 def changed(values: dict[str, Any], initial: dict[str, Any] | None = None) -> dict[str, Any]:
     """Return the settings that the user has changed from their initial values, or else defaults."""
     initial = initial or {}
-    shown = {key: _as_shown(initial.get(key, _FIELDS[key].default)) for key in values}
-    return {key: value for key, value in values.items() if value != shown[key]}
-
-
-def _as_shown(value: Any) -> str | None:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return None if value is None else str(value)
+    return {
+        key: value
+        for key, value in values.items()
+        if not means(key, value, initial.get(key, FIELDS[key].default))
+    }
 
 
 def refuse(message: str) -> NoReturn:
@@ -145,11 +119,15 @@ def on_submit(
     queue: Queue,
     form: str,
     *states: State,
+    also_remembered: Iterable[State] = (),
 ) -> Callable[[Callable[..., Job]], None]:
     """Decorate a function that creates a job, so that the form's button calls it and queues that.
 
     The function gets the name that was typed, the form's settings, and the values of ``states``.
+    Going Back restores those, and ``also_remembered``.
     """
+
+    _register_entries(app, form, [*states, *also_remembered])
 
     def decorate(create: Callable[..., Job]) -> None:
         @app.callback(
@@ -168,7 +146,7 @@ def on_submit(
                 values = values_of(field_states)
                 job = create(trimmed(name), values, *others)
             except (GpgmError, OSError) as error:
-                return html.Span(describe(error), className="error")
+                return html.Span(explain(error), className="error")
             queue.submit(job)
             set_props("runs-changed", {"data": [form, clicks]})
             if queue.status(job).finished:
@@ -176,3 +154,25 @@ def on_submit(
             return [link_to(job), " has been started."]
 
     return decorate
+
+
+def in_browser(app: Dash, function: str, *dependencies: Any, at_first: bool = False) -> None:
+    """Have a function of assets/forms.js called on each change, and perhaps as the page opens."""
+    app.clientside_callback(
+        ClientsideFunction("forms", function), *dependencies, prevent_initial_call=not at_first
+    )
+
+
+def _register_entries(app: Dash, form: str, states: list[State]) -> None:
+    """Have the browser remember what is entered, and drop an error once anything is changed."""
+    entries = [Input(f"{form}-name", "value"), Input(field_id(form, ALL), "value")]
+    file_names = []
+    for state in states:
+        as_input = Input(state.component_id, state.component_property)
+        if state.component_property == "filename":
+            file_names.append(as_input)
+        elif state.component_property != "contents":
+            entries.append(as_input)
+    # Dash makes the first call on a new page only for a callback with an output.
+    in_browser(app, "rememberForm", Output(f"{form}-remembered", "data"), *entries, at_first=True)
+    in_browser(app, "dropError", *entries, *file_names)

@@ -16,12 +16,14 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from gpgm_core.errors import GpgmError
 from gpgm_core.readers.folders import natural_order
 
+from .components import attributes
+
 MAX_MEGABYTES = 20
 _MAX_BYTES = MAX_MEGABYTES * 2**20
 _BYTES_PER_CHARACTER = 3 / 4  # in base64
 _SLACK_BYTES = 2**16  # This allows for the header in front of each file's base64.
 _TOO_BIG = (
-    f"The page takes {MAX_MEGABYTES} MB. "
+    f"That is too big. The page takes {MAX_MEGABYTES} MB. "
     "Compress the files, or use the gpgm command, which takes far more."
 )
 
@@ -29,23 +31,33 @@ _UNSAFE_IN_NAMES = re.compile(r'[\\/:*?"<>|\0-\x1f]')
 _LONGEST_NAME = 100
 
 
-def field(name: str, what: str) -> dcc.Upload:
-    """Return a box that takes files. assets/uploads.js shows its error when they are too big."""
+def field(name: str, what: str) -> html.Div:
+    """Return a box that takes files, and a button that removes them."""
     parts = [
         html.Span(f"Drop {what} here, or click to choose"),
         html.Small(id=f"{name}-chosen"),
-        html.Small(f"Up to {MAX_MEGABYTES} MB", className="limit"),
-        html.Small(_TOO_BIG, className="error"),
+        html.Small(f"Up to {MAX_MEGABYTES} MB"),
     ]
-    return dcc.Upload(parts, id=name, multiple=True, className="upload", max_size=_MAX_BYTES)
+    # Dash's own limits drop files without a word, so assets/uploads.js and the server check them.
+    box = dcc.Upload(parts, id=name, multiple=True, className="upload", style_active={})
+    remove = html.Button("Remove", id=f"{name}-remove", hidden=True)
+    return html.Div([box, remove], **attributes(data_upload=name, data_megabytes=MAX_MEGABYTES))
 
 
 def register(app: Dash, name: str) -> None:
-    """Have the box of this name list the files that were chosen."""
+    """Have the box of this name list the files that were chosen, and its button remove them."""
     app.clientside_callback(
-        ClientsideFunction("uploads", "listNames"),
+        ClientsideFunction("uploads", "show"),
         Output(f"{name}-chosen", "children"),
+        Output(f"{name}-remove", "hidden"),
         Input(name, "filename"),
+    )
+    app.clientside_callback(
+        ClientsideFunction("uploads", "remove"),
+        Output(name, "filename"),
+        Output(name, "contents"),
+        Input(f"{name}-remove", "n_clicks"),
+        prevent_initial_call=True,
     )
 
 
@@ -60,7 +72,8 @@ def saved(names: list[str] | None, contents: list[str] | None) -> Iterator[list[
     names = names or []
     contents = contents or []
     characters = sum(len(content) for content in contents)
-    if characters * _BYTES_PER_CHARACTER > _MAX_BYTES + _SLACK_BYTES:
+    was_refused = len(contents) < len(names)  # by assets/uploads.js
+    if was_refused or characters * _BYTES_PER_CHARACTER > _MAX_BYTES + _SLACK_BYTES:
         raise GpgmError(_TOO_BIG)
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
@@ -69,6 +82,13 @@ def saved(names: list[str] | None, contents: list[str] | None) -> Iterator[list[
             yield sorted(files, key=natural_order)
         except GpgmError as error:
             raise GpgmError(without_folder(str(error), folder)) from None
+
+
+def only_table(files: list[Path]) -> Path | None:
+    """Return the one file of a form that takes a table, if it has any."""
+    if len(files) > 1:
+        raise GpgmError(f"{len(files)} files are chosen, and this form takes one table.")
+    return files[0] if files else None
 
 
 def without_folder(message: str, folder: Path) -> str:

@@ -21,6 +21,7 @@ PHRASES = {
         "--target needs a table. Choose one, or empty that field."
     ),
     "name that as the target": "name that in --target",
+    "Leave out that, or --target-kind.": "Take it out of there, or reset --target-kind.",
     "So mcmc and run --data refuse it as a feature, and learn reads it as labels.": (
         "So it is refused as a feature."
     ),
@@ -56,7 +57,8 @@ _SPOKEN_KEYS = "|".join(key.replace("_", " ") for key in FIELDS)
 # Each pattern that starts with this alternative steps over a quotation.
 _QUOTED = r"""(?P<quoted>(?<!\w)'(?:[^'\\]|\\.)*'(?!\w)|(?<!\w)"(?:[^"\\]|\\.)*"(?!\w))"""
 _FLAG = re.compile(
-    _QUOTED + r"|(?P<verb>\b(?:[Gg]ive|Try|leave out) )?(?<![\w-])--(?P<flag>[a-z]+(?:-[a-z]+)*)"
+    _QUOTED + r"|(?P<verb>\b(?:[Gg]ive|Try|leave out|or|otherwise) )?"
+    r"(?<![\w-])--(?P<flag>[a-z]+(?:-[a-z]+)*)"
     r"(?: (?P<word>[a-z0-9]+\b|(?=')))?"
 )
 _MISMATCH = re.compile(_QUOTED + rf"|(?P<verb>with|has) (?P<key>{_SPOKEN_KEYS})(?= \S+, not )")
@@ -137,12 +139,12 @@ def _field_for_flag(match: re.Match[str]) -> str:
         return f"reset {field}{rest}"
     if verb == "Try ":
         return f"Try {field} set to{rest}"
+    if verb in ("or ", "otherwise "):
+        return f"{verb}set {field} to{rest}" if has_value else f"{verb}{field}{rest}"
     if not verb:
         return f"{field} set to{rest}" if has_value else f"{field}{rest}"
-    if has_value or word == "a":  # as in "give --encoding a name"
-        reworded = f"set {field} to{rest}"
-    else:
-        reworded = f"fill in {field}{rest}"
+    is_set = has_value or word == "a"  # as in "give --encoding a name"
+    reworded = f"set {field} to{rest}" if is_set else f"fill in {field}{rest}"
     return reworded[0].upper() + reworded[1:] if verb.istitle() else reworded
 
 

@@ -41,7 +41,8 @@ class Page:
         _FORMS[form].register(self, queue)
         layout = forms.html.Div(_FORMS[form].layout(queue, {"run": "small"}))
         controls = [each for each in layout._traverse() if hasattr(each, "id")]
-        self.fields = {each.id["key"]: each.value for each in controls if isinstance(each.id, dict)}
+        settings = [each for each in controls if isinstance(each.id, dict) and "key" in each.id]
+        self.fields = {each.id["key"]: each.value for each in settings}
         self.others = {each.id: each for each in controls if isinstance(each.id, str)}
 
     def callback(self, *dependencies, **_options):

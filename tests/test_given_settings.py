@@ -5,8 +5,7 @@ from typing import Literal, get_args, get_origin
 import pytest
 from click.testing import CliRunner
 
-from callbacks import downloads, forms
-from callbacks.runs import study as study_form
+from callbacks import downloads, form_fields, forms
 from gpgm_core import open_run
 from gpgm_core.cli import gpgm, running, sampling, studying
 from gpgm_core.creating.samplings import create_sampling
@@ -226,7 +225,7 @@ def shown(keys):
 
 
 def other_text(key):
-    field = forms._FIELDS[key]
+    field = form_fields.FIELDS[key]
     if field.annotation is bool:
         return "yes"
     if get_origin(field.annotation) is Literal:
@@ -235,7 +234,7 @@ def other_text(key):
 
 
 def test_forms_pass_on_exactly_the_fields_that_were_changed():
-    untouched = shown(forms._FIELDS)
+    untouched = shown(form_fields.FIELDS)
     assert forms.changed(untouched) == {}
     for key in untouched:
         typed = {key: other_text(key)}
@@ -247,12 +246,6 @@ def test_forms_refuse_a_setting_that_would_have_no_effect(workspace):
     with pytest.raises(GpgmError, match="'temperatures' has no effect"):
         create_sampling(workspace, None, None, plain, forms.refuse)
     assert not workspace.everything()
-
-    untouched = shown([*study_form._MAIN, *study_form._MORE])
-    assert study_form._request("s", untouched, [], None, "a=r").groups == {"a": ["r"]}
-    for key in untouched:
-        with pytest.raises(GpgmError, match="no treatment is chosen"):
-            study_form._request("s", untouched | {key: other_text(key)}, [], None, "a=r")
 
 
 def test_an_export_warns_of_an_option_that_it_does_not_use(cli, workspace, recwarn):

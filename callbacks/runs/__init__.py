@@ -30,7 +30,9 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     tabs = [tab(title, f"/runs?form={name}", name == chosen) for name, title in _TABS.items()]
     fields = _FORMS[chosen].layout(queue, query)
     form = html.Section([html.Nav(tabs), *fields], className="card form")
-    return html.Div([listing.layout(), form], className="runs-page")
+    # In a narrow window, a form that was asked for comes above the list.
+    class_name = "runs-page form-first" if "form" in query else "runs-page"
+    return html.Div([listing.layout(), form], className=class_name)
 
 
 def register(app: Dash, queue: Queue) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from dash import Dash, html
+from dash import Dash
 
 from gpgm_core.creating.kept import check_kept_names
 from gpgm_core.creating.runs import create_imported
@@ -15,6 +15,7 @@ from gpgm_core.workspace.run import Run
 
 from .. import forms, uploads
 from ..components import definitions
+from ..wording import for_page
 from . import previews
 
 _MAIN = ["better", "syntax", "positions", "keep"]
@@ -57,8 +58,6 @@ def _preview_of(files: list[Path], values: dict[str, Any]) -> list[Any]:
     reading = Reading.among(values)
     check_kept_names(reading.kept_columns)
     account = inspect(files, reading)
-    folder = files[0].parent
-    parts: list[Any] = [definitions(in_words(account))]
-    for warning in account["warnings"]:
-        parts.append(html.P(uploads.without_folder(warning, folder), className="warning"))
-    return parts
+    lines = in_words(account)
+    lines["Further"] = for_page(lines["Further"])
+    return [definitions(lines), *previews.warnings(account["warnings"], files[0].parent)]

@@ -11,7 +11,7 @@ It has these stores:
 from typing import Any
 from urllib.parse import urlencode
 
-from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.exceptions import PreventUpdate
 
 from gpgm_core.errors import GpgmError
@@ -24,19 +24,28 @@ from gpgm_core.workspace.files import is_readable
 from gpgm_core.workspace.manifest import RunManifest
 from gpgm_core.workspace.store import Unreadable, Workspace
 
-from ..components import attributes, link_to, progress
+from .. import forms
+from ..components import attributes, heading, link_to, progress
 from ..resuming import resume_jobs
+from ..wording import for_page
+from .descriptions import description_of
 
 _POLL_MS = 1000
+_ABOUT_REPAIR = "Check its files, and make again any that are damaged"
 
 
 def layout() -> html.Section:
+    box = dcc.Input(id="runs-search", type="search", placeholder="Search")
+    search = html.Label([html.Span("Search", className="unseen"), box], className="search")
+    found = html.Small(id="runs-found", role="status")
     parts = [
-        html.H2("Runs, studies and samplings"),
+        heading(html.H2("Runs, studies and samplings"), found, search),
+        html.P(id="runs-note", className="muted", role="status"),
         html.Div(id="run-list"),
         dcc.Interval(id="runs-poll", interval=_POLL_MS),
         dcc.Store(id="runs-shown"),
         dcc.Store(id="runs-changed"),
+        dcc.Store(id="search-remembered"),
         dcc.Store(id="asked"),
         dcc.Store(id="doomed"),
         dcc.ConfirmDialog(id="confirm-delete"),
@@ -47,6 +56,14 @@ def layout() -> html.Section:
 def register(app: Dash, queue: Queue) -> None:
     _register_list(app, queue)
     _register_actions(app, queue)
+    _register_search(app)
+
+
+def _register_search(app: Dash) -> None:
+    words = Input("runs-search", "value")
+    app.clientside_callback(ClientsideFunction("runs", "search"), words, prevent_initial_call=True)
+    remembered = Output("search-remembered", "data")
+    forms.in_browser(app, "rememberSearch", remembered, words, at_first=True)
 
 
 def _register_list(app: Dash, queue: Queue) -> None:
@@ -81,7 +98,7 @@ def _listed_jobs(workspace: Workspace) -> list[Job]:
 
 
 def _row(job: Job, status: Status) -> html.Div:
-    about = f"{job.describe()} · {job.created.astimezone():%Y-%m-%d %H:%M}"
+    about = f"{description_of(job)} · {job.created.astimezone():%Y-%m-%d %H:%M}"
     parts = [
         html.Div([link_to(job), html.Small(about)], className="about"),
         progress(status),
@@ -98,8 +115,8 @@ def _unreadable_row(found: Unreadable) -> html.Div:
         _action_button(stored, "delete", shown=True),
     ]
     parts = [
-        html.Div(found.name, className="about"),
-        html.P(found.problem, className="error"),
+        html.Div(html.Span(found.name), className="about"),
+        html.P(for_page(found.problem), className="error"),
         html.Div(actions, className="actions"),
     ]
     return html.Div(parts, className="run", key=found.stored.id)
@@ -114,13 +131,17 @@ def _actions(job: Job, status: Status) -> list[Any]:
         _action_button(job, "cancel", shown=can_cancel),
         _action_button(job, "resume", shown=can_resume),
         html.A("Analyse again", href=f"/runs?{analysis_query}", hidden=not can_analyse),
+        _action_button(job, "repair", shown=status.finished),
         _action_button(job, "delete", shown=True),
     ]
 
 
 def _action_button(job: Job, action: str, shown: bool) -> html.Button:
     for_script = attributes(data_action=action, data_run=job.id)  # assets/runs.js reads these.
-    return html.Button(action.title(), className=action, hidden=not shown, **for_script)
+    title = _ABOUT_REPAIR if action == "repair" else None
+    return html.Button(
+        action.title(), className=action, title=title, hidden=not shown, **for_script
+    )
 
 
 def _register_actions(app: Dash, queue: Queue) -> None:
@@ -142,6 +163,8 @@ def _register_actions(app: Dash, queue: Queue) -> None:
             return _deletion_question(queue.workspace, job), True, job.id, no_update
         if asked["action"] == "cancel":
             queue.cancel(job)
+        elif asked["action"] == "repair":
+            _repair(queue, job)
         else:
             resume_jobs(queue, [job])
         return no_update, no_update, no_update, asked["time"]
@@ -156,6 +179,19 @@ def _register_actions(app: Dash, queue: Queue) -> None:
         if job := _job_with_id(queue.workspace, doomed_id):
             queue.delete(job)
         return doomed_id
+
+
+def _repair(queue: Queue, job: Job) -> None:
+    """Resume a job that looks finished, as only reading all its files can show damage."""
+    note = None
+    try:
+        resume_jobs(queue, [job])
+        if queue.status(job).finished:
+            note = f"The files of “{job.name}” have been checked, and are whole."
+        else:
+            note = f"“{job.name}” had damaged files, which are made again."
+    finally:
+        set_props("runs-note", {"children": note})
 
 
 def _job_with_id(workspace: Workspace, job_id: str) -> Job | None:

@@ -19,11 +19,13 @@ from gpgm_core.workspace.run import Run
 
 from .. import forms, uploads
 from ..components import text_field
+from ..form_fields import FIELDS, TARGET_TITLE, as_shown
 from . import table_fields
 
 _PRESET = list(TREATMENTS["crossover"])  # Choosing a treatment fills in these settings.
-_MAIN = ["problem", "functions", "constants", "population", "generations", "seed", *_PRESET]
-_MORE = [key for key in keys(Evolution, Alignment, Learning) if key not in ("treatment", *_MAIN)]
+_MAIN = ["functions", "constants", "population", "generations", "seed", *_PRESET]
+_PLACED = ["treatment", "problem", *_MAIN]
+_MORE = [key for key in keys(Evolution, Alignment, Learning) if key not in _PLACED]
 _ABOUT_TREATMENTS = {
     "crossover": "Tournaments, then subtree crossover",
     "mutation": "Tournaments, then subtree mutation",
@@ -38,7 +40,9 @@ def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
         forms.introduction("GP with the paper's settings, unless you change them."),
         _treatment_chooser(),
         forms.name_field("run", "From the treatment and seed"),
-        forms.fields("run", _MAIN),
+        _main_fields(),
+        html.P(id="typed-rates", className="muted"),
+        *_preset_stores(),
         _table_fields(),
         forms.more_settings("run", _MORE),
         *forms.ending("run", "Start run"),
@@ -54,11 +58,32 @@ def _treatment_chooser() -> dcc.RadioItems:
     return dcc.RadioItems(choices, "crossover", id=chooser_id, className="presets")
 
 
+def _main_fields() -> html.Div:
+    """While a table is chosen, a stand-in takes the place of the Problem field."""
+    problem = forms.labelled("run", "problem", id="problem-field")
+    own_table = [html.Span(FIELDS["problem"].title), html.Span("your table", className="fixed")]
+    stand_in = html.Label(own_table, id="table-problem", hidden=True)
+    others = [forms.labelled("run", key) for key in _MAIN]
+    return forms.grid([problem, stand_in, *others])
+
+
+def _preset_stores() -> list[dcc.Store]:
+    """Return what the browser needs to fill in a treatment's rates, and to tell typed ones."""
+    presets = {
+        name: [as_shown(key, preset[key]) for key in _PRESET] for name, preset in TREATMENTS.items()
+    }
+    return [
+        dcc.Store(id="presets", data=presets),
+        dcc.Store(id="preset-titles", data=[FIELDS[key].title for key in _PRESET]),
+        dcc.Store(id="applied-preset", data="crossover"),
+    ]
+
+
 def _table_fields() -> html.Details:
     parts = [
         html.Summary("Fit your own table instead"),
         uploads.field("data", "a CSV file of numbers"),
-        text_field("Column to predict", "target", "The last"),
+        text_field(TARGET_TITLE, "target", "The last"),
         *table_fields.layout("run", NUMERIC_TABLE_KEYS),
     ]
     return html.Details(parts)
@@ -67,17 +92,23 @@ def _table_fields() -> html.Details:
 def register(app: Dash, queue: Queue) -> None:
     uploads.register(app, "data")
     table_fields.register(app, "run", "data", NUMERIC_TABLE_KEYS)
-
-    @app.callback(
-        [Output(forms.field_id("run", key), "value") for key in _PRESET],
-        Input(forms.field_id("run", "treatment"), "value"),
-        prevent_initial_call=True,
+    _register_presets(app)
+    forms.in_browser(
+        app,
+        "showProblem",
+        Output("problem-field", "hidden"),
+        Output("table-problem", "hidden"),
+        Input("data", "filename"),
     )
-    def apply_preset(treatment: str) -> list[str]:
-        preset = TREATMENTS[treatment]
-        return [str(preset[key]) for key in _PRESET]
 
-    @forms.on_submit(app, queue, "run", State("target", "value"), *uploads.dependencies("data"))
+    @forms.on_submit(
+        app,
+        queue,
+        "run",
+        State("target", "value"),
+        *uploads.dependencies("data"),
+        also_remembered=[State("applied-preset", "data")],
+    )
     def start(
         name: str | None,
         values: dict[str, Any],
@@ -89,5 +120,31 @@ def register(app: Dash, queue: Queue) -> None:
         rates = {key: values[key] for key in _PRESET}
         given = forms.changed(values) | rates | {"target": forms.trimmed(target)}
         with uploads.saved(file_names, contents) as files:
-            table = files[0] if files else None
+            table = uploads.only_table(files)
+            if table:  # The form then shows the table in place of this field.
+                given.pop("problem", None)
             return create_evolved(queue.workspace, name, given, table, forms.refuse, stay_silent)
+
+
+def _register_presets(app: Dash) -> None:
+    treatment = Input(forms.field_id("run", "treatment"), "value")
+    rates = [forms.field_id("run", key) for key in _PRESET]
+    forms.in_browser(
+        app,
+        "applyPreset",
+        *(Output(rate, "value") for rate in rates),
+        Output("applied-preset", "data"),
+        treatment,
+        State("applied-preset", "data"),
+        State("presets", "data"),
+        *(State(rate, "value") for rate in rates),
+    )
+    forms.in_browser(
+        app,
+        "remarkOnRates",
+        Output("typed-rates", "children"),
+        treatment,
+        Input("presets", "data"),
+        Input("preset-titles", "data"),
+        *(Input(rate, "value") for rate in rates),
+    )

@@ -1,14 +1,15 @@
 """Showing what a form's uploaded files hold, before anything is stored."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 from dash import Dash, Input, Output, ctx, dcc, html
 
-from gpgm_core.errors import GpgmError, describe
+from gpgm_core.errors import GpgmError
 
 from .. import forms, uploads
+from ..wording import explain, for_page
 
 Describer = Callable[[list[Path], dict[str, Any]], list[Any]]
 """Takes the files and the values of the form's fields, and returns what to show."""
@@ -18,6 +19,12 @@ _SPINNER_DELAY_MS = 300
 
 def layout(name: str) -> dcc.Loading:
     return dcc.Loading(html.Div(id=name), delay_show=_SPINNER_DELAY_MS)
+
+
+def warnings(notes: list[str], folder: Path, lacking: Collection[str] = ()) -> list[html.P]:
+    """Show what is doubtful about the files in a folder. ``lacking`` is as for ``for_page``."""
+    texts = [for_page(uploads.without_folder(note, folder), lacking) for note in notes]
+    return [html.P(text, className="warning") for text in texts]
 
 
 def register(
@@ -39,4 +46,4 @@ def register(
                     return None
                 return preview_of(files, forms.values_of(field_inputs))
         except (GpgmError, OSError) as error:
-            return html.P(describe(error), className="error")
+            return html.P(explain(error), className="error")

@@ -10,6 +10,7 @@ from gpgm_core.settings import Chains, TableReading, Targeting, TreePrior, keys,
 
 from .. import forms, uploads
 from ..components import text_field
+from ..form_fields import TARGET_TITLE
 from . import table_fields
 
 _ABOUT = (
@@ -23,7 +24,7 @@ def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
         forms.introduction(_ABOUT),
         uploads.field("cases", "a CSV or ARFF file"),
         *table_fields.layout("trees", keys(TableReading)),
-        text_field("Column to predict", "cases-target", "The last"),
+        text_field(TARGET_TITLE, "cases-target", "The last"),
         forms.fields("trees", keys(Targeting)),
         forms.name_field("trees", "From the file and the sampler"),
         forms.fields("trees", keys(Chains, TreePrior)),
@@ -50,6 +51,6 @@ def register(app: Dash, queue: Queue) -> None:
         contents: list[str] | None,
     ) -> Job:
         with uploads.saved(file_names, contents) as files:
-            table = files[0] if files else None
+            table = uploads.only_table(files)
             given = forms.changed(values) | {"target": forms.trimmed(target)}
             return create_sampling(queue.workspace, name, table, given, forms.refuse, stay_silent)

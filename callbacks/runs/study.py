@@ -5,7 +5,7 @@ from typing import Any
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html
 
 from gpgm_core.creating import estimates, studies
-from gpgm_core.errors import GpgmError, describe
+from gpgm_core.errors import GpgmError
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.readers.study_requests import StudyRequest, lists_in
 from gpgm_core.settings import (
@@ -15,52 +15,74 @@ from gpgm_core.settings import (
     Evolution,
     Learning,
     keys,
-    warn_of_unused,
     worker_count,
 )
+from gpgm_core.workspace.store import Workspace
 from gpgm_core.workspace.study import Study
 
 from .. import forms
+from ..wording import explain
+from .descriptions import shared_settings
+from .sweeps import sweep_in
 
-_MAIN = ["runs", "population", "generations", "problem", "functions", "constants"]
+_MAIN = ["population", "generations", "problem", "functions", "constants"]
 _SET_BY_TREATMENTS = ["treatment", *TREATMENTS["crossover"]]
 _MORE = [
     key
     for key in keys(Evolution, Alignment, Learning)
     if key not in _MAIN and key not in _SET_BY_TREATMENTS
 ]
-_ABOUT = "Each treatment, with many seeds. The name of an existing study extends it."
+_ABOUT = "Each treatment, with many seeds. To add seeds to a study, type its name and raise Runs."
 
 
-def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
+def layout(queue: Queue, _query: dict[str, str]) -> list[Any]:
     treatments = dcc.Checklist(
         list(TREATMENTS),
         list(PAPER_TREATMENTS),
         id="study-treatments",
         className="presets",
     )
-    sweep_and_groups = [
-        html.Summary("Sweep a setting, or group stored runs"),
-        _lines_field("Settings to sweep, one on each line", "study-sweep", "tournament = 2, 4, 7"),
-        _lines_field("Groups of stored runs, one on each line", "study-groups", "mine = my-run-*"),
-    ]
+    runs = forms.labelled("study", "runs", id="runs-field")
+    main = [forms.labelled("study", key, id=_for_breeding(key)) for key in _MAIN]
+    sweep = _lines_field(
+        "Settings to sweep, one on each line",
+        "study-sweep",
+        "Tournament size = 2, 4, 7",
+        id=_for_breeding("sweep"),
+    )
+    groups = _lines_field(
+        "Groups of stored runs, one on each line", "study-groups", "mine = my-run-*"
+    )
+    facts = {
+        "studies": [study.name for study in queue.workspace.studies()],
+        "paper": PAPER_TREATMENTS,
+    }
     return [
         forms.introduction(_ABOUT),
         treatments,
         forms.name_field("study", "study"),
-        forms.fields("study", _MAIN),
-        html.Details(sweep_and_groups),
-        forms.more_settings("study", _MORE),
-        html.P(id="estimate", className="muted"),
-        *forms.ending("study", "Start study"),
+        forms.grid([runs, *main]),
+        html.Details([html.Summary("Sweep a setting, or group stored runs"), sweep, groups]),
+        forms.more_settings("study", _MORE, id=_for_breeding("more")),
+        dcc.Store(id="study-facts", data=facts),
+        dcc.Store(id="study-builds", data=False),  # whether it names a study or groups runs
+        *forms.ending("study", "Start study", html.P(id="estimate", className="muted")),
     ]
 
 
-def _lines_field(label: str, name: str, example: str) -> html.Label:
-    return html.Label([html.Span(label), dcc.Textarea(id=name, placeholder=example, rows=2)])
+def _for_breeding(part: Any) -> dict[str, Any]:
+    """Return the id of a part that is shown, and used, only while a treatment is ticked."""
+    return {"breeding": part}
+
+
+def _lines_field(label: str, name: str, example: str, **properties: Any) -> html.Label:
+    lines = dcc.Textarea(id=name, placeholder=example, rows=2)
+    return html.Label([html.Span(label), lines], **properties)
 
 
 def register(app: Dash, queue: Queue) -> None:
+    _register_treatments(app)
+
     @app.callback(
         Output("estimate", "children"),
         Input("study-name", "value"),
@@ -79,11 +101,12 @@ def register(app: Dash, queue: Queue) -> None:
         _name_input, field_inputs, *_other_inputs = ctx.inputs_list
         try:
             values = forms.values_of(field_inputs)
-            request = _request(forms.trimmed(name), values, treatments, sweep_text, groups_text)
+            entries = (forms.trimmed(name), values, treatments, sweep_text, groups_text)
+            request = _request(queue.workspace, *entries)
             checked = studies.check_study(queue.workspace, request, forms.refuse)
-            return estimates.in_words(checked.manifest, checked.existing, worker_count(None))
+            return _estimate(checked, keeps_settings=not treatments)
         except (GpgmError, OSError) as error:
-            return html.Span(describe(error), className="error")
+            return html.Span(explain(error), className="error")
 
     @forms.on_submit(
         app,
@@ -92,6 +115,7 @@ def register(app: Dash, queue: Queue) -> None:
         State("study-treatments", "value"),
         State("study-sweep", "value"),
         State("study-groups", "value"),
+        also_remembered=[State("study-builds", "data")],
     )
     def start(
         name: str | None,
@@ -100,39 +124,69 @@ def register(app: Dash, queue: Queue) -> None:
         sweep_text: str | None,
         groups_text: str | None,
     ) -> Study:
-        request = _request(name, values, treatments, sweep_text, groups_text)
+        request = _request(queue.workspace, name, values, treatments, sweep_text, groups_text)
         checked = studies.check_study(queue.workspace, request, forms.refuse)
         return studies.create_study(queue.workspace, checked)
 
 
+def _register_treatments(app: Dash) -> None:
+    forms.in_browser(
+        app,
+        "suggestTreatments",
+        Output("study-treatments", "value"),
+        Output("study-builds", "data"),
+        Input("study-name", "value"),
+        Input("study-groups", "value"),
+        State("study-treatments", "value"),
+        State("study-builds", "data"),
+        State("study-facts", "data"),
+    )
+    forms.in_browser(
+        app,
+        "showBreeding",
+        Output("runs-field", "hidden"),
+        Output(_for_breeding(ALL), "hidden"),
+        Input("study-treatments", "value"),
+        Input("study-groups", "value"),
+    )
+
+
+def _estimate(checked: studies.CheckedStudy, keeps_settings: bool) -> str:
+    estimate = estimates.in_words(checked.manifest, checked.existing, worker_count(None))
+    kept = shared_settings(list(checked.manifest.treatments.values()))
+    if keeps_settings and kept:
+        return f"{estimate} It keeps its settings: {', '.join(kept)}."
+    return estimate
+
+
 def _request(
+    workspace: Workspace,
     name: str | None,
     values: dict[str, Any],
     treatments: list[str],
     sweep_text: str | None,
     groups_text: str | None,
 ) -> StudyRequest:
-    """Return what the form asks for. Without a treatment, it may give only a name and groups."""
-    sweep = lists_in(_filled_lines(sweep_text), "sweep")
+    """Return what the form shows. Without a treatment, that is a name with groups or more runs."""
     groups = lists_in(_filled_lines(groups_text), "group")
-    if not treatments and not groups:
-        raise GpgmError("Choose a treatment, or group some runs.")
-    changed = forms.changed(values)
     if not treatments:
-        because = "no treatment is chosen"
-        warn_of_unused(changed | sweep, [*changed, *sweep], because, forms.refuse)
-        return StudyRequest(name, groups=groups)
+        if groups:
+            return StudyRequest(name, groups=groups)
+        existing = workspace.find_study(name) if name else None
+        if existing is None or not existing.manifest.treatments:
+            raise GpgmError("Choose a treatment, or group some runs.")
+        return StudyRequest(name, runs=values["runs"])
 
     # The checklist gives the treatments in the order in which they were ticked.
     in_usual_order = [treatment for treatment in TREATMENTS if treatment in treatments]
     # The seed counts as given even at its default, so that a study is extended from that seed.
-    settings = changed | {"seed": values["seed"]}
+    settings = forms.changed(values) | {"seed": values["seed"]}
     settings.pop("runs", None)
     return StudyRequest(
         name,
         runs=values["runs"],
         settings=settings,
-        sweep={"treatment": in_usual_order} | sweep,
+        sweep={"treatment": in_usual_order} | sweep_in(_filled_lines(sweep_text)),
         groups=groups,
     )
 

@@ -11,6 +11,7 @@ from gpgm_core.settings import TableReading
 
 from .. import forms, uploads
 from ..components import definitions
+from ..wording import for_page
 from . import previews
 
 _MOST_COLUMNS_SHOWN = 30
@@ -25,13 +26,13 @@ def register(app: Dash, form: str, upload: str, keys: Sequence[str]) -> None:
 
 
 def _preview_of(files: list[Path], values: dict[str, Any]) -> list[Any]:
-    table = files[0]
+    table = uploads.only_table(files)
+    assert table is not None
     account = inspect_table(table, TableReading.among(values))
     size, phrases = table_in_words(account)
     if len(phrases) > _MOST_COLUMNS_SHOWN:
         size += f" The first {_MOST_COLUMNS_SHOWN} columns are shown."
     shown = dict(list(phrases.items())[:_MOST_COLUMNS_SHOWN])
-    parts = [html.P(size), definitions(shown)]
-    for note in account["warnings"]:
-        parts.append(html.P(uploads.without_folder(note, table.parent), className="warning"))
-    return parts
+    lacking = [key for key in TableReading.model_fields if key not in values]
+    warnings = previews.warnings(account["warnings"], table.parent, lacking)
+    return [html.P(for_page(size)), definitions(shown), *warnings]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from gpgm_core.creating.outlines import fitted_outline, require_room
 from gpgm_core.creating.recipes import recipe_of
-from gpgm_core.creating.runs import create_run
+from gpgm_core.creating.runs import create_run, require_fitness_throughout
 from gpgm_core.creating.unused import warn_of_idle, warn_of_lacking
 from gpgm_core.creating.windows import windows_of
 from gpgm_core.errors import GpgmError, excerpt
@@ -212,6 +212,8 @@ def _derived_recipe(
     takes_a_share = recipe.focus.best < 1 or recipe.focus.worst < 1
     if source.bands or recipe.alignment.fitness_classes or takes_a_share:
         _require_fitness(runs[0])
+    if takes_a_share and not source.bands:
+        require_fitness_throughout(runs[0], runs[0].generations)
     return recipe
 
 

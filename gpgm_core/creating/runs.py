@@ -194,6 +194,8 @@ def create_imported(
                 report(len(generations), len(dump.sizes))
 
             warn_of_lacking(map(draft.population, generations), values, warn)
+            if recipe.focus.best < 1 or recipe.focus.worst < 1:
+                require_fitness_throughout(draft, generations)
             losses = dump.notes.losses()
             skipped = [f"{rows:,} rows were skipped: {why}." for why, rows in losses.items()]
             better, _ = dump.better()
@@ -202,6 +204,15 @@ def create_imported(
             draft.save_outline(outline.model_copy(update={"warnings": warnings}))
 
     return create_run(workspace, name, default_name, recipe, fill)
+
+
+def require_fitness_throughout(run: Run, generations: Sequence[int]) -> None:
+    """Refuse to take a best or worst share if any generation has no fitness to rank by."""
+    for generation in generations:
+        if not run.population(generation).has_fitness:
+            raise GpgmError(
+                f"Generation {generation} has no fitness, so it has no best or worst share."
+            )
 
 
 def create_recorded(

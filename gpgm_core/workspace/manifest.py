@@ -35,12 +35,13 @@ Id = Annotated[str, Field(pattern=f"^{ID}$")]
 _LIBRARIES = ("gpgm", "deap", "networkx", "numba", "numpy")  # whose versions a manifest notes
 
 
-def _unusual(settings: BaseModel, usual: BaseModel) -> list[str]:
-    """Return a phrase for each setting that is not the usual one, such as "max depth 7"."""
+def unusual_phrases(settings: BaseModel, usual: BaseModel) -> list[str]:
+    """Return a phrase for each setting that is not the usual one, such as "depth limit 7"."""
     phrases = []
     for key, value in settings:
         if value != getattr(usual, key):
-            phrase = f"{key.replace('_', ' ')} {value}"
+            title = str(type(settings).model_fields[key].title)
+            phrase = f"{title.lower()} {value}"
             phrases.append(phrase.removesuffix(" True"))  # a switch is named without its value
     return phrases
 
@@ -74,6 +75,13 @@ class _Source(_Record):
         """The user's table on which that fitness is measured, if there is one."""
         return None
 
+    def describe_problem(self) -> str:
+        """Name what the programs solve. That is empty if gpgm does not know."""
+        data = self.fitness_data
+        if data:
+            return f"fitting {data.target} in {data.file}"
+        return self.fitness_problem.problem if self.fitness_problem else ""
+
 
 class Evolved(_Source):
     """The populations are bred here."""
@@ -93,18 +101,18 @@ class Evolved(_Source):
     def describe(self) -> str:
         settings = self.settings
         phrases = [
+            self.describe_problem(),
             settings.treatment,
             f"population {settings.population:,}",
             f"seed {settings.seed}",
         ]
-        if self.data:
-            phrases.append(f"fitting {self.data.target} in {self.data.file}")
         usual = Evolution(
+            problem=settings.problem,
             treatment=settings.treatment,
             seed=settings.seed,
             population=settings.population,
         )
-        return ", ".join(phrases + _unusual(settings, usual))
+        return ", ".join(phrases + unusual_phrases(settings, usual))
 
 
 class Imported(_Source):
@@ -118,7 +126,7 @@ class Imported(_Source):
     def describe(self) -> str:
         files = _first_and_more(self.files[0], len(self.files))
         phrases = [f"imported from {files}"]
-        return ", ".join(phrases + _unusual(self.reading, Reading()))
+        return ", ".join(phrases + unusual_phrases(self.reading, Reading()))
 
 
 class Recorded(_Source):
@@ -155,9 +163,10 @@ class Derived(_Source):
 
     def describe(self) -> str:
         runs = _first_and_more(self.run, len(self.origins))
+        phrases = [self.describe_problem(), f"the programs of {runs}"]
         if self.bands:
-            return f"the programs of {runs}, in fitness bands"
-        return f"the programs of {runs}"
+            phrases.append(f"in {self.bands} fitness bands")
+        return ", ".join(phrase for phrase in phrases if phrase)
 
 
 class Windowed(_Source):
@@ -200,9 +209,9 @@ class Recipe(_Record):
     def describe(self) -> str:
         """Name the source, and every setting that is not the usual one."""
         phrases = [self.source.describe()]
-        phrases += _unusual(self.focus, Focus())
-        phrases += _unusual(self.alignment, Alignment())
-        phrases += _unusual(self.learning, Learning())
+        phrases += unusual_phrases(self.focus, Focus())
+        phrases += unusual_phrases(self.alignment, Alignment())
+        phrases += unusual_phrases(self.learning, Learning())
         return ", ".join(phrases)
 
 

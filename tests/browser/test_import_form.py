@@ -14,7 +14,7 @@ def test_genealogy_is_previewed_and_a_column_is_kept(page, address, workspace, f
     expect(preview).to_contain_text("could keep age")
     field = page.locator("label", has_text="Columns to keep").locator("input")
     field.fill("age")
-    field.press("Enter")
+    field.press("Tab")
     expect(preview).to_contain_text("keeping age")
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("keep age")).to_be_visible()

@@ -14,5 +14,5 @@ def test_the_preview_follows_the_settings(page, address, file):
     expect(preview).to_contain_text("Column 'id' only names or numbers the rows")
     field = page.locator("input[id*='\"ignore\"'][id*='\"trees\"']")
     field.fill("nothing")
-    field.press("Enter")
+    field.press("Tab")
     expect(preview).to_contain_text("mine.csv: there is no column 'nothing'")

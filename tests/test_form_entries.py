@@ -1,0 +1,104 @@
+"""What is typed in a form is read as it was meant, and the form starts what it shows."""
+
+import pytest
+
+from callbacks import forms
+from callbacks.form_fields import as_meant
+from callbacks.runs.descriptions import description_of
+from callbacks.runs.sweeps import sweep_in
+from gpgm_core.creating.deriving import derive
+from gpgm_core.creating.runs import create_evolved, create_imported
+from gpgm_core.creating.samplings import create_sampling
+from gpgm_core.errors import GpgmError
+
+from .support import SMALL, finished_run
+from .test_given_fields import Page
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "meant"),
+    [
+        ("population", "10,000", "10000"),
+        ("iterations", "1 250 000", "1250000"),
+        ("population", "1,5", "1,5"),  # for the setting to refuse
+        ("population", "10,00", "10,00"),
+        ("crossover", "0,5", "0.5"),
+        ("crossover", "0,500", "0.500"),
+        ("sample_size", "1,000.5", "1000.5"),
+        ("best", "12,5 %", "0.125"),
+        ("constants", "1,000", "1,000"),  # a list
+    ],
+)
+def test_numbers(key, typed, meant):
+    assert as_meant(key, typed) == meant
+
+
+def test_thousands_with_points_are_not_read_as_ten():
+    with pytest.raises(GpgmError, match="Population should be a whole number"):
+        as_meant("population", "10.000")
+
+
+def test_another_spelling_of_the_default_is_no_change():
+    assert forms.changed({"sample_size": "1", "beta": "0.9"}) == {"beta": "0.9"}
+
+
+@pytest.mark.parametrize(
+    ("line", "sweep"),
+    [
+        ("Tournament size = 2,4", {"tournament": ["2", "4"]}),
+        ("depth limit=2, 3", {"max_depth": ["2", "3"]}),
+        ("max-parents = 1, 2", {"max_parents": ["1", "2"]}),
+        ("Population = 1,000, 10,000", {"population": ["1000", "10000"]}),
+        ("Population = 100,200", {"population": ["100", "200"]}),
+        ("Population = 1,000", {"population": ["1000"]}),
+        ("Crossover rate = 0,5; 0,9", {"crossover": ["0.5", "0.9"]}),
+        ("Functions = +,-; +,*", {"functions": ["+,-", "+,*"]}),
+    ],
+)
+def test_sweeps(line, sweep):
+    assert sweep_in([line]) == sweep
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("Size = 1", "no field called 'Size'"), ("treatment = eda", "Tick"), ("Seed = 1", "same")],
+)
+def test_bad_sweeps(line, cause):
+    with pytest.raises(GpgmError, match=cause):
+        sweep_in([line])
+
+
+def test_a_study_gains_seeds_and_groups_by_name_and_nothing_else(workspace, monkeypatch):
+    finished_run(workspace)
+    page = Page("study", workspace, monkeypatch)
+    small = {key: str(value) for key, value in SMALL.items()}
+    first = page.press(small | {"study-treatments": ["mutation"], "runs": "2", "seed": "5"})
+    assert page.press({"study-treatments": [], "runs": "3"}) == first | {"seeds": (5, 6, 7)}
+    grouped = page.press({"study-treatments": [], "study-groups": "mine = small", "elites": "1"})
+    assert grouped["seeds"] == (5, 6, 7)
+    assert list(grouped["groups"]) == ["mine"]
+    assert "(mutation; mine), pagie-2d, population" in description_of(workspace.study("made"))
+
+
+def test_a_column_to_predict_needs_a_table(workspace, monkeypatch):
+    assert Page("run", workspace, monkeypatch).press({"target": "y"}) is None
+
+
+@pytest.mark.parametrize("fitness", ["", "1"])
+def test_a_share_needs_fitness_in_every_generation(workspace, file, fitness):
+    path = file(f"gen,fitness,program\n0,,sin(x)\n0,,y\n1,{fitness},sin(y)\n1,{fitness},x\n")
+    run = create_imported(workspace, "bare", [path], {})
+    with pytest.raises(GpgmError, match="no fitness"):
+        derive(workspace, None, [run], {"best": 0.5})
+    with pytest.raises(GpgmError, match="no fitness"):
+        create_imported(workspace, "share", [path], {"worst": 0.5})
+    assert workspace.runs() == [run]
+
+
+def test_the_list_names_the_problem_and_the_fields_that_differ(workspace):
+    run = create_evolved(workspace, "a", {"problem": "koza-1", "max_parents": 2})
+    assert description_of(run) == "koza-1, crossover, population 10,000, seed 0, parent limit 2"
+    again = derive(workspace, None, [finished_run(workspace)], {"best": 0.5})
+    assert description_of(again).startswith("pagie-2d, the programs of small, best share 0.5")
+    sampling = create_sampling(workspace, "s", None, {"seed": 3, "beta": 2})
+    assert description_of(sampling).endswith("seed 3, beta 2.0")
