@@ -17,24 +17,20 @@ from gpgm_core.workspace.store import Workspace
 from gpgm_core.workspace.study import Study
 
 from .. import browser, controls, derived_runs, downloads, glossary
-from ..components import progress
+from ..components import pop_up_menu, progress
 from ..state import Options, opening_options, study_view, with_chosen_edges
 from . import blocks, curves, differences, networks
+from .tabs import TABS
 
 _POLL_MS = 2000
 _NO_STUDIES = "This workspace has no studies yet. Start one on the runs page."
 _WAITING = "The comparison appears when the first run is finished."
-_ALIGNMENTS = {
-    "generation": "By generation",
-    "best-fitness": "By best fitness",
-    "median-fitness": "By median fitness",
-}
 
 
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     names = [study.name for study in queue.workspace.studies()]
     options = opening_options(query, "study", names, _NO_STUDIES)
-    options = with_chosen_edges(options)
+    options = TABS.with_tab(with_chosen_edges(options))
     study, view = study_view(queue.workspace, options)
     status = queue.status(study)
     finished_runs = len(study.finished)
@@ -47,42 +43,43 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     if not finished_runs:
         waiting = html.P(_WAITING, className="card muted")
         parts = [html.Div(toolbar, className="toolbar"), waiting, *polling]
-        return html.Div(parts, className="compare")
+        return html.Div(parts, className="compare study")
 
     runs = studies.ensemble(study, view)
-    stores = _stores(study, runs, options)
-    toolbar += _tools(view)
+    runs = studies.ensemble(study, view)
+    toolbar += [derived_runs.menu(), glossary.layout(), downloads.study_menu()]
+    limits = [html.P(limit, className="warning") for limit in studies.twin_limits(study)]
     parts = [
         html.Div(toolbar, className="toolbar"),
-        curves.upper_layout(),
         controls.transport(view),
-        networks.layout(study, view),
-        *(html.P(limit, className="warning") for limit in studies.twin_limits(study)),
-        differences.layout(view),
-        blocks.layout(options),
-        *curves.lower_layout(),
-        *stores,
+        html.Div([TABS.row(), _tools(runs, view)], className="questions"),
+        TABS.panel("curves", [*curves.layout(), *limits]),
+        TABS.panel("networks", [networks.layout(study, view), curves.network_layout()]),
+        TABS.panel("tests", [differences.layout(view)]),
+        TABS.panel("blocks", [blocks.layout(options)]),
+        *_stores(study, runs, options),
         *polling,
     ]
-    return html.Div(parts, className="explorer compare", key=browser.fresh_key())
+    return html.Div(parts, className="explorer compare study", key=browser.fresh_key())
 
 
-def _tools(view: View) -> list[Any]:
-    """Return the part of the toolbar that needs a finished run."""
-    return [
+def _tools(runs: Ensemble, view: View) -> html.Div:
+    """Return the controls that apply to every tab."""
+    alignments = {
+        "generation": f"By {runs.members[0].unit}",
+        "best-fitness": "By best fitness",
+        "median-fitness": "By median fitness",
+    }
+    switches = [
         controls.switch("Medians", "average", "median", "Medians across runs, instead of means"),
-        controls.switch(
-            "Single runs",
-            "singles",
-            "true",
-            "Also draw each run. Click one to open it",
-        ),
-        controls.edges(view),
-        controls.choice("align", _ALIGNMENTS, view.align),
-        derived_runs.menu(),
-        glossary.layout(),
-        downloads.study_menu(),
+        controls.switch("Single runs", "singles", "true", "Draw each run. Click one to open it"),
     ]
+    tools = [
+        controls.edges(view),
+        controls.choice("align", alignments, view.align),
+        pop_up_menu("Display", switches),
+    ]
+    return html.Div(tools, className="tools")
 
 
 def _stores(study: Study, runs: Ensemble, options: Options) -> list[Any]:

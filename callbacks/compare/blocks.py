@@ -19,6 +19,7 @@ from .. import block_fields, browser, downloads
 from ..components import heading, legend, plot
 from ..state import Options, study_view
 from .pair_table import pair_table
+from .tabs import TABS
 
 _SECONDS_AT_A_TIME = 1
 _PAUSE_MS = 100
@@ -54,6 +55,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("block-counting", "n_intervals"),
     )
     def show(step: int | None, options: Options | None, calls: int | None) -> Any:
+        TABS.require_open("blocks", options)
         if step is None or options is None:
             return no_update
         study, view = study_view(workspace, options | {"generation": step})

@@ -1,4 +1,4 @@
-"""A study's curves: two at the top of the page, and the others at its foot."""
+"""A study's curves: those of its runs as a whole, and those that sum up their networks."""
 
 import os
 from typing import Any
@@ -15,44 +15,54 @@ from gpgm_core.workspace.measuring import lacks_records
 from gpgm_core.workspace.study import Study
 
 from .. import browser, downloads
-from ..components import figure_card, plot
+from ..components import figure_card, heading, legend, plot
 from ..exhibits import exhibit_card
 from ..state import Options, study_view
 
 _UPPER = ("edge-quantity", "fitness")
 _BY_TYPE = "edge-types"  # This figure is drawn once for each edge type.
+_BY_POSITION = "node-degrees"
 _MEASURED = [column.curve for column in ADDED_COLUMNS]
 _POLL_MS = 2000
 
 
-def upper_layout() -> html.Div:
-    return html.Div([_card(what, what) for what in _UPPER], className="curves")
-
-
-def lower_layout() -> list[Any]:
-    """Return the places for the other curves, which are built once the top of the page is drawn."""
+def layout() -> list[Any]:
+    """Return the first two curves, and places for the others, which are built after them."""
     return [
-        html.Div(id="lower"),
+        html.Div([_card(what) for what in _UPPER], className="curves"),
+        html.Div(id="lower", className="curves"),
         html.Div(id="measured"),
         dcc.Interval(id="measuring-poll", interval=_POLL_MS, disabled=True),
     ]
 
 
-def _lower_curves(study: Study, view: View) -> list[html.Div]:
-    type_cards = [
-        _card(_BY_TYPE, f"type-{edge_type}", combine=edge_type)
-        for edge_type in studies.edge_types(study, view)
-    ]
-    shown_elsewhere = (*_UPPER, _BY_TYPE, *_MEASURED)
-    other_cards = [_card(what, what) for what in STUDY_CURVES if what not in shown_elsewhere]
-    groups = [
-        html.Div(type_cards, className="curves small"),
-        html.Div(other_cards, className="curves"),
-    ]
-    kept_cards = _kept_cards(study)
-    if kept_cards:
-        groups.insert(0, html.Div(kept_cards, className="curves"))
-    return groups
+def network_layout() -> html.Div:
+    """Return the place for the curves that go below the consensus networks."""
+    return html.Div(id="network-curves")
+
+
+def _lower_curves(study: Study) -> list[html.Section]:
+    shown_elsewhere = (*_UPPER, _BY_TYPE, _BY_POSITION, *_MEASURED)
+    cards = [_card(what) for what in STUDY_CURVES if what not in shown_elsewhere]
+    return [*_kept_cards(study), *cards]
+
+
+def _network_curves(study: Study, view: View) -> list[html.Div | html.Section]:
+    by_position = html.Div(_card(_BY_POSITION), className="curves")
+    edge_types = studies.edge_types(study, view)
+    if not edge_types:
+        return [by_position]
+    panels = html.Div([_type_panel(edge_type) for edge_type in edge_types], className="types")
+    shared_legend = legend(f"type-{edge_types[0]}")
+    by_type = html.Section([panels, shared_legend], className="card")
+    return [html.Div(by_type, className="curves"), by_position]
+
+
+def _type_panel(edge_type: str) -> html.Div:
+    name = f"type-{edge_type}"
+    export = downloads.menu(_BY_TYPE, catalogue="study", combine=edge_type)
+    figure = plot(name, "curve timed", _BY_TYPE, combine=edge_type)
+    return html.Div([heading(html.H3(id=f"{name}-title"), export), figure])
 
 
 def _kept_cards(study: Study) -> list[html.Section]:
@@ -65,7 +75,7 @@ def _kept_cards(study: Study) -> list[html.Section]:
 
 
 def _measured_curves() -> html.Div:
-    return html.Div([_card(what, what) for what in _MEASURED], className="curves")
+    return html.Div([_card(what) for what in _MEASURED], className="curves")
 
 
 def _count_unmeasured(study: Study) -> int:
@@ -81,16 +91,16 @@ def _waiting_note(unmeasured: int) -> html.P:
     return html.P(text, className="card muted")
 
 
-def _card(what: str, name: str, **options: str) -> html.Section:
+def _card(what: str) -> html.Section:
     # A timed curve has the study's steps along its x axis, and so gets a cursor.
-    class_name = "curve" if what == "node-degrees" else "curve timed"
-    figure = plot(name, class_name, what, **options)
-    return figure_card(figure, downloads.menu(what, catalogue="study", **options))
+    class_name = "curve" if what == _BY_POSITION else "curve timed"
+    return figure_card(plot(what, class_name), downloads.menu(what, catalogue="study"))
 
 
 def register(app: Dash, queue: Queue) -> None:
     @app.callback(
         Output("lower", "children"),
+        Output("network-curves", "children"),
         Input("settled", "data"),
         State("view", "data"),
         State("lower", "children"),
@@ -99,7 +109,7 @@ def register(app: Dash, queue: Queue) -> None:
         if step is None or already_shown:
             return no_update
         study, view = study_view(queue.workspace, options)
-        return _lower_curves(study, view)
+        return _lower_curves(study), _network_curves(study, view)
 
     @app.callback(
         Output("measured", "children"),

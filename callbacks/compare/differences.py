@@ -16,6 +16,7 @@ from .. import controls, downloads
 from ..components import NO_VALUE, address_of, attributes, definitions, heading
 from ..state import Options, study_view
 from .pair_table import pair_table
+from .tabs import TABS
 
 _ABOUT_TESTS = (
     "A12 is the chance that a run of the first treatment exceeds one of the second: "
@@ -77,6 +78,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("view", "data"),
     )
     def show(step: int | None, options: Options | None) -> Any:
+        TABS.require_open("tests", options)
         if step is None or options is None:
             return no_update
         study, view = study_view(workspace, options | {"generation": step})

@@ -21,7 +21,8 @@ def layout(study: Study, view: View) -> html.Section:
     )
     treatments = study.manifest.labels
     panels = [_panel(index, treatment) for index, treatment in enumerate(treatments)]
-    parts = [top, type_chips(), legend("network"), html.Div(panels, className="panels")]
+    keys = html.Div([type_chips(), legend("network")], className="footing")
+    parts = [top, keys, html.Div(panels, className="panels")]
     return html.Section(parts, className="card")
 
 
