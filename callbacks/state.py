@@ -12,11 +12,13 @@ import flask
 from dash.exceptions import PreventUpdate
 from pydantic import TypeAdapter, ValidationError
 
-from gpgm_core.errors import GpgmError, describe
+from gpgm_core.errors import GpgmError
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored, Workspace
 from gpgm_core.workspace.study import Study
+
+from .wording import explain
 
 Options = dict[str, Any]
 
@@ -113,4 +115,4 @@ def refusal(error: GpgmError | OSError) -> flask.Response:
         status = HTTPStatus.NOT_FOUND
     else:
         status = HTTPStatus.INTERNAL_SERVER_ERROR
-    return flask.make_response({"error": describe(error)}, status)
+    return flask.make_response({"error": explain(error)}, status)

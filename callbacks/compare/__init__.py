@@ -53,10 +53,11 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         html.Div(toolbar, className="toolbar"),
         controls.transport(view),
         html.Div([TABS.row(), _tools(runs, view)], className="questions"),
-        TABS.panel("curves", [*curves.layout(), *limits]),
+        TABS.panel("curves", curves.layout()),
         TABS.panel("networks", [networks.layout(study, view), curves.network_layout()]),
-        TABS.panel("tests", [differences.layout(view)]),
+        TABS.panel("tests", differences.layout(view)),
         TABS.panel("blocks", [blocks.layout(options)]),
+        *limits,
         *_stores(study, runs, options),
         *polling,
     ]

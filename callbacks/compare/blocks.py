@@ -18,6 +18,7 @@ from gpgm_core.workspace.study import Study
 from .. import block_fields, browser, downloads
 from ..components import heading, legend, plot
 from ..state import Options, study_view
+from ..wording import explain
 from .pair_table import pair_table
 from .tabs import TABS
 
@@ -66,7 +67,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             if done == len(study.finished):
                 return _comparison(study, view, options), no_update
         except GpgmError as error:
-            return html.P(str(error), className="error"), no_update
+            return html.P(explain(error), className="error"), no_update
         progress = f"Counted in {done:,} of {counted(len(study.finished), 'run')}…"
         return html.P(progress, className="muted"), (calls or 0) + 1
 

@@ -1,4 +1,4 @@
-"""The card that tests the differences between treatments, and lists each run's value."""
+"""The tests between treatments, with each run's value and the curve of what is tested."""
 
 import math
 from typing import Any, NamedTuple
@@ -12,8 +12,9 @@ from gpgm_core.viewing.view import FILTERS, View
 from gpgm_core.workspace.store import Workspace
 from gpgm_core.workspace.study import Study
 
-from .. import controls, downloads
-from ..components import NO_VALUE, address_of, attributes, definitions, heading
+from .. import browser, controls, downloads
+from ..components import NO_VALUE, address_of, attributes, definitions, figure_card, heading, plot
+from ..exhibits import exhibit_plot
 from ..state import Options, study_view
 from .pair_table import pair_table
 from .tabs import TABS
@@ -34,7 +35,7 @@ class _RunValue(NamedTuple):
     generation: float  # This is the run's own at this step, or NaN if it does not reach it.
 
 
-def layout(view: View) -> html.Section:
+def layout(view: View) -> list[Any]:
     top = heading(
         html.H2(id="differences-title"),
         controls.choice("measure", _measure_labels(view, []), view.measure),
@@ -42,7 +43,21 @@ def layout(view: View) -> html.Section:
     )
     tests = html.Div([html.Div(id="differences"), html.Small(_ABOUT_TESTS)])
     panels = html.Div([tests, html.Div(id="members")], className="panels")
-    return html.Section([top, panels], className="card")
+    return [
+        html.Section([top, panels], className="card"),
+        html.Div(id="tested-card", className="curves"),
+    ]
+
+
+def _tested_curve(study: Study, measure: str) -> html.Div:
+    """Return a plot of the measure over all steps."""
+    of_kept = studies.kept_measure(study, measure)
+    if of_kept:
+        what = "kept" if of_kept.statistic == "best" else "median-kept"
+        return exhibit_plot(what, "curve timed", "study", "tested", column=of_kept.column)
+    if measure in COMPARED:
+        return plot("tested", "curve timed", COMPARED[measure].curve)
+    return plot("tested", "curve timed", "edge-types", combine=measure)
 
 
 def _measure_labels(view: View, kept_columns: list[str]) -> dict[str, str]:
@@ -69,6 +84,19 @@ def register(app: Dash, workspace: Workspace) -> None:
         study, view = study_view(workspace, options | {"snapshot": setup["snapshot"]})
         labels = _measure_labels(view, kept.names_of(study))
         return [{"value": value, "label": label} for value, label in labels.items()]
+
+    @app.callback(
+        Output("tested-card", "children"),
+        Input("measure", "value"),
+        State("opened", "data"),
+        State("setup", "data"),
+        prevent_initial_call=False,
+    )
+    def show_curve(measure: str, options: Options, setup: Options) -> html.Section:
+        study, _view = study_view(workspace, options | {"snapshot": setup["snapshot"]})
+        return figure_card(_tested_curve(study, measure))
+
+    browser.call_on_change(app, "redraw", Input("tested-card", "children"))
 
     @app.callback(
         Output("differences-title", "children"),
