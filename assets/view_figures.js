@@ -45,10 +45,10 @@ const viewFigures = (() => {
     if (view.generation() === null || !network) return;
     staleness.moveTo(view.generation());
     if (!view.has("run")) {
-      boxes(".curves .plot").slice(0, CURVES_ABOVE_NETWORK).forEach(drawCurve);
+      displayedBoxes(".curves .plot").slice(0, CURVES_ABOVE_NETWORK).forEach(drawCurve);
     }
     const networksDrawn = displayedBoxes(".network").map(drawNetwork);
-    if (!network.shown) {
+    if (networksDrawn.length > 0 && !network.shown) {
       networksDrawn[0].then(draw);
       return;
     }

@@ -37,10 +37,13 @@ class Tabs:
                 return options | {"tab": tab}
         return options
 
+    def is_open(self, tab: str, options: Options | None) -> bool:
+        first = next(iter(self.titles))
+        return options is not None and options.get("tab", first) == tab
+
     def require_open(self, tab: str, options: Options | None) -> None:
         """Skip a callback while the tab that it fills is closed."""
-        first = next(iter(self.titles))
-        if options is None or options.get("tab", first) != tab:
+        if not self.is_open(tab, options):
             raise PreventUpdate
 
     def row(self) -> html.Div:

@@ -42,7 +42,7 @@ def layout(options: Options) -> html.Section:
         downloads.menu("blocks", "Export curves", "study"),
         downloads.menu("block-differences", "Export tests", "study"),
     )
-    again = dcc.Interval(id="block-counting", interval=_PAUSE_MS, max_intervals=0)
+    again = dcc.Interval(id="block-counting", interval=_PAUSE_MS, disabled=True)
     parts = [top, block_fields.complaint(), html.Div(id="block-comparison"), again]
     return html.Section(parts, className="card blocks")
 
@@ -50,26 +50,26 @@ def layout(options: Options) -> html.Section:
 def register(app: Dash, workspace: Workspace) -> None:
     @app.callback(
         Output("block-comparison", "children"),
-        Output("block-counting", "max_intervals"),
+        Output("block-counting", "disabled"),
         Input("settled", "data"),
         Input("view", "data"),
         Input("block-counting", "n_intervals"),
     )
-    def show(step: int | None, options: Options | None, calls: int | None) -> Any:
-        TABS.require_open("blocks", options)
-        if step is None or options is None:
-            return no_update
+    def show(step: int | None, options: Options | None, _tick: int | None) -> Any:
+        """Return the card's contents, and whether the counting may rest."""
+        if step is None or options is None or not TABS.is_open("blocks", options):
+            return no_update, True
         study, view = study_view(workspace, options | {"generation": step})
         if view.block is None:
-            return html.P(_INVITATION, className="muted"), no_update
+            return html.P(_INVITATION, className="muted"), True
         try:
             done = study_blocks.count_for(_SECONDS_AT_A_TIME, study, view)
             if done == len(study.finished):
-                return _comparison(study, view, options), no_update
+                return _comparison(study, view, options), True
         except GpgmError as error:
-            return html.P(explain(error), className="error"), no_update
+            return html.P(explain(error), className="error"), True
         progress = f"Counted in {done:,} of {counted(len(study.finished), 'run')}…"
-        return html.P(progress, className="muted"), (calls or 0) + 1
+        return html.P(progress, className="muted"), False
 
     browser.call_on_change(app, "redraw", Input("block-comparison", "children"))
 

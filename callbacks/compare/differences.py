@@ -16,7 +16,7 @@ from .. import browser, controls, downloads
 from ..components import NO_VALUE, address_of, attributes, definitions, figure_card, heading, plot
 from ..exhibits import exhibit_plot
 from ..state import Options, study_view
-from .pair_table import pair_table
+from .pair_table import number_text, pair_table
 from .tabs import TABS
 
 _ABOUT_TESTS = (
@@ -163,7 +163,7 @@ def _link(run: _RunValue, link_options: Options) -> html.A:
     if not math.isnan(run.generation):
         link_options = link_options | {"generation": int(run.generation)}
     return html.A(
-        f"{run.value:.3g}" if has_value else NO_VALUE,
+        number_text(run.value, digits=3) if has_value else NO_VALUE,
         href=address_of(run=run.name, **link_options),
         title=run.name,
         **attributes(aria_label=run.name),

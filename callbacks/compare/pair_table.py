@@ -7,6 +7,7 @@ from gpgm_core.analysis.tables import Columns
 from ..components import NO_VALUE, table
 
 _SIGNIFICANCE = 0.05
+_WRITTEN_OUT = (100, 1e9)  # Between these, a number is not given in powers of ten.
 _HEADER = ("First", "Second", "First's median", "Second's", "A12", "p")
 
 
@@ -18,14 +19,23 @@ def pair_table(tests: Columns) -> html.Div | html.P:
     return table(_HEADER, [_test_row(tests, row) for row in range(pair_count)])
 
 
+def number_text(value: float, digits: int) -> str:
+    """Round to significant digits, but write a count such as 10,000 out."""
+    least, most = _WRITTEN_OUT
+    text = f"{value:,.{digits}g}"
+    if "e" in text and least < abs(value) < most:
+        return f"{value:,.0f}"
+    return text
+
+
 def _test_row(tests: Columns, row: int) -> html.Tr:
     test = {name: column[row] for name, column in tests.items()}
     p = test["p_holm"]
     texts = [
         test["first"],
         test["second"],
-        f"{test['first_median']:.4g}",
-        f"{test['second_median']:.4g}",
+        number_text(test["first_median"], digits=4),
+        number_text(test["second_median"], digits=4),
         f"{test['a12']:.2f}",
         NO_VALUE if p is None else f"{p:.2g}",
     ]
