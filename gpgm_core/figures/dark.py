@@ -9,7 +9,7 @@ from gpgm_core.figures.contrast import brightness, channels_of, colour_with
 
 _PAGE = "#222222"  # White turns into this.
 _SATURATION_PER_CHROMA = 3.5  # A pale tint is fully saturated, and must not turn garish.
-_MOST_SATURATION = 0.75
+_MOST_SATURATION = 0.55
 
 # The colours that tell series apart stay bright, so that they keep their names.
 _SERIES = {

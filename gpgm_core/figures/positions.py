@@ -36,6 +36,7 @@ _FITNESS_RING = Stroke(PINK, 3)
 _GIVEN_RING = Stroke(BLUE, 3.5)
 _PROGRAM_BRANCH = Stroke(PROGRAM_FILL, 11)
 _INERT_BRANCH = Stroke(INERT_FILL, 13, opacity=0.45)
+_FEW_WITH_BLOCK = 0.01
 _STATES_ON_HOVER = 4
 
 
@@ -234,15 +235,21 @@ def with_block(nodes: list[Node], shares: list[float], view: View) -> list[Node]
     marked = []
     for node, share in zip(nodes, shares, strict=True):
         if share:
-            if view.labels != "numbers":
-                node = node._replace(label="<1%" if share < 0.01 else f"{share:.0%}")
-            hover = f"{node.hover}\nThe block starts here in {share:.2%} of the individuals"
-            ink = WHITE if share >= max(BLOCK_FILLS) else INK
-            fill = _block_colour(share)
-            marked.append(node._replace(hover=hover, fill=fill, ink=ink, weight=Weight.FULL))
+            marked.append(_block_node(node, share, view))
         else:
             marked.append(node._replace(fill=WHITE, ink=MUTED))
     return marked
+
+
+def _block_node(node: Node, share: float, view: View) -> Node:
+    hover = f"{node.hover}\nThe block starts here in {share:.2%} of the individuals"
+    lit = node._replace(hover=hover, fill=_block_colour(share))
+    if share < _FEW_WITH_BLOCK:
+        lit = lit._replace(label="<1%", ink=MUTED, weight=Weight.LIGHT)
+    else:
+        ink = WHITE if share >= max(BLOCK_FILLS) else INK
+        lit = lit._replace(label=f"{share:.0%}", ink=ink, weight=Weight.FULL)
+    return lit._replace(label=node.label) if view.labels == "numbers" else lit
 
 
 def with_block_rings(nodes: list[Node], rooted_at: set[int]) -> list[Node]:

@@ -40,7 +40,6 @@ _TAG_DIRECTIONS = np.array([(0, -1), (1, 0), (-1, 0), (0.8, -0.8), (-0.8, -0.8),
 
 # These are in pixels.
 _LARGEST_ZOOMED_DIAMETER = 34
-_SMALLEST_LIGHT_DISC = 18  # so that its label still fits
 _SMALLEST_DOT = 4
 _FULL_STROKE_DIAMETER = 13  # Between smaller discs, links get thinner in proportion.
 _TAG_HALF_SIZE = np.array([14, 10])
@@ -123,11 +122,22 @@ def draw_tree(
 
 def _diameters(layout: Geometry, nodes: Sequence[Node], x_scale: float) -> list[float]:
     enlarged = np.minimum(layout.diameters * max(x_scale, 1), _LARGEST_ZOOMED_DIAMETER)
-    dot = max(_DOT_SHARE * enlarged.min(), _SMALLEST_DOT)
-    light = np.minimum(enlarged, np.maximum(_LIGHT_SHARE * enlarged, _SMALLEST_LIGHT_DISC))
-    is_dot = [node.weight is Weight.DOT for node in nodes]
-    is_light = [node.weight is Weight.LIGHT for node in nodes]
-    return np.select([is_dot, is_light], [dot, light], enlarged).round(1).tolist()
+    dot = max(round(_DOT_SHARE * float(enlarged.min()), 1), _SMALLEST_DOT)
+    diameters = []
+    for node, full in zip(nodes, enlarged.round(1).tolist(), strict=True):
+        if node.weight is Weight.DOT:
+            diameters.append(dot)
+        elif node.weight is Weight.LIGHT:
+            diameters.append(_light_diameter(node.label, full))
+        else:
+            diameters.append(full)
+    return diameters
+
+
+def _light_diameter(label: str, full: float) -> float:
+    """Make a disc smaller, unless that would cost it a part of its label."""
+    smaller = round(_LIGHT_SHARE * full, 1)
+    return smaller if fitted(label, smaller) == fitted(label, full) else full
 
 
 def _branch_line(layout: Geometry) -> Line:
