@@ -37,9 +37,10 @@ _ABOUT_REPAIR = "Check its files, and make again any that are damaged"
 def layout() -> html.Section:
     box = dcc.Input(id="runs-search", type="search", placeholder="Search")
     search = html.Label([html.Span("Search", className="unseen"), box], className="search")
+    to_forms = html.A("New", href="/runs?form=run", className="to-forms")  # in a narrow window
     found = html.Small(id="runs-found", role="status")
     parts = [
-        heading(html.H2("Runs, studies and samplings"), found, search),
+        heading(html.H2("Runs, studies and samplings"), to_forms, found, search),
         html.P(id="runs-note", className="muted", role="status"),
         html.Div(id="run-list"),
         dcc.Interval(id="runs-poll", interval=_POLL_MS),
@@ -98,7 +99,8 @@ def _listed_jobs(workspace: Workspace) -> list[Job]:
 
 
 def _row(job: Job, status: Status) -> html.Div:
-    about = f"{description_of(job)} · {job.created.astimezone():%Y-%m-%d %H:%M}"
+    created = html.Time(f"{job.created.astimezone():%Y-%m-%d %H:%M}")
+    about: list[Any] = [f"{description_of(job)} · ", created]
     parts = [
         html.Div([link_to(job), html.Small(about)], className="about"),
         progress(status),
