@@ -1,22 +1,6 @@
-// Keeps three things true to the view: the findings, the slider's name and the Options menu.
+// Keeps the slider's name and value, and the summary of the Options menu, true to the view.
 (() => {
-  const findingsObserver = new MutationObserver(markStaleFindings);
   const sliderObserver = new MutationObserver(nameSlider);
-
-  // The server writes the findings once the slider rests. Until then they are about another
-  // generation. During playback they stay hidden, as they would only flicker.
-  function markStaleFindings() {
-    const findings = document.getElementById("findings");
-    const about = findings?.querySelector("[data-generation]")?.dataset.generation;
-    if (about === undefined) return;
-    if (view.state.playing) {
-      if (findings.dataset.stale !== "playing") findings.dataset.stale = "playing";
-    } else if (Number(about) === view.generation()) {
-      delete findings.dataset.stale;
-    } else {
-      findings.dataset.stale ??= "moved";
-    }
-  }
 
   // Dash gives a slider no name, and as its value only the place in the timeline.
   function nameSlider() {
@@ -46,16 +30,12 @@
 
   // Dash calls this when the view changes or the slider rests, and so also on each new page.
   function watch() {
-    const anyChange = { subtree: true, childList: true, characterData: true };
-    for (const element of document.querySelectorAll("#findings, #network-title, #play")) {
-      findingsObserver.observe(element, { ...anyChange, attributeFilter: ["data-generation"] });
-    }
+    const changes = { subtree: true, childList: true, attributeFilter: ["aria-valuenow"] };
     const slider = document.querySelector(".transport [role=group]");
-    if (slider) sliderObserver.observe(slider, { ...anyChange, attributeFilter: ["aria-valuenow"] });
-    markStaleFindings();
+    if (slider) sliderObserver.observe(slider, changes);
     nameSlider();
     nameOptionsInForce();
   }
 
-  window.dash_clientside = { ...window.dash_clientside, overview: { watch } };
+  window.dash_clientside = { ...window.dash_clientside, labels: { watch } };
 })();

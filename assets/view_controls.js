@@ -4,13 +4,12 @@
 //   data-option  It adds its data-value to this option, or takes that out again.
 //   data-export  It downloads this file, such as "network.svg".
 //
-// One with data-view may also have data-evidence, the id of a plot to bring into sight.
+// One with data-view may also have data-evidence, the id of a plot to bring into sight, and
+// data-move-to, a generation to go to.
 (() => {
   const LIST_OPTIONS = ["hide", "combine"]; // These can hold several values at once.
   const CHOOSERS = ["edges", "min_strength"]; // These drop-down lists show what a button may set.
   const NO_RIVAL = { versus: null, versus_generation: "" };
-  const FILTERS = ["edges", "hide", "min_strength", "beyond_shape"]; // A link to a run keeps these.
-  const RUN_PREFIX = "run "; // The points of a single run's curve hold this and the run's name.
   const ZOOM_DECIMALS = 4;
 
   // These exports show the generation that the slider is at, even during playback.
@@ -51,6 +50,7 @@
 
     const data = button.dataset;
     if (data.view) {
+      if (data.moveTo) playback.moveNearest(Number(data.moveTo));
       setOptions(JSON.parse(data.view));
       if (data.evidence) reach.showEvidence(data.evidence);
       if (button.matches(".inspect")) reach.focusPanel();
@@ -70,8 +70,7 @@
     }
   }
 
-  function setOptions({ generation, ...options }) {
-    if (generation !== undefined) playback.moveNearest(Number(generation));
+  function setOptions(options) {
     view.change(options);
     for (const name of CHOOSERS.filter((chooser) => chooser in options)) {
       const value = options[name] ?? Number(view.valueOrDefault(name));
@@ -171,14 +170,6 @@
   // Plots
 
   function onPlotClick(box, { points }) {
-    const isTimed = box.matches(".timed");
-    const runPoint = points.find((point) => point.customdata?.startsWith(RUN_PREFIX));
-    if (runPoint) {
-      const name = runPoint.customdata.slice(RUN_PREFIX.length);
-      const xIsGeneration = isTimed && !state.options.align;
-      openRun(name, xIsGeneration ? points[0].x : null);
-      return;
-    }
     const choice = points.find((point) => point.customdata?.includes("="));
     if (choice) {
       // Such a point holds the options to set, as an address spells them.
@@ -186,17 +177,11 @@
       return;
     }
     if (box.layout.meta?.foreign) return; // Its positions are not those of the run on show.
-    if (isTimed) {
+    if (box.matches(".timed")) {
       playback.moveNearest(points[0].x);
     } else {
       select(points);
     }
-  }
-
-  function openRun(name, generation) {
-    const options = { run: name };
-    if (generation !== null) options.generation = generation;
-    view.visit("/", { ...options, ...view.only(FILTERS) });
   }
 
   // Selects the position ("3") or edge ("2,3") that was clicked. A second click clears it.

@@ -12,7 +12,7 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.viewing import blocks
 from gpgm_core.workspace.store import Workspace
 
-from . import browser, controls
+from . import browser, controls, wording
 from .components import pop_up_menu, view_button
 from .state import Options, run_view
 
@@ -73,7 +73,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             try:
                 _check(workspace, options | typed)
             except GpgmError as error:
-                return str(error), no_update
+                return wording.explain(error), no_update
         return "", typed | {"page": None}
 
     browser.call_on_change(app, "adopt", Input("checked-block", "data"))

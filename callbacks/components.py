@@ -10,6 +10,8 @@ from dash import dcc, html
 from gpgm_core.jobs.status import State, Status
 from gpgm_core.workspace.store import Stored
 
+from .wording import for_page
+
 NO_VALUE = "–"  # A table shows this where it has no number.
 
 _MINUTE = 60
@@ -159,7 +161,7 @@ def progress(status: Status) -> html.Div:
         html.Span(status.state, className=f"badge {status.state}"),
         html.Progress(value=str(count), max=str(status.total), hidden=status.finished),
         html.Span(text, className="muted"),
-        html.Span(status.error, className="error", hidden=not status.error),
+        html.Span(for_page(status.error or ""), className="error", hidden=not status.error),
     ]
     return html.Div(parts, className="progress")
 

@@ -5,7 +5,7 @@ assets/view_controls.js and assets/view_callbacks.js answer them, by changing th
 
 from typing import Any
 
-from dash import dcc, html
+from dash import ClientsideFunction, Dash, Input, dcc, html
 
 from gpgm_core.jobs.status import Status
 from gpgm_core.viewing.view import View
@@ -113,3 +113,13 @@ def transport(view: View, unit: str = "generation", with_loop: bool = True) -> h
         choice("speed", speed_labels, view.speed),
     ]
     return html.Div(parts, className="card transport")
+
+
+def register(app: Dash) -> None:
+    """Have assets/control_labels.js name the slider, and the options that are in force."""
+    app.clientside_callback(
+        ClientsideFunction("labels", "watch"),
+        Input("view", "data"),
+        Input("settled", "data"),
+        prevent_initial_call=True,
+    )

@@ -11,7 +11,7 @@ from gpgm_core.jobs.queue import Queue
 from gpgm_core.viewing import selection
 from gpgm_core.workspace.run import Run
 
-from .. import browser, controls, derived_runs, downloads, glossary
+from .. import browser, controls, derived_runs, downloads, glossary, wording
 from ..components import progress
 from ..state import opening_options, run_view, with_chosen_edges
 from . import (
@@ -30,8 +30,7 @@ from .tabs import Tab
 
 _POLL_MS = 1000
 _PROVISIONAL = (
-    "The positions will be chosen, and every network learned on them, "
-    "once all generations are there."
+    "The positions will be chosen, and every network learned on them, once all {unit}s are there."
 )
 
 
@@ -53,7 +52,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         glossary.layout(),
         downloads.main_menu(),
     ]
-    network_card = networks.layout(names, options, view, status)
+    network_card = networks.layout(names, options, view, status, run.outline.unit)
     overview = [
         findings.layout(run, names, options),
         curves.edge_quantity(),
@@ -67,7 +66,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
             *whole_program.front_cards(run),
         ],
         Tab.DESCENT: descent.layout(run, options),
-        Tab.CHECKS: [curves.model_layout(checks.cards())],
+        Tab.CHECKS: [curves.model_layout(checks.cards(), run.outline.unit)],
     }
     parts = [
         html.Div(toolbar, className="toolbar"),
@@ -77,7 +76,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         html.Div(overview, className="curves overview"),
         whole_program.layout(),
         *tabs.layout(questions),
-        *browser.stores(options, timeline),
+        *browser.stores(options, timeline, run.outline.unit),
         dcc.Store(id="stage", data=_stage_of(run)),
         dcc.Interval(id="poll", interval=_POLL_MS, disabled=status.finished),
     ]
@@ -85,9 +84,9 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
 
 
 def _warnings(run: Run) -> list[html.P]:
-    warnings = list(run.outline.warnings)
+    warnings = [wording.stored_warning(warning) for warning in run.outline.warnings]
     if not run.settled:
-        warnings.append(_PROVISIONAL)
+        warnings.append(_PROVISIONAL.format(unit=run.outline.unit))
     return [html.P(warning, className="warning") for warning in warnings]
 
 
@@ -100,6 +99,7 @@ def register(app: Dash, queue: Queue) -> None:
     for part in (blocks, checks, descent, details, programs, whole_program):
         part.register(app, queue.workspace)
     findings.register(app, queue)
+    controls.register(app)
 
     @app.callback(
         Output("status", "children"),

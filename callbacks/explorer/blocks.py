@@ -12,7 +12,7 @@ from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
-from .. import block_fields, downloads
+from .. import block_fields, downloads, wording
 from ..components import NO_VALUE, attributes, heading, legend, table
 from ..exhibits import exhibit_card, exhibit_plot
 from ..state import Options, view_at
@@ -64,7 +64,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         try:
             listing = blocks.listing(run, view)
         except GpgmError as error:
-            return html.P(str(error), className="error")
+            return html.P(wording.explain(error), className="error")
         if not listing["block"]:
             return html.P(NONE_SPREAD)
         header = [html.Th(title, title=meaning) for title, meaning in _MEANINGS.items()]

@@ -66,7 +66,9 @@ def cards() -> list[html.Section]:
     hint = f"Learn from {folds - 1} parts in {folds} of these programs, and predict the rest"
     first = _card(held_out.MEASURE, "Is the network worth having?", "Cross-validate", hint)
     others = [
-        _card(measure, for_page(measure.about).capitalize(), "Compute", "For the programs on screen")
+        _card(
+            measure, for_page(measure.about).capitalize(), "Compute", "For the programs on screen"
+        )
         for measure in _on_demand()
         if measure.name not in _PRESENTERS
     ]

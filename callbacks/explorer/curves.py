@@ -48,9 +48,9 @@ def _kept_cards(run: Run) -> list[html.Section]:
     ]
 
 
-def model_layout(checks: list[html.Section]) -> html.Div:
+def model_layout(checks: list[html.Section], unit: str) -> html.Div:
     """The cards that check the model: these, and then the programs drawn from it."""
-    hint = "Compare programs drawn from this generation's network with the real ones"
+    hint = f"Compare programs drawn from this {unit}'s network with the real ones"
     heading = [
         html.H2("Programs drawn from the network"),
         controls.switch("Draw", "draw", "true", hint),

@@ -24,13 +24,13 @@ from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
-from .. import downloads
+from .. import downloads, wording
 from ..components import NO_VALUE, attributes, figure_card, heading, plot, table, view_button
 from ..exhibits import exhibit_plot
 from ..state import Options, run_view
 from .tabs import Tab, require_open
 
-_WAITING = "No generation is finished yet. This tab fills in once one is."
+_WAITING = "This tab fills in once the run has its first network."
 _EXPORTS = ("founders", "operators", "descent")
 _ROWS_PER_PAGE = 50
 _BLOCKS_SHOWN = 4
@@ -68,7 +68,7 @@ def _may_have_genealogy(run: Run) -> bool:
 
 
 def _first_title(run: Run, title: str) -> str:
-    return title if run.finished() else f"{title}: waiting for the first generation"
+    return title if run.finished() else f"{title}: waiting for the first {run.outline.unit}"
 
 
 def _curve_card(run: Run, what: str) -> html.Section:
@@ -166,7 +166,7 @@ def _block_row(run: Run, view: View, line: Sequence[Step], is_chosen: bool) -> h
     try:
         about = origins.about_block(run, view, line)
     except GpgmError as error:
-        about = str(error)
+        about = wording.explain(error)
     return html.P([button, " ", about])
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
+from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 
 from gpgm_core.creating.controls import can_have_control, create_control
 from gpgm_core.jobs.queue import Queue
@@ -32,7 +32,9 @@ _ABOUT_DRIFT = (
 def layout(run: Run, names: list[str], options: Options) -> html.Section:
     """Return the card. ``names`` are the workspace's runs."""
     others = [name for name in names if name != run.name]
-    chooser = dcc.Dropdown(others, options.get("control"), id="control", placeholder="No control")
+    chooser = dcc.Dropdown(
+        others, options.get("control"), id="control", placeholder="No control run"
+    )
     lacks_control = not can_have_control(run)
     start = html.Button("Drift control", id="drift", title=_ABOUT_DRIFT, hidden=lacks_control)
     top = [
@@ -41,7 +43,9 @@ def layout(run: Run, names: list[str], options: Options) -> html.Section:
         start,
         controls.labelled("Run to draw dotted beside the curves", chooser),
     ]
-    first_words = "Reading the run…" if run.finished() else "No generation is finished yet."
+    first_words = (
+        "Reading the run…" if run.finished() else f"No {run.outline.unit} is finished yet."
+    )
     parts = [
         html.Div(top, className="heading"),
         html.Div(html.P(first_words, className="waiting"), id="findings"),
@@ -55,7 +59,7 @@ def layout(run: Run, names: list[str], options: Options) -> html.Section:
 
 
 def _sentences(run: Run, view: View, has_blocks: bool) -> html.Div:
-    """Return the findings, marked with their generation so that the browser can hide stale ones."""
+    """Return the findings. That on blocks is left out until they have been counted."""
     result = run.result(view.generation)
     if has_blocks:
         items = [_item(finding) for finding in main_findings(run, view)]
@@ -67,7 +71,7 @@ def _sentences(run: Run, view: View, has_blocks: bool) -> html.Div:
         ]
     as_of = f"As of {run.outline.unit} {result.generation}."
     footnote = html.Small(" ".join([as_of, *remarks(run, result)]))
-    return html.Div([html.Ul(items), footnote], **attributes(data_generation=result.generation))
+    return html.Div([html.Ul(items), footnote])
 
 
 def _item(finding: Finding) -> html.Li:
@@ -87,7 +91,10 @@ def _link(evidence: Evidence) -> html.Button:
         changes = {"tab": Tab.PROGRAMS, "page": None, "block": None} | evidence.options
     else:
         changes = {"tab": Tab.CURVES} | evidence.options
-    for_script = attributes(data_view=changes, data_evidence=evidence.figure)
+    generation = str(changes.pop("generation", ""))
+    for_script = attributes(
+        data_view=changes, data_evidence=evidence.figure, data_move_to=generation
+    )
     return html.Button(evidence.label, className="link", **for_script)
 
 
@@ -113,13 +120,6 @@ def register(app: Dash, queue: Queue) -> None:
         if wanted == shown:
             return no_update, no_update, last_tick
         return _sentences(run, view, has_blocks), wanted, last_tick
-
-    app.clientside_callback(
-        ClientsideFunction("overview", "watch"),
-        Input("view", "data"),
-        Input("settled", "data"),
-        prevent_initial_call=True,
-    )
 
     @app.callback(
         Input("drift", "n_clicks"),

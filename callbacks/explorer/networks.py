@@ -11,37 +11,43 @@ from .. import controls, downloads
 from ..components import attributes, heading, legend, plot, type_chips, view_button
 from . import checks
 
-_WAITING = "Waiting for the first generation. A new install compiles first…"
+_WAITING = "Waiting for the first {unit}. A new install compiles first…"
 _BREEDING = "Waiting for every generation to be bred…"
 _TYPING_PAUSE_SECONDS = 0.4
 
 
-def layout(names: list[str], options: dict[str, str], view: View, status: Status) -> html.Section:
-    """Return the card. ``names`` are the runs to compare with."""
+def layout(
+    names: list[str], options: dict[str, str], view: View, status: Status, unit: str
+) -> html.Section:
+    """Return the card. ``names`` are the runs to compare with, and ``unit`` names a step."""
+    difference = [_difference_heading(), legend("difference"), plot("difference", "network")]
     plots = [
-        html.Div(plot("network", "network"), className="left"),
-        html.Div([_rival_heading(names, options), plot("rival", "network")], className="right"),
-        html.Div([_difference_heading(), plot("difference", "network")], className="below"),
+        html.Div(_with_legend("network"), className="left"),
+        html.Div([_rival_heading(names, options, unit), *_with_legend("rival")], className="right"),
+        html.Div(difference, className="below"),
     ]
     parts = [
-        _main_heading(view, status),
+        _main_heading(view, status, unit),
         type_chips(),
         html.Div(plots, className="networks"),
-        html.Div(legend("network"), className="footing"),
     ]
     return html.Section(parts, className="card")
 
 
-def _first_title(status: Status) -> str:
+def _with_legend(name: str) -> list[html.Div]:
+    return [plot(name, "network"), html.Div(legend(name), className="footing")]
+
+
+def _first_title(status: Status, unit: str) -> str:
     """Say why there is no network yet. The browser replaces this when it draws one."""
     if status.bred is not None:
         return _BREEDING
-    return "" if status.done else _WAITING
+    return "" if status.done else _WAITING.format(unit=unit)
 
 
-def _main_heading(view: View, status: Status) -> html.Div:
+def _main_heading(view: View, status: Status, unit: str) -> html.Div:
     return heading(
-        html.H2(_first_title(status), id="network-title"),
+        html.H2(_first_title(status, unit), id="network-title"),
         controls.reset_zoom(),
         _followed_block(),
         view_button("Clear query", "when-querying", given=None),
@@ -55,13 +61,13 @@ def _main_heading(view: View, status: Status) -> html.Div:
             "Changes",
             "changes",
             "true",
-            "Mark the edges gained and lost since the generation before",
+            f"Mark the edges gained and lost since the {unit} before",
         ),
         controls.switch(
             "Compare",
             "compare",
             "true",
-            "Set another generation or run beside this one",
+            f"Set another {unit} or run beside this one",
         ),
         controls.edges(view),
         _options_menu(view),
@@ -107,24 +113,23 @@ def _followed_block() -> html.Button:
     )
 
 
-def _rival_heading(names: list[str], options: dict[str, str]) -> html.Div:
+def _rival_heading(names: list[str], options: dict[str, str], unit: str) -> html.Div:
     run = dcc.Dropdown(names, options.get("versus"), id="versus", placeholder="This run")
     generation = dcc.Input(
         id="versus_generation",
         value=options.get("versus_generation", ""),
-        placeholder="Generation",
+        placeholder=unit.capitalize(),
         debounce=_TYPING_PAUSE_SECONDS,
     )
     return heading(
         html.H2(id="rival-title"),
         controls.labelled("Run to compare with", run),
-        controls.labelled("Generation to compare with", generation),
+        controls.labelled(f"{unit.capitalize()} to compare with", generation),
     )
 
 
 def _difference_heading() -> html.Div:
     return heading(
         html.H2(id="difference-title"),
-        legend("difference"),
         downloads.menu("comparison"),
     )

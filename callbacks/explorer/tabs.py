@@ -4,12 +4,8 @@ from enum import StrEnum
 from typing import Any
 
 from dash import html
-from dash.exceptions import PreventUpdate
 
-from gpgm_core.errors import GpgmError, excerpt
-
-from ..components import attributes
-from ..state import Options
+from ..tabs import Tabs
 
 
 class Tab(StrEnum):
@@ -19,7 +15,7 @@ class Tab(StrEnum):
     CHECKS = "checks"
 
 
-_TITLES = {
+_TITLES: dict[str, str] = {
     Tab.CURVES: "Curves",
     Tab.PROGRAMS: "Blocks and programs",
     Tab.DESCENT: "Descent",
@@ -32,33 +28,13 @@ _TAB_OF_OPTION = {
     "page": Tab.PROGRAMS,
     "draw": Tab.CHECKS,
 }
+_TABS = Tabs(_TITLES, _TAB_OF_OPTION)
 
-
-def with_tab(options: dict[str, str]) -> dict[str, str]:
-    """Return an address's options, with the tab that they ask for unless that is the first."""
-    if "tab" in options:
-        if options["tab"] not in _TITLES:
-            raise GpgmError(f"There is no tab {excerpt(options['tab'])}. Choose {', '.join(Tab)}.")
-        return options
-    for option, tab in _TAB_OF_OPTION.items():
-        if option in options:
-            return options | {"tab": tab.value}
-    return options
-
-
-def require_open(tab: Tab, options: Options | None) -> None:
-    """Skip a callback while the tab that it fills is closed."""
-    if options is None or options.get("tab", Tab.CURVES) != tab:
-        raise PreventUpdate
+with_tab = _TABS.with_tab
+require_open = _TABS.require_open
 
 
 def layout(contents: dict[Tab, list[Any]]) -> list[html.Div]:
-    """Return the row of tabs and their panels. The browser shows the one that the view names."""
-    buttons = []
-    panels = []
-    for tab, parts in contents.items():
-        for_script = attributes(data_view={"tab": tab}, data_tab=tab)
-        buttons.append(html.Button(_TITLES[tab], role="tab", **for_script))
-        panel_attributes = attributes(data_tab=tab, aria_label=_TITLES[tab])
-        panels.append(html.Div(parts, id=f"tab-{tab}", role="tabpanel", **panel_attributes))
-    return [html.Div(buttons, role="tablist"), *panels]
+    """Return the row of tabs and their panels."""
+    panels = [_TABS.panel(tab, parts) for tab, parts in contents.items()]
+    return [_TABS.row(), *panels]

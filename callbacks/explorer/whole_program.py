@@ -23,6 +23,7 @@ from .tabs import Tab
 
 _NOTATIONS = {"infix": "Infix", "call": "Call style", "lisp": "Lisp", "latex": "LaTeX"}
 _LONGEST_LINE = 400  # in characters
+_LARGEST_BRIEF_FORMULA = 35  # in nodes
 _LONGEST_TEXT = 3000
 _LEAST_TREE_HEIGHT = 200  # in pixels
 _SMALLEST_TREE_SCALE = 0.8  # A tree that would have to be smaller scrolls instead.
@@ -68,7 +69,10 @@ def _copy_button(notation: str) -> html.Span:
 def _about_best(run: Run) -> list[Any]:
     title = html.H2(_best_title(run))
     if not run.finished():
-        return [heading(title), html.P("No generation is finished yet.", className="muted")]
+        return [
+            heading(title),
+            html.P(f"No {run.outline.unit} is finished yet.", className="muted"),
+        ]
     best = programs.best_entry(run)
     if best is None:
         advice = f"No program has a finite fitness. {programs.WHAT_TO_RECORD}"
@@ -82,9 +86,16 @@ def _about_best(run: Run) -> list[Any]:
         ),
     )
     facts = html.Small(f"{run.outline.title(best.generation)}, {best.facts}")
-    rounded = [symbol._replace(name=short_number(symbol.name)) for symbol in best.symbols]
-    text = html.Code(shortened(written(rounded, "infix"), _LONGEST_LINE))
-    return [top, facts, text]
+    return [top, facts, _in_brief(best)]
+
+
+def _in_brief(entry: Entry) -> Any:
+    """Return a small program's formula, and a larger one's text."""
+    formula = formulas.typeset(entry.symbols) if entry.size <= _LARGEST_BRIEF_FORMULA else None
+    if formula is not None:
+        return html.Div(formula, className="brief", title=" ".join(_protections(entry)))
+    rounded = [symbol._replace(name=short_number(symbol.name)) for symbol in entry.symbols]
+    return html.Code(shortened(written(rounded, "infix"), _LONGEST_LINE))
 
 
 def _best_title(run: Run) -> str:
@@ -102,6 +113,14 @@ def _formula(entry: Entry) -> list[Any]:
             f"Formulas are typeset up to {formulas.MAX_NODES} nodes "
             f"and a depth of {formulas.MAX_DEPTH}."
         )
+    remarks += _protections(entry)
+    text = html.Code(shortened(written(entry.symbols, "infix"), _LONGEST_TEXT))
+    return [text if formula is None else formula, html.Small(" ".join(remarks))]
+
+
+def _protections(entry: Entry) -> list[str]:
+    """Say where the formula may differ from what the run computed."""
+    remarks = []
     protected = maybe_protected(entry.symbols)
     if protected:
         remarks.append(
@@ -110,8 +129,7 @@ def _formula(entry: Entry) -> list[Any]:
         )
     if "%" in protected:
         remarks.append("The sign % is taken as division.")
-    text = html.Code(shortened(written(entry.symbols, "infix"), _LONGEST_TEXT))
-    return [text if formula is None else formula, html.Small(" ".join(remarks))]
+    return remarks
 
 
 def _tree_area(entry: Entry) -> dict[str, int]:

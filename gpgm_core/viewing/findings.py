@@ -61,7 +61,7 @@ def favoured_edges(run: Run, result: Result) -> Finding:
 
 
 def _most_favoured(run: Run, result: Result) -> tuple[int, int]:
-    """Return the most favoured edges on record before a result, and the last generation with them."""
+    """Return the most favoured edges on record before a result, and when they last were."""
     counts = []
     for generation in run.finished():
         if generation < result.generation:

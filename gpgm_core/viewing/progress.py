@@ -18,6 +18,7 @@ from gpgm_core.workspace.run import Run
 
 _STALL_GENERATIONS = 10
 _RECENT_GENERATIONS = 5
+_DIP_GENERATIONS = 3  # Without elitism the best fitness dips, and a shorter dip is no stall.
 _SLIGHT_GAIN = 0.01
 _NEARLY_PERFECT = 1e-9
 _CONVERGED_SHARE = 0.9  # of the individuals, which are copies of one program
@@ -30,8 +31,8 @@ _FITNESS = Evidence("See fitness", "fitness")
 _DIVERSITY = Evidence("See diversity", "distinct-programs")
 
 
-class _Record(NamedTuple):
-    """The best fitness so far, and the first generation that had it."""
+class _Best(NamedTuple):
+    """The best fitness of a generation."""
 
     fitness: float
     generation: int
@@ -58,7 +59,7 @@ def progress(run: Run, result: Result) -> Finding:
 
 
 def stall(run: Run, result: Result) -> Finding | None:
-    """A run has stalled if its best fitness so far was reached long ago, and is not perfect."""
+    """A run has stalled if its best fitness of late was reached long ago, and is not perfect."""
     since = _stalled_since(run, result)
     if since is None:
         return None
@@ -67,13 +68,19 @@ def stall(run: Run, result: Result) -> Finding | None:
         f": the best fitness is no better than in generation {since}, with "
         f"{counted(values, 'fitness value')} among {counted(result.distinct, 'distinct program')}."
     )
+    record = _records(run, result)[-1]
+    if record.generation > since:
+        detail += f" Generation {record.generation} had a fitter one, which was lost."
     return Finding("Stalled", detail, _FITNESS)
 
 
 def _stalled_since(run: Run, result: Result) -> int | None:
     if run.outline.unit != "generation" or _obstacle(run, result) or _perfection(run, result):
         return None
-    since = _records(run, result)[-1].generation
+    bests, levels = _best_levels(run, result)
+    generations = np.array([best.generation for best in bests])
+    of_late = levels[generations > result.generation - _DIP_GENERATIONS].min()
+    since = int(generations[levels <= of_late].min())
     return since if result.generation - since >= _STALL_GENERATIONS else None
 
 
@@ -91,17 +98,22 @@ def _obstacle(run: Run, result: Result) -> str | None:
     return None
 
 
-def _records(run: Run, result: Result) -> list[_Record]:
+def _records(run: Run, result: Result) -> list[_Best]:
     """Return each best fitness that beat all before it by more than rounding, up to a result."""
+    bests, levels = _best_levels(run, result)
+    _, firsts = np.unique(np.minimum.accumulate(levels), return_index=True)
+    return [bests[index] for index in sorted(firsts)]
+
+
+def _best_levels(run: Run, result: Result) -> tuple[list[_Best], np.ndarray]:
+    """Return the best of each generation up to a result, and their ranks from 0 for the fittest."""
     bests = [
-        _Record(earlier.best_fitness, earlier.generation)
+        _Best(earlier.best_fitness, earlier.generation)
         for earlier in run.results()
         if earlier.best_fitness is not None and earlier.generation <= result.generation
     ]
     values = np.array([best.fitness for best in bests])
-    levels = levels_of(as_errors(values, run.outline.higher_is_better))
-    _, firsts = np.unique(np.minimum.accumulate(levels), return_index=True)
-    return [bests[index] for index in sorted(firsts)]
+    return bests, levels_of(as_errors(values, run.outline.higher_is_better))
 
 
 def _convergence(run: Run, result: Result) -> Finding | None:
@@ -149,8 +161,8 @@ def _improvement(run: Run, result: Result) -> Finding:
     idle = result.generation - latest.generation
     if idle >= _RECENT_GENERATIONS:
         detail = (
-            f": the best fitness, {latest.fitness:.4g}, dates from generation {latest.generation}. "
-            "It is too soon to call that a stall."
+            f": the best fitness so far, {latest.fitness:.4g}, "
+            f"dates from generation {latest.generation}."
         )
         return Finding(f"No gain for {idle} generations", detail, _FITNESS)
 

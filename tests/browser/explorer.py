@@ -40,6 +40,19 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+def open_options(page):
+    """Open the menu of what is seldom needed, unless it is open."""
+    if page.locator("#options").get_attribute("open") is None:
+        page.locator("#options > summary").click()
+
+
+def click_option(page, name):
+    """Click a button in that menu, and close the menu."""
+    open_options(page)
+    button(page, name).click()
+    page.locator("#options > summary").click()
+
+
 def open_tab(page, name):
     page.get_by_role("tab", name=name).click()
 

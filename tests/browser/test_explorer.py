@@ -12,10 +12,12 @@ from .explorer import (
     button,
     choose,
     click_at,
+    click_option,
     click_target,
     curves,
     expect_generation,
     hide_curves,
+    open_options,
     open_tab,
 )
 
@@ -92,7 +94,7 @@ def test_the_generation_on_screen_is_certified(page, address, run):
     hide_curves(page)
     page.goto(address)
     expect_generation(page, run, 5)
-    page.get_by_role("button", name="Certify").click()
+    click_option(page, "Certify")
     expect(page.locator("#bounds-result")).to_contain_text(
         re.compile("proved optimal|below the best")
     )
@@ -108,7 +110,7 @@ def test_keys_step_and_play_in_a_loop(page, address, run):
         page.keyboard.press(key)
         expect_generation(page, run, generation)
     choose(page, "#speed", "10 per s")
-    button(page, "Loop").click()
+    click_option(page, "Loop")
     page.keyboard.press("Space")
     page.wait_for_function(
         "document.querySelector('#network-title').textContent.startsWith('Generation 1')"
@@ -156,7 +158,9 @@ def test_filters_and_zoom_survive_playback_and_reload(page, address, run):
     page.goto(address + "?generation=3")
     expect_generation(page, run, 3)
     page.locator(".chip[data-value=parent]").click()
+    open_options(page)
     choose(page, "#min_strength", "≥ 0.05 bit")
+    page.locator("#network-title").click()
     box = page.locator("#network").bounding_box()
     page.mouse.move(box["x"] + 30, box["y"] + 30)
     page.mouse.down()
@@ -183,14 +187,14 @@ def test_back_and_forward_restore_the_view(page, address, run):
     hide_curves(page)
     page.goto(address + "?generation=1")
     expect_generation(page, run, 1)
-    button(page, "Numbers").click()
+    click_option(page, "Numbers")
     page.keyboard.press("ArrowRight")
     expect(page).to_have_url(re.compile("generation=2&labels=numbers"))
     page.go_back()
     expect_generation(page, run, 1)
     expect(page.locator("#network .textpoint").last).to_have_text("15")
     page.go_back()
-    expect(button(page, "Numbers")).to_have_attribute("aria-pressed", "false")
+    expect(page.locator("[data-option=labels]")).to_have_attribute("aria-pressed", "false")
     expect(page.locator("#network .textpoint").last).not_to_have_text("15")
     page.go_forward()
     page.go_forward()
@@ -206,7 +210,7 @@ def test_switches_show_arrows_changes_and_combined_types(page, address, run):
         "n => network.data.filter(trace => trace.fill).flatMap(trace => trace.x).length == 4 * n"
     )
     page.wait_for_function(heads, arg=sum(edge.compelled for edge in now.edges))
-    button(page, "All arrows").click()
+    click_option(page, "All arrows")
     page.wait_for_function(heads, arg=len(now.edges))
     button(page, "Changes").click()
     expect(curves(page)).to_have_count(len(now.edges) + len(now.pairs ^ before.pairs))

@@ -9,7 +9,7 @@ from gpgm_core.workspace.measuring import lacks_records
 
 from ..support import finished_run, finished_study
 from ..test_findings import paired_run
-from .explorer import button, choose, curves, hide_curves
+from .explorer import button, choose, click_option, curves, hide_curves
 
 
 def test_the_favoured_edge_is_drawn_alone_with_its_verdict_and_twins(page, address, workspace):
@@ -19,7 +19,7 @@ def test_the_favoured_edge_is_drawn_alone_with_its_verdict_and_twins(page, addre
     page.goto(address + "?run=paired")
     expect(curves(page)).to_have_count(len(result.edges) - empty)
     expect(page.locator("#network-legend")).to_contain_text(f"{empty} edges without information")
-    expect(page.locator("#findings")).to_contain_text("Of 2 edges beyond shape, 1 is favoured.")
+    expect(page.locator("#findings")).to_contain_text("1 edge is favoured, of 2 beyond shape")
 
     choose(page, "#edges", "Favoured")
     expect(curves(page)).to_have_count(1)
@@ -63,7 +63,7 @@ def test_inert_positions_are_shaded_and_a_stall_is_named(page, address, cli, fil
     expect(page.locator("#findings")).to_contain_text("no better than in generation 0")
     shaded = page.locator("#network .point[style*='rgb(227, 201, 143)']")
     expect(shaded).to_have_count(2)
-    button(page, "Hide inert").click()
+    click_option(page, "Hide inert")
     expect(shaded).to_have_count(0)
     expect(button(page, "Drift control")).to_be_hidden()
 
