@@ -51,7 +51,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     limits = [html.P(limit, className="warning") for limit in studies.twin_limits(study)]
     parts = [
         html.Div(toolbar, className="toolbar"),
-        controls.transport(view),
+        controls.transport(view, runs.unit),
         html.Div([TABS.row(), _tools(runs, view)], className="questions"),
         TABS.panel("curves", curves.layout()),
         TABS.panel("networks", [networks.layout(study, view), curves.network_layout()]),
