@@ -104,11 +104,12 @@ def test_a_study_reports_each_frame(workspace, extension):
 
 
 @pytest.mark.parametrize(
-    ("pace", "expected"), [(0.1, None), (20, "40 more seconds"), (150, "5 more minutes")]
+    ("pace", "expected"), [(0.1, None), (20, "20 more seconds"), (300, "5 more minutes")]
 )
 def test_a_long_export_says_once_how_long_it_needs(cli, workspace, monkeypatch, pace, expected):
     finished_run(workspace)
-    clock = itertools.chain([0], itertools.count(0, pace))
+    first_frame_done = 1000  # A slow start must not count.
+    clock = itertools.chain([0], itertools.count(first_frame_done, pace))
     monkeypatch.setattr(exporting, "monotonic", lambda: next(clock))
     output = cli("export", "small", "animation", "--generations=0,1,2", "--out=a.html")
     assert output.count("At this pace") == (1 if expected else 0)

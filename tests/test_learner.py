@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from gpgm_core import GpgmError, learn_network
+from gpgm_core.networks import limits
 from gpgm_core.networks.candidates import Scorer
 from gpgm_core.networks.climbing import climb
 from gpgm_core.networks.ranking import rank
@@ -240,6 +241,27 @@ def test_spare_duplicates_get_the_parents_that_brute_force_gives_them(max_parent
     assert network.score == pytest.approx(
         naive.best_score(columns, states, max_parents=max_parents)
     )
+
+
+def test_a_bound_covers_the_spare_duplicates_too():
+    columns, states = random_table(4, 3, 40, 3)
+    repeated = next(iter(columns))
+    for copy in range(3):
+        columns[f"copy{copy}"] = [f"other{state}" for state in columns[repeated]]
+        states[f"copy{copy}"] = [f"other{state}" for state in states[repeated]]
+    network = learn_network(columns, states, max_parents=1, certify=5)
+    best = naive.best_score(columns, states, max_parents=1)
+    assert [network.score, network.bound] == pytest.approx([best, best])
+
+
+def test_thorough_effort_scores_no_more_sets_than_the_memory_check_allowed(monkeypatch):
+    monkeypatch.setitem(limits._MOST_SETS, "thorough", 100)  # That is 8 columns, but not 9.
+    columns, states = random_table(5, 4, 40, 3)
+    assert not learn_network(columns, states, effort="thorough").screened
+    for copy in range(8):
+        columns[f"constant{copy}"] = [0] * 40
+        states[f"constant{copy}"] = [0, 1]
+    assert learn_network(columns, states, effort="thorough").screened
 
 
 def test_constant_columns_give_one_picture_whatever_the_seed():

@@ -17,20 +17,27 @@ _LONGEST_IN_SECONDS = 90
 
 
 class _Forecast:
-    """Tells once how long an export will take, if that is long."""
+    """Tells once how long an export will take, if that is long.
+
+    The clock starts at the first progress, because starting up says nothing about the pace.
+    """
 
     def __init__(self) -> None:
-        self._start: float | None = None
+        self._first_share = 0.0
+        self._start = 0.0
         self._is_told = False
 
     def news(self, share: float) -> str | None:
         """Return what to tell the user, now that this share is done."""
-        if self._start is None:
+        if not self._first_share:
+            self._first_share = share
             self._start = monotonic()
-        elapsed = monotonic() - self._start
-        if self._is_told or elapsed < _TRIAL or not share:
             return None
-        left = elapsed * (1 - share) / share
+        elapsed = monotonic() - self._start
+        progress = share - self._first_share
+        if self._is_told or elapsed < _TRIAL or progress <= 0:
+            return None
+        left = elapsed * (1 - share) / progress
         if left < _LONG:
             return None
         self._is_told = True

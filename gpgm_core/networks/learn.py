@@ -104,7 +104,9 @@ def learn(
     most_of_a_kind = settings.max_parents if settings.search == "memetic" else table.width
     reduction = without_spares(table, most_of_a_kind)
     scorer = Scorer(reduction.table, settings, mapper)
-    scorer.score_all(fully_scored_size(scorer.width, settings, bool(certify)))
+    # Thorough effort could need gigabytes more for the narrower table than was checked above.
+    deciding_width = table.width if settings.effort == "thorough" else scorer.width
+    scorer.score_all(fully_scored_size(deciding_width, settings, bool(certify)))
     padded_parents = _search(scorer, settings, seed, depths, mapper)
 
     gap = None

@@ -116,7 +116,8 @@ def first_before(ranking: Ranking, row: int, place: np.ndarray, bound: int) -> i
     within the child's rows, because the last of them is the empty set.
 
     Args:
-        place: ``[variable]``, its place in the order. It has room for an entry at NONE.
+        place: ``[variable]``, its place in the order. It has room for an entry at NONE. The entries
+            of the padding variables may hold anything, because no row has those variables.
     """
     holders = ranking.holders
     word = np.uint64(row) // _WORD_ROWS

@@ -113,12 +113,7 @@ def memetic_search(
             search.screen(number)
         best_gained = search.climb_best()
 
-        patience = effort.patience
-        rounds_until_last_gain = number - stale_rounds
-        if rounds_until_last_gain > 1:
-            patience += 1  # A late gain is the sign of a hard table.
-        if search.has_quorum:
-            patience = 1
+        patience = _patience(effort, search.has_quorum, number - stale_rounds)
         has_stalled = stale_rounds >= patience and not best_gained
         if has_stalled or search.spent >= 1:
             break
@@ -130,6 +125,14 @@ def memetic_search(
         else:
             stale_rounds += 1
     return search.best.parents
+
+
+def _patience(effort: Effort, has_quorum: bool, rounds_until_last_gain: int) -> int:
+    """Return how many rounds without a gain end the search, given how hard the table seems."""
+    if has_quorum:
+        return 1
+    has_gained_late = rounds_until_last_gain > 1
+    return effort.patience + 1 if has_gained_late else effort.patience
 
 
 class _Search:
