@@ -30,7 +30,9 @@
   async function call(url, options) {
     const { output, changedPropIds: triggers } = JSON.parse(options.body);
     const isTick = triggers.length > 0 && triggers.every((trigger) => TICK.test(trigger));
-    if (!isTick || !underWay.has(output)) start({ url, options, output, triggers, isTick });
+    const isSelfPaced = output.includes(".max_intervals"); // Each answer asks for one more tick.
+    const sharesAnswer = isTick && !isSelfPaced && underWay.has(output);
+    if (!sharesAnswer) start({ url, options, output, triggers, isTick });
 
     const exchange = underWay.get(output);
     exchange.callers += 1;
