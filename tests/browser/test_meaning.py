@@ -88,7 +88,7 @@ def test_other_views_are_one_click_away(page, address, workspace):
     page.get_by_role("button", name="Fitness bands").click()
     expect(page.locator("#network-title")).to_contain_text(re.compile(r"Band \d+ \(fitness"))
     finished_study(workspace, generations=1)
-    page.goto(address + "compare")
+    page.goto(address + "compare?tab=networks")
     page.get_by_text("Views", exact=True).click()
     page.get_by_role("button", name="Fitness as a node").click()
     expect(page.locator("#types")).to_contain_text("fitness")
