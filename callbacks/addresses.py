@@ -1,34 +1,13 @@
 """Which options of an address a page can honour, and what to tell the user about the others."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
-from gpgm_core.errors import excerpt
+from pydantic import TypeAdapter, ValidationError
+
+from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.viewing.view import FILTERS, View
-
-from .state import Options
-
-_STUDY_SETTINGS = {"treatment", "average", "singles", "align", "measure", "min_share"}
-_BLOCK_SETTINGS = {"block", "commutative", "pool_constants", "notation"}
-_FIGURE_SETTINGS = {"title", "width", "height"}
-_FOR_EXPORTS = {"treatment", "generations", "width", "height"}
-
-# These options belong to a page, and are no settings of a view.
-_OF_EXPLORER = {"tab", "loop", "compare", "draw", "sort", "page", "line", "line_page", "typed"}
-_OF_COMPARE_PAGE = {"tab", "loop"}
-
-_KNOWN = {
-    "run": _OF_EXPLORER | (set(View.model_fields) - _STUDY_SETTINGS),
-    "study": {
-        *_OF_COMPARE_PAGE,
-        *_STUDY_SETTINGS,
-        *_BLOCK_SETTINGS,
-        *_FIGURE_SETTINGS,
-        *FILTERS,
-        *("generation", "generations", "speed", "zoom", "scale", "combine", "column"),
-    },
-    "sampling": {"versus", *_FIGURE_SETTINGS},
-}
 
 
 class _Form(NamedTuple):
@@ -36,41 +15,104 @@ class _Form(NamedTuple):
     in_words: str
 
 
-_PAGE_NUMBER = _Form(r"0*[1-9][0-9]{0,8}", "a whole number from 1")
+_TEXT = _Form(r"(?s).*", "text")
 _SWITCH = _Form("true", "true or false")  # One that is off has already been left out.
-_FORMS = {
+_PAGE_NUMBER = _Form(r"0*[1-9][0-9]{0,8}", "a whole number from 1")
+
+# These options belong to a page, and are no settings of a view. Each has the form of its value.
+PAGE_OPTIONS = {
+    "tab": _TEXT,
     "loop": _SWITCH,
     "compare": _SWITCH,
     "draw": _SWITCH,
     "sort": _Form("-?(fitness|size|copies)", "fitness, size or copies"),
     "page": _PAGE_NUMBER,
-    "line_page": _PAGE_NUMBER,
     "line": _Form(r"-?\d{1,9},\d{1,9}", "two whole numbers, as in 2,3"),
+    "line_page": _PAGE_NUMBER,
+    "typed": _TEXT,
 }
 
+_STUDY_SETTINGS = {"treatment", "average", "singles", "align", "measure", "min_share"}
+_BLOCK_SETTINGS = {"block", "commutative", "pool_constants", "notation"}
+_FIGURE_SETTINGS = {"title", "width", "height"}
+_FOR_EXPORTS = {"treatment", "generations", "width", "height"}
 
-class Honoured(NamedTuple):
-    options: Options
+# These are the options that the page of each kind of subject uses.
+_USED = {
+    "run": {*PAGE_OPTIONS, *View.model_fields} - _STUDY_SETTINGS,
+    "study": {
+        *_STUDY_SETTINGS,
+        *_BLOCK_SETTINGS,
+        *_FIGURE_SETTINGS,
+        *FILTERS,
+        *("tab", "loop", "generation", "generations", "speed"),
+        *("zoom", "scale", "combine", "column"),
+    },
+    "sampling": {"versus", *_FIGURE_SETTINGS},
+}
+
+_TRUTH = TypeAdapter(bool)
+
+
+class Address(NamedTuple):
+    """The options that a page can use, and a sentence on each that it will not show."""
+
+    options: dict[str, str]
     notes: list[str]
 
 
-def honoured(options: Options) -> Honoured:
-    """Return the options that their page can use, and a sentence on each that it will not show.
+def read_address(
+    query: dict[str, str], kind: str, names: list[str], message_if_none: str
+) -> Address:
+    """Return what an address asks of the page for a run, a study or a sampling.
 
-    The options end with the page's subject, as those from ``opening_options`` do.
+    If the address names no subject of this kind, the first of ``names`` is taken.
     """
-    kind = [name for name in options if name in _KNOWN][-1]
-    kept = {}
+    if query.get(kind):
+        subject = query[kind]
+    elif names:
+        subject = names[0]
+    else:
+        raise GpgmError(message_if_none)
+
+    used = {}
     notes = []
-    for name, value in options.items():
-        given = excerpt(f"{name}={value}")
-        form = _FORMS.get(name)
-        if name != kind and name not in _KNOWN[kind]:
+    for name, text in query.items():
+        if name in _USED[kind]:
+            used[name] = text
+        elif name != kind:
+            given = excerpt(f"{name}={text}")
             notes.append(f"This page has no use for {given} in its address, and leaves it out.")
-        elif form and not re.fullmatch(form.pattern, str(value)):
+
+    options = {}
+    for name, text in _with_plain_spelling(used).items():
+        given = excerpt(f"{name}={text}")
+        form = PAGE_OPTIONS.get(name)
+        if form and not re.fullmatch(form.pattern, text):
             notes.append(f"{given} is left out of the address, as it should be {form.in_words}.")
-        else:
-            kept[name] = value
-            if name in _FOR_EXPORTS:
-                notes.append(f"{given} in the address applies only to exports.")
-    return Honoured(kept, notes)
+            continue
+        options[name] = text
+        if name in _FOR_EXPORTS:
+            notes.append(f"{given} in the address applies only to exports.")
+    return Address(options | {kind: subject}, notes)
+
+
+def _with_plain_spelling(query: dict[str, str]) -> dict[str, str]:
+    """Spell each switch that is on as "true", leave out those that are off, and give whole numbers
+    as bare digits.
+
+    An address may spell them in other ways, but the browser's scripts know only these.
+    """
+    parsed = dict(View.among(query))
+    for name, text in query.items():
+        if PAGE_OPTIONS.get(name) is _SWITCH:
+            with suppress(ValidationError):  # The page says that it leaves such a switch out.
+                parsed[name] = _TRUTH.validate_python(text)
+    options = {}
+    for name, text in query.items():
+        value = parsed.get(name)
+        if value is True:
+            options[name] = "true"
+        elif value is not False:
+            options[name] = str(value) if isinstance(value, int) else text
+    return options

@@ -20,8 +20,6 @@ from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
 
-from . import addresses
-
 # The id of each of these inputs is the option that it sets.
 _SUBJECT_INPUTS = ("run", "study", "sampling")
 _OPTION_INPUTS = (
@@ -40,26 +38,24 @@ _OPTION_INPUTS = (
 def stores(
     opened: dict[str, Any], timeline: list[int], unit: str = "generation", **setup: Any
 ) -> list[Any]:
-    """Return the stores of a page with a view, what floats over it, and its notes on the address.
+    """Return the stores of a page with a view, and what floats over it.
 
     Args:
         unit: What the timeline's steps are called.
         setup: What else ``open`` in assets/view_callbacks.js takes.
     """
-    options, notes = addresses.honoured(opened)
     return [
-        dcc.Store(id="opened", data=options),
+        dcc.Store(id="opened", data=opened),
         dcc.Store(id="setup", data={"unit": unit, **setup}),
         dcc.Store(id="timeline", data=timeline),
         dcc.Store(id="view"),
         dcc.Store(id="settled"),
         dcc.Store(id="derived"),
         html.Div(id="export-status", role="status"),
-        _address_notes(notes),
     ]
 
 
-def _address_notes(notes: list[str]) -> html.Div:
+def address_notes(notes: list[str]) -> html.Div:
     """The browser adds a note while it cannot show the generation that the address names."""
     sentences = [html.Span(id="awaited-note"), *(html.Span(note) for note in notes)]
     parts = [html.Div(sentences), html.Button("Dismiss", id="dismiss-notes")]

@@ -6,14 +6,14 @@ from dash import Dash
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.viewing.view import View
 
+from .addresses import PAGE_OPTIONS
 from .state import refusal
 
 _ROUTES = ("/figure/", "/export/")
 _SUBJECTS = ("run", "study", "sampling")
 _OF_REQUESTS = ("dark", "finished", "control_finished", "snapshot", "ticket")
-# These change no figure or export, but are allowed so that a page's query can be used as it is.
-_OF_PAGES = ("compare", "draw", "loop", "page", "sort", "tab")
-_KNOWN = (*_SUBJECTS, *View.model_fields, *_OF_REQUESTS, *_OF_PAGES)
+# A page's own options change nothing, but are allowed so that its query can be used as it is.
+_KNOWN = (*_SUBJECTS, *View.model_fields, *_OF_REQUESTS, *PAGE_OPTIONS)
 
 # This tag in the head of every page tells assets/parameters.js what it may send.
 META_TAG = {"name": "route-parameters", "content": ",".join(_KNOWN)}

@@ -4,13 +4,11 @@ A page's subject is the run, study or sampling that it shows. A route that canno
 answers with a refusal.
 """
 
-from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
 import flask
 from dash.exceptions import PreventUpdate
-from pydantic import TypeAdapter, ValidationError
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.viewing.view import View
@@ -22,55 +20,12 @@ from .wording import explain
 
 Options = dict[str, Any]
 
-_SWITCH = TypeAdapter(bool)
-_PAGE_SWITCHES = ("compare", "draw", "loop")  # These are no settings of a view.
-
-
-def opening_options(
-    query: dict[str, str],
-    kind: str,
-    names: list[str],
-    message_if_none: str,
-) -> dict[str, str]:
-    """Return the options with which an address opens a page.
-
-    If the address names no subject of this kind, the first of ``names`` is taken.
-    """
-    if query.get(kind):
-        name = query[kind]
-    elif names:
-        name = names[0]
-    else:
-        raise GpgmError(message_if_none)
-    others = {key: text for key, text in query.items() if key != kind}
-    return _with_plain_spelling(others) | {kind: name}
-
 
 def with_chosen_edges(options: dict[str, str]) -> dict[str, str]:
     """Open on the edges that carry information, unless the address chooses others."""
     if "edges" in options or "beyond_shape" in options:
         return options
     return options | {"edges": "informative"}
-
-
-def _with_plain_spelling(query: dict[str, str]) -> dict[str, str]:
-    """Spell each switch that is on as "true", leave out those that are off, and give whole numbers
-    as bare digits.
-
-    An address may spell them in other ways, but the browser's scripts know only these.
-    """
-    parsed = dict(View.among(query))
-    for key in _PAGE_SWITCHES:
-        with suppress(ValidationError):  # The page says that it leaves such a switch out.
-            parsed[key] = _SWITCH.validate_python(query.get(key))
-    options = {}
-    for key, text in query.items():
-        value = parsed.get(key)
-        if value is True:
-            options[key] = "true"
-        elif value is not False:
-            options[key] = str(value) if isinstance(value, int) else text
-    return options
 
 
 def run_view(workspace: Workspace, options: Options) -> tuple[Run, View]:

@@ -18,6 +18,7 @@ from gpgm_core.viewing.view import View
 from gpgm_core.workspace.sampling import Sampling
 
 from . import browser, controls, downloads
+from .addresses import read_address
 from .components import (
     NO_VALUE,
     address_of,
@@ -30,7 +31,7 @@ from .components import (
     table,
 )
 from .resuming import resume_jobs
-from .state import Options, opening_options
+from .state import Options
 from .wording import for_page
 
 _POLL_MS = 1000
@@ -116,7 +117,7 @@ _DIAGNOSTICS = {
 
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     names = [sampling.name for sampling in queue.workspace.samplings()]
-    options = opening_options(query, "sampling", names, _NO_SAMPLINGS)
+    options, notes = read_address(query, "sampling", names, _NO_SAMPLINGS)
     shown = _shown(queue, options)
     sampling = shown[0]
     ready = _all_finished(shown)
@@ -139,6 +140,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     diagnostics = chains.diagnostics(sampling, view)
     parts = [
         html.Div(toolbar, className="toolbar"),
+        browser.address_notes(notes),
         *_warnings(diagnostics),
         html.Section(_diagnostics_table(diagnostics), className="card", id="diagnostics"),
         html.Div([_curve("trajectory"), _curve("stays")], className="curves"),

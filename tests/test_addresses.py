@@ -2,10 +2,9 @@
 
 import pytest
 
-from callbacks.addresses import honoured
+from callbacks.addresses import read_address
 from callbacks.compare.pair_table import number_text
 from callbacks.compare.tabs import TABS
-from callbacks.state import opening_options
 from gpgm_core.errors import GpgmError
 from gpgm_core.workspace.study import Study
 
@@ -23,12 +22,14 @@ from .support import finished_study
         ("run", {"study": "other"}, {}, "no use for 'study=other'"),
         ("run", {"align": "best-fitness"}, {}, "no use for 'align=best-fitness'"),
         ("study", {"position": "3"}, {}, "no use for 'position=3'"),
+        ("study", {"position": "x"}, {}, "no use for 'position=x'"),
+        ("study", {"snapshot": "x"}, {}, "no use for 'snapshot=x'"),
         ("study", {"treatment": "a"}, {"treatment": "a"}, "only to exports"),
         ("sampling", {"generation": "3"}, {}, "no use for 'generation=3'"),
     ],
 )
 def test_an_option_is_honoured_or_named(kind, query, kept, noted):
-    options, notes = honoured(opening_options({kind: "it"} | query, kind, [], ""))
+    options, notes = read_address({kind: "it"} | query, kind, [], "")
     assert options == kept | {kind: "it"}
     assert [noted in note for note in notes] == ([True] if noted else [])
 

@@ -17,8 +17,9 @@ from gpgm_core.workspace.store import Workspace
 from gpgm_core.workspace.study import Study
 
 from .. import browser, controls, derived_runs, downloads, glossary
+from ..addresses import read_address
 from ..components import pop_up_menu, progress
-from ..state import Options, opening_options, study_view, with_chosen_edges
+from ..state import Options, study_view, with_chosen_edges
 from . import blocks, curves, differences, networks
 from .tabs import TABS
 
@@ -29,7 +30,7 @@ _WAITING = "The comparison appears when the first run is finished."
 
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     names = [study.name for study in queue.workspace.studies()]
-    options = opening_options(query, "study", names, _NO_STUDIES)
+    options, notes = read_address(query, "study", names, _NO_STUDIES)
     options = TABS.with_tab(with_chosen_edges(options))
     study, view = study_view(queue.workspace, options)
     status = queue.status(study)
@@ -46,11 +47,11 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         return html.Div(parts, className="compare study")
 
     runs = studies.ensemble(study, view)
-    runs = studies.ensemble(study, view)
     toolbar += [derived_runs.menu(), glossary.layout(), downloads.study_menu()]
     limits = [html.P(limit, className="warning") for limit in studies.twin_limits(study)]
     parts = [
         html.Div(toolbar, className="toolbar"),
+        browser.address_notes(notes),
         controls.transport(view, runs.unit),
         html.Div([TABS.row(), _tools(runs, view)], className="questions"),
         TABS.panel("curves", curves.layout()),

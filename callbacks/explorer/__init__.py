@@ -12,8 +12,9 @@ from gpgm_core.viewing import selection
 from gpgm_core.workspace.run import Run
 
 from .. import browser, controls, derived_runs, downloads, glossary, wording
+from ..addresses import read_address
 from ..components import progress
-from ..state import opening_options, run_view, with_chosen_edges
+from ..state import run_view, with_chosen_edges
 from . import (
     blocks,
     checks,
@@ -36,7 +37,7 @@ _PROVISIONAL = (
 
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     names = [run.name for run in queue.workspace.runs()]
-    options = opening_options(query, "run", names, "This workspace has no runs yet.")
+    options, notes = read_address(query, "run", names, "This workspace has no runs yet.")
     options = tabs.with_tab(with_chosen_edges(options))
     run, view = run_view(queue.workspace, options)
     timeline = run.finished()
@@ -70,6 +71,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     }
     parts = [
         html.Div(toolbar, className="toolbar"),
+        browser.address_notes(notes),
         *_warnings(run),
         html.Div([network_card, details.layout()], className="stage"),
         controls.transport(view, run.outline.unit, with_loop=False),
