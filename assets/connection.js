@@ -50,6 +50,8 @@ const connection = (() => {
     if (down === isDownNow) return;
     down = isDownNow;
     document.body.classList.toggle("server-down", down);
+    const banner = document.getElementById("connection");
+    document.body.style.setProperty("--banner-height", `${banner?.offsetHeight ?? 0}px`);
     if (!down) events.dispatchEvent(new Event("back"));
   }
 

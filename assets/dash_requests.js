@@ -3,7 +3,8 @@
 // Dash heeds only the newest call of each callback, and never repeats one that fails. So this
 // script stands in for `fetch`, and treats each call by what has triggered it:
 //
-//   A tick of a poll  It takes over the answer that is under way, if there is one.
+//   A tick of a poll  It takes over the answer that is under way, if there is one. But a poll whose
+//                     callback sets its max_intervals paces itself, so each of its ticks is sent.
 //   A click           It is sent once. If the server does not answer, the user is told.
 //   Anything else     It waits for the server, unless a newer call makes it needless.
 //
@@ -30,7 +31,7 @@
   async function call(url, options) {
     const { output, changedPropIds: triggers } = JSON.parse(options.body);
     const isTick = triggers.length > 0 && triggers.every((trigger) => TICK.test(trigger));
-    const isSelfPaced = output.includes(".max_intervals"); // Each answer asks for one more tick.
+    const isSelfPaced = output.includes(".max_intervals");
     const sharesAnswer = isTick && !isSelfPaced && underWay.has(output);
     if (!sharesAnswer) start({ url, options, output, triggers, isTick });
 

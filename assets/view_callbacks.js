@@ -19,7 +19,7 @@
   ];
   // This finds the options of an address that mean nothing once a run's positions have changed.
   const OUTDATED_OPTIONS = /\b(position|edge|program|zoom)=[^&]*&?/g;
-  const EMPTY_OR_WHOLE = /^(\d*|\d{1,3}(,\d{3})+)$/; // It may be typed as 1000 or as 1,000.
+  const EMPTY_OR_WHOLE = /^\d*$/;
 
   const { state } = view;
 
@@ -93,7 +93,7 @@
   // Sets an option from the input that has its name.
   function choose(value, option) {
     if (option === "versus_generation") {
-      chooseRivalGeneration(String(value ?? "").trim());
+      chooseRivalGeneration(numbers.withoutThousands(String(value ?? "").trim()));
     } else if (option === "edges") {
       view.change({ edges: value, beyond_shape: null });
     } else if (option === "align") {
@@ -113,7 +113,7 @@
 
   function chooseRivalGeneration(typed) {
     if (EMPTY_OR_WHOLE.test(typed)) {
-      view.change({ versus_generation: typed.replaceAll(",", "") });
+      view.change({ versus_generation: typed });
     } else {
       messages.complain(`A ${state.unit} is a whole number.`);
     }
@@ -122,6 +122,7 @@
   function dismissNotes() {
     document.getElementById("address-notes").hidden = true;
     if (state.awaited !== null) playback.moveTo(state.index);
+    viewFigures.draw(); // The network takes the note's room.
   }
 
   function openDerived(derived) {

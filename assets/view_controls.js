@@ -116,13 +116,16 @@
     const generation = button.dataset.settled === "true" ? state.settled : exportedGeneration(what);
     if (generation !== null) options.generation = generation;
 
-    const fields = ["width", "height"];
-    if (what === "strip") fields.push("generations");
-    for (const name of fields) {
-      const typed = document.getElementById(`export-${name}`).value;
-      if (typed) options[name] = typed;
+    for (const name of ["width", "height"]) {
+      if (typedForExport(name)) options[name] = numbers.withoutThousands(typedForExport(name));
     }
+    const frames = what === "strip" && typedForExport("generations");
+    if (frames) options.generations = frames;
     downloads.start(file, options);
+  }
+
+  function typedForExport(name) {
+    return document.getElementById(`export-${name}`).value;
   }
 
   // An export gets the generation that its part of the page shows. One of a whole run gets none.

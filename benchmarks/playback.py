@@ -17,7 +17,8 @@ from playwright.sync_api import Browser, Page
 from gpgm_core import open_run
 
 DRAWN = """below => document.querySelector("#network path.js-line")
-    && [...document.querySelectorAll(".curves:not(.model) .plot")]
+    && [...document.querySelectorAll(".curves .plot")]
+    .filter((plot) => plot.offsetParent)
     .every((plot) => plot.querySelector(".xtick")
         || (!below && plot.getBoundingClientRect().top > innerHeight))
     && (window[below] ??= performance.now())"""

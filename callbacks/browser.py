@@ -59,7 +59,7 @@ def address_notes(notes: list[str]) -> html.Div:
     """The browser adds a note while it cannot show the generation that the address names."""
     sentences = [html.Span(id="awaited-note"), *(html.Span(note) for note in notes)]
     parts = [html.Div(sentences), html.Button("Dismiss", id="dismiss-notes")]
-    return html.Div(parts, id="address-notes", className="warning", role="status")
+    return html.Div(parts, id="address-notes", role="status")
 
 
 def fresh_key() -> str:

@@ -118,10 +118,12 @@ def view_button(
     return html.Button(children, className=class_name, title=title, **attributes(data_view=change))
 
 
-def pop_up_menu(label: str, contents: Any, sheet_class: str = "sheet") -> html.Details:
-    """Return a button that opens a sheet over the page."""
+def pop_up_menu(
+    label: str, contents: Any, sheet_class: str = "sheet", **properties: Any
+) -> html.Details:
+    """Return a button that opens a sheet over the page. ``properties`` may give the menu an id."""
     sheet = html.Div(contents, className=sheet_class)
-    return html.Details([html.Summary(label), sheet], className="menu")
+    return html.Details([html.Summary(label), sheet], className="menu", **properties)
 
 
 def text_field(label: str, name: str, placeholder: str) -> html.Label:

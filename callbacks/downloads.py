@@ -104,10 +104,9 @@ def _toolbar_menu(rows: dict[str, html.Div], fields: Sequence[str], remark: str)
     for label, buttons in rows.items():
         contents.append(html.Div([html.Span(label), buttons], className="row"))
     inputs = [text_field(_FIELD_LABELS[name], f"export-{name}", "auto") for name in fields]
-    contents.append(html.Div(inputs, className="fields form"))
+    contents.append(html.Div(inputs, className="fields"))
     contents.append(html.Small(remark))
-    sheet = html.Div(contents, className="sheet")
-    return html.Details([html.Summary("Export"), sheet], id="exports", className="menu")
+    return pop_up_menu("Export", contents, id="exports")
 
 
 def register(app: Dash, workspace: Workspace) -> None:

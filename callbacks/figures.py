@@ -78,7 +78,7 @@ def _drawing(subject: Stored, what: str, view: View, dark: bool) -> dict[str, An
     drawing["layout"] |= _interaction(subject, what, view, size)
     drawing["title"] = figure.title
     # The buttons above the networks count the left one's types, so the right one lists its own.
-    keys = without_absent_types(figure).keys if what == "rival" else figure.legend
+    keys = without_absent_types(figure).whole_legend if what == "rival" else figure.legend
     drawing["legend"] = [_legend_entry(key, dark) for key in keys]
     if what == "network" and not isinstance(subject, Sampling):
         drawing["types"] = _type_chips(subject, view, dark)

@@ -11,7 +11,7 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html, set_props
 from gpgm_core.errors import GpgmError
 from gpgm_core.jobs.queue import Queue
 
-from . import browser, compare, derived_runs, downloads, explorer, figures, runs, trees
+from . import browser, compare, controls, derived_runs, downloads, explorer, figures, runs, trees
 from .components import notice, tab
 from .wording import explain
 
@@ -41,6 +41,7 @@ def install(app: Dash, queue: Queue) -> None:
     app.server.add_url_rule("/alive", view_func=_alive)
     _register_routing(app, queue)
     browser.register(app)
+    controls.register(app)
     derived_runs.register(app, queue)
     figures.register(app, queue.workspace)
     downloads.register(app, queue.workspace)

@@ -115,7 +115,7 @@ def test_impossible_evidence_gets_a_message(workspace, tmp_path, evidence, messa
 
 def test_a_symbol_that_has_died_out_cannot_be_evidence(cli, file):
     cli("import", file("0\t(f x y)\n1\t(f x x)"), "--name=r", "--workers=1")
-    with pytest.raises(GpgmError, match="no program of this generation has y at 3"):
+    with pytest.raises(GpgmError, match="no program here has y at 3"):
         open_run("r").table("query", given="3=y")
 
 

@@ -12,8 +12,7 @@ from .pictures import discs_of, figure, legend_of
 from .support import finished_run, texts
 
 
-@pytest.fixture
-def uneven(cli, file, workspace):
+def uneven_run(cli, file, workspace):
     """Position 2 mostly holds functions, though x is its commonest symbol."""
     programs = {
         "(f x y)": 40,
@@ -27,7 +26,16 @@ def uneven(cli, file, workspace):
     return workspace.run("uneven")
 
 
-def test_a_position_is_drawn_the_more_lightly_the_emptier_it_is(uneven):
+def binned_run(cli, file, workspace):
+    rng = random.Random(0)
+    lines = [f"(temperature {rng.uniform(-2, -1)} {rng.uniform(0, 1)})" for _ in range(60)]
+    cli("import", file("\n".join(lines)), "--name=binned", "--bins=4", "--workers=1")
+    return workspace.run("binned")
+
+
+def test_a_position_is_drawn_the_more_lightly_the_emptier_it_is(cli, file, workspace):
+    uneven = uneven_run(cli, file, workspace)
+
     def looks(**options):
         mark = discs_of(figure(uneven, **options))
         return dict(zip(uneven.prototype.paths, mark.discs, strict=True))
@@ -63,10 +71,7 @@ def test_no_terminal_has_a_dark_label_below_it(workspace):
 
 
 def test_bins_and_long_names_stay_readable(cli, file, workspace):
-    rng = random.Random(0)
-    lines = [f"(temperature {rng.uniform(-2, -1)} {rng.uniform(0, 1)})" for _ in range(60)]
-    cli("import", file("\n".join(lines)), "--name=r", "--bins=4", "--workers=1")
-    run = workspace.run("r")
+    run = binned_run(cli, file, workspace)
     bins = [symbol.name for symbol in run.prototype.alphabet.bins]
     for options in ({}, {"program": "0,1"}, {"given": f"2={bins[1]}"}):
         drawn = figure(run, **options)

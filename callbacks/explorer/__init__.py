@@ -24,10 +24,9 @@ from . import (
     findings,
     networks,
     programs,
-    tabs,
     whole_program,
 )
-from .tabs import Tab
+from .tabs import TABS, Tab
 
 _POLL_MS = 1000
 _PROVISIONAL = (
@@ -38,7 +37,7 @@ _PROVISIONAL = (
 def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     names = [run.name for run in queue.workspace.runs()]
     options, notes = read_address(query, "run", names, "This workspace has no runs yet.")
-    options = tabs.with_tab(with_chosen_edges(options))
+    options = TABS.with_tab(with_chosen_edges(options))
     run, view = run_view(queue.workspace, options)
     timeline = run.finished()
     status = queue.status(run)
@@ -77,7 +76,8 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         controls.transport(view, run.outline.unit, with_loop=False),
         html.Div(overview, className="curves overview"),
         whole_program.layout(),
-        *tabs.layout(questions),
+        TABS.row(),
+        *(TABS.panel(tab, cards) for tab, cards in questions.items()),
         *browser.stores(options, timeline, run.outline.unit),
         dcc.Store(id="stage", data=_stage_of(run)),
         dcc.Interval(id="poll", interval=_POLL_MS, disabled=status.finished),
@@ -101,7 +101,6 @@ def register(app: Dash, queue: Queue) -> None:
     for part in (blocks, checks, descent, details, programs, whole_program):
         part.register(app, queue.workspace)
     findings.register(app, queue)
-    controls.register(app)
 
     @app.callback(
         Output("status", "children"),

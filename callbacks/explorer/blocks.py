@@ -8,6 +8,7 @@ from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError
 from gpgm_core.figures.blocks import NONE_SPREAD
 from gpgm_core.viewing import blocks
+from gpgm_core.viewing.sentences import brief_percent
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
@@ -16,7 +17,7 @@ from .. import block_fields, downloads, wording
 from ..components import NO_VALUE, attributes, heading, legend, table
 from ..exhibits import exhibit_card, exhibit_plot
 from ..state import Options, view_at
-from .tabs import Tab, require_open
+from .tabs import TABS, Tab
 
 _CAUTION = (
     "Click a block to see where it sits on the tree, and the programs that hold it. "
@@ -57,9 +58,14 @@ def layout(run: Run, options: Options) -> list[Any]:
 def register(app: Dash, workspace: Workspace) -> None:
     block_fields.register(app, workspace)
 
-    @app.callback(Output("block-list", "children"), Input("settled", "data"), Input("view", "data"))
-    def show(generation: int, options: Options) -> Any:
-        require_open(Tab.PROGRAMS, options)
+    @app.callback(
+        Output("block-list", "children"),
+        Input("settled", "data"),
+        Input("view", "data"),
+        Input("timeline", "data"),  # Peaks and first appearances cover the whole run so far.
+    )
+    def show(generation: int, options: Options, _timeline: list[int]) -> Any:
+        TABS.require_open(Tab.PROGRAMS, options)
         run, view = view_at(workspace, options, generation)
         try:
             listing = blocks.listing(run, view)
@@ -101,6 +107,4 @@ def _cells(block: dict[str, Any]) -> list[html.Td]:
 
 
 def _percent(share: float | None) -> str:
-    if share is None:
-        return NO_VALUE
-    return "<1%" if 0 < share < 0.01 else f"{share:.0%}"
+    return NO_VALUE if share is None else brief_percent(share)

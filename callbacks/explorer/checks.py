@@ -30,7 +30,7 @@ from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Workspace
 
 from .. import controls, downloads
-from ..components import table
+from ..components import heading, table
 from ..wording import for_page
 
 Presenter = Callable[[Run, int, Any], Any]
@@ -41,7 +41,7 @@ _POLL_MILLISECONDS = 700
 
 
 def layout() -> html.Div:
-    """The controls under the network."""
+    """Return the part of the Options menu that checks the network on screen."""
     certify_hint = (
         f"Score every parent set, then spend up to {bounds.SECONDS} s "
         "on an upper bound for this score"
@@ -80,11 +80,11 @@ def _on_demand() -> list[Measure[Any]]:
 
 
 def _card(measure: Measure[Any], title: str, action: str, hint: str) -> html.Section:
-    heading = [html.H2(title), *_starter(measure, action, hint)]
+    top = [html.H2(title), *_starter(measure, action, hint)]
     if measure.table:
-        heading.append(downloads.menu(measure.name))
+        top.append(downloads.menu(measure.name))
     result = html.Div(id=f"{measure.name}-result")
-    return html.Section([html.Div(heading, className="heading"), result], className="card")
+    return html.Section([heading(*top), result], className="card")
 
 
 def _starter(measure: Measure[Any], action: str, hint: str) -> list[Any]:

@@ -10,7 +10,7 @@ from gpgm_core.viewing import kept
 from gpgm_core.workspace.run import Run
 
 from .. import controls, downloads
-from ..components import figure_card, plot
+from ..components import figure_card, heading, plot, pop_up_menu
 from ..exhibits import exhibit_card
 
 _ON_FIRST_SCREEN = "edge-quantity"
@@ -51,16 +51,13 @@ def _kept_cards(run: Run) -> list[html.Section]:
 def model_layout(checks: list[html.Section], unit: str) -> html.Div:
     """The cards that check the model: these, and then the programs drawn from it."""
     hint = f"Compare programs drawn from this {unit}'s network with the real ones"
-    heading = [
+    top = heading(
         html.H2("Programs drawn from the network"),
         controls.switch("Draw", "draw", "true", hint),
         downloads.menu("samples"),
-    ]
-    about = "If the network has caught the population, its programs match the real ones."
-    drawing = html.Section(
-        [html.Div(heading, className="heading"), html.P(about, className="muted")],
-        className="card",
     )
+    about = "If the network has caught the population, its programs match the real ones."
+    drawing = html.Section([top, html.P(about, className="muted")], className="card")
     figures = [_card(name, "when-drawing") for name in _OF_DRAWN_PROGRAMS]
     return html.Div([*checks, drawing, *figures], className="curves model")
 
@@ -77,5 +74,4 @@ def _card(name: str, class_name: str = "") -> html.Section:
 
 def _combine_menu() -> html.Details:
     switches = [controls.switch(kind, "combine", kind) for kind in EDGE_TYPES if kind != "fitness"]
-    sheet = html.Div(switches, className="sheet")
-    return html.Details([html.Summary("Combine"), sheet], className="menu")
+    return pop_up_menu("Combine", switches)

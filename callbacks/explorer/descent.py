@@ -28,10 +28,9 @@ from .. import downloads, wording
 from ..components import NO_VALUE, attributes, figure_card, heading, plot, table, view_button
 from ..exhibits import exhibit_plot
 from ..state import Options, run_view
-from .tabs import Tab, require_open
+from .tabs import TABS, Tab
 
 _WAITING = "This tab fills in once the run has its first network."
-_EXPORTS = ("founders", "operators", "descent")
 _ROWS_PER_PAGE = 50
 _BLOCKS_SHOWN = 4
 _LONGEST_PART = 240  # of a program, in characters
@@ -42,12 +41,7 @@ _PROGRAM_OPTION = re.compile(r"(-?\d{1,9}),(\d{1,9})")
 
 def layout(run: Run, _options: Options) -> list[Any]:
     if not _may_have_genealogy(run):
-        menus = [downloads.menu(name, name.capitalize()) for name in _EXPORTS]
-        parts = [
-            heading(html.H2("No genealogy")),
-            html.P(genealogy.what_to_record(run)),
-            html.Div(menus, hidden=True),
-        ]
+        parts = [heading(html.H2("No genealogy")), html.P(genealogy.what_to_record(run))]
         return [html.Section(parts, id="no-genealogy", className="card")]
 
     operators = _curve_card(run, "operators")
@@ -98,7 +92,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("timeline", "data"),
     )
     def show_line(options: Options, timeline: list[int]) -> tuple[Any, ...]:
-        require_open(Tab.DESCENT, options if timeline else None)
+        TABS.require_open(Tab.DESCENT, options if timeline else None)
         run, view = run_view(workspace, options)
         if not genealogy.has_genealogy(run):
             return genealogy.what_to_record(run), "", "{}", downloads.menu("descent"), None
@@ -116,7 +110,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("timeline", "data"),
     )
     def show_blocks(options: Options, timeline: list[int]) -> list[html.P]:
-        require_open(Tab.DESCENT, options if timeline else None)
+        TABS.require_open(Tab.DESCENT, options if timeline else None)
         run, view = run_view(workspace, options)
         if not genealogy.has_genealogy(run):
             return []

@@ -7,14 +7,13 @@ from dash import Dash, Input, Output, State, dcc, html, no_update, set_props
 from gpgm_core.creating.controls import can_have_control, create_control
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.viewing import blocks
-from gpgm_core.viewing.findings import favoured_edges, main_findings, remarks
-from gpgm_core.viewing.progress import progress as search_progress
+from gpgm_core.viewing.findings import main_findings, remarks
 from gpgm_core.viewing.sentences import Evidence, Finding
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
 from .. import browser, controls
-from ..components import attributes, progress
+from ..components import attributes, heading, progress
 from ..state import Options, view_at
 from .tabs import Tab
 
@@ -47,10 +46,11 @@ def layout(run: Run, names: list[str], options: Options) -> html.Section:
         "Reading the run…" if run.finished() else f"No {run.outline.unit} is finished yet."
     )
     parts = [
-        html.Div(top, className="heading"),
+        heading(*top),
         html.Div(html.P(first_words, className="waiting"), id="findings"),
         html.P("The findings return when the slider rests.", className="while-stale"),
         dcc.Store(id="findings-shown"),
+        # It ticks only when asked. assets/dash_requests.js knows it by the output max_intervals.
         dcc.Interval(id="findings-poll", interval=_COUNTING_PAUSE_MS, max_intervals=0),
         dcc.Interval(id="control-poll", interval=_POLL_MS, disabled=True),
         dcc.Store(id="control-progress"),
@@ -61,14 +61,9 @@ def layout(run: Run, names: list[str], options: Options) -> html.Section:
 def _sentences(run: Run, view: View, has_blocks: bool) -> html.Div:
     """Return the findings. That on blocks is left out until they have been counted."""
     result = run.result(view.generation)
-    if has_blocks:
-        items = [_item(finding) for finding in main_findings(run, view)]
-    else:
-        items = [
-            html.Li("Counting the blocks that have spread…", className="waiting"),
-            _item(favoured_edges(run, result)),
-            _item(search_progress(run, result)),
-        ]
+    items = [_item(finding) for finding in main_findings(run, view, with_spread=has_blocks)]
+    if not has_blocks:
+        items.insert(0, html.Li("Counting the blocks that have spread…", className="waiting"))
     as_of = f"As of {run.outline.unit} {result.generation}."
     footnote = html.Small(" ".join([as_of, *remarks(run, result)]))
     return html.Div([html.Ul(items), footnote])
@@ -111,15 +106,21 @@ def register(app: Dash, queue: Queue) -> None:
         State("findings-shown", "data"),
     )
     def show(
-        generation: int | None, options: Options | None, ticks: int | None, shown: list[Any] | None
+        generation: int | None, options: Options | None, ticks: int | None, shown: Options | None
     ) -> tuple[Any, Any, Any]:
         run, view = view_at(workspace, options, generation)
         has_blocks = blocks.count_for_leader(run, view, _COUNTING_SECONDS)
-        wanted = [generation, view.commutative, view.pool_constants, has_blocks]
-        last_tick = no_update if has_blocks else (ticks or 0) + 1
-        if wanted == shown:
-            return no_update, no_update, last_tick
-        return _sentences(run, view, has_blocks), wanted, last_tick
+        basis = {
+            "generation": generation,
+            "commutative": view.commutative,
+            "pool_constants": view.pool_constants,
+            "has_blocks": has_blocks,
+        }
+        # To allow the poll one more tick is to ask for one more call, which goes on counting.
+        allowed_ticks = no_update if has_blocks else (ticks or 0) + 1
+        if basis == shown:
+            return no_update, no_update, allowed_ticks
+        return _sentences(run, view, has_blocks), basis, allowed_ticks
 
     @app.callback(
         Input("drift", "n_clicks"),

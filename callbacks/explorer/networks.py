@@ -8,7 +8,7 @@ from gpgm_core.jobs.status import Status
 from gpgm_core.viewing.view import View
 
 from .. import controls, downloads
-from ..components import attributes, heading, legend, plot, type_chips, view_button
+from ..components import attributes, heading, legend, plot, pop_up_menu, type_chips, view_button
 from . import checks
 
 _WAITING = "Waiting for the first {unit}. A new install compiles first…"
@@ -84,7 +84,7 @@ def _options_menu(view: View) -> html.Details:
             "Numbers",
             "labels",
             "numbers",
-            "Label positions by number, not by their commonest symbol",
+            "Label positions by number, not by their typical symbol",
         ),
         controls.switch("Hide inert", "hide_inert", "true", "Do not shade the inert positions"),
         controls.loop(),
@@ -97,8 +97,7 @@ def _options_menu(view: View) -> html.Details:
         html.H3("Check this network"),
         checks.layout(),
     ]
-    sheet = html.Div(parts, className="sheet")
-    return html.Details([html.Summary("Options"), sheet], id="options", className="menu")
+    return pop_up_menu("Options", parts, id="options")
 
 
 def _followed_block() -> html.Button:

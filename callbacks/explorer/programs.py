@@ -19,7 +19,7 @@ from gpgm_core.workspace.store import Workspace
 from .. import downloads
 from ..components import NO_VALUE, attributes, heading, table, view_button
 from ..state import Options, view_at
-from .tabs import Tab, require_open
+from .tabs import TABS, Tab
 
 _ROWS_PER_PAGE = 10
 _LONGEST_PROGRAM = 2000  # in characters
@@ -62,7 +62,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         Input("view", "data"),
     )
     def show(generation: int, options: Options) -> tuple[str, list[Any], html.Div]:
-        require_open(Tab.PROGRAMS, options)
+        TABS.require_open(Tab.PROGRAMS, options)
         run, view = view_at(workspace, options, generation)
         aligned = generations.aligned(run, generation)
         order = _order_in(options)

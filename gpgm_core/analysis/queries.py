@@ -136,9 +136,7 @@ def matching(aligned: AlignedPopulation, given: Mapping[int, int]) -> int:
         fits = aligned.rows[:, position] == state
         if not fits.any():
             missing = _state_text(aligned.prototype, position, state)
-            raise GpgmError(
-                f"That is impossible here: no program of this generation has {missing}."
-            )
+            raise GpgmError(f"That is impossible: no program here has {missing}.")
         fits_all &= fits
     return int(aligned.population.copies[fits_all].sum())
 

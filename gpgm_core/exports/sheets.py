@@ -1,6 +1,5 @@
 """Laying a run's figures out on a sheet of the size that a view asks for."""
 
-
 from gpgm_core.errors import GpgmError
 from gpgm_core.exhibits.catalogue import figure_of
 from gpgm_core.exhibits.exhibit import CURVE_SIZE, Exhibit

@@ -162,6 +162,7 @@ def _table(groups: dict[_Group, _PathPairs], left: _Side, right: _Side) -> Colum
         for first, second in sorted(pairs):
             left_ends = left.numbers.get(first), left.numbers.get(second)
             right_ends = right.numbers.get(first), right.numbers.get(second)
-            rows.append((*left_ends, *right_ends, edge_type(first, second), *group))
+            kind = edge_type(first, second)
+            rows.append((*left_ends, *right_ends, kind, group.side, group.is_filtered_out))
     header = ("first", "second", "right_first", "right_second", "type", "side", "filtered_out")
     return columns_of(header, rows)

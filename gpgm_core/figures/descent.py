@@ -34,8 +34,9 @@ from gpgm_core.figures.marks import (
 from gpgm_core.trees.notations import written
 from gpgm_core.viewing import descent, offspring, origins
 from gpgm_core.viewing.descent import Step
-from gpgm_core.viewing.founders import UNTRACED, Census, Founding, founding_of, percent
+from gpgm_core.viewing.founders import UNTRACED, Census, Founding, founding_of
 from gpgm_core.viewing.origins import Fate
+from gpgm_core.viewing.sentences import percent
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 

@@ -44,7 +44,7 @@ def fitted(label: str, diameter: float) -> str:
         return ""
     lengths = range(_LONGEST_LABEL, _SHORTEST_CUT_LABEL - 1, -1)
     candidates = [shortened(label, letters) for letters in lengths]
-    if label.strip("#<%").isdecimal():  # A part of a whole number would read as another one.
+    if label.strip("#<>%").isdecimal():  # A part of a whole number would read as another one.
         candidates = [label]
     for candidate in candidates:
         if _width(candidate) * SMALLEST_FONT <= _GREATEST_WIDTH * diameter:

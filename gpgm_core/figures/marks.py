@@ -237,7 +237,7 @@ class Figure:
     note: str = ""
 
     @property
-    def keys(self) -> list[Key]:
+    def whole_legend(self) -> list[Key]:
         """All the entries of the legend."""
         return [*self.type_keys, *self.legend]
 

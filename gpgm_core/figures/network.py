@@ -113,7 +113,8 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
 
 def without_absent_types(figure: Figure) -> Figure:
     """Drop the keys of types with no edges."""
-    present = [(label, look) for label, look in figure.type_keys if not label.endswith("(0)")]
+    drawn = {STROKES[kind] for kind in figure.table["type"]}
+    present = [(label, stroke) for label, stroke in figure.type_keys if stroke in drawn]
     return replace(figure, type_keys=present)
 
 

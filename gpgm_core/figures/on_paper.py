@@ -235,7 +235,8 @@ def _draw_body(sheet: _Sheet, panel: Panel) -> None:
     centre = panel.left + width / 2
     bottom = sheet.height - panel.top - height  # matplotlib measures from the bottom up.
 
-    legend_height = _draw_legend(sheet.canvas, figure.keys, sheet.shares(centre, bottom), width)
+    keys = figure.whole_legend
+    legend_height = _draw_legend(sheet.canvas, keys, sheet.shares(centre, bottom), width)
 
     margins = _margins(figure)
     axes_left = panel.left + margins.left

@@ -77,7 +77,7 @@ def tighten(layout: Json, figure: Figure, height: int) -> None:
 def standalone(figure: Figure) -> Json:
     """Draw a figure with its own title and legend, for a notebook or a file."""
     drawn = to_plotly(figure)
-    drawn["data"] += [_legend_trace(key) for key in figure.keys]
+    drawn["data"] += [_legend_trace(key) for key in figure.whole_legend]
     layout = drawn["layout"]
     layout["title"] = {"text": literal(figure.title), "font": {"color": INK, "size": 15}}
     layout["margin"] |= {"t": _TITLE_HEIGHT, "autoexpand": True}

@@ -12,6 +12,7 @@ from gpgm_core.figures.tree_drawing import Link, Node, Weight
 from gpgm_core.trees.paths import FITNESS
 from gpgm_core.trees.prototype import Prototype
 from gpgm_core.viewing.queries import Query
+from gpgm_core.viewing.sentences import brief_percent, rough_percent
 from gpgm_core.viewing.view import View
 
 PROGRAM_FILL = "#d9c2f0"
@@ -83,8 +84,10 @@ def _typical_state(prototype: Prototype, position: int, weights: Sequence[float]
             functions.append(state)
         elif symbol is not None:
             terminals.append(state)
-    majority = max(terminals, functions, key=lambda states: sum(weights[s] for s in states))
-    return max(majority or functions, key=lambda state: weights[state])
+    function_weight = sum(weights[state] for state in functions)
+    terminal_weight = sum(weights[state] for state in terminals)
+    are_mostly_functions = function_weight > terminal_weight or not terminals
+    return max(functions if are_mostly_functions else terminals, key=lambda state: weights[state])
 
 
 def _weighted_node(label: str, hover: str, fill: str, occupied: float, view: View) -> Node:
@@ -184,7 +187,7 @@ def with_inert(
     marked = []
     for node, share in zip(nodes, shares, strict=True):
         if share is not None:
-            node = node._replace(hover=f"{node.hover}\nInert in about {share:.0%} of those")
+            node = node._replace(hover=f"{node.hover}\nInert in {rough_percent(share)} of those")
         if is_mostly_inert(share):
             fill = INERT_FILL if node.weight is Weight.FULL else _LIGHT_INERT_FILL
             node = node._replace(fill=fill)
@@ -243,12 +246,12 @@ def with_block(nodes: list[Node], shares: list[float], view: View) -> list[Node]
 
 def _block_node(node: Node, share: float, view: View) -> Node:
     hover = f"{node.hover}\nThe block starts here in {share:.2%} of the individuals"
-    lit = node._replace(hover=hover, fill=_block_colour(share))
+    lit = node._replace(label=brief_percent(share), hover=hover, fill=_block_colour(share))
     if share < _FEW_WITH_BLOCK:
-        lit = lit._replace(label="<1%", ink=MUTED, weight=Weight.LIGHT)
+        lit = lit._replace(ink=MUTED, weight=Weight.LIGHT)
     else:
         ink = WHITE if share >= max(BLOCK_FILLS) else INK
-        lit = lit._replace(label=f"{share:.0%}", ink=ink, weight=Weight.FULL)
+        lit = lit._replace(ink=ink, weight=Weight.FULL)
     return lit._replace(label=node.label) if view.labels == "numbers" else lit
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from gpgm_core.analysis.tables import Columns, columns_of
 from gpgm_core.trees.births import FIRST, NO_PARENT
 from gpgm_core.viewing import genealogy
+from gpgm_core.viewing.sentences import percent
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 
@@ -148,12 +149,3 @@ def about_founders(run: Run) -> str:
         untraced = percent(census.untraced / census.size)
         sentence += f" For {untraced} the founder is unknown, as a parent was not recorded."
     return sentence
-
-
-def percent(share: float) -> str:
-    """Write a share, without rounding a few to none or nearly all to all."""
-    if 0 < share < 0.01:
-        return "under 1%"
-    if 0.99 < share < 1:
-        return "over 99%"
-    return f"{share:.0%}"

@@ -52,6 +52,7 @@ def rival_view(run: Run, view: View) -> RivalView:
         elif generations.stability(rival, result.generation) is None:
             carried = carried.but(stability=False)
             remarks.append("not bootstrapped yet, so widths show strength, unlike on the left")
+            remarks.append("to bootstrap it, show it on the left first")
     return RivalView(rival, carried, remarks)
 
 

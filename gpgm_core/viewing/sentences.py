@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+_TINY = 0.01
+_NEARLY_ALL = 0.99
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -41,8 +44,30 @@ class Finding:
 
 def percent(share: float) -> str:
     """Write a share, without rounding it to none or to all."""
-    if 0 < share < 0.01:
+    return _written(share, tiny="under 1%", nearly_all="over 99%")
+
+
+def brief_percent(share: float) -> str:
+    """Write a share as ``percent`` does, for a table's cell or a disc."""
+    return _written(share, tiny="<1%", nearly_all=">99%")
+
+
+def rough_percent(share: float) -> str:
+    """Write an estimated share, which is never known to be none or all.
+
+    >>> [rough_percent(share) for share in (0, 0.25, 1)]
+    ['under 1%', 'about 25%', 'over 99%']
+    """
+    if share < _TINY:
         return "under 1%"
-    if 0.99 < share < 1:
+    if share > _NEARLY_ALL:
         return "over 99%"
+    return f"about {share:.0%}"
+
+
+def _written(share: float, tiny: str, nearly_all: str) -> str:
+    if 0 < share < _TINY:
+        return tiny
+    if _NEARLY_ALL < share < 1:
+        return nearly_all
     return f"{share:.0%}"

@@ -36,6 +36,26 @@ def curves(page, graph="network"):
     return page.locator(f"#{graph} path.js-line:not({bands})")
 
 
+def discs(page, graph="network"):
+    """What is drawn of each position, in their order. Colours are three bytes."""
+    return page.locator(f"#{graph} .trace").last.evaluate(
+        """trace => {
+            const bytes = node => getComputedStyle(node).fill.match(/\\d+/g).map(Number);
+            const texts = Array.from(trace.querySelectorAll(".textpoint text"));
+            return Array.from(trace.querySelectorAll(".point"), (disc, index) => {
+                const text = texts.find(text => text.__data__.i === index);
+                return {
+                    diameter: disc.getBBox().width,
+                    fill: bytes(disc),
+                    label: text?.textContent ?? "",
+                    ink: text && bytes(text),
+                    font: text && parseFloat(text.style.fontSize),
+                };
+            });
+        }"""
+    )
+
+
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 

@@ -33,7 +33,7 @@ def test_a_block_is_chosen_typed_and_cleared(page, address, workspace):
     expect(legend).to_contain_text("always occupied")
 
     finished_study(workspace)
-    page.goto(address + "compare?study=study")
+    page.goto(address + "compare?study=study&tab=blocks")
     field.fill("x*?")
     field.press("Enter")
     expect(page.locator("#blocks-title")).to_contain_text("Share of x*?")

@@ -71,7 +71,7 @@ def test_a_download_is_what_the_screen_showed(page, address, run, tmp_path):
     page.locator(".chip[data-value=sibling]").click()
     button(page, "Changes").click()
     page.locator("#exports summary").click()
-    page.get_by_label("Width (px)").fill("700")
+    page.get_by_label("Width (px)").fill("1,050")
     page.locator("#exports summary").click()
     name, content = download(page, "network.png")
     open_run("small").export(
@@ -80,7 +80,7 @@ def test_a_download_is_what_the_screen_showed(page, address, run, tmp_path):
         generation=4,
         hide="sibling",
         changes=True,
-        width=700,
+        width=1050,
         edges="informative",
     )
     assert (name, content) == ("small-network-4.png", (tmp_path / "n.png").read_bytes())

@@ -62,9 +62,11 @@ def test_inert_positions_are_shaded_and_a_stall_is_named(page, address, cli, fil
     page.goto(address + "?run=dead")
     expect(page.locator("#findings")).to_contain_text("no better than in generation 0")
     shaded = page.locator("#network .point[style*='rgb(227, 201, 143)']")
-    expect(shaded).to_have_count(2)
+    lightly_shaded = page.locator("#network .point[style*='rgb(238, 223, 188)']")
+    expect(shaded).to_have_count(1)
+    expect(lightly_shaded).to_have_count(1)  # Only 7 of the 34 programs have a node below neg.
     click_option(page, "Hide inert")
-    expect(shaded).to_have_count(0)
+    expect(shaded.or_(lightly_shaded)).to_have_count(0)
     expect(button(page, "Drift control")).to_be_hidden()
 
 

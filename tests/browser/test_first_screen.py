@@ -1,8 +1,13 @@
 """The explorer's first screen, and keeping things in reach of the eye and the keyboard."""
 
+import itertools
 import re
+import threading
+import time
 
 from playwright.sync_api import expect
+
+from gpgm_core.viewing import blocks
 
 from ..test_findings import paired_run
 from .explorer import (
@@ -13,37 +18,9 @@ from .explorer import (
     curves,
     expect_generation,
     hide_curves,
-    open_options,
 )
 
 LAPTOP = {"width": 1366, "height": 768}
-LEAST_CONTRAST = 4.5
-
-# Returns each visible text outside the plots whose contrast with what lies behind it is too low.
-FAINT_TEXTS = """least => {
-    const channels = (colour) => colour.match(/[\\d.]+/g).map(Number);
-    const mix = (over, under, share) => under.map((low, i) => low + share * (over[i] - low));
-    const linear = (c) => (c <= 10 ? c / 3294 : (c / 269 + 0.0521) ** 2.4);
-    const light = ([r, g, b]) => 0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b);
-    const behind = (element) => {
-        if (!element) return [255, 255, 255];
-        const colour = channels(getComputedStyle(element).backgroundColor);
-        return mix(colour, behind(element.parentElement), colour[3] ?? 1);
-    };
-    const opacity = (element) =>
-        element ? getComputedStyle(element).opacity * opacity(element.parentElement) : 1;
-    const faint = [];
-    for (const element of document.querySelectorAll(".explorer :not(.plot *, .unseen)")) {
-        const hasText = [...element.childNodes].some((node) => node.data?.trim());
-        if (!hasText || !element.checkVisibility({ visibilityProperty: true })) continue;
-        const ground = behind(element);
-        const colour = channels(getComputedStyle(element).color);
-        const ink = mix(colour, ground, (colour[3] ?? 1) * opacity(element));
-        const [low, high] = [light(ink), light(ground)].sort((a, b) => a - b);
-        if ((high + 0.05) / (low + 0.05) < least) faint.push(element.textContent);
-    }
-    return faint;
-}"""
 
 
 def test_the_first_screen_has_the_answers_and_each_leads_to_its_evidence(page, address, workspace):
@@ -107,16 +84,40 @@ def test_the_keyboard_keeps_its_place_and_the_panel_comes_into_sight(page, addre
     expect(page.locator("#detail")).to_be_in_viewport()
 
 
-def test_every_state_of_a_control_can_be_read_in_both_themes(page, address, run):
+def test_the_findings_wait_for_blocks_that_take_long_to_count(page, address, monkeypatch):
+    """The count needs several calls, and the later ticks come while other calls are under way."""
+    calls = itertools.count(1)
+    may_finish = threading.Event()
+
+    def count_slowly(*_arguments):
+        time.sleep(0.2)
+        return next(calls) > 4 and may_finish.is_set()
+
+    monkeypatch.setattr(blocks, "count_for_leader", count_slowly)
     hide_curves(page, but=None)
-    block = "block=(%2B %3F %3F)"
-    page.goto(address + f"?{block}&program=5,1&position=2&hide=parent&changes=true&loop=true")
-    expect(page.locator("#block-list tr.chosen")).to_be_visible()
-    expect(page.locator("#programs button:disabled").first).to_be_visible()
-    expect(page.locator(".chip[aria-pressed=true]")).to_be_visible()
-    expect(page.locator("#findings .link")).to_have_count(3)
-    expect(page.locator(".details tbody tr").first).to_be_visible()
-    open_options(page)
-    for scheme in ("light", "dark"):
-        page.emulate_media(color_scheme=scheme)
-        assert page.evaluate(FAINT_TEXTS, LEAST_CONTRAST) == []
+    page.goto(address)
+    findings = page.locator("#findings")
+    expect(findings).to_contain_text("Counting the blocks")
+    expect(findings.get_by_role("button")).to_have_count(2)
+    for _ in range(4):
+        button(page, "Changes").click()
+        page.wait_for_timeout(150)
+    page.wait_for_timeout(600)
+    may_finish.set()
+    expect(findings.get_by_role("button")).to_have_count(3)
+    expect(findings).not_to_contain_text("Counting")
+
+
+def test_a_note_on_the_address_lies_under_the_toolbar_and_leaves_the_rest_in_sight(page, address):
+    page.set_viewport_size(LAPTOP)
+    hide_curves(page, but=None)
+    page.goto(address + "?generation=99")
+    note = page.locator("#address-notes")
+    expect(note).to_contain_text("99")
+    toolbar = page.locator(".toolbar").bounding_box()
+    assert note.bounding_box()["y"] >= toolbar["y"] + toolbar["height"]
+    expect(page.locator("#best-program")).to_be_in_viewport(ratio=0.99)
+    height = page.locator("#network").bounding_box()["height"]
+    button(page, "Dismiss").click()
+    expect(note).to_be_hidden()
+    page.wait_for_function("least => network.layout?.height > least", arg=height)

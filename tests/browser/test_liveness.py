@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from gpgm_core.creating.runs import create_evolved
 from gpgm_core.jobs.queue import Queue
+from gpgm_core.viewing import blocks
+from gpgm_core.viewing.view import View
 
 from ..support import ENDLESS, wait_for
 from .explorer import button, expect_generation, hide_curves
@@ -101,6 +103,9 @@ def test_a_failed_figure_says_so_and_the_explorer_catches_up(page, address, run)
     page.keyboard.press("ArrowRight")
     expect(page.locator(BANNER)).to_be_visible()
     expect(page.locator(FAILURE)).to_be_visible()
+    page.evaluate("document.body.style.minHeight = '300vh'; scrollTo(0, 800)")
+    banner = page.locator(BANNER).bounding_box()
+    assert page.locator(".transport").bounding_box()["y"] >= banner["y"] + banner["height"] - 1
     page.wait_for_function("view.state.settled === 2")
     page.evaluate("window.broken = null")
     expect_generation(page, run, 2)
@@ -120,6 +125,19 @@ def test_an_edges_generations_grow_with_a_live_run(page, address, workspace, unf
     grown = re.compile(rf"In generations: [^.]*\b{having[-1]}\.")
     assert not grown.match(before)
     expect(line).to_have_text(grown)
+
+
+def test_the_leading_blocks_grow_with_a_live_run(page, address, workspace, unfinished):
+    hide_curves(page, but=None)
+    page.goto(address + "?run=live&generation=0&tab=programs")
+    peaks = page.locator("#block-list td:nth-child(3)")
+    expect(peaks.first).to_be_visible()
+    before = peaks.all_inner_texts()
+    compute(workspace, unfinished, len(unfinished.finished()) + 2)
+    listed = blocks.listing(unfinished, View(generation=0))
+    grown = [re.compile(f" at {generation}$") for generation in listed["peak_generation"]]
+    assert not grown[0].search(before[0])
+    expect(peaks).to_have_text(grown)
 
 
 def test_the_runs_page_outlasts_a_slow_server_and_one_that_is_down(page, address, workspace, run):

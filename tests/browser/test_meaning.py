@@ -6,7 +6,20 @@ from gpgm_core import open_run
 
 from ..pictures import contrast
 from ..support import finished_run, finished_study
-from .explorer import button, choose, curves, expect_generation, hide_curves, open_tab
+from .explorer import (
+    button,
+    choose,
+    click_option,
+    curves,
+    discs,
+    expect_generation,
+    hide_curves,
+    open_tab,
+)
+
+
+def widths(page, graph):
+    return curves(page, graph).evaluate_all("all => all.map(curve => curve.style.strokeWidth)")
 
 
 def test_shape_is_hidden_and_stability_is_computed_on_demand(page, address, run):
@@ -16,10 +29,21 @@ def test_shape_is_hidden_and_stability_is_computed_on_demand(page, address, run)
     expect(page.locator("#edge-quantity-legend")).to_contain_text("beyond shape")
     choose(page, "#edges", "Beyond shape")
     expect(curves(page)).to_have_count(run.result(2).beyond_shape)
-    button(page, "Bootstrap").click()
+    click_option(page, "Bootstrap")
     expect(page.locator("#network-legend")).to_contain_text("returns ≥ 95%")
+    button(page, "Compare").click()
+    rival_legend = page.locator("#rival-legend")
+    expect(rival_legend).to_contain_text("widths show strength, unlike on the left")
+    expect(rival_legend).to_contain_text("≥ 1 bit")
+    page.locator("#versus_generation").fill("2")
+    expect(rival_legend).to_contain_text("returns ≥ 95%")
+    expect(page.locator("#rival-title")).to_contain_text("generation 2")
+    assert widths(page, "rival") == widths(page, "network")
+
+    page.locator("#versus_generation").blur()
     page.keyboard.press("ArrowRight")
     expect(page.locator("#network-legend")).to_contain_text("not bootstrapped yet")
+    expect(rival_legend).to_contain_text("widths show strength, as on the left")
 
 
 def test_fixing_a_symbol_changes_the_tree_and_impossible_evidence_is_explained(page, address, run):
@@ -55,17 +79,11 @@ def test_a_query_between_different_trees_can_be_read_in_the_dark(page, address, 
     expect(page.locator("#rival-legend")).to_contain_text("≥ 1 bit")
     expect(page.locator("#difference-legend")).to_contain_text("filtered out on the right")
 
-    discs = page.locator("#rival .trace").last.evaluate(
-        """trace => Array.from(trace.querySelectorAll(".textpoint text"), text => {
-            const disc = trace.querySelectorAll(".point")[text.__data__.i];
-            const bytes = node => getComputedStyle(node).fill.match(/\\d+/g).map(Number);
-            return { ink: bytes(text), fill: bytes(disc), size: parseFloat(text.style.fontSize) };
-        })"""
-    )
-    assert 0 < len(discs) <= 31 - 14  # Nothing is written below the terminal.
-    assert min(contrast(disc["ink"], disc["fill"]) for disc in discs) >= 4.5
-    assert max(contrast(disc["fill"], "#222222") for disc in discs) >= 2
-    assert min(disc["size"] for disc in discs) >= 9
+    written = [disc for disc in discs(page, "rival") if disc["label"]]
+    assert 0 < len(written) <= 31 - 14  # Nothing is written below the terminal.
+    assert min(contrast(disc["ink"], disc["fill"]) for disc in written) >= 4.5
+    assert max(contrast(disc["fill"], "#222222") for disc in written) >= 2
+    assert min(disc["font"] for disc in written) >= 9
 
 
 def test_the_model_is_checked_and_drawn_from(page, address, run):

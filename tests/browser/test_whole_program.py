@@ -1,4 +1,4 @@
-"""The best program's strip, the card of a program, and the front."""
+"""The best program, the card of a program, and the front."""
 
 from playwright.sync_api import expect
 
@@ -7,7 +7,7 @@ from gpgm_core import open_run
 from .explorer import button, click_at, download, hide_curves
 
 
-def test_programs_open_from_the_strip_the_table_and_the_front(page, address, workspace, run):
+def test_programs_open_from_the_best_the_table_and_the_front(page, address, workspace, run):
     stored = open_run(run.name, workspace.root)
     best = stored.best_program()
     hide_curves(page)

@@ -8,7 +8,7 @@ from gpgm_core.analysis.result import Edge, Result
 from gpgm_core.errors import shortened
 from gpgm_core.twins.examples import Example, Twin
 from gpgm_core.viewing import twins
-from gpgm_core.viewing.findings import about_edge
+from gpgm_core.viewing.favoured import about_edge
 from gpgm_core.workspace.run import Run
 
 from ..programs import fitness_text

@@ -38,7 +38,7 @@ class _Best(NamedTuple):
     generation: int
 
 
-def progress(run: Run, result: Result) -> Finding:
+def search_state(run: Run, result: Result) -> Finding:
     """Say how the search stands. Later generations play no part."""
     unit = run.outline.unit
     variety = f"{counted(result.distinct, 'distinct program')} among {result.individuals:,}"
