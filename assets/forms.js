@@ -1,13 +1,13 @@
 // What the forms of the runs page (see callbacks/forms.py) do without asking the server.
 (() => {
-  const setProps = (id, props) => window.dash_clientside.set_props(id, props);
-  const folds = () => [...document.querySelectorAll(".form details")];
+  const FORM = ".runs-page .form";
+  const folds = () => [...document.querySelectorAll(`${FORM} details`)];
 
   // Entries are kept with the page's place in the history. So Back brings them back, and a new
   // visit starts from the defaults.
-  function remember(name) {
+  function remember() {
     const { triggered, inputs_list: inputs } = window.dash_clientside.callback_context;
-    const kept = history.state?.[name];
+    const kept = history.state?.form;
     const isOpening = triggered.length === 0;
     if (isOpening) {
       if (kept) restore(kept);
@@ -15,13 +15,13 @@
       const entries = inputs.flat().map(({ id, property, value }) => ({ id, property, value }));
       // A fold that was ever open may hold an entry, which must not come back unseen.
       const open = folds().map((fold, index) => fold.open || Boolean(kept?.open[index]));
-      history.replaceState({ ...history.state, [name]: { entries, open } }, "");
+      history.replaceState({ ...history.state, form: { entries, open } }, "");
     }
   }
 
   function restore({ entries, open }) {
     for (const { id, property, value } of entries) {
-      if (value !== undefined) setProps(id, { [property]: value });
+      if (value !== undefined) window.dash_clientside.set_props(id, { [property]: value });
     }
     folds().forEach((fold, index) => {
       fold.open ||= open[index];
@@ -30,8 +30,8 @@
 
   // An error is about what the form held when it was submitted, so any change takes it away.
   function dropError() {
-    const message = document.querySelector(".form [role=status]:has(.error)");
-    if (message) setProps(message.id, { children: null });
+    const message = document.querySelector(`${FORM} [role=status]:has(.error)`);
+    if (message) window.dash_clientside.set_props(message.id, { children: null });
   }
 
   // Returns the rates for a newly chosen treatment, and that treatment. A typed rate stays.
@@ -49,7 +49,7 @@
     const preset = presets[treatment];
     const typed = titles
       .map((title, index) => ({ title, rate: rates[index], usual: preset[index] }))
-      .filter(({ rate, usual }) => Number(rate.replace(",", ".")) !== Number(usual))
+      .filter(({ rate, usual }) => numbers.read(rate) !== Number(usual))
       .map(({ title, usual }) => `${title} (${usual})`);
     if (typed.length === 0) return "";
     return `What you typed is used in place of the treatment's ${typed.join(", ")}.`;
@@ -81,18 +81,21 @@
     return [onlyGroups, parts.map(() => breedsNothingNew)];
   }
 
+  // In a list or among the treatments, Enter chooses. So it submits only where text is typed.
+  function submitsForm({ key, target, ctrlKey, metaKey }) {
+    if (key !== "Enter" || !target.closest(FORM)) return false;
+    if (target.type === "textarea") return ctrlKey || metaKey;
+    return target.type === "text" && !target.closest(".dash-dropdown-wrapper");
+  }
+
   addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.repeat || event.isComposing) return;
-    const isInField = event.target.matches(".form input:not([type=file])");
-    const isInLines = event.target.matches(".form textarea") && (event.ctrlKey || event.metaKey);
-    if (!isInField && !isInLines) return;
+    if (event.repeat || event.isComposing || !submitsForm(event)) return;
     // The field hands over its text on this same key, so the click has to come after that.
-    setTimeout(() => document.querySelector(".form button.primary").click());
+    setTimeout(() => document.querySelector(`${FORM} button.primary`).click());
   });
 
   const forms = {
-    rememberForm: () => remember("form"),
-    rememberSearch: () => remember("search"),
+    remember,
     dropError,
     applyPreset,
     remarkOnRates,

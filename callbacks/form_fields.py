@@ -39,6 +39,8 @@ FIELDS: dict[str, FieldInfo] = {
     key: field for group in _GROUPS for key, field in group.model_fields.items()
 }
 TARGET_TITLE = "Column to predict"
+SPOKEN_KEYS = "|".join(key.replace("_", " ") for key in FIELDS)
+"""A pattern for any setting's name as the core writes it in a sentence, such as "max depth"."""
 
 _GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}([,\s])\d{3}(\1\d{3})*(\.\d*)?")
 _GROUPED_BY_POINTS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")

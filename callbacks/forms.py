@@ -1,6 +1,6 @@
 """Forms that start a job. Their fields are generated from the settings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NoReturn
 
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, set_props
@@ -86,11 +86,13 @@ def trimmed(text: str | None) -> str | None:
     return text.strip() or None
 
 
-def values_of(states: list[dict[str, Any]]) -> dict[str, Any]:
-    """Return a form's settings by name, from a callback's states for its fields."""
+def values_of(states: list[dict[str, Any]], hidden: Collection[str] = ()) -> dict[str, Any]:
+    """Return a form's settings by name, from a callback's states for the fields that it shows."""
     values = {}
     for state in states:
         key = state["id"]["key"]
+        if key in hidden:
+            continue
         field = FIELDS[key]
         value = trimmed(state.get("value"))
         if value is None and field.default is not None:
@@ -120,13 +122,14 @@ def on_submit(
     form: str,
     *states: State,
     also_remembered: Iterable[State] = (),
+    hidden_keys: Callable[..., Collection[str]] = lambda *_: (),
 ) -> Callable[[Callable[..., Job]], None]:
     """Decorate a function that creates a job, so that the form's button calls it and queues that.
 
     The function gets the name that was typed, the form's settings, and the values of ``states``.
-    Going Back restores those, and ``also_remembered``.
+    Going Back restores those, and ``also_remembered``. ``hidden_keys`` gets the values of
+    ``states``, and returns the settings whose fields are then hidden, and so are not read.
     """
-
     _register_entries(app, form, [*states, *also_remembered])
 
     def decorate(create: Callable[..., Job]) -> None:
@@ -143,7 +146,7 @@ def on_submit(
             # Unlike the arguments, the context says which field each value came from.
             _name_state, field_states, *_other_states = ctx.states_list
             try:
-                values = values_of(field_states)
+                values = values_of(field_states, hidden_keys(*others))
                 job = create(trimmed(name), values, *others)
             except (GpgmError, OSError) as error:
                 return html.Span(explain(error), className="error")
@@ -174,5 +177,5 @@ def _register_entries(app: Dash, form: str, states: list[State]) -> None:
         elif state.component_property != "contents":
             entries.append(as_input)
     # Dash makes the first call on a new page only for a callback with an output.
-    in_browser(app, "rememberForm", Output(f"{form}-remembered", "data"), *entries, at_first=True)
+    in_browser(app, "remember", Output(f"{form}-remembered", "data"), *entries, at_first=True)
     in_browser(app, "dropError", *entries, *file_names)

@@ -10,7 +10,7 @@ from collections.abc import Collection
 
 from gpgm_core.errors import describe
 
-from .form_fields import FIELDS, TARGET_TITLE, as_shown, choices_of
+from .form_fields import FIELDS, SPOKEN_KEYS, TARGET_TITLE, as_shown, choices_of
 
 _MEND = "press Repair or Resume beside it on the runs page"
 PHRASES = {
@@ -52,7 +52,6 @@ PHRASES = {
 
 _TITLES = {key.replace("_", "-"): str(field.title) for key, field in FIELDS.items()}
 _TITLES["target"] = TARGET_TITLE
-_SPOKEN_KEYS = "|".join(key.replace("_", " ") for key in FIELDS)
 
 # Each pattern that starts with this alternative steps over a quotation.
 _QUOTED = r"""(?P<quoted>(?<!\w)'(?:[^'\\]|\\.)*'(?!\w)|(?<!\w)"(?:[^"\\]|\\.)*"(?!\w))"""
@@ -61,7 +60,7 @@ _FLAG = re.compile(
     r"(?<![\w-])--(?P<flag>[a-z]+(?:-[a-z]+)*)"
     r"(?: (?P<word>[a-z0-9]+\b|(?=')))?"
 )
-_MISMATCH = re.compile(_QUOTED + rf"|(?P<verb>with|has) (?P<key>{_SPOKEN_KEYS})(?= \S+, not )")
+_MISMATCH = re.compile(_QUOTED + rf"|(?P<verb>with|has) (?P<key>{SPOKEN_KEYS})(?= \S+, not )")
 _UNUSED = re.compile(r"The setting '([a-z-]+)' (has no effect, because .*?\.) Leave it out\.")
 _RESUME_COMMAND = re.compile(r"run: gpgm resume \S+")
 _DELETE_COMMAND = re.compile(r"with: gpgm delete \S+")

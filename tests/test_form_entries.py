@@ -2,14 +2,17 @@
 
 import pytest
 
+import gpgm_core
 from callbacks import forms
+from callbacks.descriptions import description_of
 from callbacks.form_fields import as_meant
-from callbacks.runs.descriptions import description_of
 from callbacks.runs.sweeps import sweep_in
 from gpgm_core.creating.deriving import derive
 from gpgm_core.creating.runs import create_evolved, create_imported
 from gpgm_core.creating.samplings import create_sampling
+from gpgm_core.creating.studies import check_study, create_study
 from gpgm_core.errors import GpgmError
+from gpgm_core.readers.study_requests import StudyRequest
 
 from .support import SMALL, finished_run
 from .test_given_fields import Page
@@ -51,6 +54,8 @@ def test_another_spelling_of_the_default_is_no_change():
         ("Population = 1,000, 10,000", {"population": ["1000", "10000"]}),
         ("Population = 100,200", {"population": ["100", "200"]}),
         ("Population = 1,000", {"population": ["1000"]}),
+        ("Population = 2,500, 5,000", {"population": ["2500", "5000"]}),
+        ("Tournament size = 2,100", {"tournament": ["2", "100"]}),
         ("Crossover rate = 0,5; 0,9", {"crossover": ["0.5", "0.9"]}),
         ("Functions = +,-; +,*", {"functions": ["+,-", "+,*"]}),
     ],
@@ -61,7 +66,14 @@ def test_sweeps(line, sweep):
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [("Size = 1", "no field called 'Size'"), ("treatment = eda", "Tick"), ("Seed = 1", "same")],
+    [
+        ("Size = 1", "no field called 'Size'"),
+        ("treatment = eda", "Tick"),
+        ("Seed = 1", "same"),
+        ("Population = 2,500", "2,500 could be one value or two. Type 2500"),
+        ("Population = 12,500", "Type 12500"),
+        ("Generations = 1,500,2,500", "Type 1500"),
+    ],
 )
 def test_bad_sweeps(line, cause):
     with pytest.raises(GpgmError, match=cause):
@@ -77,7 +89,15 @@ def test_a_study_gains_seeds_and_groups_by_name_and_nothing_else(workspace, monk
     grouped = page.press({"study-treatments": [], "study-groups": "mine = small", "elites": "1"})
     assert grouped["seeds"] == (5, 6, 7)
     assert list(grouped["groups"]) == ["mine"]
-    assert "(mutation; mine), pagie-2d, population" in description_of(workspace.study("made"))
+    assert "(mutation; mine: 1), pagie-2d, population" in description_of(workspace.study("made"))
+
+
+def test_only_the_fields_that_a_study_shows_are_read(workspace, monkeypatch):
+    finished_run(workspace)
+    page = Page("study", workspace, monkeypatch)
+    broken = {"population": "", "elites": "1.000", "runs": "", "study-groups": "mine = small"}
+    assert page.press(broken) is None
+    assert list(page.press(broken | {"study-treatments": []})["groups"]) == ["mine"]
 
 
 def test_a_column_to_predict_needs_a_table(workspace, monkeypatch):
@@ -102,3 +122,39 @@ def test_the_list_names_the_problem_and_the_fields_that_differ(workspace):
     assert description_of(again).startswith("pagie-2d, the programs of small, best share 0.5")
     sampling = create_sampling(workspace, "s", None, {"seed": 3, "beta": 2})
     assert description_of(sampling).endswith("seed 3, beta 2.0")
+
+
+@pytest.mark.parametrize(
+    ("sweep", "said"),
+    [
+        (
+            {"treatment": ["crossover", "mutation"], "max_depth": [2, 3]},
+            "4 treatments by 2 seeds (crossover; mutation), pagie-2d, population 10,000, "
+            "generations 2,000, drift, depth limit 2 or 3",
+        ),
+        (
+            {"problem": ["koza-1", "nguyen-7"], "population": [50, 1000]},
+            "4 treatments by 2 seeds, koza-1 or nguyen-7, generations 2,000, drift, "
+            "population 50 or 1,000",
+        ),
+    ],
+)
+def test_a_study_is_described_by_its_fields(workspace, sweep, said):
+    request = StudyRequest("swept", 2, {"generations": 2000, "drift": True}, sweep)
+    study = create_study(workspace, check_study(workspace, request))
+    assert description_of(study) == f"a study: {said}"
+
+
+def test_commands_and_programs_keep_their_own_words(workspace, cli):
+    """The expected texts are those of the first release."""
+    run = finished_run(workspace, problem="koza-1")
+    derive(workspace, "bands", [run], {"bands": 2, "max_parents": 2})
+    create_sampling(workspace, "trees", None, {"seed": 3})
+    source = "crossover, population 200, seed 0, problem koza-1, generations 5, max depth 3"
+    lines = cli("list", "--workspace", workspace.root).splitlines()
+    assert [line.split("\t")[-1] for line in lines] == [
+        "trees for class in wine, branch, 4 chains of 250,000",
+        "the programs of small, in fitness bands, max parents 2",
+        source,
+    ]
+    assert gpgm_core.open_run("small", workspace=workspace.root).settings["source"] == source

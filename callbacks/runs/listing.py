@@ -4,14 +4,16 @@ It has these stores:
 
     runs-shown    A fingerprint of the list on screen, which is redrawn only when that changes.
     runs-changed  Anything new in it has the list read again at once.
-    asked         The last click on a row's button, from assets/runs.js.
+    asked         The last click on Cancel, Resume or Delete, from assets/runs.js.
+    repair-asked  The last click on Repair. assets/dash_requests.js takes a store whose name
+                  ends in "asked" for a click, and never sends it twice.
     doomed        The id of the job that will be deleted if the user confirms.
 """
 
 from typing import Any
 from urllib.parse import urlencode
 
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
 from gpgm_core.errors import GpgmError
@@ -24,11 +26,10 @@ from gpgm_core.workspace.files import is_readable
 from gpgm_core.workspace.manifest import RunManifest
 from gpgm_core.workspace.store import Unreadable, Workspace
 
-from .. import forms
 from ..components import attributes, heading, link_to, progress
+from ..descriptions import description_of
 from ..resuming import resume_jobs
 from ..wording import for_page
-from .descriptions import description_of
 
 _POLL_MS = 1000
 _ABOUT_REPAIR = "Check its files, and make again any that are damaged"
@@ -41,13 +42,14 @@ def layout() -> html.Section:
     found = html.Small(id="runs-found", role="status")
     parts = [
         heading(html.H2("Runs, studies and samplings"), to_forms, found, search),
+        html.P("Checking the files…", id="runs-checking", className="muted", hidden=True),
         html.P(id="runs-note", className="muted", role="status"),
         html.Div(id="run-list"),
         dcc.Interval(id="runs-poll", interval=_POLL_MS),
         dcc.Store(id="runs-shown"),
         dcc.Store(id="runs-changed"),
-        dcc.Store(id="search-remembered"),
         dcc.Store(id="asked"),
+        dcc.Store(id="repair-asked"),
         dcc.Store(id="doomed"),
         dcc.ConfirmDialog(id="confirm-delete"),
     ]
@@ -57,14 +59,16 @@ def layout() -> html.Section:
 def register(app: Dash, queue: Queue) -> None:
     _register_list(app, queue)
     _register_actions(app, queue)
+    _register_repair(app, queue)
     _register_search(app)
 
 
 def _register_search(app: Dash) -> None:
-    words = Input("runs-search", "value")
-    app.clientside_callback(ClientsideFunction("runs", "search"), words, prevent_initial_call=True)
-    remembered = Output("search-remembered", "data")
-    forms.in_browser(app, "rememberSearch", remembered, words, at_first=True)
+    app.clientside_callback(
+        ClientsideFunction("runs", "search"),
+        Output("runs-search", "value"),
+        Input("runs-search", "value"),
+    )
 
 
 def _register_list(app: Dash, queue: Queue) -> None:
@@ -158,15 +162,11 @@ def _register_actions(app: Dash, queue: Queue) -> None:
     def act(asked: dict[str, Any] | None) -> tuple[Any, ...]:
         if asked is None:
             raise PreventUpdate
-        job = _job_with_id(queue.workspace, asked["run"])
-        if job is None:
-            raise GpgmError("That has been deleted already.")
+        job = _asked_job(queue.workspace, asked)
         if asked["action"] == "delete":
             return _deletion_question(queue.workspace, job), True, job.id, no_update
         if asked["action"] == "cancel":
             queue.cancel(job)
-        elif asked["action"] == "repair":
-            _repair(queue, job)
         else:
             resume_jobs(queue, [job])
         return no_update, no_update, no_update, asked["time"]
@@ -183,17 +183,32 @@ def _register_actions(app: Dash, queue: Queue) -> None:
         return doomed_id
 
 
-def _repair(queue: Queue, job: Job) -> None:
-    """Resume a job that looks finished, as only reading all its files can show damage."""
-    note = None
-    try:
+def _register_repair(app: Dash, queue: Queue) -> None:
+    @app.callback(
+        Output("runs-note", "children"),
+        Output("runs-changed", "data", allow_duplicate=True),
+        Input("repair-asked", "data"),
+        running=[(Output("runs-checking", "hidden"), False, True)],
+        prevent_initial_call=True,
+    )
+    def repair(asked: dict[str, Any] | None) -> tuple[str, float]:
+        """Resume a job that looks finished, as only reading all its files can show damage."""
+        if asked is None:
+            raise PreventUpdate
+        job = _asked_job(queue.workspace, asked)
         resume_jobs(queue, [job])
         if queue.status(job).finished:
             note = f"The files of “{job.name}” have been checked, and are whole."
         else:
             note = f"“{job.name}” had damaged files, which are made again."
-    finally:
-        set_props("runs-note", {"children": note})
+        return note, asked["time"]
+
+
+def _asked_job(workspace: Workspace, asked: dict[str, Any]) -> Job:
+    job = _job_with_id(workspace, asked["run"])
+    if job is None:
+        raise GpgmError("That has been deleted already.")
+    return job
 
 
 def _job_with_id(workspace: Workspace, job_id: str) -> Job | None:

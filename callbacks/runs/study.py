@@ -21,8 +21,8 @@ from gpgm_core.workspace.store import Workspace
 from gpgm_core.workspace.study import Study
 
 from .. import forms
+from ..descriptions import description_of_study
 from ..wording import explain
-from .descriptions import shared_settings
 from .sweeps import sweep_in
 
 _MAIN = ["population", "generations", "problem", "functions", "constants"]
@@ -100,11 +100,12 @@ def register(app: Dash, queue: Queue) -> None:
     ) -> Any:
         _name_input, field_inputs, *_other_inputs = ctx.inputs_list
         try:
-            values = forms.values_of(field_inputs)
+            hidden = _hidden_keys(treatments, sweep_text, groups_text)
+            values = forms.values_of(field_inputs, hidden)
             entries = (forms.trimmed(name), values, treatments, sweep_text, groups_text)
             request = _request(queue.workspace, *entries)
             checked = studies.check_study(queue.workspace, request, forms.refuse)
-            return _estimate(checked, keeps_settings=not treatments)
+            return _estimate(checked)
         except (GpgmError, OSError) as error:
             return html.Span(explain(error), className="error")
 
@@ -116,6 +117,7 @@ def register(app: Dash, queue: Queue) -> None:
         State("study-sweep", "value"),
         State("study-groups", "value"),
         also_remembered=[State("study-builds", "data")],
+        hidden_keys=_hidden_keys,
     )
     def start(
         name: str | None,
@@ -151,12 +153,20 @@ def _register_treatments(app: Dash) -> None:
     )
 
 
-def _estimate(checked: studies.CheckedStudy, keeps_settings: bool) -> str:
-    estimate = estimates.in_words(checked.manifest, checked.existing, worker_count(None))
-    kept = shared_settings(list(checked.manifest.treatments.values()))
-    if keeps_settings and kept:
-        return f"{estimate} It keeps its settings: {', '.join(kept)}."
-    return estimate
+def _hidden_keys(
+    treatments: list[str], _sweep_text: str | None, groups_text: str | None
+) -> list[str]:
+    """Return the settings whose fields ``showBreeding`` in assets/forms.js hides."""
+    if treatments:
+        return []
+    for_breeding = [*_MAIN, *_MORE]
+    return [*for_breeding, "runs"] if _filled_lines(groups_text) else for_breeding
+
+
+def _estimate(checked: studies.CheckedStudy) -> str:
+    manifest = checked.manifest
+    cost = estimates.cost_in_words(manifest, checked.existing, worker_count(None))
+    return f"Study {manifest.name!r}: {description_of_study(manifest)}. {cost}"
 
 
 def _request(

@@ -61,17 +61,21 @@ def estimate(manifest: StudyManifest, existing: Study | None) -> Cost:
 
 def in_words(manifest: StudyManifest, existing: Study | None, cores: int) -> str:
     """Say what a study holds, and what finishing it will take."""
-    cost = estimate(manifest, existing)
     labels = list(manifest.treatments)
     labels += [f"{label}: {len(run_ids)}" for label, run_ids in manifest.groups.items()]
     contents = f"Study {manifest.name!r}: {manifest.describe()} ({'; '.join(labels)})."
+    return f"{contents} {cost_in_words(manifest, existing, cores)}"
+
+
+def cost_in_words(manifest: StudyManifest, existing: Study | None, cores: int) -> str:
+    cost = estimate(manifest, existing)
     if not cost.cpu_seconds:
-        return f"{contents} There is nothing left to breed."
+        return "There is nothing left to breed."
 
     duration = _duration_in_words(cost.cpu_seconds / cores)
     megabytes = max(cost.disk_bytes / _MEGABYTE, 1)
     return (
-        f"{contents} What is left should take {duration} on {counted(cores, 'core')}, "
+        f"What is left should take {duration} on {counted(cores, 'core')}, "
         f"and {megabytes:,.0f} MB of disk."
     )
 

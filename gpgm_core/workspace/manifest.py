@@ -35,18 +35,17 @@ Id = Annotated[str, Field(pattern=f"^{ID}$")]
 _LIBRARIES = ("gpgm", "deap", "networkx", "numba", "numpy")  # whose versions a manifest notes
 
 
-def unusual_phrases(settings: BaseModel, usual: BaseModel) -> list[str]:
-    """Return a phrase for each setting that is not the usual one, such as "depth limit 7"."""
+def _unusual(settings: BaseModel, usual: BaseModel) -> list[str]:
+    """Return a phrase for each setting that is not the usual one, such as "max depth 7"."""
     phrases = []
     for key, value in settings:
         if value != getattr(usual, key):
-            title = str(type(settings).model_fields[key].title)
-            phrase = f"{title.lower()} {value}"
+            phrase = f"{key.replace('_', ' ')} {value}"
             phrases.append(phrase.removesuffix(" True"))  # a switch is named without its value
     return phrases
 
 
-def _first_and_more(first: str, count: int) -> str:
+def first_and_more(first: str, count: int) -> str:
     return f"{first} and {count - 1} more" if count > 1 else first
 
 
@@ -75,13 +74,6 @@ class _Source(_Record):
         """The user's table on which that fitness is measured, if there is one."""
         return None
 
-    def describe_problem(self) -> str:
-        """Name what the programs solve. That is empty if gpgm does not know."""
-        data = self.fitness_data
-        if data:
-            return f"fitting {data.target} in {data.file}"
-        return self.fitness_problem.problem if self.fitness_problem else ""
-
 
 class Evolved(_Source):
     """The populations are bred here."""
@@ -101,18 +93,18 @@ class Evolved(_Source):
     def describe(self) -> str:
         settings = self.settings
         phrases = [
-            self.describe_problem(),
             settings.treatment,
             f"population {settings.population:,}",
             f"seed {settings.seed}",
         ]
+        if self.data:
+            phrases.append(f"fitting {self.data.target} in {self.data.file}")
         usual = Evolution(
-            problem=settings.problem,
             treatment=settings.treatment,
             seed=settings.seed,
             population=settings.population,
         )
-        return ", ".join(phrases + unusual_phrases(settings, usual))
+        return ", ".join(phrases + _unusual(settings, usual))
 
 
 class Imported(_Source):
@@ -124,9 +116,9 @@ class Imported(_Source):
     reading: Reading = Reading()
 
     def describe(self) -> str:
-        files = _first_and_more(self.files[0], len(self.files))
+        files = first_and_more(self.files[0], len(self.files))
         phrases = [f"imported from {files}"]
-        return ", ".join(phrases + unusual_phrases(self.reading, Reading()))
+        return ", ".join(phrases + _unusual(self.reading, Reading()))
 
 
 class Recorded(_Source):
@@ -162,11 +154,10 @@ class Derived(_Source):
         return self.data
 
     def describe(self) -> str:
-        runs = _first_and_more(self.run, len(self.origins))
-        phrases = [self.describe_problem(), f"the programs of {runs}"]
+        runs = first_and_more(self.run, len(self.origins))
         if self.bands:
-            phrases.append(f"in {self.bands} fitness bands")
-        return ", ".join(phrase for phrase in phrases if phrase)
+            return f"the programs of {runs}, in fitness bands"
+        return f"the programs of {runs}"
 
 
 class Windowed(_Source):
@@ -209,9 +200,9 @@ class Recipe(_Record):
     def describe(self) -> str:
         """Name the source, and every setting that is not the usual one."""
         phrases = [self.source.describe()]
-        phrases += unusual_phrases(self.focus, Focus())
-        phrases += unusual_phrases(self.alignment, Alignment())
-        phrases += unusual_phrases(self.learning, Learning())
+        phrases += _unusual(self.focus, Focus())
+        phrases += _unusual(self.alignment, Alignment())
+        phrases += _unusual(self.learning, Learning())
         return ", ".join(phrases)
 
 

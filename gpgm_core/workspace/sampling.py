@@ -22,7 +22,7 @@ from gpgm_core.settings import Chains, ProblemChoice, TreePrior
 from gpgm_core.workspace.data import DataColumns, load_data
 from gpgm_core.workspace.files import is_readable, reading, write_atomically
 from gpgm_core.workspace.handle import Handle
-from gpgm_core.workspace.manifest import Data, Manifest, unusual_phrases
+from gpgm_core.workspace.manifest import Data, Manifest
 
 _CANNOT_STORE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC)
 
@@ -97,16 +97,7 @@ class Sampling(Handle):
         sampled = "expressions" if recipe.problem else trees
         subject = f"{data.target} in {data.file}" if data else recipe.problem_name
         size = f"{counted(recipe.chains.chains, 'chain')} of {recipe.chains.iterations:,}"
-        phrases = [f"{sampled} for {subject}", recipe.label, size]
-        named_already = recipe.chains.model_dump(
-            include={"proposal", "plain", "chains", "iterations"}
-        )
-        phrases += unusual_phrases(recipe.chains, Chains(**named_already))
-        phrases += unusual_phrases(recipe.prior, TreePrior())
-        if recipe.problem:
-            usual_symbols = ProblemChoice(problem=recipe.problem.problem)
-            phrases += unusual_phrases(recipe.problem, usual_symbols)
-        return ", ".join(phrases)
+        return f"{sampled} for {subject}, {recipe.label}, {size}"
 
     def data(self) -> DataColumns | None:
         """Return the table that it fits, if it has one."""
