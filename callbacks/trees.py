@@ -30,6 +30,7 @@ from .components import (
     progress,
     table,
 )
+from .descriptions import description_of
 from .resuming import resume_jobs
 from .state import Options
 from .wording import for_page
@@ -122,7 +123,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     sampling = shown[0]
     ready = _all_finished(shown)
     status = _status(queue, shown)
-    about = sampling.describe()
+    about = description_of(sampling)
     toolbar = controls.toolbar_start(sampling, names, about, status, "sampling-status")
     polling = [
         dcc.Store(id="stage", data=options),

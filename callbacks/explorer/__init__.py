@@ -14,6 +14,7 @@ from gpgm_core.workspace.run import Run
 from .. import browser, controls, derived_runs, downloads, glossary, wording
 from ..addresses import read_address
 from ..components import progress
+from ..descriptions import description_of
 from ..state import run_view, with_chosen_edges
 from . import (
     blocks,
@@ -47,7 +48,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         selection.check(run, view)
 
     toolbar = [
-        *controls.toolbar_start(run, names, run.describe(), status, "status"),
+        *controls.toolbar_start(run, names, description_of(run), status, "status"),
         derived_runs.menu(),
         glossary.layout(),
         downloads.main_menu(),

@@ -159,7 +159,7 @@ def test_trees_are_sampled_only_for_the_table_that_is_shown(page, address, works
     page.get_by_role("button", name="Remove").click()
     expect(message).to_be_empty()
     target.press("Enter")
-    expect(message).to_contain_text("“Column to predict” needs a table")
+    expect(message).to_contain_text("The wine example's target is its class, not 'y'")
     assert workspace.samplings() == []
     target.fill("")
     target.press("Enter")
