@@ -64,6 +64,7 @@ _MISMATCH = re.compile(_QUOTED + rf"|(?P<verb>with|has) (?P<key>{SPOKEN_KEYS})(?
 _UNUSED = re.compile(r"The setting '([a-z-]+)' (has no effect, because .*?\.) Leave it out\.")
 _RESUME_COMMAND = re.compile(r"run: gpgm resume \S+")
 _DELETE_COMMAND = re.compile(r"with: gpgm delete \S+")
+_UNREADABLE_NUMBER = re.compile(r"a valid (integer|number), unable to parse string as an? \w+")
 
 
 def explain(error: BaseException) -> str:
@@ -86,6 +87,7 @@ def for_page(message: str, lacking: Collection[str] = ()) -> str:
         message = _without_advice(message, key)
     message = _RESUME_COMMAND.sub(f"{_MEND}.", message)
     message = _DELETE_COMMAND.sub("with Delete on the runs page.", message)
+    message = _UNREADABLE_NUMBER.sub(_kind_of_number, message)
     message = _UNUSED.sub(_unused_field, message)
     message = _MISMATCH.sub(_mismatched_field, message)
     return _FLAG.sub(_field_for_flag, message)
@@ -104,6 +106,10 @@ def _without_advice(message: str, key: str) -> str:
     flag = "--" + key.replace("_", "-")
     message = re.sub(rf", or [^.,]*{flag}[^.]*", "", message)
     return re.sub(rf"(?<=\.) [^.]*{flag}[^.]*\.", "", message)
+
+
+def _kind_of_number(match: re.Match[str]) -> str:
+    return "a whole number" if match[1] == "integer" else "a number"
 
 
 def _unused_field(match: re.Match[str]) -> str:

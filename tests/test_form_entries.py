@@ -6,13 +6,16 @@ import gpgm_core
 from callbacks import forms
 from callbacks.descriptions import description_of
 from callbacks.form_fields import as_meant
+from callbacks.runs import table_fields
 from callbacks.runs.sweeps import sweep_in
+from callbacks.wording import explain
 from gpgm_core.creating.deriving import derive
 from gpgm_core.creating.runs import create_evolved, create_imported
 from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.creating.studies import check_study, create_study
 from gpgm_core.errors import GpgmError
 from gpgm_core.readers.study_requests import StudyRequest
+from gpgm_core.settings import Evolution
 
 from .support import SMALL, finished_run
 from .test_given_fields import Page
@@ -39,6 +42,19 @@ def test_numbers(key, typed, meant):
 def test_thousands_with_points_are_not_read_as_ten():
     with pytest.raises(GpgmError, match="Population should be a whole number"):
         as_meant("population", "10.000")
+
+
+@pytest.mark.parametrize(
+    ("values", "said"),
+    [
+        ({"population": "many"}, "Population should be a whole number (got 'many')."),
+        ({"crossover": "half"}, "Crossover rate should be a number (got 'half')."),
+    ],
+)
+def test_text_in_place_of_a_number_is_refused_in_plain_words(values, said):
+    with pytest.raises(GpgmError) as refusal:
+        Evolution.among(values)
+    assert explain(refusal.value) == said
 
 
 def test_another_spelling_of_the_default_is_no_change():
@@ -92,12 +108,25 @@ def test_a_study_gains_seeds_and_groups_by_name_and_nothing_else(workspace, monk
     assert "(mutation; mine: 1), pagie-2d, population" in description_of(workspace.study("made"))
 
 
+def test_the_example_of_a_sweep_works_as_it_stands(workspace, monkeypatch):
+    page = Page("study", workspace, monkeypatch)
+    made = page.press({"study-sweep": page.others["study-sweep"].placeholder})
+    assert len(made["treatments"]) == 4 * 3
+
+
 def test_only_the_fields_that_a_study_shows_are_read(workspace, monkeypatch):
     finished_run(workspace)
     page = Page("study", workspace, monkeypatch)
     broken = {"population": "", "elites": "1.000", "runs": "", "study-groups": "mine = small"}
     assert page.press(broken) is None
     assert list(page.press(broken | {"study-treatments": []})["groups"]) == ["mine"]
+
+
+def test_only_the_form_for_trees_speaks_of_their_target(file):
+    rows = "".join(f"{row * 7 % 11},{row / 3}\n" for row in range(40))
+    files = [file("a,y\n" + rows, "table.csv")]
+    assert str(table_fields._preview_of(files, {}, for_trees=True)).count("target of trees") == 2
+    assert "trees" not in str(table_fields._preview_of(files, {}, for_trees=False))
 
 
 def test_a_column_to_predict_needs_a_table(workspace, monkeypatch):

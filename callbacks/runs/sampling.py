@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from dash import Dash, State
+from dash import Dash, State, html
 
 from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.jobs.queue import Job, Queue
-from gpgm_core.settings import Chains, TableReading, Targeting, TreePrior, keys, stay_silent
+from gpgm_core.settings import Chains, TableReading, TreePrior, keys, stay_silent
 
 from .. import forms, uploads
 from ..components import text_field
@@ -15,17 +15,20 @@ from . import table_fields
 
 _ABOUT = (
     "Bayesian classification and regression trees, by MCMC. "
-    "Without a file, for scikit-learn's wine."
+    "Without a file, they classify scikit-learn's wine."
 )
 
 
 def layout(_queue: Queue, _query: dict[str, str]) -> list[Any]:
+    target = [
+        text_field(TARGET_TITLE, "cases-target", "The last"),
+        forms.labelled("trees", "target_kind"),
+    ]
     return [
         forms.introduction(_ABOUT),
         uploads.field("cases", "a CSV or ARFF file"),
+        html.Div(target, className="fields target"),
         *table_fields.layout("trees", keys(TableReading)),
-        text_field(TARGET_TITLE, "cases-target", "The last"),
-        forms.fields("trees", keys(Targeting)),
         forms.name_field("trees", "From the file and the sampler"),
         forms.fields("trees", keys(Chains, TreePrior)),
         *forms.ending("trees", "Start sampling"),

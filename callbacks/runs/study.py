@@ -47,7 +47,7 @@ def layout(queue: Queue, _query: dict[str, str]) -> list[Any]:
     sweep = _lines_field(
         "Settings to sweep, one on each line",
         "study-sweep",
-        "Tournament size = 2, 4, 7",
+        "Depth limit = 3, 4, 5",
         id=_for_breeding("sweep"),
     )
     groups = _lines_field(
@@ -60,7 +60,7 @@ def layout(queue: Queue, _query: dict[str, str]) -> list[Any]:
     return [
         forms.introduction(_ABOUT),
         treatments,
-        forms.name_field("study", "study"),
+        forms.name_field("study", "Chosen for you"),
         forms.grid([runs, *main]),
         html.Details([html.Summary("Sweep a setting, or group stored runs"), sweep, groups]),
         forms.more_settings("study", _MORE, id=_for_breeding("more")),

@@ -54,14 +54,18 @@ def inspect_table(path: Path, reading: TableReading) -> dict[str, Any]:
     }
 
 
-def table_in_words(account: dict[str, Any]) -> tuple[str, dict[str, str]]:
-    """Return a sentence about an inspected table's size, and a phrase about each column."""
+def table_in_words(account: dict[str, Any], for_trees: bool = True) -> tuple[str, dict[str, str]]:
+    """Return a sentence about an inspected table's size, and a phrase about each column.
+
+    Args:
+        for_trees: Whether to say how trees would take a column as their target.
+    """
     size = f"{counted(account['rows'], 'row')} of {counted(len(account['columns']), 'column')}."
     if account["incomplete_rows"]:
         size += f" A value is missing in {counted(account['incomplete_rows'], 'row')}."
         size += f" {_ABOUT_MISSING}"
     last = account["columns"][-1]
-    if _is_numeric_target(account, last):
+    if for_trees and _is_numeric_target(account, last):
         size += f" As the target of trees, {excerpt(last)} is a number."
     phrases = {}
     for name in account["columns"]:
@@ -70,7 +74,7 @@ def table_in_words(account: dict[str, Any]) -> tuple[str, dict[str, str]]:
             phrases[name] += f", {account['missing'][name]:,} missing"
         is_varied = account["distinct"][name] > table_checks.FEW_VALUES
         holds_numbers = account["kinds"][name] == "numbers"
-        if holds_numbers and is_varied and not _is_numeric_target(account, name):
+        if for_trees and holds_numbers and is_varied and not _is_numeric_target(account, name):
             phrases[name] += ", classes if it is the target of trees"
     return size, phrases
 

@@ -12,6 +12,7 @@ def test_the_preview_follows_the_settings(page, address, file):
     expect(preview).to_contain_text("4 rows of 2 columns. A value is missing in 1 row.")
     expect(preview).to_contain_text("numbers, 3 distinct, 1 missing")
     expect(preview).to_contain_text("Column 'id' only names or numbers the rows")
+    page.get_by_text("How to read the table").click()
     field = page.locator("input[id*='\"ignore\"'][id*='\"trees\"']")
     field.fill("nothing")
     field.press("Tab")
