@@ -23,7 +23,7 @@ from ..form_fields import FIELDS, TARGET_TITLE, as_shown
 from . import table_fields
 
 _PRESET = list(TREATMENTS["crossover"])  # Choosing a treatment fills in these settings.
-_MAIN = ["functions", "constants", "population", "generations", "seed", *_PRESET]
+_MAIN = ["seed", "population", "generations", *_PRESET, "functions", "constants"]
 _PLACED = ["treatment", "problem", *_MAIN]
 _MORE = [key for key in keys(Evolution, Alignment, Learning) if key not in _PLACED]
 _ABOUT_TREATMENTS = {
@@ -60,9 +60,9 @@ def _treatment_chooser() -> dcc.RadioItems:
 
 def _main_fields() -> html.Div:
     """While a table is chosen, a stand-in takes the place of the Problem field."""
-    problem = forms.labelled("run", "problem", id="problem-field")
+    problem = forms.labelled("run", "problem", id="problem-field", className="wide")
     own_table = [html.Span(FIELDS["problem"].title), html.Span("your table", className="fixed")]
-    stand_in = html.Label(own_table, id="table-problem", hidden=True)
+    stand_in = html.Label(own_table, id="table-problem", className="wide", hidden=True)
     others = [forms.labelled("run", key) for key in _MAIN]
     return forms.grid([problem, stand_in, *others])
 

@@ -43,7 +43,7 @@ def layout(queue: Queue, _query: dict[str, str]) -> list[Any]:
         className="presets",
     )
     runs = forms.labelled("study", "runs", id="runs-field")
-    main = [forms.labelled("study", key, id=_for_breeding(key)) for key in _MAIN]
+    main = [_breeding_field(key) for key in _MAIN]
     sweep = _lines_field(
         "Settings to sweep, one on each line",
         "study-sweep",
@@ -68,6 +68,11 @@ def layout(queue: Queue, _query: dict[str, str]) -> list[Any]:
         dcc.Store(id="study-builds", data=False),  # whether it names a study or groups runs
         *forms.ending("study", "Start study", html.P(id="estimate", className="muted")),
     ]
+
+
+def _breeding_field(key: str) -> html.Label:
+    class_name = "wide" if key == "problem" else ""
+    return forms.labelled("study", key, id=_for_breeding(key), className=class_name)
 
 
 def _for_breeding(part: Any) -> dict[str, Any]:
