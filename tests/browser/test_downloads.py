@@ -87,6 +87,7 @@ def test_a_download_is_what_the_screen_showed(page, address, run, tmp_path):
 
     page.locator("#exports summary").click()
     page.get_by_label("Width (px)").fill("wide")
+    page.keyboard.press("Enter")  # There is no form to submit, and that is no error.
     page.locator("[data-export='network.png']").click()
     expect(page.locator("#toast")).to_contain_text("Width should be a whole number")
 

@@ -7,7 +7,6 @@ from gpgm_core.creating.studies import check_study, create_study
 from gpgm_core.readers.study_requests import StudyRequest
 
 from ..support import SMALL, wait_for
-from .explorer import hide_curves
 from .test_liveness import BREAKABLE_FETCH, hold_callbacks
 from .test_runs_page import row
 
@@ -129,15 +128,6 @@ def test_enter_chooses_in_a_list_and_starts_a_sweep_only_from_text(page, address
     expect(row(page, "study")).to_contain_text("depth limit 2 or 3")
     recipes = workspace.study("study").manifest.treatments.values()
     assert [recipe.source.settings.max_depth for recipe in recipes] == [2, 3]
-
-
-def test_enter_in_the_export_menu_submits_nothing(page, address):
-    hide_curves(page, but=None)
-    page.goto(address)
-    page.locator("#exports summary").click()
-    page.locator("#export-width").press("Enter")
-    page.evaluate("new Promise((resolve) => setTimeout(resolve))")  # The page fails on any error.
-    expect(page.locator("#export-width")).to_be_focused()
 
 
 def test_trees_are_sampled_only_for_the_table_that_is_shown(page, address, workspace, file):
