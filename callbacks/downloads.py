@@ -38,6 +38,12 @@ def menu(what: str, label: str = "Export", catalogue: str = "run", **options: st
     return pop_up_menu(label, _all_formats(what, catalogue, **options))
 
 
+def menu_of_several(exports: dict[str, str]) -> html.Details:
+    """Return one menu for these exports of a run, which are given by their labels."""
+    rows = [_row(label, _all_formats(what, "run")) for label, what in exports.items()]
+    return pop_up_menu("Export", rows)
+
+
 def main_menu() -> html.Details:
     """Return the menu in the explorer's toolbar."""
     rows = {
@@ -98,11 +104,13 @@ def _format_buttons(
     return html.Div(buttons, className="formats")
 
 
+def _row(label: str, buttons: html.Div) -> html.Div:
+    return html.Div([html.Span(label), buttons], className="row")
+
+
 def _toolbar_menu(rows: dict[str, html.Div], fields: Sequence[str], remark: str) -> html.Details:
     """Return a menu of labelled rows of buttons, with fields that apply to all of the page."""
-    contents: list[Any] = []
-    for label, buttons in rows.items():
-        contents.append(html.Div([html.Span(label), buttons], className="row"))
+    contents: list[Any] = [_row(label, buttons) for label, buttons in rows.items()]
     inputs = [text_field(_FIELD_LABELS[name], f"export-{name}", "auto") for name in fields]
     contents.append(html.Div(inputs, className="fields"))
     contents.append(html.Small(remark))

@@ -16,11 +16,9 @@ from ..exhibits import exhibit_card
 _ON_FIRST_SCREEN = "edge-quantity"
 _OF_DRAWN_PROGRAMS = ("sample-sizes", "sample-fitness")
 _OF_A_SELECTION = ("symbols", "edge-history")
-# These are drawn in another curve's card, and can be exported alone from there.
-_WITHIN = {
-    "distinct-programs": ("distinct-fitness", "Values alone"),
-    "favoured": ("undecided", "Undecided alone"),
-}
+# Each of these cards has a second curve, which can also be exported alone.
+_WITHIN = {"distinct-programs": "distinct-fitness", "favoured": "undecided"}
+_ALONE_LABELS = {"distinct-fitness": "Fitness values", "undecided": "Undecided"}
 _NOT_OVER_TIME = ("node-degrees", *_OF_DRAWN_PROGRAMS)
 
 
@@ -29,8 +27,7 @@ def edge_quantity() -> html.Section:
 
 
 def layout(run: Run) -> html.Div:
-    within_others = [name for name, _label in _WITHIN.values()]
-    elsewhere = (_ON_FIRST_SCREEN, *_OF_A_SELECTION, *_OF_DRAWN_PROGRAMS, *within_others)
+    elsewhere = (_ON_FIRST_SCREEN, *_OF_A_SELECTION, *_OF_DRAWN_PROGRAMS, *_WITHIN.values())
     cards = []
     for name in CURVES:
         if name not in elsewhere:
@@ -64,12 +61,17 @@ def model_layout(checks: list[html.Section], unit: str) -> html.Div:
 
 def _card(name: str, class_name: str = "") -> html.Section:
     figure = plot(name, "curve" if name in _NOT_OVER_TIME else "curve timed")
-    tools: list[Any] = [downloads.menu(name)]
-    if name in _WITHIN:
-        tools.insert(0, downloads.menu(*_WITHIN[name]))
+    tools: list[Any] = [_export_menu(name)]
     if name == "edge-types":
         tools.insert(0, _combine_menu())
     return figure_card(figure, *tools, class_name=class_name)
+
+
+def _export_menu(name: str) -> html.Details:
+    if name not in _WITHIN:
+        return downloads.menu(name)
+    second = _WITHIN[name]
+    return downloads.menu_of_several({"Both curves": name, _ALONE_LABELS[second]: second})
 
 
 def _combine_menu() -> html.Details:

@@ -99,7 +99,8 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
     legend += _bin_keys(prototype, nodes)
 
     layout = geometry(prototype.paths, size)
-    x, y, marks = draw_tree(layout, links, nodes, view.zoom, view.edges == "favoured")
+    needs_branches = view.edges == "favoured" or not scene.shown.edges  # to look like a tree
+    x, y, marks = draw_tree(layout, links, nodes, view.zoom, needs_branches)
     return Figure(
         title=_title(scene),
         x=x,

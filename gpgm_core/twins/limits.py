@@ -11,6 +11,7 @@ from gpgm_core.twins.sets import hash_pairs
 _MOST_DISAGREEING = 0.05  # the share of cloned programs whose copies may differ in fitness
 _LEAST_SHARE_OF_LONE_VALUES = 0.4  # Among real numbers, most values belong to just one program.
 _LEAST_TIES = 5
+_LEAST_TO_RECUR = 20  # Among fewer individuals, it is no surprise if no fitness comes again.
 _MOST_TIES_ACROSS_SIZES = 0.05  # the share of tied values, if fitness includes size
 
 
@@ -69,6 +70,9 @@ def limit_from_clones(programs: np.ndarray, ages: np.ndarray, levels: np.ndarray
     known_lives = np.flatnonzero(level_of_life >= 0)
     if _copies_disagree(known_lives // generations, level_of_life[known_lives]):
         return Limit.CHANGING_CASES
+
+    if len(programs) < _LEAST_TO_RECUR:
+        return None
 
     # If no program survives a generation, some value should at least come again.
     has_survivors = len(known_lives) > programs.max() + 1

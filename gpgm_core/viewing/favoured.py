@@ -23,16 +23,17 @@ def favoured_edges(run: Run, result: Result) -> Finding:
         evidence = Evidence("See edges beyond shape", "network", {"edges": "beyond-shape"})
         return Finding("Favoured edges cannot be found", f", as {reason}.", evidence)
 
-    tested = f"{len(twins.verdicts):,} beyond shape"
     if twins.favoured:
         is_one = twins.favoured == 1
         headline = f"{counted(twins.favoured, 'edge')} {'is' if is_one else 'are'} favoured"
-        detail = f", of {tested}: {'its' if is_one else 'their'} pairings make twins fitter."
+        whose = "its" if is_one else "their"
+        detail = f", of {len(twins.verdicts):,} beyond shape: {whose} pairings make twins fitter."
         if twins.undecided:
             detail += f" There is too little evidence on {twins.undecided:,}."
         label = "Show it" if is_one else "Show them"
         return Finding(headline, detail, Evidence(label, "network", {"edges": "favoured"}))
 
+    tested = f"{counted(len(twins.verdicts), 'edge')} beyond shape"
     if not twins.verdicts:
         detail = ", as none between positions is beyond shape."
     elif twins.undecided:
@@ -42,7 +43,7 @@ def favoured_edges(run: Run, result: Result) -> Finding:
     evidence = Evidence("See the curve", "favoured")
     most, when = _most_favoured(run, result)
     if most:
-        detail += f" {run.outline.unit.capitalize()} {when} had {most:,}."
+        detail += f" {run.outline.unit.capitalize()} {when} had {most:,} favoured."
         options: dict[str, str | int] = {"edges": "favoured", "generation": when}
         evidence = Evidence("Show it" if most == 1 else "Show them", "network", options)
     return Finding("No edge is known to be favoured", detail, evidence)

@@ -21,6 +21,7 @@ from .explorer import (
 )
 
 LAPTOP = {"width": 1366, "height": 768}
+TABS = "[role=tablist]"
 
 
 def test_the_first_screen_has_the_answers_and_each_leads_to_its_evidence(page, address, workspace):
@@ -30,7 +31,7 @@ def test_the_first_screen_has_the_answers_and_each_leads_to_its_evidence(page, a
     page.goto(address + "?run=paired&hide=unclassified&min_strength=1")
     findings = page.locator("#findings li")
     expect(findings.get_by_role("button")).to_have_count(3)
-    for part in ("#network", ".transport", "#edge-quantity", "#best-program", "#findings"):
+    for part in ("#network", ".transport", "#edge-quantity", "#best-program", "#findings", TABS):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
     expect(findings.last).to_be_in_viewport(ratio=0.99)
     menu = page.locator("#options > summary")

@@ -65,6 +65,18 @@ def test_the_difference_counts_the_edges_that_are_drawn(page, address, run):
     assert drawn_edges(page, "difference") == left | right
 
 
+def test_compared_networks_never_overlap_when_they_are_stacked(page, address):
+    hide_curves(page, but=None)
+    for width, selection in ((420, ""), (1366, "&position=2")):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(address + "?compare=true" + selection)
+        parts = ["#network-legend", "#rival-title", "#rival-legend", "#difference-title"]
+        for part in parts:
+            expect(page.locator(part)).not_to_be_empty()
+        boxes = [page.locator(part).bounding_box() for part in parts]
+        assert all(upper["y"] + upper["height"] <= lower["y"] for upper, lower in pairwise(boxes))
+
+
 def test_a_position_stands_out_the_more_the_further_a_query_moves_it(page, address, run):
     answer = query(run, View.of(generation=0, given="2=x"))
     marginals = zip(answer.before.marginals, answer.after.marginals, strict=True)
