@@ -109,6 +109,21 @@ def test_the_findings_wait_for_blocks_that_take_long_to_count(page, address, mon
     expect(findings).not_to_contain_text("Counting")
 
 
+def test_every_menu_opens_within_a_narrow_window(page, address):
+    page.set_viewport_size({"width": 420, "height": 800})
+    hide_curves(page, but=None)
+    page.goto(address + "?tab=programs&compare=true")
+    expect(page.locator("#difference-title")).to_contain_text("in both")
+    menus = page.locator(".menu:visible").all()
+    assert len(menus) > 8
+    for menu in menus:
+        menu.evaluate("menu => menu.open = true")
+        sheet = menu.locator(".sheet")
+        box = sheet.bounding_box()
+        assert 0 <= box["x"] <= 420 - box["width"], menu.inner_text()
+        assert sheet.evaluate("sheet => sheet.scrollWidth <= sheet.clientWidth"), menu.inner_text()
+
+
 def test_a_note_on_the_address_lies_under_the_toolbar_and_leaves_the_rest_in_sight(page, address):
     page.set_viewport_size(LAPTOP)
     hide_curves(page, but=None)
