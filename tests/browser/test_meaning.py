@@ -3,6 +3,8 @@ import re
 from playwright.sync_api import expect
 
 from gpgm_core import open_run
+from gpgm_core.viewing.queries import query
+from gpgm_core.viewing.view import View
 
 from ..pictures import contrast
 from ..support import finished_run, finished_study
@@ -53,9 +55,11 @@ def test_fixing_a_symbol_changes_the_tree_and_impossible_evidence_is_explained(p
     expect(page.locator("#network-legend")).to_contain_text(
         re.compile(r"given 2=x \(exact; \d+ real")
     )
-    expect(page.locator("#network .textpoint text")).to_have_count(
-        15 - 6
-    )  # nothing lies below a terminal
+    labels = [disc["label"] for disc in discs(page)]
+    assert labels[1:8] == ["x", "", "", "", "", "", ""]  # Nothing lies below a terminal.
+    _root, *others = query(run, View.of(generation=0, given="2=x")).after.marginals
+    is_often_occupied = [True, *(marginal[-1] <= 0.9 for marginal in others)]
+    assert [bool(label) for label in labels] == is_often_occupied
     button(page, "→").click()
     page.locator(".fixing").get_by_role("button", name="y", exact=True).click()
     expect(page.locator(".details .error")).to_contain_text("impossible")
@@ -73,8 +77,8 @@ def test_a_query_between_different_trees_can_be_read_in_the_dark(page, address, 
     finished_run(workspace, "deeper", max_depth=4, generations=0)
     hide_curves(page)
     page.emulate_media(color_scheme="dark")
-    query = "run=small&generation=2&compare=true&versus=deeper&given=9=x&edges=beyond-shape"
-    page.goto(f"{address}?{query}")
+    options = "run=small&generation=2&compare=true&versus=deeper&given=9=x&edges=beyond-shape"
+    page.goto(f"{address}?{options}")
     expect(page.locator("#rival-legend")).to_contain_text("given 17=x")
     expect(page.locator("#rival-legend")).to_contain_text("≥ 1 bit")
     expect(page.locator("#difference-legend")).to_contain_text("filtered out on the right")
