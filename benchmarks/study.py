@@ -17,6 +17,7 @@ TINY_STUDY = ("--runs=1", "--population=200", "--generations=1")  # It compiles 
 SHOWN = {
     "runs": "document.querySelector('.run .badge')",
     "compare": """document.querySelector(".plot") && [...document.querySelectorAll(".plot")]
+        .filter((plot) => plot.offsetParent)
         .every((plot) => plot.querySelector(".js-line")
             || plot.getBoundingClientRect().top > innerHeight)""",
 }

@@ -133,7 +133,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         toolbar.append(html.Button("Resume", id="resume-sampling", hidden=status.active))
         waiting = html.P(_outlook(status), id="sampling-outlook", className="card muted")
         parts = [html.Div(toolbar, className="toolbar"), waiting, *polling]
-        return html.Div(parts, className="compare")
+        return html.Div(parts, className="trees")
 
     view = View.among(options)
     sides = chains.labelled(sampling, view)
@@ -150,7 +150,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         *browser.stores(options, timeline=[0]),  # There is nothing to play, so one step will do.
         *polling,
     ]
-    return html.Div(parts, className="explorer compare trees", key=browser.fresh_key())
+    return html.Div(parts, className="explorer trees", key=browser.fresh_key())
 
 
 def _shown(queue: Queue, options: Options) -> list[Sampling]:

@@ -8,8 +8,10 @@ import pyagrum
 import pytest
 
 from gpgm_core import learn_network, open_run, open_study
+from gpgm_core.creating.deriving import derive
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.trees.population import to_lisp
+from gpgm_core.workspace.run import Run
 
 from .support import finished_run, finished_study, read_csv, texts
 
@@ -118,6 +120,28 @@ def test_a_view_that_needs_fitness_is_refused_without(cli, file):
     cli("import", file("(f x)\ny"), "--name=r")
     for flag in ("--best=0.5", "--bands=3", "--fitness-classes=2"):
         assert "has no fitness" in cli("analyse", "r", flag, fails=True)
+
+
+def test_a_share_of_finished_runs_is_checked_without_reading_every_generation(
+    cli, workspace, file, monkeypatch
+):
+    lines = [f"{generation},{generation},sin(x)" for generation in range(6)]
+    cli("import", file("\n".join(["gen,fitness,program", *lines])), "--name=whole")
+    cli("import", file("\n".join(["gen,fitness,program", "0,,x", *lines[1:]])), "--name=gap")
+    assert "Generation 0 has no fitness" in cli("analyse", "gap", "--best=0.5", fails=True)
+
+    origins = [workspace.run("whole"), finished_run(workspace)]
+    read = set()
+    real_population = Run.population
+
+    def population(run, generation):
+        read.add(generation)
+        return real_population(run, generation)
+
+    monkeypatch.setattr(Run, "population", population)
+    for origin in origins:
+        derive(workspace, None, [origin], {"best": 0.5})
+    assert read == {0}  # This one gives the size of the population.
 
 
 def test_a_study_is_viewed_run_by_run_or_pooled(cli, workspace):

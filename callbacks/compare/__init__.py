@@ -44,7 +44,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
     if not finished_runs:
         waiting = html.P(_WAITING, className="card muted")
         parts = [html.Div(toolbar, className="toolbar"), waiting, *polling]
-        return html.Div(parts, className="compare study")
+        return html.Div(parts, className="study")
 
     runs = studies.ensemble(study, view)
     toolbar += [derived_runs.menu(), glossary.layout(), downloads.study_menu()]
@@ -62,7 +62,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         *_stores(study, runs, options),
         *polling,
     ]
-    return html.Div(parts, className="explorer compare study", key=browser.fresh_key())
+    return html.Div(parts, className="explorer study", key=browser.fresh_key())
 
 
 def _tools(runs: Ensemble, view: View) -> html.Div:

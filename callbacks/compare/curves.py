@@ -30,7 +30,7 @@ def layout() -> list[Any]:
     """Return the first two curves, and places for the others, which are built after them."""
     return [
         html.Div([_card(what) for what in _UPPER], className="curves"),
-        html.Div(id="lower", className="curves"),
+        html.Div(id="lower", className="curves"),  # assets/staleness.js knows this id.
         html.Div(id="measured"),
         dcc.Interval(id="measuring-poll", interval=_POLL_MS, disabled=True),
     ]
@@ -38,7 +38,7 @@ def layout() -> list[Any]:
 
 def network_layout() -> html.Div:
     """Return the place for the curves that go below the consensus networks."""
-    return html.Div(id="network-curves")
+    return html.Div(id="network-curves")  # assets/staleness.js knows this id.
 
 
 def _lower_curves(study: Study) -> list[html.Section]:

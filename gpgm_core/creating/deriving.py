@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from gpgm_core.creating.outlines import fitted_outline, require_room
 from gpgm_core.creating.recipes import recipe_of
 from gpgm_core.creating.runs import create_run, require_fitness_throughout
@@ -21,6 +23,8 @@ from gpgm_core.settings import (
     warn_of_unused,
 )
 from gpgm_core.trees.prototype import Prototype
+from gpgm_core.workspace import digests
+from gpgm_core.workspace.damage import DamagedError
 from gpgm_core.workspace.data import save_data
 from gpgm_core.workspace.manifest import Derived, Membership, Recipe
 from gpgm_core.workspace.run import Run
@@ -211,9 +215,7 @@ def _derived_recipe(
 
     takes_a_share = recipe.focus.best < 1 or recipe.focus.worst < 1
     if source.bands or recipe.alignment.fitness_classes or takes_a_share:
-        _require_fitness(runs[0])
-    if takes_a_share and not source.bands:
-        require_fitness_throughout(runs[0], runs[0].generations)
+        _require_fitness(runs[0], throughout=takes_a_share and not source.bands)
     return recipe
 
 
@@ -256,10 +258,27 @@ def _require_all_programs(run: Run) -> None:
         )
 
 
-def _require_fitness(run: Run) -> None:
-    last_population = run.population(run.generations[-1])
-    if not last_population.has_fitness:
+def _require_fitness(run: Run, throughout: bool) -> None:
+    """Refuse a run that lacks fitness in its last generation or, if ``throughout``, in any."""
+    doubtful = _generations_in_doubt(run)
+    last = run.generations[-1]
+    if last in doubtful and not run.population(last).has_fitness:
         raise GpgmError(f"Run {excerpt(run.name)} has no fitness, which this view needs.")
+    if throughout:
+        require_fitness_throughout(run, doubtful)
+
+
+def _generations_in_doubt(run: Run) -> Sequence[int]:
+    """Return those that may lack fitness. A study has too many populations to read them all."""
+    if run.is_bred_here:
+        return ()
+    if not run.is_finished():
+        return run.generations
+    try:
+        best = digests.column(run, "best_fitness")
+    except DamagedError:  # its programs can still be analysed again
+        return run.generations
+    return [number for number, value in zip(run.generations, best, strict=True) if np.isnan(value)]
 
 
 def _default_name(origin: Run | Study, values: dict[str, Any]) -> str:

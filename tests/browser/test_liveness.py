@@ -11,22 +11,12 @@ from gpgm_core.viewing import blocks
 from gpgm_core.viewing.view import View
 
 from ..support import ENDLESS, wait_for
+from .breaking import BREAKABLE_FETCH
 from .explorer import button, expect_generation, hide_curves
 
 BANNER = "#connection p"
 FAILURE = "#network .plot-failure"
 STALE = "[data-stale]:visible"
-
-# The browser logs each request that really fails, so the page's own `fetch` fails instead.
-BREAKABLE_FETCH = """{
-    const realFetch = window.fetch;
-    window.failed = [];
-    window.fetch = (url, options) => {
-        if (!window.broken?.test(url)) return realFetch(url, options);
-        window.failed.push(url);
-        return Promise.reject(new TypeError("Failed to fetch"));
-    };
-}"""
 
 
 def hold_callbacks(page, about):
@@ -70,7 +60,7 @@ def test_facts_of_another_generation_are_marked_until_they_are_replaced(page, ad
     expect_generation(page, run, 1)
     wait_for(lambda: page.wait_for_timeout(20) or held)
     expect(score).to_have_css("visibility", "hidden")
-    expect(panel).to_have_css("opacity", "0.4")
+    expect(panel).to_have_css("opacity", "0.55")
 
     page.unroute("**/_dash-update-component*")  # This lets the held calls go on.
     expect(score).to_contain_text(f"{run.result(1).score:,.1f}")
@@ -168,3 +158,24 @@ def test_the_runs_page_outlasts_a_slow_server_and_one_that_is_down(page, address
     button(page, "Start run").click()
     expect(page.locator("#run-message")).to_contain_text(re.compile("started|finished"))
     assert len(workspace.runs()) == 1
+
+
+def test_cancel_says_that_the_server_is_down_and_works_once_it_is_back(page, address, workspace):
+    queue = Queue(workspace)
+    endless = create_evolved(workspace, "endless", ENDLESS | {"population": 20, "max_depth": 1})
+    page.add_init_script(BREAKABLE_FETCH)
+    page.goto(address + "runs")
+    row = page.locator(".run", has_text="endless")
+    button(row, "Resume").click()
+    expect(button(row, "Cancel")).to_be_visible()
+
+    page.evaluate("window.broken = /./")
+    button(row, "Cancel").click()
+    expect(page.locator("#toast")).to_contain_text("That was not done")
+    expect(page.locator(BANNER)).to_be_visible()
+    page.evaluate("window.broken = null")
+    expect(page.locator(BANNER)).to_be_hidden()
+    assert queue.status(endless).active
+
+    button(row, "Cancel").click()
+    expect(row.locator(".badge")).to_have_text("cancelled")
