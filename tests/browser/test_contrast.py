@@ -40,7 +40,8 @@ MARKS = """() => {
         const name = element.outerHTML.slice(0, 120);
         const add = (kind, colour, on) => marks.push([kind, name, colour, layersOf(on)]);
         const text = element.closest("[data-stale], .server-down .progress") ? "stale" : "text";
-        const hasText = [...element.childNodes].some((node) => node.data?.trim());
+        const texts = [...element.childNodes].filter((node) => node instanceof Text);
+        const hasText = texts.some((node) => node.data.trim());
         if (hasText || element.matches("input[type=text]")) add(text, style.color, element);
         if (element.placeholder) {
             add(text, getComputedStyle(element, "::placeholder").color, element);
