@@ -19,7 +19,7 @@ from .. import block_fields, browser, downloads
 from ..components import heading, legend, plot
 from ..state import Options, study_view
 from ..wording import explain
-from .pair_table import pair_table
+from .pair_table import ABOUT_TESTS, pair_table
 from .tabs import TABS
 
 _SECONDS_AT_A_TIME = 1
@@ -29,10 +29,7 @@ _INVITATION = (
     "Type a subtree to compare its share between the treatments. "
     "A run's page lists the blocks that spread in it."
 )
-_CAUTION = (
-    "Spreading is no proof of use, since drift spreads blocks too. "
-    "p is not corrected for your choice of block and step."
-)
+_CAUTION = "Spreading is no proof of use, since drift spreads blocks too."
 
 
 def layout(options: Options) -> html.Section:
@@ -82,6 +79,7 @@ def _comparison(study: Study, view: View, options: Options) -> html.Div:
         html.H3(f"Differences at {step}"),
         *(html.P(caution) for caution in cautions),
         pair_table(tests),
+        html.Small(ABOUT_TESTS.format(subject="block")),
         html.Small(_CAUTION),
     ]
     block = {name: options[name] for name in BLOCK_OPTIONS if name in options}

@@ -16,15 +16,9 @@ from .. import browser, controls, downloads
 from ..components import NO_VALUE, address_of, attributes, definitions, figure_card, heading, plot
 from ..exhibits import exhibit_plot
 from ..state import Options, study_view
-from .pair_table import number_text, pair_table
+from .pair_table import ABOUT_TESTS, number_text, pair_table
 from .tabs import TABS
 
-_ABOUT_TESTS = (
-    "A12 is the chance that a run of the first treatment exceeds one of the second: "
-    "0.5 is no difference. "
-    "p is Mann and Whitney's, with Holm's correction for these pairs, "
-    "but not for your choice of measure and step."
-)
 _ABOUT_VALUES = "Each run's value. Click one to open the run."
 
 
@@ -41,7 +35,8 @@ def layout(view: View) -> list[Any]:
         controls.choice("measure", _measure_labels(view, []), view.measure),
         downloads.menu("differences", catalogue="study"),
     )
-    tests = html.Div([html.Div(id="differences"), html.Small(_ABOUT_TESTS)])
+    about = html.Small(ABOUT_TESTS.format(subject="measure"))
+    tests = html.Div([html.Div(id="differences"), about])
     panels = html.Div([tests, html.Div(id="members")], className="panels")
     return [
         html.Section([top, panels], className="card"),

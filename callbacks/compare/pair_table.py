@@ -10,13 +10,21 @@ _SIGNIFICANCE = 0.05
 _WRITTEN_OUT = (100, 1e9)  # Between these, a number is not given in powers of ten.
 _HEADER = ("First", "Second", "First's median", "Second's", "A12", "p")
 
+ABOUT_TESTS = (
+    "A12 is the chance that a run of the first treatment exceeds one of the second: "
+    "0.5 is no difference. "
+    "p is Mann and Whitney's, with Holm's correction for these pairs, "
+    "but not for your choice of {subject} and step."
+)
+
 
 def pair_table(tests: Columns) -> html.Div | html.P:
     """Return a table with a row for each pair of treatments."""
     pair_count = len(tests["first"])
     if pair_count == 0:
         return html.P("A test needs two treatments that have this measure at this step.")
-    return table(_HEADER, [_test_row(tests, row) for row in range(pair_count)])
+    rows = [_test_row(tests, row) for row in range(pair_count)]
+    return html.Div(table(_HEADER, rows), className="pairs")
 
 
 def number_text(value: float, digits: int) -> str:

@@ -21,6 +21,8 @@ RELEASED_COMPARE = (
     "&zoom=0,0.9,0,0.9&average=median&singles=true&align=best-fitness&measure=mean_size"
     "&min_share=0.5&speed=10&loop=true"
 )
+# These phrases say how bands and windows differ from generations.
+CONTRASTED = "are not generations|only for a run of generations"
 # Says whether every figure on show is drawn, and no callback has been under way for a while.
 AT_REST = """async () => {
     for (let look = 0; look < 5; look++) {
@@ -43,7 +45,8 @@ def expect_no_generations(page):
     for tab in page.get_by_role("tab").all():
         tab.click()
         wait_for(lambda: page.evaluate(AT_REST))
-        shown = page.locator(".explorer").inner_text().replace("are not generations", "")
+        shown = page.locator(".explorer").inner_text()
+        shown = re.sub(CONTRASTED, "", shown)
         assert not re.findall(r".*\b[Gg]enerations?\b.*", shown)
 
 

@@ -110,7 +110,7 @@ def test_the_explorer_can_be_read_even_while_the_server_is_down(page, address):
     block = "block=(%2B %3F %3F)"
     page.goto(address + f"?{block}&program=5,1&position=2&hide=parent&changes=true&loop=true")
     expect(page.locator("#block-list tr.chosen")).to_be_visible()
-    expect(page.locator("#programs button:disabled").first).to_be_visible()
+    expect(page.locator("#programs mark").first).to_be_visible()
     expect(page.locator(".chip[aria-pressed=true]")).to_be_visible()
     expect(page.locator("#findings .link")).to_have_count(3)
     expect(page.locator(".details tbody tr").first).to_be_visible()
