@@ -113,10 +113,11 @@ const viewFigures = (() => {
   // grows, a curve that is out of sight or was slow to draw is told later.
   function updateFinished(box) {
     const finished = state.finishedRuns ?? state.timeline.length;
+    if (box.finished === finished && box.controlFinished === state.controlFinished) return;
     if (!box.finished || plots.isDue(box) || !isRunGrowing()) {
       box.finished = finished;
       box.controlFinished = state.controlFinished;
-    } else if (box.finished !== finished || box.controlFinished !== state.controlFinished) {
+    } else {
       drawLater();
     }
   }
