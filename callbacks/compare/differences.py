@@ -19,6 +19,7 @@ from ..state import Options, study_view
 from .pair_table import ABOUT_TESTS, number_text, pair_table
 from .tabs import TABS
 
+_ABOUT_THIN_LINES = "The test counts the chosen edges, which are the thin lines below."
 _ABOUT_VALUES = "Each run's value. Click one to open the run."
 
 
@@ -108,7 +109,9 @@ def register(app: Dash, workspace: Workspace) -> None:
         ensemble = studies.ensemble(study, view)
         differences = studies.differences(study, view)
         cautions = [html.P(caution) for caution in differences.cautions]
-        tests = [*cautions, pair_table(differences.table)]
+        tests: list[Any] = [*cautions, pair_table(differences.table)]
+        if view.measure == "edges" and view.edge_choice != view.but(edges="all").edge_choice:
+            tests.append(html.Small(_ABOUT_THIN_LINES))
 
         link_options = {key: options[key] for key in FILTERS if key in options}
         links = _links_by_treatment(study, view, link_options)

@@ -232,7 +232,7 @@ def _run_spots(
     for treatment in treatments:
         for name, values in zip(treatment.run_names, treatment.values, strict=True):
             run_option = urlencode({"run": name})
-            for step in np.flatnonzero(np.isfinite(values)):
+            for step in np.flatnonzero(np.isfinite(values)).tolist():
                 options = run_option
                 if is_over_time:
                     options += f"&generation={generations[name][step]:.0f}"

@@ -74,6 +74,8 @@ def test_treatments_are_compared_on_one_slider_and_lead_to_their_runs(page, addr
     button(page, "Medians").click()
     expect(page.locator("#fitness-title")).to_contain_text("median")
     open_tab(page, "Tests")
+    expect(page.locator("#differences .pairs")).to_be_visible()
+    expect(page.locator("#differences")).not_to_contain_text("thin lines")
     choose(page, "#measure", "Program size")
     expect(page.locator("#differences")).to_contain_text(
         f"{stored.table('differences', measure='mean_size', generation=2)['first_median'][0]:.4g}"
@@ -144,6 +146,8 @@ def test_a_page_keeps_to_the_runs_that_were_finished_when_it_opened(page, addres
     assert {row["runs"] for row in rows if row["treatment"] == "crossover"} == {"1"}
     page.get_by_role("link", name="Show 1 more run").click()
     expect(page.locator("#members a")).to_have_count(4)
+    choose(page, "#edges", "Informative")
+    expect(page.locator("#differences")).to_contain_text("the thin lines below")
 
 
 @pytest.mark.filterwarnings("ignore:The option .* has no effect")
