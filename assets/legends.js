@@ -1,5 +1,6 @@
 // Fills in the title and the legends around a plot, from what callbacks/figures.py sends.
 const legends = (() => {
+  const THINNEST_LINE_PX = 1; // Firefox may draw nothing of a thinner one, so that is faded instead.
   const THICKEST_LINE_PX = 6;
 
   // A child that is a string becomes text, and never markup.
@@ -32,9 +33,10 @@ const legends = (() => {
       return dot;
     }
     const line = element("span", "swatch");
-    line.style.height = `${Math.min(look.width, THICKEST_LINE_PX)}px`;
+    const width = Math.min(look.width, THICKEST_LINE_PX);
+    line.style.height = `${Math.max(width, THINNEST_LINE_PX)}px`;
     line.style.background = lineFill(look.colour, look.dashes);
-    line.style.opacity = look.opacity;
+    line.style.opacity = look.opacity * Math.min(width / THINNEST_LINE_PX, 1);
     return line;
   }
 
