@@ -36,6 +36,9 @@ CONFIG = {
     "modeBarButtonsToRemove": ["toImage", "select2d", "lasso2d", "autoScale2d"],
 }
 
+# Plotly removes the element of an empty text, and then loses labels in the figures that follow.
+_BLANK = " "
+
 # These are in pixels.
 _TITLE_HEIGHT = 44
 _LEGEND_WIDTH = 190
@@ -326,8 +329,8 @@ def _discs_trace(mark: marks.Discs) -> Json:
     fills = _one_if_all_equal([disc.fill for disc in discs])
     return {
         **_spots([disc.spot for disc in discs]),
-        "mode": "markers+text",
-        "text": [literal(disc.label) for disc in discs],
+        "mode": "markers+text" if any(disc.label for disc in discs) else "markers",
+        "text": [literal(disc.label) or _BLANK for disc in discs],
         "textfont": font,
         "marker": {"size": sizes, "color": fills, "line": rings, "opacity": 1},
     }
@@ -337,7 +340,7 @@ def _texts_trace(mark: marks.Texts) -> Json:
     return {
         **_spots(mark.spots),
         "mode": "text",
-        "text": [literal(text) for text in mark.texts],
+        "text": [literal(text) or _BLANK for text in mark.texts],
         "textfont": {"size": mark.size, "color": mark.ink},
     }
 

@@ -47,7 +47,7 @@ def discs(page, graph="network"):
                 return {
                     diameter: disc.getBBox().width,
                     fill: bytes(disc),
-                    label: text?.textContent ?? "",
+                    label: text?.textContent.trim() ?? "",
                     ink: text && bytes(text),
                     font: text && parseFloat(text.style.fontSize),
                 };

@@ -11,7 +11,7 @@ from gpgm_core.viewing.view import View
 
 from ..pictures import contrast
 from ..test_picture import binned_run, uneven_run
-from .explorer import curves, discs, hide_curves
+from .explorer import click_option, curves, discs, hide_curves
 
 CARDS = {"light": "#ffffff", "dark": "#222222"}
 
@@ -37,6 +37,11 @@ def test_empty_positions_are_light_and_bins_can_be_read(page, address, cli, file
     assert (usual["label"], sometimes["label"], rare["label"]) == ("a", "c", "")
     assert usual["diameter"] > sometimes["diameter"] > 2 * rare["diameter"]
     assert contrast(usual["ink"], usual["fill"]) > contrast(sometimes["ink"], sometimes["fill"])
+
+    # A label that was blank in one figure comes back in the next.
+    click_option(page, "Numbers")
+    numbers = [str(number) for number in range(1, len(by_path) + 1)]
+    expect(page.locator("#network .textpoint text")).to_have_text(numbers)
 
     binned = binned_run(cli, file, workspace)
     bins = [symbol.name for symbol in binned.prototype.alphabet.bins]
