@@ -16,6 +16,7 @@ from playwright.sync_api import Browser, Page
 
 from gpgm_core import open_run
 
+PATIENCE_MS = 120_000
 DRAWN = """below => document.querySelector("#network path.js-line")
     && [...document.querySelectorAll(".curves .plot")]
     .filter((plot) => plot.offsetParent)
@@ -93,6 +94,7 @@ def report(browser: Browser, address: str, generations: list[int], peer_rate: fl
     rates = []
     for _ in range(3):
         page = browser.new_page(viewport=VIEWPORT)
+        page.set_default_timeout(PATIENCE_MS)
         first_visits.append(opened(page, address))
         later_visits.append(opened(page, address))
         rates.append(played(page, len(generations)))
