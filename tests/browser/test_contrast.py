@@ -88,7 +88,7 @@ def check_contrast(page, *kinds):
             ratio = contrast(seen(colour, layers), seen("rgba(0, 0, 0, 0)", layers))
             if ratio < LEAST[kind]:
                 faint.append((theme, kind, name, round(ratio, 2)))
-    assert faint == []
+    assert not faint, "\n".join(map(str, faint))
 
 
 def test_the_runs_page_can_be_read(page, address):
