@@ -106,14 +106,14 @@ def _create_server() -> "Flask":
     "--port",
     type=click.IntRange(0, 65535),
     default=8050,
-    help="0 picks a free one.  [default: 8050]",
+    help="The port to listen on. 0 picks a free one.  [default: 8050]",
 )
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 @options.workspace
 def serve(port: int, no_browser: bool, workspace: Path | None) -> None:
     """Open the dashboard.
 
-    On an empty workspace the paper's crossover run starts by itself.
+    If the workspace is empty, gpgm starts an example: the crossover run of Hemberg et al.
     """
     import waitress
 

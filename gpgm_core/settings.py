@@ -87,14 +87,19 @@ class Settings(BaseModel):
 class ProblemChoice(Settings):
     """What programs should solve, and the symbols that they are made of."""
 
-    problem: ProblemName = setting(DEFAULT_PROBLEM, "Problem", "What the programs should solve.")
+    problem: ProblemName = setting(
+        DEFAULT_PROBLEM, "Problem", "The built-in problem that the programs should solve."
+    )
     functions: str | None = setting(
-        None, "Functions", "As in +,-,*,%,sin. By default the problem's own."
+        None,
+        "Functions",
+        "The functions that programs may use, as in +,-,*,%,sin. By default, the problem's own.",
     )
     constants: str | None = setting(
         None,
         "Constants",
-        "Numbers, random (drawn from -1 to 1) or none, with commas. By default the problem's own.",
+        "The constants that programs may use, separated by commas: numbers, random (drawn from -1 "
+        "to 1), or none. By default, the problem's own.",
     )
 
 
@@ -102,57 +107,99 @@ class Evolution(ProblemChoice):
     """A GP run. The defaults are the paper's, and the treatment presets selection and rates."""
 
     treatment: Literal["crossover", "mutation", "no-operators", "no-selection", "eda"] = setting(
-        "crossover", "Treatment", "Preset for the tournament size and the operator rates."
+        "crossover", "Treatment", "A preset for the tournament size and the operator rates."
     )
-    seed: int = setting(0, "Seed", "The same seed gives the same run.", ge=0, lt=SEED_COUNT)
+    seed: int = setting(
+        0, "Seed", "The random seed. The same seed gives the same run.", ge=0, lt=SEED_COUNT
+    )
     population: int = setting(
-        10_000, "Population", "Programs in each generation.", ge=1, le=MAX_POPULATION
+        10_000, "Population", "The number of programs in each generation.", ge=1, le=MAX_POPULATION
     )
     generations: int = setting(
-        40, "Generations", "Generations bred after generation 0.", ge=0, le=MAX_GENERATIONS
+        40,
+        "Generations",
+        "The number of generations to breed after generation 0.",
+        ge=0,
+        le=MAX_GENERATIONS,
     )
-    tournament: int = setting(7, "Tournament size", "1 selects uniformly.", ge=1, le=1000)
-    crossover: float = setting(0.9, "Crossover rate", "Chance of subtree crossover.", ge=0, le=1)
-    mutation: float = setting(0.0, "Mutation rate", "Chance of subtree mutation.", ge=0, le=1)
+    tournament: int = setting(
+        7, "Tournament size", "The tournament size. A size of 1 selects at random.", ge=1, le=1000
+    )
+    crossover: float = setting(
+        0.9,
+        "Crossover rate",
+        "The chance that an offspring is made by subtree crossover.",
+        ge=0,
+        le=1,
+    )
+    mutation: float = setting(
+        0.0,
+        "Mutation rate",
+        "The chance that an offspring is made by subtree mutation.",
+        ge=0,
+        le=1,
+    )
     sampling: float = setting(
         0.0,
         "Sampling rate",
-        "Chance of a draw from a network of the selected programs.",
+        "The chance that an offspring is drawn from a network that is learned from the selected "
+        "programs, as in an EDA.",
         ge=0,
         le=1,
     )
     elites: int = setting(
-        0, "Elites", "Best programs that pass to the next generation unchanged.", ge=0
+        0, "Elites", "How many of the best programs pass unchanged to the next generation.", ge=0
     )
-    max_depth: int = setting(5, "Depth limit", "A lone leaf has depth 0.", ge=1, le=17)
+    max_depth: int = setting(
+        5,
+        "Depth limit",
+        "The greatest depth of a program. A single terminal has depth 0.",
+        ge=1,
+        le=17,
+    )
     init_min_depth: int = setting(
-        1, "Least initial depth", "Start of the initial ramp.", ge=0, le=10
+        1,
+        "Least initial depth",
+        "The lowest depth in the ramped initialisation of generation 0.",
+        ge=0,
+        le=10,
     )
     init_max_depth: int = setting(
         5,
         "Greatest initial depth",
-        "End of the initial ramp, capped by the depth limit.",
+        "The highest depth in the ramped initialisation. The depth limit also applies.",
         ge=0,
         le=10,
     )
     grow_chance: float = setting(
-        0.5, "Grow chance", "Chance that an initial program is grown rather than full.", ge=0, le=1
+        0.5,
+        "Grow chance",
+        "The chance that an initial program is made by the grow method, not the full one.",
+        ge=0,
+        le=1,
     )
     duplicate_retries: int = setting(
-        100, "Duplicate retries", "Redraws of a duplicate in generation 0.", ge=0, le=1000
+        100,
+        "Duplicate retries",
+        "How often to try again when an initial program duplicates an earlier one.",
+        ge=0,
+        le=1000,
     )
     function_chance: float = setting(
         0.9,
         "Function chance",
-        "Chance that an operator picks a function rather than a leaf.",
+        "The chance that crossover or mutation acts on a function, not on a terminal.",
         ge=0,
         le=1,
     )
     mutation_depth: int = setting(
-        4, "Mutation depth", "Greatest depth of a new subtree.", ge=0, le=10
+        4, "Mutation depth", "The greatest depth of a subtree that mutation grows.", ge=0, le=10
     )
     drift: bool = setting(
-        False, "Drift", "A control: select on random numbers, and only record the true fitness."
+        False,
+        "Drift",
+        "Select on random numbers instead of fitness, as a control that cannot learn. The true "
+        "fitness is still recorded.",
     )
 
     @model_validator(mode="before")
@@ -185,11 +232,14 @@ class Repeats(Settings):
     """How often a study runs each treatment."""
 
     runs: int = setting(
-        30, "Runs", "Runs of each treatment, each with a seed of its own.", ge=1, le=MAX_RUNS
+        30,
+        "Runs",
+        "The number of runs of each treatment, each with its own seed.",
+        ge=1,
+        le=MAX_RUNS,
     )
 
 
-_OPTIONAL_COLUMN = "Its name, its number from 1, or none."
 _ABOUT_ENCODING = "The text's encoding, such as cp1251 or shift_jis. By default it is detected."
 
 
@@ -197,42 +247,81 @@ class Reading(Settings):
     """How to read a file of programs, where it does not say or is misunderstood."""
 
     better: Literal["auto", "lower", "higher"] = setting(
-        "auto", "Better fitness", "Whether lower or higher is better."
+        "auto", "Better fitness", "Whether lower or higher fitness is better."
     )
     syntax: Literal["auto", "lisp", "call", "infix", "c"] = setting(
-        "auto", "Syntax", "As in (+ x 1), add(x, 1), x + 1, or ECJ's C style."
+        "auto",
+        "Syntax",
+        "How the programs are written: lisp is (+ x 1), call is add(x, 1), infix is x + 1, and c "
+        "is ECJ's C style.",
     )
     decimal: Literal["auto", "point", "comma"] = setting(
-        "auto", "Decimal mark", "What marks the decimals in numbers."
+        "auto", "Decimal mark", "Whether numbers have a decimal point or a decimal comma."
     )
-    program_column: str | None = setting(None, "Program column", "Its name, or its number from 1.")
-    fitness_column: str | None = setting(None, "Fitness column", "Its name, or its number from 1.")
+    program_column: str | None = setting(
+        None, "Program column", "The column with the programs: its name, or its number from 1."
+    )
+    fitness_column: str | None = setting(
+        None, "Fitness column", "The column with the fitness: its name, its number from 1, or none."
+    )
     generation_column: str | None = setting(
-        None, "Generation column", "Its name, or its number from 1."
+        None,
+        "Generation column",
+        "The column with the generation: its name, its number from 1, or none.",
     )
-    run: str | None = setting(None, "Run", "Which to read, if the file holds several.")
+    run: str | None = setting(None, "Run", "Which run to read, if the file holds several.")
     run_column: str | None = setting(
-        None, "Run column", "Its name, its number from 1, or none to pool several runs."
+        None,
+        "Run column",
+        "The column that tells several runs apart: its name, its number from 1, or none to pool "
+        "the runs.",
     )
-    tree: int = setting(0, "Tree", "Which of an individual's trees to read, from 0.", ge=0)
+    tree: int = setting(
+        0, "Tree", "Which tree to read if an individual has several, counted from 0.", ge=0
+    )
     subpopulation: int | None = setting(
-        None, "Subpopulation", "Which of ECJ's to read, from 0. By default all.", ge=0
+        None,
+        "Subpopulation",
+        "Which subpopulation of an ECJ dump to read, counted from 0. By default, all.",
+        ge=0,
     )
     skip_bad_rows: bool = setting(
-        False, "Skip bad rows", "Count rows that cannot be read, instead of stopping."
+        False, "Skip bad rows", "Skip and count the rows that cannot be read, instead of stopping."
     )
-    id_column: str | None = setting(None, "Id column", _OPTIONAL_COLUMN)
-    parent_column: str | None = setting(None, "Parent column", _OPTIONAL_COLUMN)
-    second_parent_column: str | None = setting(None, "Second parent column", _OPTIONAL_COLUMN)
-    operator_column: str | None = setting(None, "Operator column", _OPTIONAL_COLUMN)
+    id_column: str | None = setting(
+        None,
+        "Id column",
+        "The column with each individual's id: its name, its number from 1, or none.",
+    )
+    parent_column: str | None = setting(
+        None,
+        "Parent column",
+        "The column with the id of the parent that was copied: its name, its number from 1, or "
+        "none.",
+    )
+    second_parent_column: str | None = setting(
+        None,
+        "Second parent column",
+        "The column with the id of the parent that gave a subtree: its name, its number from 1, "
+        "or none.",
+    )
+    operator_column: str | None = setting(
+        None,
+        "Operator column",
+        "The column with the operator that made each individual: its name, its number from 1, or "
+        "none.",
+    )
     keep: str | None = setting(
-        None, "Columns to keep", "Further numbers to store, as in test_error,age."
+        None,
+        "Columns to keep",
+        "Other columns of numbers to store for each individual, as in test_error,age.",
     )
     encoding: str | None = setting(None, "Encoding", _ABOUT_ENCODING)
     line_pattern: str | None = setting(
         None,
         "Line pattern",
-        "A regular expression for a log's lines, with groups named program, fitness, generation.",
+        "A regular expression that picks the individuals out of a log. It needs a group named "
+        "program, and may have others such as fitness and generation.",
     )
 
     @field_validator("keep")
@@ -257,20 +346,27 @@ class TableReading(Settings):
     """How to read a table of data, where it does not say or is misunderstood."""
 
     header: Literal["auto", "none", "yes"] = setting(
-        "auto", "Header", "Whether the first row names the columns."
+        "auto", "Header", "Whether the table's first row names the columns."
     )
     ignore: str | None = setting(
-        None, "Columns to leave out", "Columns to leave out, such as an identifier, with commas."
+        None,
+        "Columns to leave out",
+        "Columns of the table to leave out, such as an identifier, separated by commas.",
     )
     categorical: str | None = setting(
-        None, "Columns of labels", "Columns whose numbers, and NA, are mere labels, with commas."
+        None,
+        "Columns of labels",
+        "Columns to read as labels even if they hold numbers or NA, separated by commas.",
     )
     decimal: Literal["auto", "point", "comma"] = setting(
-        "auto", "Decimal mark", "What marks the decimals in numbers."
+        "auto", "Decimal mark", "Whether numbers have a decimal point or a decimal comma."
     )
     encoding: str | None = setting(None, "Encoding", _ABOUT_ENCODING)
     state_counts: Literal["auto", "yes", "none"] = setting(
-        "auto", "Row of state counts", "Whether the second row gives numbers of states."
+        "auto",
+        "Row of state counts",
+        "Whether the table's second row gives each column's number of states, as in GOBNILP's "
+        "files.",
     )
     row_numbers: Literal["auto", "keep"] = setting(
         "auto", "Row numbers", "Whether to keep a column that only numbers the rows."
@@ -296,7 +392,11 @@ class Labelling(Settings):
         "state", "Missing cells", "Give missing cells a state of their own, or drop their rows."
     )
     bins: int | None = setting(
-        None, "Bins", "Cut each column of measurements into this many quantiles.", ge=2, le=32
+        None,
+        "Bins",
+        "Cut each column of continuous measurements into this many classes, by quantile.",
+        ge=2,
+        le=32,
     )
 
 
@@ -306,29 +406,40 @@ class Alignment(Settings):
     positions: int = setting(
         63,
         "Position limit",
-        "Most positions to model. A larger tree keeps its most occupied ones.",
+        "How many positions of the prototype tree to model at most. If it has more, the most "
+        "occupied ones are used.",
         ge=1,
         le=MAX_COLUMNS,
     )
     max_constants: int = setting(
         16,
         "Constant limit",
-        "With more distinct numbers than this, they all share one state.",
+        "If the programs have more distinct constants than this, the network treats them all as "
+        "one symbol.",
         ge=0,
         le=200,
     )
     bins: int = setting(
-        1, "Bins", "Above 1, numbers share this many states, by quantile.", ge=1, le=32
+        1,
+        "Bins",
+        "Above 1, the network groups the constants into this many bins, by quantile.",
+        ge=1,
+        le=32,
     )
     max_symbols: int = setting(
         100,
         "Symbol limit",
-        "Most symbols with a state of their own. The rarest share one.",
+        "How many symbols the network tells apart at most. Beyond that, the rarest are grouped by "
+        "arity.",
         ge=1,
         le=200,
     )
     fitness_classes: int = setting(
-        0, "Fitness classes", "Above 1, fitness is a node with this many quantiles.", ge=0, le=10
+        0,
+        "Fitness classes",
+        "With 2 or more, add fitness to the network as a node with this many classes, by quantile.",
+        ge=0,
+        le=10,
     )
 
     @model_validator(mode="after")
@@ -348,10 +459,18 @@ class Focus(Settings):
         False, "Each program once", "Count each distinct program once, so that clones add nothing."
     )
     best: float = setting(
-        1.0, "Best share", "Analyse only this share of each generation, the fittest.", gt=0, le=1
+        1.0,
+        "Best share",
+        "Analyse only the fittest share of each generation, such as 0.1.",
+        gt=0,
+        le=1,
     )
     worst: float = setting(
-        1.0, "Worst share", "Analyse only this share of each generation, the least fit.", gt=0, le=1
+        1.0,
+        "Worst share",
+        "Analyse only the least fit share of each generation, such as 0.1.",
+        gt=0,
+        le=1,
     )
 
     @model_validator(mode="after")
@@ -365,7 +484,12 @@ class Pooling(Settings):
     """Whether fitness bands take the place of generations."""
 
     bands: int = setting(
-        0, "Fitness bands", "Above 0, pool all generations and cut them into bands.", ge=0, le=100
+        0,
+        "Fitness bands",
+        "Above 0, pool all generations, sort the individuals into this many bands by fitness, and "
+        "learn a network for each band.",
+        ge=0,
+        le=100,
     )
 
 
@@ -373,21 +497,25 @@ class Learning(Settings):
     """How a network is learned from a table."""
 
     score: Literal["bdeu", "bic", "qnml"] = setting(
-        "bdeu", "Score", "What makes one network better than another."
+        "bdeu", "Score", "The score that the search for a network maximises."
     )
     sample_size: float = setting(
-        1.0, "Sample size", "BDeu's equivalent sample size.", ge=1e-6, le=1e6
+        1.0, "Sample size", "The equivalent sample size of BDeu's prior.", ge=1e-6, le=1e6
     )
     max_parents: int = setting(
-        3, "Parent limit", "Most network parents of one variable.", ge=1, le=4
+        3, "Parent limit", "How many arrows may point to one variable of the network.", ge=1, le=4
     )
     effort: Literal["default", "thorough"] = setting(
         "default",
         "Effort",
-        "The default screens large parent sets; thorough scores them all and searches longer.",
+        "How hard to search for a network. The default scores only the promising large parent "
+        "sets. Thorough scores them all if it can, and searches for longer.",
     )
     search: Literal["memetic", "ga", "k2-depth-first", "k2-breadth-first"] = setting(
-        "memetic", "Search", "The paper's GA and K2 are for comparison, and find worse networks."
+        "memetic",
+        "Search",
+        "How to search for a network. The GA and K2 are those of Hemberg et al. They are there "
+        "for comparison, and find worse networks.",
     )
 
 
@@ -395,7 +523,10 @@ class Targeting(Settings):
     """Whether trees classify, or predict a number."""
 
     target_kind: Literal["auto", "class", "number"] = setting(
-        "auto", "Kind of target", "Classes or a number. By default, measurements are a number."
+        "auto",
+        "Kind of target",
+        "Whether the trees predict a class or a number. By default, a target with many different "
+        "numbers is a number.",
     )
 
 
@@ -403,10 +534,16 @@ class Predicting(Settings):
     """What a table of predictions holds."""
 
     level: float = setting(
-        0.9, "Level", "For a number, the chance that it lies in its interval.", gt=0, lt=1
+        0.9,
+        "Level",
+        "For a numeric target, the chance that a new observation lies in its interval.",
+        gt=0,
+        lt=1,
     )
     keep: str | None = setting(
-        None, "Columns to keep", "Columns to copy to the result, such as identifiers, with commas."
+        None,
+        "Columns to keep",
+        "Columns to copy to the result, such as identifiers, separated by commas.",
     )
 
 
@@ -416,34 +553,65 @@ class TreePrior(Settings):
     The defaults of alpha and beta are the paper's.
     """
 
-    alpha: float = setting(0.95, "Alpha", "Chance that the root splits.", gt=0, lt=1)
-    beta: float = setting(0.8, "Beta", "How quickly that chance falls with depth.", ge=0, le=20)
-    min_leaf: int = setting(5, "Least leaf size", "Fewest rows on each side of a split.", ge=1)
+    alpha: float = setting(
+        0.95, "Alpha", "The prior chance that the root of a tree splits.", gt=0, lt=1
+    )
+    beta: float = setting(
+        0.8,
+        "Beta",
+        "How quickly the prior chance of a split falls with depth. At depth d, the chance is "
+        "alpha * (1 + d) ** -beta.",
+        ge=0,
+        le=20,
+    )
+    min_leaf: int = setting(5, "Least leaf size", "The fewest rows that a leaf may have.", ge=1)
 
 
 class Chains(Settings):
     """How a sampling's chains move, how long they are, and what is kept of them."""
 
     proposal: Literal["branch", "sequential"] = setting(
-        "branch", "Proposal", "Regrow one branch, or all that was grown after a point."
+        "branch",
+        "Proposal",
+        "What a move regrows from a random point in the tree: only that branch, or (sequential) "
+        "everything that was grown after it.",
     )
     plain: bool = setting(
-        False, "Plain", "Only the paper's move, without local moves and tempering."
+        False,
+        "Plain",
+        "Use only the regrowing move of Angelopoulos and Cussens, without the other moves and "
+        "without tempering.",
     )
-    iterations: int = setting(250_000, "Iterations", "Of each chain.", ge=20, le=MAX_ITERATIONS)
+    iterations: int = setting(
+        250_000, "Iterations", "The number of iterations in each chain.", ge=20, le=MAX_ITERATIONS
+    )
     chains: int = setting(
-        4, "Chains", "Independent chains, which show whether they have mixed.", ge=1, le=64
+        4,
+        "Chains",
+        "The number of independent chains. Comparing them shows whether they have mixed.",
+        ge=1,
+        le=64,
     )
     temperatures: int = setting(
-        8, "Temperatures", "Of each chain, unless it is plain.", ge=1, le=16
+        8,
+        "Temperatures",
+        "The number of temperatures at which each chain runs. A plain chain has only one.",
+        ge=1,
+        le=16,
     )
     kept: int = setting(
-        10_000, "Trees kept", "About how many of each chain's trees to store.", ge=10, le=100_000
+        10_000,
+        "Trees kept",
+        "About how many of each chain's trees to store, for predictions and windows.",
+        ge=10,
+        le=100_000,
     )
     burn_in: float = setting(
-        0.2, "Burn-in", "Share of each chain to leave out at its start.", ge=0, le=0.5
+        0.2, "Burn-in", "The share of each chain to discard at its start.", ge=0, le=0.5
     )
-    seed: int = setting(0, "Seed", "The same seed gives the same chains.", ge=0, lt=SEED_COUNT)
+    seed: int = setting(
+        0, "Seed", "The random seed. The same seed gives the same chains.", ge=0, lt=SEED_COUNT
+    )
 
     @property
     def burnt(self) -> int:
@@ -465,11 +633,14 @@ class Chains(Settings):
 class Windows(Settings):
     """How one chain of a sampling becomes a run."""
 
-    chain: int = setting(1, "Chain", "Of a sampling: the chain to cut into windows.", ge=1)
+    chain: int = setting(
+        1, "Chain", "When analysing a sampling: which chain to use, counted from 1.", ge=1
+    )
     windows: int = setting(
         20,
         "Windows",
-        "Of a sampling: how many windows, which stand in for generations.",
+        "When analysing a sampling: how many windows to cut the chain into. Each is shown as a "
+        "generation.",
         ge=1,
         le=1000,
     )

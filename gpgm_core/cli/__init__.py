@@ -61,7 +61,11 @@ class _Commands(click.Group):
 )
 @click.version_option(package_name="gpgm")
 def gpgm() -> None:
-    """See what a genetic programming population has learned."""
+    """See what a genetic programming (GP) population has learned.
+
+    Start with gpgm serve for the dashboard, or with gpgm import for a run of your own. Results are
+    stored by name in a folder called the workspace. gpgm COMMAND --help explains each command.
+    """
 
 
 for command in (

@@ -10,10 +10,13 @@ from gpgm_core.cli.reporting import show_warnings
 
 @click.command()
 @click.argument("names", metavar="NAME...", nargs=-1, required=True)
-@click.option("--yes", is_flag=True, help="Do not ask first.")
+@click.option("--yes", is_flag=True, help="Delete without asking for confirmation.")
 @options.workspace
 def delete(names: tuple[str, ...], yes: bool, workspace: Path | None) -> None:
-    """Delete runs, samplings, or studies with the runs that they made."""
+    """Delete runs, studies or samplings.
+
+    Deleting a study also deletes the runs that it made, unless another study uses them.
+    """
     from gpgm_core.jobs.queue import Queue
     from gpgm_core.workspace.damage import stated_name
     from gpgm_core.workspace.dependents import deletion_warnings

@@ -21,14 +21,21 @@ _ONLY_FOR_PROGRAMS = [key for key in keys(Reading) if key not in keys(TableReadi
     "--json",
     "as_json",
     is_flag=True,
-    help="Print JSON, which also lists every individual.",
+    help="Print the result as JSON. For a run, this also lists every individual.",
 )
 @options.settings(Reading)
-@click.option("--table", is_flag=True, help="Read a table of data, as learn, mcmc and --data do.")
+@click.option(
+    "--table",
+    is_flag=True,
+    help="Read FILE as a table of data, as gpgm learn, gpgm mcmc and --data would.",
+)
 @options.settings(TableReading, only=_ONLY_FOR_TABLES)
 @options.unused_workspace
 def inspect(files: tuple[Path, ...], as_json: bool, table: bool, **values: Any) -> None:
-    """Show what gpgm import would read from these files. Nothing is stored."""
+    """Show how gpgm reads files of programs, or a table of data.
+
+    Use this to check your files before gpgm import. Nothing is stored.
+    """
     from gpgm_core.creating.kept import check_kept_names
     from gpgm_core.readers import inspection
 

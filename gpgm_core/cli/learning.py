@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 @click.option(
     "--states",
     type=options.INPUT,
-    help="JSON file with each column's labels.  [default: those that occur]",
+    help="A JSON file that maps column names to lists of their possible labels.  "
+    "[default: the labels that occur]",
 )
 @options.learning_seed
 @options.settings(TableReading, Labelling, Learning)
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     "--certify",
     type=float,
     metavar="SECONDS",
-    help="Time to spend on a proof or an upper bound.",
+    help="Spend this long on proving the network optimal, or on bounding the best score.",
 )
 @options.workers
 @options.unused_workspace

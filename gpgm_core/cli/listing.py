@@ -11,8 +11,9 @@ from gpgm_core.cli.reporting import show_warnings
 @click.command("list")
 @options.workspace
 def list_(workspace: Path | None) -> None:
-    """List the runs, studies and samplings, newest first: name, kind, state and description,
-    with tabs.
+    """List the runs, studies and samplings in the workspace.
+
+    The newest comes first. Each line has a name, kind, state and description, separated by tabs.
     """
     from gpgm_core.jobs.queue import Queue
     from gpgm_core.workspace.store import Workspace

@@ -23,7 +23,8 @@ files = click.argument(
 workspace = click.option(
     "--workspace",
     type=click.Path(path_type=Path),
-    help="Folder of runs.  [default: GPGM_WORKSPACE, else a folder in your user data]",
+    help="The folder in which gpgm stores its results.  "
+    "[default: $GPGM_WORKSPACE, or else gpgm in your user data folder]",
 )
 # A command that needs no workspace still accepts the flag, as all the others do.
 unused_workspace = click.option("--workspace", hidden=True, expose_value=False)
@@ -34,13 +35,13 @@ name = click.option(
 workers = click.option(
     "--workers",
     type=click.IntRange(1),
-    help="Cores to use.  [default: one for each core]",
+    help="The number of CPU cores to use.  [default: all]",
 )
 learning_seed = click.option(
     "--seed",
     type=click.IntRange(0),
     default=0,
-    help="Seeds the search.  [default: 0]",
+    help="The random seed of the search for a network.  [default: 0]",
 )
 
 
@@ -111,7 +112,7 @@ def data(command: Any) -> Any:
         click.option(
             "--data",
             type=INPUT,
-            help="A table of your own to fit, instead of a problem.",
+            help="A table of your own for GP to fit, instead of a built-in problem.",
         ),
         click.option("--target", help="The column of --data to predict.  [default: the last]"),
         settings(TableReading, only=NUMERIC_TABLE_KEYS),
@@ -132,7 +133,7 @@ def _together(flags: list[Callable]) -> Callable:
 
 def _flag(key: str, field: FieldInfo, state_default: bool, negatable: bool) -> Callable:
     is_switch = field.annotation is bool
-    default = "by treatment" if key in TREATMENTS["crossover"] else field.default
+    default = "set by the treatment" if key in TREATMENTS["crossover"] else field.default
     help_text = str(field.description)
     if state_default and not is_switch and default not in (None, ()):
         help_text += f"  [default: {default}]"

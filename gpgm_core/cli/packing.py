@@ -12,7 +12,7 @@ from gpgm_core.cli import options
 @options.out("The zip file to write.")
 @options.workspace
 def pack(name: str, out: Path, workspace: Path | None) -> None:
-    """Put a finished run or study into one file, for a colleague."""
+    """Put a finished run or study into a zip file, to share it."""
     from gpgm_core.workspace import archives
     from gpgm_core.workspace.files import write_atomically
     from gpgm_core.workspace.store import Workspace
@@ -27,7 +27,10 @@ def pack(name: str, out: Path, workspace: Path | None) -> None:
 @click.argument("file", type=options.INPUT)
 @options.workspace
 def unpack(file: Path, workspace: Path | None) -> None:
-    """Add a packed run or study to the workspace. Nothing in it is run."""
+    """Add a run or study from gpgm pack to the workspace.
+
+    FILE is read only as data. No code in it is run.
+    """
     from gpgm_core.workspace import archives
     from gpgm_core.workspace.store import Workspace
 

@@ -16,14 +16,16 @@ from gpgm_core.errors import GpgmError
     "files",
     multiple=True,
     type=click.Path(exists=True, path_type=Path),
-    help="A file or folder that a damaged run was imported from. Repeat it for each one.",
+    help="To repair an imported run, give the file or folder that it was imported from. "
+    "Repeat this option if there were several.",
 )
 @options.workers
 @options.workspace
 def resume(name: str, files: tuple[Path, ...], workers: int | None, workspace: Path | None) -> None:
-    """Finish a run, study or sampling that was stopped, or wait for one that is under way.
+    """Finish or repair a run, study or sampling.
 
-    Damaged files are made again where they can be, and named where they cannot.
+    If it was stopped, this continues it. If another process is computing it, this waits for that.
+    Damaged files are rebuilt, and any that cannot be rebuilt are listed.
     """
     from gpgm_core.workspace.manifest import Imported
     from gpgm_core.workspace.run import Run

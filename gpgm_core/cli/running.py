@@ -22,7 +22,10 @@ _SECONDS_BEFORE_BAR = 2  # reading that takes less shows no progress bar
 def run(
     name: str | None, data: Path | None, workers: int | None, workspace: Path | None, **values: Any
 ) -> None:
-    """Run GP, and learn a network for each generation."""
+    """Run GP, and learn a Bayesian network for each generation.
+
+    The defaults repeat the crossover experiment of Hemberg et al. Use gpgm serve to see the result.
+    """
     from gpgm_core.creating.runs import create_evolved
     from gpgm_core.workspace.store import Workspace
 
@@ -47,7 +50,8 @@ def import_(
 ) -> None:
     """Import a run of your own, and learn its networks.
 
-    The files, folders or zips hold one run between them. gpgm inspect shows how they are read.
+    Give one or more files, folders or zip archives that together hold one run's populations.
+    Use gpgm inspect first to see how they will be read.
     """
     from tqdm import tqdm
 
@@ -71,7 +75,7 @@ def import_(
 @click.command()
 @click.argument("sources", metavar="NAME...", nargs=-1, required=True)
 @options.name
-@click.option("--seed", type=click.IntRange(0), help="Seeds the search.")
+@click.option("--seed", type=click.IntRange(0), help="The random seed of the search for a network.")
 @options.settings(Reading, only=["better"], defaults=False)
 @options.settings(Focus, Pooling, Windows, Alignment, Learning, defaults=False, negatable=True)
 @options.workers
@@ -83,10 +87,13 @@ def analyse(
     workspace: Path | None,
     **values: Any,
 ) -> None:
-    """Analyse a run's or a study's programs again, as a new one.
+    """Analyse stored programs again, with other settings.
 
-    A setting that is not given stays as it was. Several runs can be pooled with --bands.
-    For a sampling, this makes a run from the windows of one chain.
+    This makes a new run or study from the programs of NAME. Any setting that you do not give keeps
+    its value from NAME. With --bands, you may name several runs to pool them.
+
+    If NAME is a sampling from gpgm mcmc, one of its chains is cut into consecutive windows, which
+    become the generations of a run.
     """
     from gpgm_core.creating.deriving import derive
     from gpgm_core.workspace.store import Workspace

@@ -29,13 +29,16 @@ _NUMERIC_PROBLEMS = [
 @click.argument("data", required=False)
 @click.option("--target", help="The column to predict.  [default: the last]")
 @options.settings(Targeting, TableReading)
-@options.out("A JSON file for the posterior.", required=False)
-@click.option("--name", help="The sampling's name. Repeating the command resumes it.")
+@options.out("Also write a summary of the posterior to this JSON file.", required=False)
+@click.option(
+    "--name", help="The name under which the chains are stored. Repeating the command resumes them."
+)
 @options.settings(TreePrior, Chains)
 @click.option(
     "--both",
     is_flag=True,
-    help="Run the other proposal too, to compare them. --out has only the first.",
+    help="Also sample with the other --proposal, to compare the two. "
+    "--out holds only the result of the first.",
 )
 @click.option(
     "--expressions",
@@ -47,7 +50,7 @@ _NUMERIC_PROBLEMS = [
 @click.option(
     "--problem",
     type=click.Choice(_NUMERIC_PROBLEMS),
-    help="Sample expressions for this, without DATA.",
+    help="Sample expressions for this built-in problem. Leave out DATA.",
 )
 @options.settings(Evolution, only=["functions", "constants"])
 @options.workers
@@ -63,7 +66,8 @@ def mcmc(
 ) -> None:
     """Sample Bayesian classification or regression trees.
 
-    DATA is a CSV file or similar, or the word wine for scikit-learn's example.
+    DATA is a table such as a CSV file, or the word wine for scikit-learn's wine data. The chains
+    are stored as a sampling, which gpgm predict, gpgm export and the dashboard can use.
     """
     from gpgm_core.creating.samplings import create_sampling, other_sampler
     from gpgm_core.exports.samplings import posterior
@@ -112,10 +116,13 @@ def _chosen_table(data: str | None, problem: str | None, regression: bool | None
 @options.settings(TableReading, only=["header", "decimal", "encoding", "state_counts"])
 @options.workspace
 def predict(name: str, table: Path, out: Path, workspace: Path | None, **values: Any) -> None:
-    """Predict new rows, averaging over a sampling's trees or expressions.
+    """Predict the rows of a table from a sampling.
 
-    Classes get probabilities, and a number gets a mean and an interval. TABLE has the same
-    features, by name. Its other columns are ignored, unless --keep names them.
+    NAME is a sampling from gpgm mcmc, and the predictions average over its trees or expressions.
+    The result has each class's probability or, for a numeric target, a mean and an interval.
+
+    TABLE must have the features of the training table, under the same names. Its other columns are
+    ignored, unless --keep names them.
     """
     from gpgm_core.exports.predictions import predictions
     from gpgm_core.exports.spreadsheets import as_csv

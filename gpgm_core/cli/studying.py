@@ -22,27 +22,32 @@ from gpgm_core.settings import (
 @click.argument("file", type=options.INPUT, required=False)
 @click.option(
     "--name",
-    help="The study's name. Repeat it to resume the study, or with more --runs to extend it.",
+    help="The study's name. Give an existing name to resume that study, "
+    "and a higher --runs to add seeds to it.",
 )
 @options.settings(Repeats)
 @click.option(
     "--sweep",
     multiple=True,
     metavar="SETTING=A,B",
-    help="Treatments from a setting's values. Several multiply.",
+    help="Make one treatment for each value of a setting, as in tournament=2,7. "
+    "With several sweeps, every combination is a treatment.",
 )
 @click.option(
     "--group",
     multiple=True,
     metavar="LABEL=RUNS",
-    help="Stored runs as a treatment: names with commas, or with *.",
+    help="Use stored runs as a treatment, as in old=deap-*. "
+    "RUNS is a list of names separated by commas, in which * matches any text.",
 )
 @click.option(
     "--scheduler",
     metavar="ADDRESS",
-    help="A Dask scheduler to compute on. It must be one that you trust.",
+    help="Compute on the cluster of this Dask scheduler. Use only one that you trust.",
 )
-@click.option("--estimate", is_flag=True, help="Only say how much time and disk it would take.")
+@click.option(
+    "--estimate", is_flag=True, help="Only estimate the time and disk space, and run nothing."
+)
 @options.data
 @options.settings(Evolution, Focus, Alignment, Learning, negatable=True)
 @options.workers
@@ -61,8 +66,9 @@ def study(
 ) -> None:
     """Run several treatments with many seeds each.
 
-    By default they are the paper's four. FILE describes others in TOML, and flags override it.
-    --seed is the first seed.
+    A treatment is one combination of settings. By default, the study runs the four treatments of
+    Hemberg et al. To choose others, give --sweep, --group or a TOML FILE. Options override the
+    file. The runs of each treatment get consecutive seeds, starting from --seed.
     """
     from gpgm_core.creating import estimates, studies
     from gpgm_core.readers.study_requests import StudyRequest, lists_in, read_request
