@@ -85,16 +85,21 @@ def _median_band(values: np.ndarray) -> Band:
     return Band(runs, median, by_rank[low_rank, steps], by_rank[high_rank, steps])
 
 
-def pairwise_tests(groups: Mapping[str, np.ndarray], pooled: Collection[str] = ()) -> Columns:
-    """Compare every two groups that have values.
+def pairwise_tests(
+    groups: Mapping[str, np.ndarray], pooled: Collection[str] = (), baseline: str | None = None
+) -> Columns:
+    """Compare every two groups that have values or, if there is a baseline, each other with that.
 
     The effect size is Vargha and Delaney's A. The test is Mann and Whitney's, and is also given
     with Holm's correction. Two groups that are ``pooled``, each into one run, have no p-value.
     """
     known_values = {name: values[np.isfinite(values)] for name, values in groups.items()}
     names = [name for name, values in known_values.items() if len(values)]
+    pairs = list(combinations(names, 2))
+    if baseline is not None:
+        pairs = [(name, baseline) for name in names if name != baseline]
     tests = []
-    for first, second in combinations(names, 2):
+    for first, second in pairs:
         test = _compare(first, second, known_values)
         if first in pooled and second in pooled:
             test = test._replace(p=None)

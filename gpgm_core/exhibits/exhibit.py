@@ -9,6 +9,7 @@ from gpgm_core.figures.marks import Figure, Size
 from gpgm_core.viewing.view import View
 
 PICTURES = ("svg", "pdf", "png")
+TABLES = ("csv", "tex")
 
 INTERACTIVE = "figure"
 """Stands in for the extension of a figure that is returned to Python."""
@@ -40,7 +41,8 @@ class Exhibit:
         uses: The options of the view that it depends on. Giving any other is warned of.
         figure: Describes its figure for a drawing area of about the given size.
         table: Returns its numbers. By default they are those of the figure.
-        texts: For each further extension, a function that returns the file's text.
+        texts: For each further extension, a function that returns the file's text. One for
+            "tex" takes the place of the LaTeX table.
         size: Returns the usual size of its exported figure.
         slow: Whether the dashboard should export it in the background.
     """
@@ -58,7 +60,8 @@ class Exhibit:
     @property
     def formats(self) -> tuple[str, ...]:
         pictures = PICTURES if self.figure else ()
-        return (*pictures, "csv", *self.texts)
+        tables = [extension for extension in TABLES if extension not in self.texts]
+        return (*pictures, *tables, *self.texts)
 
     def numbers(self, subject: Any, view: View) -> Columns:
         if self.table:

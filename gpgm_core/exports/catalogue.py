@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.exhibits.catalogue import EXHIBITS
-from gpgm_core.exhibits.exhibit import PICTURES
+from gpgm_core.exhibits.exhibit import PICTURES, TABLES
 from gpgm_core.measures import ADDED_COLUMNS, MEASURES, refuse_repeats
 from gpgm_core.workspace.store import Stored
 
-FIGURE = (*PICTURES, "csv")
+FIGURE = (*PICTURES, *TABLES)
 MODELS = ("bif", "graphml", "dot", "json")
 
 
@@ -26,7 +26,7 @@ def _exhibits_of(kind: str) -> dict[str, Export]:
 
 
 _MEASURE_TABLES = {
-    measure.name: Export(("csv",), measure.about, slow=measure.on_demand)
+    measure.name: Export(TABLES, measure.about, slow=measure.on_demand)
     for measure in MEASURES.values()
     if measure.table
 }
@@ -44,9 +44,9 @@ _BY_TREATMENT = (
 )
 
 _OF_EVERY_RUN = {
-    "summary": Export(("csv",), "a row per generation"),
-    "edges": Export(("csv",), "a row per edge"),
-    "positions": Export(("csv",), "a row per generation and position"),
+    "summary": Export(TABLES, "a row per generation"),
+    "edges": Export(TABLES, "a row per edge"),
+    "positions": Export(TABLES, "a row per generation and position"),
     "network": Export((*FIGURE, *MODELS), "one generation's network"),
     "strip": Export(FIGURE, "the networks of several --generations"),
     "comparison": Export(FIGURE, "two networks and their difference"),
@@ -61,10 +61,10 @@ _OF_EVERY_RUN = {
     "entropy": Export(FIGURE, "entropy by position and generation"),
     "symbols": Export(FIGURE, "the symbols at a --position over time"),
     "edge-history": Export(FIGURE, "the strength of an --edge over time"),
-    "probabilities": Export(("csv",), "the probability table of a --position"),
-    "joint": Export(("csv",), "the joint table of an --edge"),
-    "query": Export(("csv",), "every position's distribution, --given some"),
-    "samples": Export(("csv",), "programs drawn from a network"),
+    "probabilities": Export(TABLES, "the probability table of a --position"),
+    "joint": Export(TABLES, "the joint table of an --edge"),
+    "query": Export(TABLES, "every position's distribution, --given some"),
+    "samples": Export(TABLES, "programs drawn from a network"),
     "sample-sizes": Export(FIGURE, "their sizes, beside the real ones"),
     "sample-fitness": Export(FIGURE, "their fitness, beside the real one"),
     **_exhibits_of("run"),
@@ -72,27 +72,28 @@ _OF_EVERY_RUN = {
 CATALOGUE = _OF_EVERY_RUN | _MEASURE_TABLES | _MEASURE_CURVES
 
 STUDY_CATALOGUE = {
-    "summary": Export(("csv",), "a row per run and generation"),
-    "edges": Export(("csv",), "a row per edge"),
+    "summary": Export(TABLES, "a row per run and generation"),
+    "edges": Export(TABLES, "a row per edge"),
     "report": Export(("html",), "all its figures, tests and settings", slow=True),
     "network": Export(FIGURE, "the consensus networks, or one --treatment's"),
     "animation": Export(("gif", "mp4", "html"), "a --treatment's consensus networks", slow=True),
-    "differences": Export(("csv",), "effect sizes and tests for a --measure"),
+    "outcomes": Export(TABLES, "each treatment's best fitness, size, successes and tests"),
+    "differences": Export(TABLES, "effect sizes and tests for a --measure"),
     **dict.fromkeys(_BY_TREATMENT, Export(FIGURE, "by treatment")),
     **_exhibits_of("study"),
 }
 
 SAMPLING_CATALOGUE = {
     "posterior": Export(("json",), "what gpgm mcmc --out writes"),
-    "diagnostics": Export(("csv",), "how well the chains mixed"),
-    "predictions": Export(("csv",), "predictions for the table's own rows"),
+    "diagnostics": Export(TABLES, "how well the chains mixed"),
+    "predictions": Export(TABLES, "predictions for the table's own rows"),
     "trajectory": Export(FIGURE, "each chain's log-likelihood"),
     "stays": Export(FIGURE, "how long each chain stayed in one tree"),
     "best-tree": Export(FIGURE, "the tree of the highest likelihood"),
     "tree-size": Export(FIGURE, "the share of trees by their leaves"),
     "feature-use": Export(FIGURE, "the share of trees that use each feature"),
 }
-_BUILT_IN = {*_OF_EVERY_RUN, "report", "differences", "beyond-shape", "median-fitness"}
+_BUILT_IN = {*_OF_EVERY_RUN, "report", "outcomes", "differences", "beyond-shape", "median-fitness"}
 refuse_repeats("export", _BUILT_IN, [*_MEASURE_TABLES, *(each.curve for each in ADDED_COLUMNS)])
 
 CATALOGUES = {"run": CATALOGUE, "study": STUDY_CATALOGUE, "sampling": SAMPLING_CATALOGUE}

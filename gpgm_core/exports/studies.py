@@ -1,5 +1,6 @@
 """A study's tables and files."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from gpgm_core.exhibits.catalogue import figure_of
 from gpgm_core.exports.runs import ANY_SIZE, shown_edges
 from gpgm_core.measures import ADDED_NAMES
 from gpgm_core.viewing import kept
+from gpgm_core.viewing.outcomes import outcomes
 from gpgm_core.viewing.studies import (
     kept_measure,
     panel_views,
@@ -46,6 +48,8 @@ def numbers(study: Study, what: str, view: View) -> Columns:
     kept_measure(study, view.measure)  # refuses one that the study lacks
     if what == "differences":
         return treatment_tests(study, view)
+    if what == "outcomes":
+        return _outcomes(study, view)
     if what not in ("summary", "edges"):
         warn_of_mixed_problems(study, what, view)
         return _stacked(_panel_numbers(study, what, view))
@@ -59,6 +63,13 @@ def numbers(study: Study, what: str, view: View) -> Columns:
     for name in (*added, *of_kept_columns):  # after the run's name, which thus keeps its place
         table[name] = table.pop(name)
     return table
+
+
+def _outcomes(study: Study, view: View) -> Columns:
+    found = outcomes(study, view)
+    for caution in found.cautions:
+        warnings.warn(caution, stacklevel=2)
+    return found.table
 
 
 def _panel_numbers(study: Study, what: str, view: View) -> Iterator[Part]:

@@ -70,6 +70,7 @@ _OF_A_RUN = {
 
 _BY_TREATMENT = ("treatment", "average", "align")
 _CONSENSUS = ("treatment", "align", "min_share")
+_OUTCOMES = ("generation", "target", "baseline")
 _OF_A_STUDY = {
     **{
         column.curve: Uses(
@@ -84,6 +85,7 @@ _OF_A_STUDY = {
     ),
     "network": Uses((*_ONE_GENERATION, *_CONSENSUS), ("zoom",)),
     "animation": Uses((*_FRAMES, *_CONSENSUS, "zoom")),
+    "outcomes": Uses(_OUTCOMES, (), {"tex": _OUTCOMES}),
     "differences": Uses((*_ONE_GENERATION, "align", "measure")),
     "edge-quantity": Uses((*_BY_TREATMENT, *FILTERS), ("singles",)),
     "beyond-shape": Uses((*_BY_TREATMENT, "hide", "min_strength"), ("singles",)),
@@ -111,6 +113,8 @@ def used_options(kind: str, what: str, extension: str) -> tuple[str, ...]:
     uses = USES[kind][what]
     if what == "network" and extension in MODELS:  # a model is always written whole
         return ("generation",)
+    if extension == "tex" and "tex" not in uses.by_format:  # It is the CSV file's table.
+        return (*used_options(kind, what, "csv"), "rows", "columns")
     numbers = uses.by_format.get(extension, uses.numbers)
     if extension in (*PICTURES, INTERACTIVE):
         return (*numbers, *uses.picture, *_SHEET)

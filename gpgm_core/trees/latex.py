@@ -22,10 +22,13 @@ _GREEK = (
     "varsigma sigma tau upsilon phi chi psi omega"
 )
 _FIRST_GREEK = ord("\N{GREEK SMALL LETTER ALPHA}")
-_ESCAPES = {
-    **{letter: f"\\{letter}" for letter in "#$%&_{} "},
+SMALL_GREEK = {
     **{chr(code): f"{{\\{name}}}" for code, name in enumerate(_GREEK.split(), _FIRST_GREEK)},
     "\N{GREEK SMALL LETTER OMICRON}": "o",  # LaTeX has no command for it.
+}
+_ESCAPES = {
+    **{letter: f"\\{letter}" for letter in "#$%&_{} "},
+    **SMALL_GREEK,
     "\\": r"{\backslash}",
     "^": r"{\wedge}",
     "~": r"{\sim}",
@@ -36,13 +39,17 @@ _ESCAPES = {
 }
 
 
+class Formula(str):
+    """Text that is LaTeX already, which a LaTeX table therefore does not escape."""
+
+
 def to_latex(program: Sequence[Symbol]) -> str:
     r"""Write a program as mathematics, without the dollar signs around it.
 
     >>> print(to_latex([Symbol("div", 2), Symbol("x0", 0), Symbol("net_cost", 0)]))
     \frac{x_{0}}{\mathrm{net\_cost}}
     """
-    return "".join(_set(token) for token in formula_of(program))
+    return Formula("".join(_set(token) for token in formula_of(program)))
 
 
 def _set(token: Token) -> str:

@@ -23,9 +23,12 @@ from gpgm_core.workspace.measuring import known_record
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.study import FinishedSlot, Study
 
-_MIXED_PROBLEMS = (
+MIXED_PROBLEMS = (
     "These runs solve different problems, so their fitness is on different scales. "
     "Compare fitness only among runs of one problem."
+)
+MIXED_DIRECTIONS = (
+    "Higher fitness is better in some of these runs, and lower in others, so it cannot be compared."
 )
 _POOLED = (
     "Two treatments that are each pooled into one run have no p-value, since a test needs "
@@ -165,10 +168,10 @@ def warn_of_mixed_problems(study: Study, what: str, view: View) -> None:
     shows_fitness = any(column.is_fitness and column.curve == what for column in COMPARED.values())
     uses_fitness = shows_fitness or view.align != "generation"
     if uses_fitness and mixes_problems(study, view.treatment):
-        warnings.warn(_MIXED_PROBLEMS, stacklevel=2)
+        warnings.warn(MIXED_PROBLEMS, stacklevel=2)
 
 
-def _pooled_treatments(study: Study) -> set[str]:
+def pooled_treatments(study: Study) -> set[str]:
     """Return the treatments that consist of one run, pooled into fitness bands."""
     runs_by_treatment = Counter(slot.treatment for slot in study.finished)
     pooled = set()
@@ -193,10 +196,7 @@ def differences(study: Study, view: View) -> Differences:
     runs = ensemble(study, view)
     is_fitness = view.measure in COMPARED and COMPARED[view.measure].is_fitness
     if is_fitness and len({member.higher_is_better for member in runs.members}) > 1:
-        raise GpgmError(
-            "Higher fitness is better in some of these runs, and lower in others, "
-            "so it cannot be compared."
-        )
+        raise GpgmError(MIXED_DIRECTIONS)
     values = values_of(study, view, view.measure)
     return differences_in(study, view, values, is_fitness)
 
@@ -207,11 +207,11 @@ def differences_in(
     """Compare the treatments in ``values[run, step]``, at the view's step."""
     runs = ensemble(study, view)
     at_step = values[:, runs.index(view.generation)]
-    table = statistics.pairwise_tests(runs.by_treatment(at_step), _pooled_treatments(study))
+    table = statistics.pairwise_tests(runs.by_treatment(at_step), pooled_treatments(study))
 
     cautions = []
     if (is_fitness or runs.levels) and mixes_problems(study):
-        cautions.append(_MIXED_PROBLEMS)
+        cautions.append(MIXED_PROBLEMS)
     if None in table["p"]:
         cautions.append(_POOLED)
     return Differences(table, cautions)

@@ -166,6 +166,18 @@ class View(Settings):
         "Measure",
         "Of a study: what to test. A column of the summary, or an edge type for its ratio.",
     )
+    target: float | None = setting(
+        None, "Target", "Of a study's outcomes: count the runs that reach this fitness or better."
+    )
+    baseline: str | None = setting(
+        None,
+        "Baseline",
+        "Of a study's outcomes: the treatment to test the others against. By default the first.",
+    )
+    rows: int | None = setting(None, "Rows", "Of a LaTeX table: keep only the first so many.", ge=1)
+    columns: Annotated[tuple[str, ...], _Commas] = setting(
+        (), "Columns", "Of a LaTeX table: those to keep, named as in the CSV file, with commas."
+    )
     min_share: float = setting(
         0.3, "Least share", "Of a study: leave out edges that fewer of the runs have.", ge=0, le=1
     )
