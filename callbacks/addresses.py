@@ -33,9 +33,11 @@ PAGE_OPTIONS = {
 }
 
 _STUDY_SETTINGS = {"treatment", "average", "singles", "align", "measure", "min_share"}
+_STUDY_SETTINGS |= {"target", "baseline"}
+_TABLE_SETTINGS = {"rows", "columns"}
 _BLOCK_SETTINGS = {"block", "commutative", "pool_constants", "notation"}
 _FIGURE_SETTINGS = {"title", "width", "height"}
-_FOR_EXPORTS = {"treatment", "generations", "width", "height"}
+_FOR_EXPORTS = {*_TABLE_SETTINGS, "treatment", "generations", "width", "height"}
 
 # These are the options that the page of each kind of subject uses.
 _USED = {
@@ -44,11 +46,12 @@ _USED = {
         *_STUDY_SETTINGS,
         *_BLOCK_SETTINGS,
         *_FIGURE_SETTINGS,
+        *_TABLE_SETTINGS,
         *FILTERS,
         *("tab", "loop", "generation", "generations", "speed"),
         *("zoom", "scale", "combine", "column"),
     },
-    "sampling": {"versus", *_FIGURE_SETTINGS},
+    "sampling": {"versus", *_TABLE_SETTINGS, *_FIGURE_SETTINGS},
 }
 
 _TRUTH = TypeAdapter(bool)

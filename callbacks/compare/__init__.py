@@ -20,7 +20,7 @@ from .. import browser, controls, derived_runs, downloads, glossary
 from ..addresses import read_address
 from ..components import pop_up_menu, progress
 from ..state import Options, study_view, with_chosen_edges
-from . import blocks, curves, differences, networks
+from . import blocks, curves, differences, networks, outcomes
 from .tabs import TABS
 
 _POLL_MS = 2000
@@ -56,7 +56,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         html.Div([TABS.row(), _tools(runs, view)], className="questions"),
         TABS.panel("curves", curves.layout()),
         TABS.panel("networks", [networks.layout(study, view), curves.network_layout()]),
-        TABS.panel("tests", differences.layout(view)),
+        TABS.panel("tests", [*differences.layout(view), outcomes.layout(study, view)]),
         TABS.panel("blocks", [blocks.layout(options)]),
         *limits,
         *_stores(study, runs, options),
@@ -102,6 +102,7 @@ def register(app: Dash, queue: Queue) -> None:
     blocks.register(app, queue.workspace)
     curves.register(app, queue)
     differences.register(app, queue.workspace)
+    outcomes.register(app, queue.workspace)
 
     @app.callback(
         Output("study-status", "children"),

@@ -7,6 +7,8 @@ TABS = Tabs(
     tab_of_option={
         "block": "blocks",
         "measure": "tests",
+        "target": "tests",
+        "baseline": "tests",
         "min_share": "networks",
         "zoom": "networks",
     },

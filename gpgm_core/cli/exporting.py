@@ -74,12 +74,13 @@ def export(name: str, what: str, out: Path, workspace: Path | None, **values: An
 
     from gpgm_core.exports import content
     from gpgm_core.exports.used_options import warn_of_unused_options
+    from gpgm_core.viewing.from_the_end import without_negative_generations
     from gpgm_core.workspace.files import write_atomically
     from gpgm_core.workspace.store import Workspace
 
     subject = Workspace(workspace).named(name)
     extension = out.suffix.lower().lstrip(".")
-    view = View.of(**values)
+    view = without_negative_generations(subject, View.of(**values))
     forecast = _Forecast()
     bar_format = "{l_bar}{bar}| {remaining}"
     with tqdm(total=1, bar_format=bar_format, leave=False, delay=2, disable=None) as bar:

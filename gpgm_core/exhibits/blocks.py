@@ -1,8 +1,7 @@
 """Building blocks, and the use of each symbol."""
 
-import warnings
-
 from gpgm_core.analysis.tables import Columns
+from gpgm_core.cautions import caution
 from gpgm_core.exhibits.exhibit import Exhibit, Uses
 from gpgm_core.figures.blocks import block_shares, share_by_treatment, symbol_use
 from gpgm_core.viewing import blocks, study_blocks
@@ -16,8 +15,8 @@ BLOCK_OPTIONS = ("block", "commutative", "pool_constants")
 def _block_differences(study: Study, view: View) -> Columns:
     view = study_blocks.with_block(study, view)
     table, cautions = study_blocks.differences(study, view)
-    for caution in cautions:
-        warnings.warn(caution, stacklevel=2)
+    for message in cautions:
+        caution(message)
     return table | {"block": [view.block] * len(table["first"])}
 
 

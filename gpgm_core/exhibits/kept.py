@@ -1,11 +1,11 @@
 """The further numbers that were kept for each individual."""
 
-import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal
 
 from gpgm_core.analysis.tables import Columns
+from gpgm_core.cautions import caution
 from gpgm_core.exhibits import listed_programs
 from gpgm_core.exhibits.exhibit import CURVE_SIZE, Exhibit, Uses
 from gpgm_core.figures import kept
@@ -26,7 +26,7 @@ def _numbers(curve: Curve, subject: Run | Study, view: View) -> Columns:
     """Return a curve's numbers, and give as warnings what only its picture would say."""
     table = curve(subject, view, CURVE_SIZE).table
     if not names_of(subject):
-        warnings.warn(HOW_TO_KEEP.replace("\n", " "), stacklevel=2)
+        caution(HOW_TO_KEEP.replace("\n", " "))
     if isinstance(subject, Study):
         warn_of_mixed_problems(subject, "kept", view)
     return table

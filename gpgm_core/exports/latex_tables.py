@@ -5,11 +5,11 @@ Sizes are estimated for the class ``article`` at 10 points, and are in points.
 
 import math
 import textwrap
-import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from gpgm_core.analysis.tables import Columns
+from gpgm_core.cautions import caution
 from gpgm_core.errors import GpgmError, counted, excerpt
 from gpgm_core.exports.latex_text import Escaper
 from gpgm_core.exports.readable import Rounded, header_of, readable
@@ -97,8 +97,8 @@ def formula_file(latex: str) -> bytes:
 def latex_file(body: str, cautions: list[str], about: str = "") -> bytes:
     """Return a file's content. Each caution is a comment in it, and is also given as a warning."""
     comments = []
-    for caution in cautions:
-        warnings.warn(caution, stacklevel=2)
+    for message in cautions:
+        caution(message)
     for remark in (about, *cautions):
         comments += [f"% {line}\n" for line in textwrap.wrap(remark, _COMMENT_WIDTH)]
     return f"{''.join(comments)}{body}\n".encode()

@@ -75,18 +75,19 @@ def as_latex(found: Outcomes, view: View) -> bytes:
 
 
 def _summaries(table: Columns, measure: str) -> list[_Summary]:
+    p_values = readable(table[f"{measure}_p_holm"])
     summaries = []
-    for row in range(len(table["treatment"])):
-        median, low, high = (_alone(table[f"{measure}_{name}"][row]) for name in QUARTILES)
+    for row, p in enumerate(p_values):
+        quartiles = [table[f"{measure}_{name}"][row] for name in QUARTILES]
+        median, low, high = readable(quartiles) if measure == "fitness" else map(_size, quartiles)
         a12 = table[f"{measure}_a12"][row]
-        p = _alone(table[f"{measure}_p_holm"][row])
         summaries.append(_Summary(median, low, high, "" if a12 is None else f"{a12:.2f}", p))
     return summaries
 
 
-def _alone(number: float | None) -> Rounded | str:
-    """Round a number without regard to any others."""
-    return readable([number])[0]
+def _size(nodes: float | None) -> Rounded | str:
+    """A size that is whole has no decimals, whatever the sizes beside it."""
+    return readable([nodes])[0]
 
 
 def _reached(table: Columns) -> list[str]:

@@ -1,12 +1,12 @@
 """A study's tables and files."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from gpgm_core.analysis.measure import Report
 from gpgm_core.analysis.result import Result
 from gpgm_core.analysis.tables import Columns
+from gpgm_core.cautions import caution
 from gpgm_core.errors import GpgmError
 from gpgm_core.exhibits.catalogue import figure_of
 from gpgm_core.exports.runs import ANY_SIZE, shown_edges
@@ -67,8 +67,8 @@ def numbers(study: Study, what: str, view: View) -> Columns:
 
 def _outcomes(study: Study, view: View) -> Columns:
     found = outcomes(study, view)
-    for caution in found.cautions:
-        warnings.warn(caution, stacklevel=2)
+    for message in found.cautions:
+        caution(message)
     return found.table
 
 

@@ -173,3 +173,17 @@ def test_a_studys_exports_download(page, address, workspace, tmp_path):
     (tmp_path / "report.html").write_bytes(download(page, "report.html")[1])
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("svg")).to_have_count(15)
+
+
+def test_the_outcomes_follow_their_target_and_baseline(page, address, workspace, tmp_path):
+    study = open_study(finished_study(workspace).name)
+    hide_curves(page, but=None)
+    page.goto(address + "compare?target=9")
+    expect(page.locator("#outcomes")).to_contain_text("Reached ≤ 9")
+    page.get_by_label("Target fitness").fill("low")
+    expect(page.locator("#outcomes")).to_contain_text("Target should be")
+    page.get_by_label("Target fitness").fill("")
+    choose(page, "#outcomes-baseline", "Against mutation")
+    expect(page.locator("#outcomes")).to_contain_text("a run of 'mutation'")
+    study.export("outcomes", tmp_path / "o.tex", baseline="mutation")
+    assert download(page, "outcomes.tex")[1] == (tmp_path / "o.tex").read_bytes()

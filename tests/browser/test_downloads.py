@@ -32,8 +32,12 @@ QUERIES = (
 
 
 def is_worth_downloading(what, extension):
-    """One function writes every figure's SVG, PDF and PNG, so the network stands for the rest."""
-    return what == "network" or extension not in ("pdf", "png")
+    """One function writes every figure's SVG, PDF and PNG, and one every LaTeX table.
+
+    So the network stands for the rest.
+    """
+    is_formula = (what, extension) == ("program", "tex")
+    return what == "network" or is_formula or extension not in ("pdf", "png", "tex")
 
 
 def test_every_export_downloads(page, address, workspace):

@@ -1,0 +1,70 @@
+"""The card with each treatment's best fitness and size, as a paper would print them."""
+
+from typing import Any
+
+from dash import Dash, Input, Output, State, dcc, html
+
+from gpgm_core.errors import GpgmError
+from gpgm_core.exports.outcome_tables import compact
+from gpgm_core.viewing.outcomes import about_outcomes, outcomes
+from gpgm_core.viewing.view import View
+from gpgm_core.workspace.store import Workspace
+from gpgm_core.workspace.study import Study
+
+from .. import controls, downloads, wording
+from ..components import heading, table
+from ..state import Options, study_view
+from .tabs import TABS
+
+
+def layout(study: Study, view: View) -> html.Section:
+    target = dcc.Input(view.target, id="outcomes-target", placeholder="Target", debounce=0.4)
+    baselines: Any = [
+        {"value": label, "label": f"Against {label}"} for label in study.manifest.labels
+    ]
+    baseline = dcc.Dropdown(
+        baselines, view.baseline, id="outcomes-baseline", placeholder="Baseline", searchable=False
+    )
+    top = heading(
+        html.H2("Outcomes of the whole runs"),
+        controls.labelled("Target fitness", target),
+        controls.labelled("Baseline treatment", baseline),
+        html.Div(_menu(view.target, view.baseline), id="outcomes-menu"),
+    )
+    return html.Section([top, html.Div(id="outcomes")], className="card outcomes")
+
+
+def _menu(target: str | float | None, baseline: str | None) -> html.Details:
+    """An empty option is passed on too, so that it takes the place of one in the address."""
+    options = {"target": "" if target is None else str(target), "baseline": baseline or ""}
+    return downloads.menu("outcomes", catalogue="study", **options)
+
+
+def _contents(study: Study, view: View) -> list[Any]:
+    found = outcomes(study, view)
+    columns = compact(found, view)
+    rows = [html.Tr([html.Td(cell) for cell in row]) for row in zip(*columns.values(), strict=True)]
+    cautions = [html.P(caution) for caution in found.cautions]
+    return [*cautions, table(list(columns), rows), html.Small(about_outcomes(found, view))]
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        Output("outcomes", "children"),
+        Output("outcomes-menu", "children"),
+        Input("outcomes-target", "value"),
+        Input("outcomes-baseline", "value"),
+        Input("view", "data"),
+        State("setup", "data"),
+    )
+    def show(
+        typed: str | float | None, baseline: str | None, options: Options | None, setup: Options
+    ) -> tuple[Any, html.Details]:
+        TABS.require_open("tests", options)
+        study, _view = study_view(workspace, (options or {}) | {"snapshot": setup["snapshot"]})
+        target = None if typed == "" else typed
+        try:
+            contents = _contents(study, View.of(target=target, baseline=baseline))
+        except GpgmError as error:
+            contents = [html.P(wording.explain(error), className="error")]
+        return contents, _menu(target, baseline)
