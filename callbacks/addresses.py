@@ -33,7 +33,7 @@ PAGE_OPTIONS = {
 }
 
 _STUDY_SETTINGS = {"treatment", "average", "singles", "align", "measure", "min_share"}
-_STUDY_SETTINGS |= {"target", "baseline"}
+_OUTCOME_SETTINGS = {"target", "baseline"}  # Their card has its own fields.
 _TABLE_SETTINGS = {"rows", "columns"}
 _BLOCK_SETTINGS = {"block", "commutative", "pool_constants", "notation"}
 _FIGURE_SETTINGS = {"title", "width", "height"}
@@ -41,7 +41,7 @@ _FOR_EXPORTS = {*_TABLE_SETTINGS, "treatment", "generations", "width", "height"}
 
 # These are the options that the page of each kind of subject uses.
 _USED = {
-    "run": {*PAGE_OPTIONS, *View.model_fields} - _STUDY_SETTINGS,
+    "run": {*PAGE_OPTIONS, *View.model_fields} - _STUDY_SETTINGS - _OUTCOME_SETTINGS,
     "study": {
         *_STUDY_SETTINGS,
         *_BLOCK_SETTINGS,

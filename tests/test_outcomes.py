@@ -29,7 +29,10 @@ def study_of(workspace, bests, higher_is_better=False):
     for group, (label, runs) in enumerate(bests.items()):
         groups[label] = [f"run-{group}-{number}" for number in range(len(runs))]
         for name, (fitness, size) in zip(groups[label], runs, strict=True):
-            other = {"text": "(f y)", "fitness": fitness + worse * (1 + abs(fitness))}
+            other = {
+                "text": f"(f y{group}_{groups[label].index(name)})",
+                "fitness": fitness + worse * (1 + abs(fitness)),
+            }
             best = {"text": program_of(size), "fitness": fitness}
             kept_run(workspace, name, {0: [other], 1: [other, best], 2: [other]}, higher_is_better)
     study = create_study(workspace, check_study(workspace, StudyRequest("s", groups=groups)))

@@ -56,7 +56,7 @@ def layout(queue: Queue, query: dict[str, str]) -> html.Div:
         html.Div([TABS.row(), _tools(runs, view)], className="questions"),
         TABS.panel("curves", curves.layout()),
         TABS.panel("networks", [networks.layout(study, view), curves.network_layout()]),
-        TABS.panel("tests", [*differences.layout(view), outcomes.layout(study, view)]),
+        TABS.panel("tests", [*differences.layout(view), outcomes.layout(study)]),
         TABS.panel("blocks", [blocks.layout(options)]),
         *limits,
         *_stores(study, runs, options),

@@ -17,26 +17,24 @@ from ..state import Options, study_view
 from .tabs import TABS
 
 
-def layout(study: Study, view: View) -> html.Section:
-    target = dcc.Input(view.target, id="outcomes-target", placeholder="Target", debounce=0.4)
+def layout(study: Study) -> html.Section:
+    target = dcc.Input(id="outcomes-target", placeholder="Target", debounce=0.4)
     baselines: Any = [
         {"value": label, "label": f"Against {label}"} for label in study.manifest.labels
     ]
     baseline = dcc.Dropdown(
-        baselines, view.baseline, id="outcomes-baseline", placeholder="Baseline", searchable=False
+        baselines, id="outcomes-baseline", placeholder="Baseline", searchable=False
     )
     top = heading(
         html.H2("Outcomes of the whole runs"),
         controls.labelled("Target fitness", target),
         controls.labelled("Baseline treatment", baseline),
-        html.Div(_menu(view.target, view.baseline), id="outcomes-menu"),
+        html.Div(_menu({}), id="outcomes-menu"),
     )
     return html.Section([top, html.Div(id="outcomes")], className="card outcomes")
 
 
-def _menu(target: str | float | None, baseline: str | None) -> html.Details:
-    """An empty option is passed on too, so that it takes the place of one in the address."""
-    options = {"target": "" if target is None else str(target), "baseline": baseline or ""}
+def _menu(options: dict[str, str]) -> html.Details:
     return downloads.menu("outcomes", catalogue="study", **options)
 
 
@@ -58,13 +56,14 @@ def register(app: Dash, workspace: Workspace) -> None:
         State("setup", "data"),
     )
     def show(
-        typed: str | float | None, baseline: str | None, options: Options | None, setup: Options
+        target: str | None, baseline: str | None, options: Options | None, setup: Options
     ) -> tuple[Any, html.Details]:
         TABS.require_open("tests", options)
         study, _view = study_view(workspace, (options or {}) | {"snapshot": setup["snapshot"]})
-        target = None if typed == "" else typed
+        fields = {"target": target, "baseline": baseline}
+        chosen = {name: text for name, text in fields.items() if text}
         try:
-            contents = _contents(study, View.of(target=target, baseline=baseline))
+            contents = _contents(study, View.of(**chosen))
         except GpgmError as error:
             contents = [html.P(wording.explain(error), className="error")]
-        return contents, _menu(target, baseline)
+        return contents, _menu(chosen)

@@ -7,8 +7,6 @@ TABS = Tabs(
     tab_of_option={
         "block": "blocks",
         "measure": "tests",
-        "target": "tests",
-        "baseline": "tests",
         "min_share": "networks",
         "zoom": "networks",
     },

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from gpgm_core.cautions import collecting_cautions
 from gpgm_core.cli import options
 from gpgm_core.viewing.view import View
 
@@ -91,7 +92,10 @@ def export(name: str, what: str, out: Path, workspace: Path | None, **values: An
             if news:
                 bar.write(news, file=sys.stderr)
 
-        written = content.export(subject, what, extension, view, report)
+        with collecting_cautions() as cautions:
+            written = content.export(subject, what, extension, view, report)
+    for caution in cautions:
+        options.warn(caution)
     warn_of_unused_options(subject, what, extension, view, options.warn)
     write_atomically(out, written)
 

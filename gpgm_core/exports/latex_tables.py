@@ -222,7 +222,7 @@ def _refuse_too_long(lines: int) -> None:
 
 
 def _about_length(rows: int, pages: int, heights: list[int]) -> list[str]:
-    cautions = []
+    cautions = [] if rows else ["The table has no rows."]
     if pages > 1:
         cautions.append(
             f"The table's {rows:,} rows do not fit on one page, so the file has {pages:,} "

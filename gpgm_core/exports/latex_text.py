@@ -159,7 +159,7 @@ def _spelled(character: str) -> str | None:
     if character.isascii():
         return character if character.isprintable() else None
 
-    base, *accents = unicodedata.normalize("NFKD", character)
+    base, *accents = list(unicodedata.normalize("NFKD", character))
     if not accents:  # It may be a variant, as the micro sign is of the letter mu.
         return _spelled(base) if base != character else None
     if base in _IN_MATHS:

@@ -62,7 +62,7 @@ def as_latex(found: Outcomes, view: View) -> bytes:
         rows = {title: _on_two_lines(part) for title, part in parts.items()}
     room = max(_label_room(header, rows), _LEAST_LABEL_WIDTH)
 
-    lines = []
+    lines: list[str] = []
     for title, part in rows.items():
         if lines:
             lines.append(r"\hline")

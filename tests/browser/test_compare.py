@@ -178,7 +178,8 @@ def test_a_studys_exports_download(page, address, workspace, tmp_path):
 def test_the_outcomes_follow_their_target_and_baseline(page, address, workspace, tmp_path):
     study = open_study(finished_study(workspace).name)
     hide_curves(page, but=None)
-    page.goto(address + "compare?target=9")
+    page.goto(address + "compare?tab=tests")
+    page.get_by_label("Target fitness").fill("9")
     expect(page.locator("#outcomes")).to_contain_text("Reached ≤ 9")
     page.get_by_label("Target fitness").fill("low")
     expect(page.locator("#outcomes")).to_contain_text("Target should be")
