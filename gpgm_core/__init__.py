@@ -1,13 +1,13 @@
 """gpgm: Bayesian networks of genetic programming populations.
 
-Only the names in ``__all__`` are public. They load on first use, which keeps the command line
-quick.
+Only ``__version__`` and the names in ``__all__`` are public. They load on first use, which keeps
+the command line quick.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gpgm_core.errors import GpgmError
+from gpgm_core.errors import GpgmError, WaitTimeoutError
 
 if TYPE_CHECKING:
     from gpgm_core.api import (
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         StoredStudy,
         list_runs,
         list_samplings,
+        list_studies,
         open_run,
         open_sampling,
         open_study,
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     from gpgm_core.recording import Recording, record_deap, record_gplearn, run_deap
     from gpgm_core.regressor import BayesianTreeRegressor
 
+__version__ = "0.1.0"  # The package and the command take their version from here.
+
 __all__ = [
     "BayesianTreeClassifier",
     "BayesianTreeRegressor",
@@ -44,11 +47,13 @@ __all__ = [
     "StoredRun",
     "StoredSampling",
     "StoredStudy",
+    "WaitTimeoutError",
     "enumerate_exact",
     "expression_prior",
     "learn_network",
     "list_runs",
     "list_samplings",
+    "list_studies",
     "open_run",
     "open_sampling",
     "open_study",
@@ -67,6 +72,7 @@ _NAMES_BY_MODULE = {
         "StoredStudy",
         "list_runs",
         "list_samplings",
+        "list_studies",
         "open_run",
         "open_sampling",
         "open_study",
@@ -92,3 +98,9 @@ def __getattr__(name: str) -> Any:
             module = import_module(f"{__name__}.{module_name}")
             return getattr(module, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    """List the public names before they are loaded, so that a notebook can complete them."""
+    special = [name for name in globals() if name.startswith("__")]
+    return sorted([*__all__, *special])

@@ -1,17 +1,20 @@
 """Stored runs, studies and samplings, for scripts and notebooks."""
 
+import math
 import os
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Real
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
 import networkx as nx
 import plotly.graph_objects as go
 
+from gpgm_core.cards import card
 from gpgm_core.creating.deriving import derive
-from gpgm_core.errors import GpgmError
+from gpgm_core.errors import GpgmError, WaitTimeoutError
 from gpgm_core.exhibits.catalogue import figure_of
 from gpgm_core.exhibits.exhibit import INTERACTIVE
 from gpgm_core.exports import content, models
@@ -22,21 +25,22 @@ from gpgm_core.figures.best_tree import LARGEST_AREA, grown_area
 from gpgm_core.figures.marks import Size
 from gpgm_core.figures.on_screen import drawing_area, standalone
 from gpgm_core.jobs.queue import Queue
+from gpgm_core.keywords import keywords_of, takes
 from gpgm_core.measures import bounds
 from gpgm_core.networks.network import Network
+from gpgm_core.notebooks import options
+from gpgm_core.notebooks.summaries import summary_of
 from gpgm_core.program import Program
 from gpgm_core.settings import (
-    Alignment,
-    Focus,
-    Learning,
-    Pooling,
     Predicting,
+    TableReading,
     Windows,
     keys,
     refuse_unknown,
     warn_in_python,
 )
 from gpgm_core.viewing import generations, programs
+from gpgm_core.viewing.from_the_end import generation_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.manifest import Derived
@@ -53,7 +57,9 @@ ProgramsT = TypeVar("ProgramsT", Run, Study)
 _FIGURE_WIDTH = 1100
 _FIGURE_HEIGHT = 520
 _SECONDS_BETWEEN_LOOKS = 0.1  # at a job's status, while waiting for it
-_ANALYSIS_SETTINGS = [*keys(Alignment, Focus, Pooling, Learning), "seed", "better"]
+_ANALYSIS_KEYWORDS = options.reanalysis_keywords()
+_ANALYSIS_SETTINGS = [keyword.name for keyword in _ANALYSIS_KEYWORDS]
+_PREDICTION_KEYWORDS = [*keywords_of(Predicting), *keywords_of(TableReading, only=READING_KEYS)]
 
 
 def list_runs(workspace: PathLike | None = None) -> list[str]:
@@ -65,8 +71,17 @@ def list_runs(workspace: PathLike | None = None) -> list[str]:
 
 
 def open_run(name: str, workspace: PathLike | None = None) -> "StoredRun":
-    """Open a run for reading. It may still be being computed."""
+    """Open a run for reading. It may still be being computed.
+
+    Example:
+        run = open_run(list_runs()[0])
+    """
     return StoredRun(Workspace(workspace).run(name))
+
+
+def list_studies(workspace: PathLike | None = None) -> list[str]:
+    """Return the names of a workspace's studies, newest first."""
+    return [study.name for study in Workspace(workspace).studies()]
 
 
 def open_study(name: str, workspace: PathLike | None = None) -> "StoredStudy":
@@ -84,45 +99,95 @@ def open_sampling(name: str, workspace: PathLike | None = None) -> "StoredSampli
     return StoredSampling(Workspace(workspace).sampling(name))
 
 
+def seconds_to_wait(timeout: Any) -> float:
+    """Check a user's timeout, of which None means no limit."""
+    if timeout is None:
+        return math.inf
+    if not isinstance(timeout, Real) or not float(timeout) >= 0:
+        raise GpgmError(f"The timeout should be a number of seconds, 0 or more (got {timeout!r}).")
+    return float(timeout)
+
+
 class _Stored(Generic[T]):
     """What a run, a study and a sampling have in common."""
 
     def __init__(self, handle: T) -> None:
         self._handle: T = handle
 
+    def __repr__(self) -> str:
+        summary = summary_of(self._handle)
+        return f"<{type(self).__name__} {summary.name!r}, {summary.brief}>"
+
+    def _repr_html_(self) -> str:
+        summary = summary_of(self._handle)
+        return card(f"{self._handle.kind.capitalize()} {summary.name}", summary.facts)
+
     @property
     def name(self) -> str:
         return self._handle.name
 
-    def wait(self) -> Self:
-        """Have the background worker finish it, and return it once that is done."""
-        job = self._handle.now()
+    def wait(self, timeout: float | None = None) -> Self:
+        """Have the background worker finish it, and return it once that is done.
+
+        Args:
+            timeout: The most seconds to wait. By default there is no limit.
+
+        Raises:
+            WaitTimeoutError: If the time runs out. The work goes on in the background.
+            GpgmError: If the work fails or is cancelled.
+
+        Example:
+            run.wait(timeout=60)
+        """
+        seconds = seconds_to_wait(timeout)
+        deadline = time.monotonic() + seconds
+        job = self._now()
         queue = Queue(Workspace.of(job))
         title = job.title
         if job.is_recording():
             raise GpgmError(f"{title} is still being recorded. Close the recording first.")
 
         queue.submit(job)
-        while (status := queue.status(job)).active:
+        while (status := queue.status(self._now())).active:
             queue.revive_worker()
+            if time.monotonic() >= deadline:
+                raise WaitTimeoutError(
+                    f"{title} is not finished after {seconds:g} s: it has {status.done:,} of "
+                    f"{status.total:,} {status.unit}. The work goes on in the background, and "
+                    f"open_{job.kind}({job.name!r}).wait() waits for it again."
+                )
             time.sleep(_SECONDS_BETWEEN_LOOKS)
         if not status.finished:
             cause = status.error or ""
             raise GpgmError(f"{title} is {status.state}. {cause}".strip())
         return self
 
-    def table(self, what: str = "summary", **view: Any) -> dict[str, list[Any]]:
-        """Return a table or a figure's numbers by column, ready for ``pandas.DataFrame``."""
-        subject = self._handle.now()
-        chosen = View.of(**view)
+    def _now(self) -> T:
+        """Return a handle that sees what is stored at this moment."""
+        if not self._handle.manifest_path.exists():
+            name = summary_of(self._handle).name
+            raise GpgmError(f"The {self._handle.kind} {name!r} has been deleted.")
+        return self._handle.now()
+
+    def _view(self, keywords: Mapping[str, Any]) -> tuple[T, View]:
+        """Return what is stored at this moment, and the view of it that a user's keywords give."""
+        subject = self._now()
+        values = dict(keywords)
+        for key, other in keywords.items():
+            if isinstance(other, _Stored):  # as in control=drift_run
+                if other._handle.root != subject.root:
+                    raise GpgmError(f"{other._handle.title} is in another workspace.")
+                values[key] = other.name
+        return subject, options.view_of(subject, values)
+
+    def _table(self, what: str, keywords: Mapping[str, Any]) -> dict[str, list[Any]]:
+        subject, chosen = self._view(keywords)
         numbers = content.numbers(subject, what, chosen)
         warn_of_unused_options(subject, what, "csv", chosen, warn_in_python)
         return numbers
 
-    def figure(self, what: str = "network", **view: Any) -> go.Figure:
-        """Return an interactive figure: a network, a comparison's rival or difference, a curve."""
-        subject = self._handle.now()
-        chosen = View.of(**view)
+    def _figure(self, what: str, keywords: Mapping[str, Any]) -> go.Figure:
+        subject, chosen = self._view(keywords)
         width, height = self._figure_size(what, chosen)
         figure = figure_of(subject, what, chosen, drawing_area((width, height)))
         warn_of_unused_options(subject, what, INTERACTIVE, chosen, warn_in_python)
@@ -133,12 +198,10 @@ class _Stored(Generic[T]):
         interactive = go.Figure(standalone(figure))
         return interactive.update_layout(width=width, height=height)
 
-    def export(self, what: str, path: PathLike, **view: Any) -> None:
-        """Write a file, in the format that its extension names."""
+    def _export(self, what: str, path: PathLike, keywords: Mapping[str, Any]) -> None:
         extension = Path(path).suffix.lower().lstrip(".")
         target = Path(path).expanduser()
-        subject = self._handle.now()
-        chosen = View.of(**view)
+        subject, chosen = self._view(keywords)
         exported = content.export(subject, what, extension, chosen)
         warn_of_unused_options(subject, what, extension, chosen, warn_in_python)
         write_atomically(target, exported)
@@ -150,30 +213,39 @@ class _Stored(Generic[T]):
 class _StoredPrograms(_Stored[ProgramsT]):
     """What a run and a study have, and a sampling lacks."""
 
-    def analyse(self, name: str | None = None, **settings: Any) -> Self:
+    @takes(_ANALYSIS_KEYWORDS)
+    def analyse(
+        self, name: str | None = None, *, timeout: float | None = None, **settings: Any
+    ) -> Self:
         """Analyse the same programs with other settings, as ``gpgm analyse`` does.
 
-        Return the new run or study once it is finished.
+        Return the new run or study once it is finished. A setting that is left out keeps the value
+        that it has in this one.
+
+        Args:
+            name: The name of the new run or study. By default one is made from the settings.
+            timeout: The most seconds to wait for its networks, as in ``wait``.
+
+        Example:
+            simpler = run.analyse(max_parents=1)
         """
         refuse_unknown(settings, _ANALYSIS_SETTINGS)
+        seconds = seconds_to_wait(timeout)
         workspace = Workspace.of(self._handle)
-        derived: Any = derive(workspace, name, [self._handle.now()], settings)
-        return type(self)(derived).wait()
+        derived: Any = derive(workspace, name, [self._now()], settings)
+        return type(self)(derived).wait(seconds)
 
 
 class StoredRun(_StoredPrograms[Run]):
     """A run's networks, tables and figures. Get one from ``open_run``.
 
-    Positions are numbered from 1, and a generation of None means the last. ``what`` and the
-    keywords in ``view`` are those of ``gpgm export``, such as ``hide=["unclassified"]``.
+    Positions are numbered from 1. A generation of None means the last that is finished, and a
+    negative one counts back from there, so -1 is the last too.
     """
 
     @property
     def _run(self) -> Run:
-        return self._handle.now()
-
-    def __repr__(self) -> str:
-        return f"<StoredRun {self.name!r}, {len(self.generations)} generations>"
+        return self._now()
 
     @property
     def generations(self) -> list[int]:
@@ -199,10 +271,47 @@ class StoredRun(_StoredPrograms[Run]):
         settings["source"] = source.describe()
         return settings
 
+    @options.table_options("run")
+    def table(self, what: str = "summary", **view: Any) -> dict[str, list[Any]]:
+        """Return a table or a figure's numbers by column, ready for ``pandas.DataFrame``.
+
+        Each table uses only some of the options, and warns of any other that is given.
+
+        Example:
+            edges = run.table("edges", generation=-1, min_strength=0.1)
+        """
+        return self._table(what, view)
+
+    @options.figure_options("run")
+    def figure(self, what: str = "network", **view: Any) -> go.Figure:
+        """Return an interactive Plotly figure.
+
+        Each figure uses only some of the options, and warns of any other that is given.
+
+        Example:
+            figure = run.figure("network", generation=-1, hide=["unclassified"])
+        """
+        return self._figure(what, view)
+
+    @options.export_options("run")
+    def export(self, what: str, path: PathLike, **view: Any) -> None:
+        """Write a file as ``gpgm export`` does, in the format that its extension names.
+
+        Each export uses only some of the options, and warns of any other that is given.
+
+        Example:
+            run.export("strip", "networks.svg", generations=[0, -1])
+        """
+        self._export(what, path, view)
+
     def network(self, generation: int | None = None) -> Network:
-        """Return a generation's network, with any bound on its score that has been proved."""
+        """Return a generation's network, with any bound on its score that has been proved.
+
+        Example:
+            gained = set(run.network(-1).edges) - set(run.network(0).edges)
+        """
         run = self._run
-        result = run.result(generation)
+        result = run.result(generation_of(run, generation))
         certified = known_record(run, bounds.MEASURE, result.generation)
         return Network(
             score=result.score,
@@ -215,12 +324,12 @@ class StoredRun(_StoredPrograms[Run]):
     def graph(self, generation: int | None = None) -> nx.DiGraph:
         """Return a network for NetworkX. Each edge has its type, strength and other facts."""
         run = self._run
-        return models.graph(run, run.result(generation))
+        return models.graph(run, run.result(generation_of(run, generation)))
 
     def aligned(self, generation: int | None = None) -> dict[int, list[str]]:
         """Return what a network was learned from: each position's label for every individual."""
         run = self._run
-        aligned = generations.aligned(run, run.result(generation).generation)
+        aligned = generations.aligned(run, generation_of(run, generation))
         individual_rows = aligned.rows[aligned.population.members]
         table = {}
         for index, labels in enumerate(run.prototype.labels):
@@ -232,11 +341,19 @@ class StoredRun(_StoredPrograms[Run]):
         """Return a program by its number in the table ``programs``.
 
         By default it is the generation's fittest or, without fitness, its first.
+
+        Example:
+            formula = run.program(generation=-1).infix
         """
-        return Program(*programs.entry_of(self._run, generation, number))
+        run = self._run
+        return Program(*programs.entry_of(run, generation_of(run, generation), number))
 
     def best_program(self) -> Program:
-        """Return the best program so far, from the earliest generation that reached its fitness."""
+        """Return the best program so far, from the earliest generation that reached its fitness.
+
+        Example:
+            figure = run.figure("network", program=run.best_program())
+        """
         return Program(*programs.require_best(self._run))
 
 
@@ -246,18 +363,44 @@ class StoredStudy(_StoredPrograms[Study]):
     Its methods are like those of a ``StoredRun``.
     """
 
-    def __repr__(self) -> str:
-        return f"<StoredStudy {self.name!r}, {self._handle.manifest.describe()}>"
+    @options.table_options("study")
+    def table(self, what: str = "summary", **view: Any) -> dict[str, list[Any]]:
+        """Return a table or a figure's numbers by column, ready for ``pandas.DataFrame``.
 
+        Each table uses only some of the options, and warns of any other that is given.
+
+        Example:
+            tests = study.table("differences", measure="fitness", generation=-1)
+        """
+        return self._table(what, view)
+
+    @options.figure_options("study")
     def figure(self, what: str = "edge-quantity", **view: Any) -> go.Figure:
-        """Return an interactive figure: a curve by treatment, or a consensus network."""
-        return super().figure(what, **view)
+        """Return an interactive Plotly figure.
+
+        Each figure uses only some of the options, and warns of any other that is given.
+
+        Example:
+            figure = study.figure("fitness", average="median", singles=True)
+        """
+        return self._figure(what, view)
+
+    @options.export_options("study")
+    def export(self, what: str, path: PathLike, **view: Any) -> None:
+        """Write a file as ``gpgm export`` does, in the format that its extension names.
+
+        Each export uses only some of the options, and warns of any other that is given.
+
+        Example:
+            study.export("edge-quantity", "edges.svg", edges="beyond-shape")
+        """
+        self._export(what, path, view)
 
     @property
     def runs(self) -> dict[str, list[StoredRun]]:
         """Each treatment's runs so far."""
         runs_by_treatment: dict[str, list[StoredRun]] = {}
-        for slot in self._handle.now().slots():
+        for slot in self._now().slots():
             runs = runs_by_treatment.setdefault(slot.treatment, [])
             if slot.run:
                 runs.append(StoredRun(slot.run))
@@ -266,9 +409,6 @@ class StoredStudy(_StoredPrograms[Study]):
 
 class StoredSampling(_Stored[Sampling]):
     """A sampling's predictions, tables and figures. Get one from ``open_sampling``."""
-
-    def __repr__(self) -> str:
-        return f"<StoredSampling {self.name!r}, {self._handle.describe()}>"
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -282,30 +422,72 @@ class StoredSampling(_Stored[Sampling]):
         settings["source"] = self._handle.describe()
         return settings
 
+    @options.table_options("sampling")
     def table(self, what: str = "diagnostics", **view: Any) -> dict[str, list[Any]]:
-        """Return a table or a figure's numbers by column, ready for ``pandas.DataFrame``."""
-        return super().table(what, **view)
+        """Return a table or a figure's numbers by column, ready for ``pandas.DataFrame``.
 
+        Each table uses only some of the options, and warns of any other that is given.
+
+        Example:
+            uses = sampling.table("feature-use")
+        """
+        return self._table(what, view)
+
+    @options.figure_options("sampling")
     def figure(self, what: str = "best-tree", **view: Any) -> go.Figure:
-        """Return an interactive figure: the best tree, or a curve of the chains."""
-        return super().figure(what, **view)
+        """Return an interactive Plotly figure.
 
-    def analyse(self, name: str | None = None, **settings: Any) -> StoredRun:
-        """Return a finished run whose generations are the ``windows`` of one ``chain``."""
+        Each figure uses only some of the options, and warns of any other that is given.
+
+        Example:
+            figure = sampling.figure("trajectory", width=800)
+        """
+        return self._figure(what, view)
+
+    @options.export_options("sampling")
+    def export(self, what: str, path: PathLike, **view: Any) -> None:
+        """Write a file as ``gpgm export`` does, in the format that its extension names.
+
+        Each export uses only some of the options, and warns of any other that is given.
+
+        Example:
+            sampling.export("best-tree", "tree.svg")
+        """
+        self._export(what, path, view)
+
+    @takes(options.window_keywords())
+    def analyse(
+        self, name: str | None = None, *, timeout: float | None = None, **settings: Any
+    ) -> StoredRun:
+        """Cut one chain into windows, and return a finished run that has those as generations.
+
+        Args:
+            name: The name of the new run. By default one is made from the sampling's.
+            timeout: The most seconds to wait for its networks, as in ``wait``.
+
+        Example:
+            windows = sampling.analyse(chain=1, windows=3)
+        """
         refuse_unknown(settings, [*_ANALYSIS_SETTINGS, *keys(Windows)])
-        run: Any = derive(Workspace.of(self._handle), name, [self._handle], settings)
-        return StoredRun(run).wait()
+        seconds = seconds_to_wait(timeout)
+        run: Any = derive(Workspace.of(self._handle), name, [self._now()], settings)
+        return StoredRun(run).wait(seconds)
 
+    @takes(_PREDICTION_KEYWORDS)
     def predict(
         self, table: PathLike | Mapping[str, Sequence[Any]], **settings: Any
     ) -> dict[str, list[Any]]:
         """Return what ``gpgm predict`` writes, by column.
 
-        ``table`` is a file, a DataFrame, or columns by name. The settings are the command's, such
-        as ``level=0.95`` and ``keep="id"``.
+        Args:
+            table: The rows to predict for: a file, a DataFrame, or columns by name.
+
+        Example:
+            predicted = sampling.predict({"id": ["a", "b"], "x": [0.5, 1.5]}, keep=["id"])
         """
-        refuse_unknown(settings, [*keys(Predicting), *READING_KEYS])
-        for warning in self._handle.summary().warnings:
+        refuse_unknown(settings, [keyword.name for keyword in _PREDICTION_KEYWORDS])
+        settings["keep"] = options.with_commas(settings.get("keep"))
+        for warning in self._now().summary().warnings:
             warn_in_python(warning)
         rows = Path(table).expanduser() if isinstance(table, str | os.PathLike) else table
         return predictions(self._handle, rows, settings, warn_in_python)

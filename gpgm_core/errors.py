@@ -17,6 +17,10 @@ class GpgmError(ValueError):
     """Bad input or an impossible request. The message names the cause and is shown as it is."""
 
 
+class WaitTimeoutError(GpgmError, TimeoutError):
+    """The time given to ``wait`` ran out. The work goes on in the background."""
+
+
 def is_disk_full(error: BaseException) -> bool:
     """Say whether a failure came from a lack of space, on the disk or in the user's quota."""
     if isinstance(error, OSError):

@@ -1,13 +1,17 @@
 """One program of a stored run, for scripts and notebooks."""
 
+import math
 from collections.abc import Mapping, Sequence
+from html import escape
 from typing import Any
 
+from gpgm_core.cards import card
 from gpgm_core.errors import shortened
 from gpgm_core.trees.notations import written
 from gpgm_core.trees.population import Symbol
 
 _LONGEST_REPR = 200  # letters of the formula
+_LONGEST_IN_A_CARD = 1000
 _MOST_TYPESET_NODES = 500
 
 
@@ -64,6 +68,17 @@ class Program:
         place = f"Program {self.number} of generation {self.generation}"
         formula = shortened(self.infix, _LONGEST_REPR)
         return f"<{place}, fitness {self.fitness:.5g}, size {self.size}: {formula}>"
+
+    def _repr_html_(self) -> str:
+        """A notebook prefers this to the LaTeX, so it holds the LaTeX too."""
+        facts = {
+            "Fitness": "unknown" if math.isnan(self.fitness) else f"{self.fitness:.5g}",
+            "Nodes": f"{self.size:,}",
+            "Formula": shortened(self.infix, _LONGEST_IN_A_CARD),
+        }
+        table = card(f"Program {self.number} of generation {self.generation}", facts)
+        typeset = self._repr_latex_()
+        return f"{table}<p>{escape(typeset)}</p>" if typeset else table
 
     def _repr_latex_(self) -> str | None:
         """Have a notebook typeset the formula, unless it is too large for that."""

@@ -1,9 +1,7 @@
 """Runs from DEAP and gplearn, straight into the workspace.
 
-Every function takes the run's ``name``, a ``workspace``, and the settings of ``gpgm import`` that
-are not about files, such as ``positions=127``. If the name is taken, the run gets a number after
-it. ``keep`` names further numbers to store, each with a function that is given an individual and
-returns a number or None, as in ``keep={"test_error": test_error}``.
+Every function takes the run's ``name``, a ``workspace``, and the settings of the analysis, such as
+``positions=127``. If the name is taken, the run gets a number after it.
 """
 
 import logging
@@ -11,15 +9,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, Self
 
-from gpgm_core.api import PathLike, StoredRun
+from gpgm_core.api import PathLike, StoredRun, seconds_to_wait
+from gpgm_core.cards import card
 from gpgm_core.creating.kept import guarded_functions
 from gpgm_core.creating.unused import warn_of_idle_analysis, warn_of_idle_operators
-from gpgm_core.errors import GpgmError
+from gpgm_core.errors import GpgmError, counted
 from gpgm_core.evolution.user_toolbox import OPERATOR_SETTINGS, evolve_own, settings_in_force
 from gpgm_core.jobs.recorder import Recorder
+from gpgm_core.keywords import Keyword, keywords_of, takes
+from gpgm_core.notebooks.options import LEARNING_SEED
 from gpgm_core.readers.libraries import ColumnFunctions, from_deap, from_gplearn
 from gpgm_core.readers.library_births import DeapMarks, gplearn_births
 from gpgm_core.settings import (
+    TREATMENTS,
     Alignment,
     Evolution,
     Learning,
@@ -38,6 +40,18 @@ class _Default(str):
 
 
 _LOWER_BY_DEFAULT = _Default("lower")
+_ANALYSIS_KEYWORDS = keywords_of(Alignment, Learning)
+
+
+def _breeding_keywords() -> list[Keyword]:
+    """Return the settings of ``gpgm run`` that apply to a user's own primitives."""
+    applicable = set(Evolution.model_fields) - {*ProblemChoice.model_fields, "sampling"}
+    keywords = []
+    for keyword in keywords_of(Evolution, only=applicable):
+        if keyword.name in TREATMENTS["crossover"]:
+            keyword = keyword._replace(about=f"{keyword.about} A treatment changes the default.")
+        keywords.append(keyword)
+    return keywords
 
 
 class Recording:
@@ -58,6 +72,18 @@ class Recording:
         self._tree = tree
         self._columns = columns
         self._marks = DeapMarks()
+
+    def __repr__(self) -> str:
+        recorded = counted(self._recorder.recorded, "generation")
+        state = "closed" if self._recorder.is_closed else "open"
+        return f"<Recording {self._recorder.name!r}, {recorded} recorded, {state}>"
+
+    def _repr_html_(self) -> str:
+        facts = {
+            "Recorded": counted(self._recorder.recorded, "generation"),
+            "State": "closed" if self._recorder.is_closed else "open, until close() is called",
+        }
+        return card(f"Recording {self._recorder.name}", facts)
 
     def __enter__(self) -> Self:
         return self
@@ -92,6 +118,7 @@ class Recording:
         return StoredRun(self._recorder.run)
 
 
+@takes([*_ANALYSIS_KEYWORDS, LEARNING_SEED])
 def record_deap(
     name: str,
     stats: Any = None,
@@ -107,8 +134,17 @@ def record_deap(
     parent.
 
     Args:
+        name: The run's name. If that is taken, a number is put after it.
         stats: Your own ``Statistics`` or ``MultiStatistics``, which go on working.
         tree: Which tree to record, if an individual is a list of them.
+        keep: Further numbers to store, by name. Each is a function that is given an individual, and
+            returns a number or None.
+        workspace: The folder of runs. By default it is the command line's.
+
+    Example:
+        with record_deap("mine", keep={"height": lambda tree: tree.height}) as recording:
+            algorithms.eaSimple(population, toolbox, 0.8, 0.1, 2, stats=recording)
+        run = recording.close().wait()
     """
     if stats is not None and not hasattr(stats, "compile"):
         raise GpgmError(
@@ -120,6 +156,7 @@ def record_deap(
 
 
 @contextmanager
+@takes([*_ANALYSIS_KEYWORDS, LEARNING_SEED])
 def record_gplearn(
     name: str,
     estimator: Any,
@@ -131,6 +168,18 @@ def record_gplearn(
     """Record the generations that a gplearn estimator breeds inside a ``with`` block.
 
     The estimator's results do not change.
+
+    Args:
+        name: The run's name. If that is taken, a number is put after it.
+        estimator: A ``SymbolicRegressor``, ``SymbolicClassifier`` or ``SymbolicTransformer``.
+        keep: Further numbers to store, by name. Each is a function that is given an individual, and
+            returns a number or None.
+        workspace: The folder of runs. By default it is the command line's.
+
+    Example:
+        with record_gplearn("mine", estimator) as recording:
+            estimator.fit(X, y)
+        run = recording.close().wait()
     """
     if not hasattr(estimator, "_verbose_reporter"):
         raise GpgmError(
@@ -188,6 +237,7 @@ def record_gplearn(
         )
 
 
+@takes([*_breeding_keywords(), *_ANALYSIS_KEYWORDS])
 def run_deap(
     name: str,
     primitives: Any,
@@ -196,21 +246,31 @@ def run_deap(
     better: str = _LOWER_BY_DEFAULT,
     keep: ColumnFunctions | None = None,
     workspace: PathLike | None = None,
+    timeout: float | None = None,
     **settings: Any,
 ) -> StoredRun:
     """Run GP here on your own DEAP primitive set, and wait for its networks.
 
-    It takes the settings of ``gpgm run``.
-
     Args:
+        name: The run's name. If that is taken, a number is put after it.
+        primitives: DEAP's ``PrimitiveSet`` or ``PrimitiveSetTyped``.
         toolbox: Has ``evaluate``. Its ``population``, ``select``, ``mate`` and ``mutate`` are used
             if it has them. A ``select`` that picks survivors, such as ``selNSGA2``, picks them from
             parents and offspring together, as in ``eaMuPlusLambda``.
         better: "lower" or "higher", unless the toolbox's own individuals have weights.
+        keep: Further numbers to store, by name. Each is a function that is given an individual, and
+            returns a number or None.
+        workspace: The folder of runs. By default it is the command line's.
+        timeout: The most seconds to wait for the networks once the last generation is bred, as in
+            ``StoredRun.wait``.
+
+    Example:
+        run = run_deap("mine", primitives, toolbox, population=50, generations=2, mutation=0.1)
     """
     inapplicable = set(ProblemChoice.model_fields) & set(settings)
     if inapplicable:
         raise GpgmError(f"The setting {min(inapplicable)!r} does not apply to your own primitives.")
+    seconds = seconds_to_wait(timeout)
     columns = guarded_functions(keep)
     evolution = Evolution.among(settings)
     higher_is_better = Reading.of(better=better).better == "higher"
@@ -233,7 +293,7 @@ def run_deap(
             programs, is_maximised = from_deap(individuals, 0, columns)
             recorder.add(programs.with_births(births), is_maximised)
     run = recording.close()
-    return run.wait()
+    return run.wait(seconds)
 
 
 def _warn_of_idle_breeding(

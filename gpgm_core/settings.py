@@ -50,6 +50,11 @@ def setting(default: Any, title: str, description: str, **limits: Any) -> Any:
     return Field(default, title=title, description=description, **limits)
 
 
+def _plain(value: Any) -> Any:
+    """Turn NumPy's and pandas's numbers and arrays into Python's, without loading either."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
 class Settings(BaseModel):
     """An immutable, validated group of settings."""
 
@@ -58,7 +63,7 @@ class Settings(BaseModel):
     @classmethod
     def of(cls, **values: Any) -> Self:
         """Build from a user's values, where None means the default, or raise a readable error."""
-        given = {key: value for key, value in values.items() if value is not None}
+        given = {key: _plain(value) for key, value in values.items() if value is not None}
         try:
             return cls(**given)
         except ValidationError as error:

@@ -68,6 +68,7 @@ def callable_facts(thing):
 
 
 def python_facts():
+    yield "__version__", {"type": type(gpgm_core.__version__).__name__}
     for name in gpgm_core.__all__:
         thing = getattr(gpgm_core, name)
         made_by_users = inspect.isfunction(thing) or name in (

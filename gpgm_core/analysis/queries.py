@@ -17,20 +17,24 @@ _MOST_POSITION_DIGITS = 3
 _MOST_LISTED_STATES = 30
 # A symbol may hold a comma or a semicolon, so one only separates where a position follows it.
 _SEPARATOR = re.compile(r"[,;]\s*(?=(?:\d+|fitness)\s*=)")
+# If a symbol itself holds what would separate, as "a,3=b" does, a backslash is put before the 3.
+_BEFORE_POSITION = r"(?=\\*(?:\d+|fitness)\s*=)"
+_NEEDS_ESCAPE = re.compile(r"([,;]\s*)" + _BEFORE_POSITION)
+_ESCAPED = re.compile(r"([,;]\s*)\\" + _BEFORE_POSITION)
 
 
 def evidence_in(text: str, prototype: Prototype) -> dict[int, int]:
     """Read ``2=+,33=x,fitness=best`` as states by position. Refuse what no program could be."""
     given: dict[int, int] = {}
     for part in terms_in(text):
-        name, _, label = part.partition("=")
+        name = part.partition("=")[0]
         position = _position_named(name.strip(), prototype)
         if position is None:
             raise GpgmError(
                 f"Evidence should be like 2=+,3=x, with positions from 1 to {len(prototype)} "
                 f"(got {excerpt(part)})."
             )
-        state = _state_labelled(label.strip(), position, prototype)
+        state = _state_labelled(_label_in(part), position, prototype)
         if position in given and given[position] != state:
             raise GpgmError(f"That is impossible: position {position + 1} is given two symbols.")
         given[position] = state
@@ -46,13 +50,24 @@ def terms_in(text: str | None) -> list[str]:
 
 
 def term_for(prototype: Prototype, position: int, state: int) -> str:
-    return f"{position + 1}={prototype.labels[position][state]}"
+    return term_of(str(position + 1), prototype.labels[position][state])
+
+
+def term_of(position_name: str, label: str) -> str:
+    """Return the term that fixes a position, whatever letters the label has."""
+    escaped = _NEEDS_ESCAPE.sub(r"\1\\", label)
+    return f"{position_name}={escaped}"
+
+
+def _label_in(term: str) -> str:
+    escaped = term.partition("=")[2].strip()
+    return _ESCAPED.sub(r"\1", escaped)
 
 
 def labels_given(text: str | None, prototype: Prototype, position: int) -> list[str]:
     """Return what evidence says of one position, even if the evidence is impossible."""
     terms = [term for term in terms_in(text) if _is_about(term, prototype, position)]
-    return [term.partition("=")[2].strip() for term in terms]
+    return [_label_in(term) for term in terms]
 
 
 def toggled(text: str | None, prototype: Prototype, position: int, state: int) -> str:

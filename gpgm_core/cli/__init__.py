@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from gpgm_core import __version__
 from gpgm_core.cli import (
     deleting,
     exporting,
@@ -59,7 +60,7 @@ class _Commands(click.Group):
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-@click.version_option(package_name="gpgm")
+@click.version_option(__version__)
 def gpgm() -> None:
     """See what a genetic programming (GP) population has learned.
 

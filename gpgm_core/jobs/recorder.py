@@ -50,6 +50,7 @@ class Recorder:
     ) -> None:
         refuse_unknown(values, [*keys(Alignment, Learning), "seed"])
         self.run: Run | None = None
+        self.recorded = 0  # how many generations are stored
         self._queue = Queue(workspace)
         self._name = check_name(name)
         source = Recorded(library=library, token=secrets.token_hex(8), settings=settings)
@@ -58,6 +59,15 @@ class Recorder:
         self._closed = False
         self._warned = False  # whether the user has been told that no more is being stored
         self._finalizer: Callable[[], object] | None = None
+
+    @property
+    def name(self) -> str:
+        """The name that was asked for or, once the run exists, the one that it got."""
+        return self._name
+
+    @property
+    def is_closed(self) -> bool:
+        return self._closed
 
     @property
     def next_generation(self) -> int:
@@ -82,6 +92,7 @@ class Recorder:
             else:
                 self.run.save_population(self._next_generation, population)
             self._next_generation += 1
+            self.recorded += 1
             self._queue.requeue(self.run, workers=1)  # the user's program needs the other cores
         except (OSError, sqlite3.Error) as error:
             self._stop(describe(error))
@@ -104,6 +115,7 @@ class Recorder:
             _LOG.warning(
                 "gpgm: a run called %r exists, so this one is called %r.", self._name, run.name
             )
+            self._name = run.name
         return run
 
     def _stop(self, reason: str) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gpgm_core.errors import GpgmError, excerpt
 from gpgm_core.evolution.problems import problem_of
+from gpgm_core.keywords import keywords_of, takes
 from gpgm_core.mcmc import expressions, priors
 from gpgm_core.mcmc.cases import NUMERIC_KINDS, Cases, is_missing
 from gpgm_core.mcmc.draws import LogLikelihood, Prior
@@ -17,6 +18,7 @@ _MISSING = ("None", "nan", "<NA>", "NaT")
 _INFINITE = ("inf", "-inf")
 
 
+@takes(keywords_of(TreePrior))
 def tree_prior(
     table: Mapping[str, Sequence[Any]],
     target: str,
@@ -26,8 +28,8 @@ def tree_prior(
 ) -> tuple[Prior, LogLikelihood]:
     """Return the prior over trees for a table, and their log-likelihood.
 
-    They are classification trees, or with ``numeric_target`` regression trees. The settings are
-    ``alpha``, ``beta`` and ``min_leaf``.
+    They are classification trees, or with ``numeric_target`` regression trees. A node at depth d
+    splits with chance alpha * (1 + d) ** -beta.
 
     A leaf is None, and a split is (feature, value, left, right). The rows up to the value, or of
     that category, go left. If the value is None, the rows that lack the feature go left. For a

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gpgm_core.errors import GpgmError
+from gpgm_core.keywords import keywords_of, takes
 from gpgm_core.networks import equivalence, paper_searches
 from gpgm_core.networks.candidates import Mapper, Scorer
 from gpgm_core.networks.duplicates import without_spares
@@ -26,6 +27,7 @@ from gpgm_core.settings import (
 )
 
 
+@takes(keywords_of(Learning))
 def learn_network(
     table: Any,
     states: Mapping[Any, Iterable[Hashable]] | None = None,
@@ -44,9 +46,6 @@ def learn_network(
         seed: Seeds the search. The result does not depend on ``threads``.
         threads: How many threads to use. By default, one for each core.
         certify: Seconds to spend on an upper bound, after scoring every parent set.
-        **settings: ``score`` ("bdeu", "bic" or "qnml"), ``sample_size`` (1.0), ``max_parents`` (3),
-            ``effort`` ("default" or "thorough") and ``search`` ("memetic", "ga", "k2-depth-first"
-            or "k2-breadth-first").
 
     Raises:
         GpgmError: If the table or a setting cannot be used.

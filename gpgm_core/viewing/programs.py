@@ -72,7 +72,7 @@ def entry_of(run: Run, generation: int | None = None, number: int | None = None)
             f"It has {counted(len(fitness), 'distinct program')}, numbered from 1."
         )
     symbols = tuple(population.program(number - 1))
-    return Entry(generation, number, float(fitness[number - 1]), symbols)
+    return Entry(generation, int(number), float(fitness[number - 1]), symbols)
 
 
 def _fittest_number(run: Run, generation: int) -> int:

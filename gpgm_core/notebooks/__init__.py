@@ -1,0 +1,1 @@
+"""What makes stored things pleasant in Python: their options as keywords, and their reprs."""
