@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from gpgm_core.errors import GpgmError, WaitTimeoutError
+from gpgm_core.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from gpgm_core.api import (
@@ -32,8 +33,6 @@ if TYPE_CHECKING:
     from gpgm_core.program import Program
     from gpgm_core.recording import Recording, record_deap, record_gplearn, run_deap
     from gpgm_core.regressor import BayesianTreeRegressor
-
-__version__ = "0.1.0"  # The package and the command take their version from here.
 
 __all__ = [
     "BayesianTreeClassifier",

@@ -2,6 +2,7 @@
 
 import inspect
 import pickle
+import pkgutil
 import re
 import shutil
 import textwrap
@@ -332,6 +333,7 @@ def test_whatever_waits_takes_a_timeout(workspace, sampling, toolbox, monkeypatc
 
 def test_the_version_has_one_source_and_public_names_can_be_completed(cli):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    assert project["tool"]["setuptools"]["dynamic"]["version"] == {"attr": "gpgm_core.__version__"}
+    source = project["tool"]["setuptools"]["dynamic"]["version"]["attr"]
+    assert pkgutil.resolve_name(source) == gpgm_core.__version__
     assert cli("--version").split()[-1] == gpgm_core.__version__
     assert [name for name in dir(gpgm_core) if name[0] != "_"] == sorted(gpgm_core.__all__)

@@ -10,7 +10,6 @@ from typing import Any
 
 import click
 
-from gpgm_core import __version__
 from gpgm_core.cli import (
     deleting,
     exporting,
@@ -24,6 +23,7 @@ from gpgm_core.cli import (
     studying,
 )
 from gpgm_core.errors import GpgmError, describe
+from gpgm_core.version import __version__
 
 
 def _escape_what_output_cannot_encode() -> None:
