@@ -38,6 +38,7 @@ _TABLE_SETTINGS = {"rows", "columns"}
 _BLOCK_SETTINGS = {"block", "commutative", "pool_constants", "notation"}
 _FIGURE_SETTINGS = {"title", "width", "height"}
 _FOR_EXPORTS = {*_TABLE_SETTINGS, "treatment", "generations", "width", "height"}
+_OTHER_RUNS = {"control", "versus"}  # A bookmark may name one that has since been deleted.
 
 # These are the options that the page of each kind of subject uses.
 _USED = {
@@ -93,6 +94,9 @@ def read_address(
         form = PAGE_OPTIONS.get(name)
         if form and not re.fullmatch(form.pattern, text):
             notes.append(f"{given} is left out of the address, as it should be {form.in_words}.")
+            continue
+        if kind == "run" and name in _OTHER_RUNS and text and text not in names:
+            notes.append(f"{given} is left out of the address, as there is no such run.")
             continue
         options[name] = text
         if name in _FOR_EXPORTS:

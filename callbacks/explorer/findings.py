@@ -81,7 +81,8 @@ def _link(evidence: Evidence) -> html.Button:
     """Return a button that sets the view, and brings the evidence's figure into sight."""
     changes: dict[str, Any]
     if evidence.figure == "network":
-        changes = _NO_FILTERS | evidence.options
+        # A block's shares would take the place of the symbols that the edges join.
+        changes = _NO_FILTERS | {"block": None} | evidence.options
     elif evidence.figure == "blocks":
         changes = {"tab": Tab.PROGRAMS, "page": None, "block": None} | evidence.options
     else:

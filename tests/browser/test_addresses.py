@@ -73,6 +73,16 @@ def test_what_an_address_asks_in_vain_is_named(page, address, workspace):
     expect(notes).to_contain_text("no finished level 99, so this is the nearest, level 40")
 
 
+def test_a_bookmark_opens_without_the_other_runs_that_it_names(page, address):
+    hide_curves(page, but=None)
+    page.goto(address + "?generation=2&control=deleted&versus=gone")
+    notes = page.locator("#address-notes")
+    expect(notes).to_contain_text("'control=deleted' is left out")
+    expect(notes).to_contain_text("'versus=gone' is left out")
+    expect(page.locator("#network-title")).to_contain_text("Generation 2")
+    expect(page.locator("#rival")).to_be_hidden()
+
+
 def test_views_keep_the_generation_and_the_filters(page, address):
     hide_curves(page, but=None)
     title = page.locator("#network-title")

@@ -52,6 +52,23 @@ def test_the_first_screen_has_the_answers_and_each_leads_to_its_evidence(page, a
     expect(menu).to_have_attribute("data-in-force", "Loop")
 
 
+def test_evidence_is_hidden_neither_by_the_slider_nor_by_a_block(page, address, workspace):
+    paired_run(workspace)
+    page.set_viewport_size(LAPTOP)
+    hide_curves(page, but=None)
+    page.goto(address + "?run=paired&block=f(p,q)")
+    expect(page.locator("#blocks .trace").first).to_be_attached()
+    expect(page).to_have_url(re.compile("block="))
+    card = page.locator(".card", has=page.locator("#blocks"))
+    card.evaluate("card => card.scrollIntoView({block: 'start', behavior: 'instant'})")
+    slider = page.locator(".transport").bounding_box()
+    assert page.locator(TABS).bounding_box()["y"] >= slider["y"] + slider["height"]
+
+    button(page, "Show it").click()
+    expect(page).to_have_url(re.compile("edges=favoured"))
+    assert "block=" not in page.url
+
+
 def test_the_keyboard_keeps_its_place_and_the_panel_comes_into_sight(page, address, run):
     page.set_viewport_size(LAPTOP)
     hide_curves(page, but="#fitness, #node-degrees")
