@@ -76,7 +76,7 @@ def open_run(name: str, workspace: PathLike | None = None) -> "StoredRun":
     Example:
         run = open_run(list_runs()[0])
     """
-    return StoredRun(Workspace(workspace).run(name))
+    return StoredRun(Workspace(workspace).run(_as_name(name)))
 
 
 def list_studies(workspace: PathLike | None = None) -> list[str]:
@@ -86,7 +86,7 @@ def list_studies(workspace: PathLike | None = None) -> list[str]:
 
 def open_study(name: str, workspace: PathLike | None = None) -> "StoredStudy":
     """Open a study for reading. Its figures show the runs that are finished."""
-    return StoredStudy(Workspace(workspace).study(name))
+    return StoredStudy(Workspace(workspace).study(_as_name(name)))
 
 
 def list_samplings(workspace: PathLike | None = None) -> list[str]:
@@ -96,7 +96,13 @@ def list_samplings(workspace: PathLike | None = None) -> list[str]:
 
 def open_sampling(name: str, workspace: PathLike | None = None) -> "StoredSampling":
     """Open a sampling for reading. It has results once it is finished."""
-    return StoredSampling(Workspace(workspace).sampling(name))
+    return StoredSampling(Workspace(workspace).sampling(_as_name(name)))
+
+
+def _as_name(name: Any) -> str:
+    if not isinstance(name, str):
+        raise GpgmError(f"The name should be a string (got {name!r}).")
+    return name
 
 
 def seconds_to_wait(timeout: Any) -> float:

@@ -46,6 +46,7 @@ from .support import (
     finished_study,
     new_run,
     new_study,
+    read_csv,
     wait_for,
 )
 from .test_recording import PRIMITIVES, Individual, toolbox  # noqa: F401 (a fixture)
@@ -234,6 +235,8 @@ def test_evidence_may_be_a_mapping_whatever_its_symbols_hold(gapped):
     assert gapped.figure(given={}) == gapped.figure()
     with pytest.raises(GpgmError, match="A key of given"):
         gapped.table("query", given={"2=x,3": "y"})
+    with pytest.raises(GpgmError, match="should be a dictionary"):
+        gapped.table("query", given=[2, "x"])
 
 
 @pytest.mark.parametrize("label", ["a,3=b", r"a,\3=b", "a; fitness =", "\\", ",", "=", "a,3"])
@@ -247,6 +250,14 @@ def test_the_best_program_is_the_earliest_fittest_of_the_whole_run(gapped):
     assert (best.generation, best.fitness, best.size) == (5, 0, 3)
     assert "a,3=b" in best.lisp
     assert gapped.figure(program=best) == gapped.figure(program=(5, best.number))
+
+
+def test_another_runs_program_is_not_taken_for_the_one_with_its_number(gapped, workspace):
+    finished_run(workspace)
+    with pytest.raises(GpgmError, match="only its own programs"):
+        gapped.figure(program=open_run("small").program(0, 1))
+    with pytest.raises(GpgmError, match="name should be a string"):
+        open_run(gapped)
 
 
 def test_reprs_say_what_a_thing_is_and_keep_users_text_as_text(workspace, sampling):
@@ -337,3 +348,8 @@ def test_the_version_has_one_source_and_public_names_can_be_completed(cli):
     assert pkgutil.resolve_name(source) == gpgm_core.__version__
     assert cli("--version").split()[-1] == gpgm_core.__version__
     assert [name for name in dir(gpgm_core) if name[0] != "_"] == sorted(gpgm_core.__all__)
+
+
+def test_the_command_line_counts_generations_back_too(gapped, cli):
+    cli("export", "gapped", "summary", "--generation", "-2", "--out=summary.csv")
+    assert [row["generation"] for row in read_csv("summary.csv")] == ["5"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from numbers import Integral
 from typing import Any, get_args, get_origin
 
@@ -16,7 +17,9 @@ from gpgm_core.program import Program
 from gpgm_core.settings import Alignment, Evolution, Focus, Learning, Pooling, Reading, Windows
 from gpgm_core.trees.edge_types import EDGE_TYPES
 from gpgm_core.viewing.from_the_end import without_negative_generations
+from gpgm_core.viewing.programs import entry_of
 from gpgm_core.viewing.view import View
+from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored
 
 _SEVERAL_FIGURES = ("strip", "comparison")  # A file can hold these, but one Plotly figure cannot.
@@ -115,10 +118,10 @@ def window_keywords() -> list[Keyword]:
 def view_of(subject: Stored, options: Mapping[str, Any]) -> View:
     """Return the view that a user's keywords describe."""
     values = dict(options)
-    if isinstance(values.get("given"), Mapping):
+    if not isinstance(values.get("given"), str | None):
         values["given"] = _evidence_text(values["given"])
     if isinstance(values.get("program"), Program):
-        values["program"] = values["program"].generation, values["program"].number
+        values["program"] = _address_in(subject, values["program"])
     if "commutative" in values:
         values["commutative"] = with_commas(values["commutative"])
     return without_negative_generations(subject, View.of(**values))
@@ -131,7 +134,20 @@ def with_commas(names: Any) -> Any:
     return names
 
 
-def _evidence_text(symbols: Mapping[Any, Any]) -> str | None:
+def _address_in(subject: Stored, program: Program) -> tuple[int, int]:
+    """Return a program's generation and number, unless another program has those in this run."""
+    address = program.generation, program.number
+    if not isinstance(subject, Run):
+        return address
+    with suppress(GpgmError):
+        if Program(*entry_of(subject, *address)).lisp == program.lisp:
+            return address
+    raise GpgmError(f"{subject.title} can show only its own programs, and this is another run's.")
+
+
+def _evidence_text(symbols: Any) -> str | None:
+    if not isinstance(symbols, Mapping):
+        raise GpgmError(f"given should be a dictionary, as in {{2: 'mul'}} (got {symbols!r}).")
     terms = []
     for position, symbol in symbols.items():
         is_number = isinstance(position, Integral) or str(position).isdecimal()
