@@ -1,77 +1,105 @@
-"""A line of plain help for each term on the page."""
+"""The Help menu, which explains each term on the page."""
 
 from dash import html
 
 from .components import definitions, pop_up_menu
 
 TYPES = {
-    "parent": "A position and the one directly above it.",
-    "sibling": "Two arguments of the same function.",
-    "grandparent": "A position and the one two levels above it.",
-    "2x-grandparent": "A position and the one three levels above it.",
-    "3x-grandparent": "A position and the one four levels above it.",
-    "4x-grandparent": "A position and the one five levels above it.",
-    "uncle": "A position and a sibling of the one directly above it.",
-    "unclassified": "Any other two positions.",
-    "fitness": "A position and the fitness node, in the view that has one.",
+    "parent": "The edge joins a position to the one directly above it in the tree.",
+    "sibling": "The edge joins two arguments of the same function.",
+    "grandparent": "The edge joins a position to the one two levels above it.",
+    "2x-grandparent": "The edge joins a position to the one three levels above it.",
+    "3x-grandparent": "The edge joins a position to the one four levels above it.",
+    "4x-grandparent": "The edge joins a position to the one five levels above it.",
+    "uncle": "The edge joins a position to a sibling of the position directly above it.",
+    "unclassified": "The edge joins two positions that are related in none of the other ways.",
+    "fitness": "The edge joins a position to the fitness node, which only some views have.",
 }
 _TERMS = {
     "position": (
-        "A place in the prototype tree, over which programs are laid. "
-        "It is null where a program has no node."
+        "A position is a place in a program's tree, such as the root's first argument. "
+        "All programs are laid over one prototype tree, so that their positions line up. "
+        "A program that has no node at a position has the value null there."
     ),
     "edge": (
-        "One position helps to predict another. "
-        "Tree shape, clones and shared ancestry make edges too, so it need not be learned."
+        "An edge joins two positions if the symbol at one helps to predict the symbol at the "
+        "other. Tree shape, copies and shared ancestry all make edges, so an edge alone does not "
+        "show that the population has learned anything."
     ),
     "strength": (
-        "How much one end says about the other, in bits, beyond what the target's other "
-        "network parents say."
+        "An edge's strength is how much its source tells you about its target, in bits, "
+        "once you know the sources of the target's other edges."
     ),
-    "informative": "An edge whose strength is above 0. The paper counts the others too.",
+    "informative": (
+        "An edge is informative if its strength is above 0. "
+        "To count edges as Hemberg et al. do, choose all edges instead."
+    ),
     "beyond shape": (
-        "Stronger among the distinct programs than after shuffles that keep every program's shape. "
-        "Ancestry alone makes as many such edges as selection does, under every seed."
+        "An edge is beyond shape if it becomes clearly weaker when the symbols are shuffled "
+        "between programs in a way that keeps each program's shape. "
+        "Shared ancestry makes such edges as readily as selection does, and does so in every run."
     ),
-    "twins": ("Programs that differ in just one subtree, which is thus why their fitness differs."),
+    "twins": (
+        "Twins are programs that differ in only one subtree. "
+        "If their fitness differs, that subtree is the reason."
+    ),
     "favoured": (
-        "An edge beyond shape whose preferred pairing of symbols also makes twins fitter. "
-        "With few twins, there is not enough evidence either way."
+        "An edge beyond shape is favoured if the pairs of symbols that are unusually common at "
+        "its two ends also make twins fitter. "
+        "If there are few twins, gpgm cannot tell, and says that there is not enough evidence."
     ),
-    "inert": "Code that probably has no effect, as its twins tie in fitness. Some is unjudged.",
+    "inert": (
+        "Code is inert if twins that differ in it have the same fitness, so that it probably has "
+        "no effect. Code that has no twins cannot be judged."
+    ),
+    "block": (
+        "A block is a subtree, such as x*y, wherever it sits in a program. "
+        "Its share is the fraction of the individuals that contain it."
+    ),
     "drift control": (
-        "The same run with selection on random numbers. What it shows too is due to ancestry."
+        "A drift control repeats a run, but selects on random numbers instead of fitness. "
+        "If the control shows a pattern too, then that pattern is no evidence of learning."
     ),
     "stability": (
-        "How often an edge returns when the network is learned again from resampled individuals."
+        "An edge's stability is how often it is found again when the network is learned from "
+        "random resamples of the individuals."
     ),
     "query": (
-        "Fix symbols in a position's panel, and the others show their likeliest symbol "
-        "and how far they moved."
+        "To make a query, click a position and fix its symbol in the panel. Every other position "
+        "then shows its likeliest symbol, and how much your choice changed its probabilities."
     ),
     "compelled": (
-        "Every network with the same dependencies points this edge the same way. "
-        "It does not mean a cause."
+        "An edge is compelled if it points the same way in every network that describes the same "
+        "dependencies. This does not mean that one end causes the other."
     ),
     **TYPES,
-    "ratio": "A type's edges, divided by the pairs of positions that could have one.",
-    "entropy": "How varied a position is across the population: 0 bits if all programs agree.",
+    "ratio": (
+        "The ratio of an edge type is the number of its edges, "
+        "divided by the number of pairs of positions that could have such an edge."
+    ),
+    "entropy": (
+        "A position's entropy measures how much its symbol varies across the population. "
+        "It is 0 bits if all programs agree."
+    ),
     "BDeu, BIC, qNML": (
-        "Scores of how well a network fits, less a price for its size. Nearer to 0 is better."
+        "These scores measure how well a network fits the programs, with a penalty for its size. "
+        "A score that is nearer to 0 is better."
     ),
     "consensus": (
-        "The edges that many of a treatment's runs have. Those of converged runs are mere ties."
+        "In a study, a treatment's consensus network has the edges that many of its runs share. "
+        "In runs that have converged, many networks fit equally well, "
+        "so shared edges only reflect how that tie is broken."
     ),
     "band": (
-        "In a study, a 95% confidence interval across runs: from two runs for a mean, "
-        "from six for a median."
+        "In a study, the band around a curve is a 95% confidence interval across the runs. "
+        "It needs at least two runs for a mean, and six for a median."
     ),
     "screened": (
-        "Only the promising parent sets were scored. "
-        "Certify scores them all, and bounds the best score."
+        "A network is screened if, to save time, only the promising sets of network parents were "
+        "scored. Certify scores them all, and finds a score that no network can exceed."
     ),
 }
-_KEYS = "Space plays and pauses, ← and → step, and Escape clears the selection."
+_KEYS = "The space bar plays and pauses, ← and → move by one step, and Escape clears the selection."
 
 
 def layout() -> html.Details:
