@@ -1,13 +1,10 @@
-"""The manual's examples run, its commands exist and its links lead somewhere."""
+"""The manual's Python examples run, its commands exist and its links lead somewhere."""
 
 import re
-import runpy
 import shlex
 import subprocess
 import sys
 import tomllib
-import warnings
-from pathlib import Path
 
 import pytest
 
@@ -15,36 +12,8 @@ from app import gpgm
 from gpgm_core.creating.studies import check_study
 from gpgm_core.readers.study_requests import read_request
 
-from .support import ROOT, finished_run, read_csv
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"```({language})\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
-
-
-def commands(text):
-    return [
-        shlex.split(line, comments=True)[1:]
-        for line in text.splitlines()
-        if line.startswith("gpgm ")
-    ]
-
-
-@pytest.mark.long
-def test_the_tutorial_ends_in_a_pdf(cli):
-    for language, text in blocks(ROOT / "docs/tutorial.md", "python|sh"):
-        if language == "python":
-            Path("step.py").write_text(text, encoding="utf-8")
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "A class named")  # by another test, in DEAP
-                runpy.run_path("step.py")
-        for arguments in commands(text):
-            cli(*arguments)
-    (test,) = read_csv("differences.csv")
-    assert float(test["first_median"]) > float(test["second_median"]) == 0
-    assert Path("network.pdf").read_bytes().startswith(b"%PDF")
+from .manual import PAGES, blocks, shell_lines_of
+from .support import ROOT, finished_run
 
 
 @pytest.mark.parametrize("name", ["python", "trees"])
@@ -66,7 +35,8 @@ def test_the_study_file_is_accepted(workspace, file):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_flags_and_links_exist(page):
     text = page.read_text(encoding="utf-8")
-    for name, *words in commands("".join(code for _, code in blocks(page, "sh"))):
+    commands = [shlex.split(line) for line in shell_lines_of(page) if line.startswith("gpgm ")]
+    for _, name, *words in commands:
         known = {
             flag
             for option in gpgm.commands[name].params
