@@ -189,7 +189,7 @@ class Run(Handle):
         if generation not in finished:
             raise GpgmError(
                 f"Run {excerpt(self.name)} has no finished {self.outline.unit} {generation}. "
-                f"Its {len(finished)} go from {finished[0]} to {finished[-1]}."
+                f"The finished ones go from {finished[0]} to {finished[-1]}."
             )
         return _cached_result(self, generation)
 
