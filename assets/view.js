@@ -180,7 +180,9 @@ const view = (() => {
   function settle() {
     const network = document.getElementById("network");
     const isHidden = network?.offsetParent === null; // Its tab is closed, so it will not be drawn.
-    if (state.timeline.length > 0 && !isHidden && !network?.shown) {
+    const lacksNetwork = state.timeline.length > 0 && !isHidden && !network?.shown;
+    const isSlowFrame = state.playing && viewFigures.isDrawingNetworks(); // That is no rest.
+    if (lacksNetwork || isSlowFrame) {
       settleSoon();
       return;
     }

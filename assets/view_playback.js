@@ -1,7 +1,8 @@
 // Moves the view along its timeline: by the slider, by steps, and by playing.
 const playback = (() => {
   const TICK_MS = 5;
-  const SLIDER_REST_MS = 230;
+  const FAST_SPEED = 5; // in frames a second
+  const SLIDER_REST_MS = 450;
   const MOST_MARK_GAPS = 12;
   const MARK_SPACINGS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000];
 
@@ -48,7 +49,8 @@ const playback = (() => {
     state.following = false;
     // Moving Dash's slider costs a third of a frame, so fast playback moves it only now and then.
     const sliderHasRested = performance.now() - sliderMovedAt > SLIDER_REST_MS;
-    if (!state.playing || sliderHasRested) moveSlider();
+    const isPlayingFast = state.playing && view.valueOrDefault("speed") >= FAST_SPEED;
+    if (!isPlayingFast || sliderHasRested) moveSlider();
     view.publish();
   }
 
