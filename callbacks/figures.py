@@ -15,7 +15,7 @@ from gpgm_core.figures.best_tree import best_tree, grown_area
 from gpgm_core.figures.chains import labelled
 from gpgm_core.figures.dark import darken_plotly, darkened
 from gpgm_core.figures.marks import DASHES, REMARK, Key, Size, Stroke
-from gpgm_core.figures.network import type_counts, without_absent_types
+from gpgm_core.figures.network import hidden_keys, type_counts, without_absent_types
 from gpgm_core.figures.on_screen import CONFIG, tighten, to_plotly
 from gpgm_core.figures.strokes import STROKES
 from gpgm_core.viewing import studies
@@ -56,7 +56,7 @@ def register(app: Dash, workspace: Workspace) -> None:
 
 def _drawing(subject: Stored, what: str, view: View, dark: bool) -> dict[str, Any]:
     """Return a figure for Plotly, with the title and the legends that the page sets around it."""
-    size = (view.width or _DEFAULT_WIDTH, view.height or _DEFAULT_HEIGHT)
+    size = round(view.width or _DEFAULT_WIDTH), round(view.height or _DEFAULT_HEIGHT)
     own_size = {}
     if isinstance(subject, Sampling) and what == "best-tree":
         size = grown_area(subject.summary(), (size[0], _LEAST_TREE_HEIGHT))
@@ -79,6 +79,8 @@ def _drawing(subject: Stored, what: str, view: View, dark: bool) -> dict[str, An
     drawing["title"] = figure.title
     # The buttons above the networks count the left one's types, so the right one lists its own.
     keys = without_absent_types(figure).whole_legend if what == "rival" else figure.legend
+    if isinstance(subject, Run) and what in ("network", "rival"):
+        keys = [*keys, *hidden_keys(view, subject.prototype)]
     drawing["legend"] = [_legend_entry(key, dark) for key in keys]
     if what == "network" and not isinstance(subject, Sampling):
         drawing["types"] = _type_chips(subject, view, dark)

@@ -1,14 +1,20 @@
 """A run's networks, or a treatment's consensus networks, as a film or an offline player."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from gpgm_core.errors import GpgmError
 from gpgm_core.exports import films
+from gpgm_core.exports.grids import single_panel
 from gpgm_core.exports.player import player_page
 from gpgm_core.exports.sheets import NETWORK, size_of
 from gpgm_core.figures import comparison, on_paper, on_screen
+from gpgm_core.figures.adjusting import adjusted
 from gpgm_core.figures.consensus import consensus
 from gpgm_core.figures.marks import Figure, Size
+from gpgm_core.figures.on_paper import Panel
+from gpgm_core.figures.paper_frame import PADDING
+from gpgm_core.viewing.ranges import without_gaps
 from gpgm_core.viewing.studies import ensemble
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
@@ -25,19 +31,35 @@ def animate(
 ) -> bytes:
     """Return a GIF, an MP4 or an HTML page, and tell ``report`` the share that is done."""
     generations = _generations(subject, view)
-    size = size_of(view, NETWORK)
+    width, height = map(round, size_of(view, NETWORK))
 
     def figures(area: Size) -> Iterator[Figure]:
         for done, generation in enumerate(generations):
             report(done / len(generations))
-            yield _frame(subject, view, generation, area)
+            yield adjusted(_frame(subject, view, generation, area), view)
 
     if extension == "html":
-        return player_page(subject.name, figures(on_screen.drawing_area(size)), size, view.speed)
-    frames = figures(on_paper.drawing_area(size))
-    if extension == "gif":
-        return films.gif(on_paper.pictures(frames, size, dots=1), view.speed)
-    return films.mp4(on_paper.pictures(frames, size, dots=2), view.speed)
+        size = width, height
+        drawn = figures(on_screen.drawing_area(size))
+        return player_page(subject.name, drawn, size, view.speed, view.font_size)
+
+    panel = _panel_for_all(subject, view, generations, (width, height))
+    height = round(panel.size[1])
+    frames = figures((width - 2 * PADDING, height - round(sum(panel.margins))))
+    dots = 1 if extension == "gif" else 2
+    pictures = on_paper.pictures(frames, (width, height), dots, panel.fonts, panel.margins)
+    encode = films.gif if extension == "gif" else films.mp4
+    return encode(pictures, view.speed)
+
+
+def _panel_for_all(subject: Run | Study, view: View, generations: list[int], size: Size) -> Panel:
+    """Return the panel of the sampled frame with the most text. The tree then keeps still."""
+    sampled = {generations[0], generations[len(generations) // 2], generations[-1]}
+    panels = []
+    for generation in sorted(sampled):
+        drawing = partial(_frame, subject, view, generation)
+        panels += single_panel(drawing, view.but(title=None), size)
+    return max(panels, key=lambda panel: sum(panel.margins))
 
 
 def _generations(subject: Run | Study, view: View) -> list[int]:
@@ -47,12 +69,12 @@ def _generations(subject: Run | Study, view: View) -> list[int]:
         available = ensemble(subject, view).steps
     else:
         available = subject.finished() or [subject.result().generation]
-    generations = list(view.generations or available)
+    generations = without_gaps(view.generations, available) or available
     if len(generations) > MAX_FRAMES:
         raise GpgmError(
             f"An animation has at most {MAX_FRAMES:,} frames. Choose some with --generations."
         )
-    return generations
+    return list(generations)
 
 
 def _frame(subject: Run | Study, view: View, generation: int, area: Size) -> Figure:

@@ -1,23 +1,48 @@
-"""The size of a best tree's picture."""
+"""A best tree's picture, which grows with the tree."""
 
+import math
+from collections.abc import Callable
+
+from gpgm_core.exports.grids import single_panel
 from gpgm_core.exports.sheets import NETWORK, size_of
-from gpgm_core.figures.best_tree import LARGEST_AREA, grown_area, legend_of
-from gpgm_core.figures.marks import Size
-from gpgm_core.figures.on_paper import area_beside
+from gpgm_core.figures.best_tree import LARGEST_AREA, best_tree, grown_area
+from gpgm_core.figures.marks import Extent, Figure, Size
+from gpgm_core.figures.on_paper import Panel
+from gpgm_core.figures.paper_frame import LEAST_PLOT, PADDING, fonts_for, whole_frame
 from gpgm_core.mcmc.summary import Summary
 from gpgm_core.viewing.view import View
 
+_WIDE_SHEET = 600  # On a narrower one, the boxes' text is as small as the legend's.
 
-def sheet_and_area(summary: Summary, view: View) -> tuple[Size, Size]:
+
+def best_tree_panels(summary: Summary, view: View, named: Callable[[Figure], Figure]) -> list[Panel]:
+    def draw(area: Size) -> Figure:
+        return named(best_tree(summary, area, font_size=_font_size(view)))
+
+    sheet, (_, tree_height) = sheet_and_area(summary, view)
+    return single_panel(draw, view, sheet, tree_height)
+
+
+def sheet_and_area(summary: Summary, view: View) -> tuple[Extent, Size]:
     """Return the picture's size, and the part of it that the tree gets.
 
-    A side that the view does not give grows with the tree.
+    A side that the view does not give grows with the tree. With a width, no height is left spare.
     """
-    keys = legend_of(summary)
     width, height = size_of(view, NETWORK)
-    least_width, least_height = area_beside(keys, (width, height))
-    most_width = least_width if view.width else LARGEST_AREA[0]
-    most_height = least_height if view.height else LARGEST_AREA[1]
-    needed = grown_area(summary, (least_width, least_height), (most_width, most_height))
-    sheet = width + needed[0] - least_width, height + needed[1] - least_height
-    return sheet, area_beside(keys, sheet)
+    sketch = best_tree(summary, NETWORK)
+    around = sum(whole_frame(sketch, width, fonts_for(width, view.font_size)).margins)
+    free_width = math.floor(width - 2 * PADDING)
+    free_height = max(math.floor(height - around), LEAST_PLOT)
+
+    least = free_width, LEAST_PLOT if view.width and not view.height else free_height
+    most_width = free_width if view.width else LARGEST_AREA[0]
+    most_height = free_height if view.height else LARGEST_AREA[1]
+    area = grown_area(summary, least, (most_width, most_height), _font_size(view))
+    sheet = view.width or area[0] + 2 * PADDING, view.height or area[1] + around
+    return sheet, area
+
+
+def _font_size(view: View) -> float | None:
+    if view.font_size is None and view.width and view.width < _WIDE_SHEET:
+        return fonts_for(view.width).key
+    return view.font_size

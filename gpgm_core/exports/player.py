@@ -52,13 +52,16 @@ draw();
 """
 
 
-def player_page(title: str, figures: Iterable[Figure], size: Size, speed: float) -> bytes:
+def player_page(
+    title: str, figures: Iterable[Figure], size: Size, speed: float, font_size: float | None = None
+) -> bytes:
     """Return a page that holds Plotly and the figures, and shows ``speed`` of them a second."""
+    width, height = size
     pieces = _Pieces()
-    frames = [pieces.add_frame(on_screen.standalone(figure)) for figure in figures]
+    drawings = (on_screen.standalone(figure, width, font_size) for figure in figures)
+    frames = [pieces.add_frame(drawing) for drawing in drawings]
     config = on_screen.CONFIG | {"responsive": True}
     pause = 1000 / speed
-    width, height = size
     page = _PAGE.format(
         title=html.escape(title),
         font=on_screen.FONT,

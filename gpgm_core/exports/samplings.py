@@ -11,6 +11,7 @@ from gpgm_core.analysis.tables import Columns
 from gpgm_core.exhibits.exhibit import CURVE_SIZE
 from gpgm_core.exports.predictions import fitted_values, predictions
 from gpgm_core.figures import chains
+from gpgm_core.figures.marks import Figure, Size
 from gpgm_core.mcmc.summary import Summary
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.sampling import Sampling
@@ -30,19 +31,22 @@ def numbers(sampling: Sampling, what: str, view: View) -> Columns:
 def picture(sampling: Sampling, what: str, view: View, extension: str) -> bytes:
     """Return a figure as the content of a file, with the sampling's name in its title."""
     # These are imported here so that matplotlib loads only when it is needed.
-    from gpgm_core.exports.best_tree import sheet_and_area
+    from gpgm_core.exports.best_tree import best_tree_panels
+    from gpgm_core.exports.grids import single_panel
     from gpgm_core.exports.sheets import size_of
-    from gpgm_core.figures.on_paper import Panel, to_file
+    from gpgm_core.figures.on_paper import to_file
+
+    def named(figure: Figure) -> Figure:
+        return replace(figure, title=f"{sampling.name}. {figure.title}")
+
+    def draw(area: Size) -> Figure:
+        return named(chains.figure_of(sampling, what, view, area))
 
     if what == "best-tree":
-        size, area = sheet_and_area(sampling.summary(), view)
+        panels = best_tree_panels(sampling.summary(), view, named)
     else:
-        size = size_of(view, CURVE_SIZE)
-        area = size
-    figure = chains.figure_of(sampling, what, view, area)
-    figure = replace(figure, title=f"{sampling.name}. {figure.title}")
-    panel = Panel(figure, 0, 0, size)
-    return to_file([panel], extension, title=view.title)
+        panels = single_panel(draw, view, size_of(view, CURVE_SIZE))
+    return to_file(panels, extension)
 
 
 def posterior(sampling: Sampling) -> bytes:

@@ -37,6 +37,7 @@ from gpgm_core.figures.tree_boxes import (
 )
 from gpgm_core.mcmc.best_nodes import TreeNode
 from gpgm_core.mcmc.summary import Summary
+from gpgm_core.viewing.lengths import PIXELS_PER_POINT
 
 LARGEST_AREA = (4_800, 4_800)
 
@@ -63,8 +64,15 @@ _LONGEST_RULE = 36  # Every number fits, so only a category can be cut.
 _LONGEST_EQUATION = 160
 
 
-def best_tree(summary: Summary, size: Size, sampler: str = "") -> Figure:
-    """Draw the tree of the highest likelihood in the middle of an area, as much of it as fits."""
+def best_tree(
+    summary: Summary, size: Size, sampler: str = "", font_size: float | None = None
+) -> Figure:
+    """Draw the tree of the highest likelihood in the middle of an area, as much of it as fits.
+
+    With a ``font_size`` in points, the whole drawing is scaled so that its text has that size.
+    """
+    scale = _scale_for(font_size)
+    size = _unscaled(size, scale)
     nodes = summary.best_tree
     tree = _wordings(summary)
     layout = layout_in(tree, size)
@@ -96,17 +104,31 @@ def best_tree(summary: Summary, size: Size, sampler: str = "") -> Figure:
             Line(*_joined(strokes), _BRANCH),
             _hover_spots(layout.boxes, hovers),
             *[Shapes(*_joined(shapes), fill) for fill, shapes in insides.items()],
-            _texts(layout.boxes, hovers, FONT, INK),
-            _texts(layout.answers, hovers, _ANSWER_FONT, MUTED),
+            _texts(layout.boxes, hovers, scale * FONT, INK),
+            _texts(layout.answers, hovers, scale * FONT if font_size else _ANSWER_FONT, MUTED),
         ],
         legend=legend_of(summary),
         table=_table(summary, tree),
     )
 
 
-def grown_area(summary: Summary, least: Size, most: Size = LARGEST_AREA) -> Size:
+def grown_area(
+    summary: Summary, least: Size, most: Size = LARGEST_AREA, font_size: float | None = None
+) -> Size:
     """Return the area that the best tree needs, within these bounds."""
-    return area_for(_wordings(summary), least, most)
+    scale = _scale_for(font_size)
+    needed = area_for(_wordings(summary), _unscaled(least, scale), _unscaled(most, scale))
+    width, height = (math.ceil(scale * side) for side in needed)
+    return min(max(width, least[0]), most[0]), min(max(height, least[1]), most[1])
+
+
+def _scale_for(font_size: float | None) -> float:
+    return font_size * PIXELS_PER_POINT / FONT if font_size else 1
+
+
+def _unscaled(size: Size, scale: float) -> Size:
+    width, height = size
+    return math.floor(round(width / scale, 6)), math.floor(round(height / scale, 6))
 
 
 def _wordings(summary: Summary) -> list[Wording]:

@@ -108,8 +108,8 @@ def labelled(sampling: Sampling, view: View) -> dict[str, Sampling]:
     return {side.name: side for side in shown}
 
 
-def _own_best_tree(sampling: Sampling, _view: View, size: Size) -> Figure:
-    return best_tree(sampling.summary(), size)
+def _own_best_tree(sampling: Sampling, view: View, size: Size) -> Figure:
+    return best_tree(sampling.summary(), size, font_size=view.font_size)
 
 
 def trajectory(sampling: Sampling, view: View, _size: Size) -> Figure:
@@ -301,6 +301,7 @@ def _feature_axis(features: list[str]) -> Axis:
         limits=(len(features) - 0.4, -0.6),
         ticks=list(enumerate(names)),
         room=round(_NAME_PADDING + _NAME_LETTER * longest),
+        is_nominal=True,
     )
 
 

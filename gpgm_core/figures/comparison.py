@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gpgm_core.analysis.result import Result
 from gpgm_core.analysis.tables import Columns, columns_of
+from gpgm_core.figures.filters import filters_caption
 from gpgm_core.figures.geometry import geometry
 from gpgm_core.figures.marks import (
     BLUE,
@@ -83,11 +84,14 @@ def rival_figure(run: Run, view: View, size: Size) -> Figure:
     return named(rival, replace(figure, legend=legend))
 
 
-def difference(run: Run, view: View, size: Size) -> Figure:
+def difference(
+    run: Run, view: View, size: Size, places: tuple[str, str] = ("left", "right")
+) -> Figure:
     """Draw each edge in the colour of the side that shows it, ignoring its direction.
 
     The figure has all the positions of both trees, and labels them with the left tree's numbers.
     An edge that the other network has too, but that the view's filters hide there, is dotted.
+    The legend calls the two networks by their ``places``.
     """
     result = run.result(view.generation)
     rival, rival_result = selection.rival_of(run, view)
@@ -112,10 +116,11 @@ def difference(run: Run, view: View, size: Size) -> Figure:
         geometry(paths, size), links, nodes, view.zoom, view.edges == "favoured"
     )
     title = f"{view.titled('Difference')}: {len(groups[_BOTH])} of {len(shown)} edges are in both"
-    return Figure(title, x, y, marks, _legend(groups), _table(groups, left, right))
+    table = _table(groups, left, right)
+    return Figure(title, x, y, marks, _legend(groups, places), table, caption=filters_caption(view))
 
 
-def _legend(groups: dict[_Group, _PathPairs]) -> list[Key]:
+def _legend(groups: dict[_Group, _PathPairs], places: tuple[str, str]) -> list[Key]:
     keys: list[Key] = []
     for group, pairs in groups.items():
         if not group.is_filtered_out:
@@ -123,7 +128,8 @@ def _legend(groups: dict[_Group, _PathPairs]) -> list[Key]:
             keys.append((f"{group.side} ({total})", _STROKES[group]))
         elif pairs:
             keys.append((f"of which {_FILTERED_OUT[group.side]} ({len(pairs)})", _STROKES[group]))
-    return keys
+    first, second = places
+    return [(label.replace("left", first).replace("right", second), look) for label, look in keys]
 
 
 def _side(run: Run, result: Result, view: View) -> _Side:

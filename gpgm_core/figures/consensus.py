@@ -7,6 +7,7 @@ import numpy as np
 from gpgm_core.analysis.ensemble import Ensemble
 from gpgm_core.analysis.tables import columns_of, depths_of
 from gpgm_core.errors import counted
+from gpgm_core.figures.filters import filters_caption
 from gpgm_core.figures.geometry import geometry
 from gpgm_core.figures.marks import MUTED, Figure, Key, Size, Stroke
 from gpgm_core.figures.positions import numbered_node
@@ -64,7 +65,15 @@ def consensus(study: Study, view: View, size: Size) -> Figure:
         for first, second, kind, count in edges
     ]
     type_keys = [(kind, STROKES[kind]) for kind in possible_types(paths) if kind not in view.hide]
-    return Figure(title, x, y, marks, _width_keys(view), columns_of(header, rows), type_keys)
+    table = columns_of(header, rows)
+    return Figure(title, x, y, marks, _width_keys(view), table, type_keys, caption=_caption(view))
+
+
+def _caption(view: View) -> str:
+    caption = filters_caption(view)
+    if view.min_share:
+        caption += f" Edges in fewer than {100 * view.min_share:g}% of the runs are left out."
+    return caption.strip()
 
 
 def _converged(runs: Ensemble, treatment: str, index: int) -> int:

@@ -1,5 +1,6 @@
 """The figures that show a whole run, generation by generation."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import cycle, pairwise
 from typing import Any
@@ -13,6 +14,7 @@ from gpgm_core.figures import twin_curves
 from gpgm_core.figures.axes import position_axis
 from gpgm_core.figures.control import Curve, beside_control
 from gpgm_core.figures.drawn import drawn_fitness, drawn_sizes
+from gpgm_core.figures.filters import filters_caption
 from gpgm_core.figures.lines import generation_axis, lines_over_time
 from gpgm_core.figures.log_scale import on_chosen_scale
 from gpgm_core.figures.marks import (
@@ -65,7 +67,9 @@ def edge_quantity(run: Run, view: View) -> Figure:
         labels = {"edges": "all edges", "shown": view.edge_choice}
     if "shown" in strokes:
         table["shown"] = [_shown_count(run, result, view) for result in results]
-    return lines_over_time(run, "Edge quantity", "Edges", table, strokes, labels=labels)
+    figure = lines_over_time(run, "Edge quantity", "Edges", table, strokes, labels=labels)
+    filtered_line = labels.get("shown", "shown") if "shown" in strokes else "beyond shape"
+    return replace(figure, caption=filters_caption(view, f"Filters of the line “{filtered_line}”"))
 
 
 def _shown_count(run: Run, result: Result, view: View) -> int | None:
@@ -103,7 +107,9 @@ def edge_types(run: Run, view: View) -> Figure:
     results = selection.history(run, view.but(hide=()))
     table = tables.ratios(run.prototype, results, [*groups, view.combine])
     strokes = {name: STROKES.get(name, _COMBINED) for name in table if name != "generation"}
-    return lines_over_time(run, view.titled("Edge types"), Axis("Ratio", (0, 1.04)), table, strokes)
+    title = view.titled("Edge types")
+    figure = lines_over_time(run, title, Axis("Ratio", (0, 1.04)), table, strokes)
+    return replace(figure, caption=filters_caption(view))
 
 
 def turnover(run: Run, view: View) -> Figure:
@@ -116,7 +122,8 @@ def turnover(run: Run, view: View) -> Figure:
         rows.append((now.generation, *counts))
     table = tables.columns_of(("generation", "gained", "lost"), rows)
     title = view.titled("Edges gained and lost")
-    return lines_over_time(run, title, "Edges", table, {"gained": _FIRST, "lost": _SECOND})
+    figure = lines_over_time(run, title, "Edges", table, {"gained": _FIRST, "lost": _SECOND})
+    return replace(figure, caption=filters_caption(view))
 
 
 def basic_curve(column: Column, run: Run, _view: View) -> Figure:
@@ -157,6 +164,7 @@ def node_degrees(run: Run, view: View) -> Figure:
         marks=[bars],
         legend=legend,
         table=table,
+        caption=filters_caption(view),
     )
 
 

@@ -26,28 +26,28 @@ _LETTER_WIDTHS = {
 
 
 @lru_cache(maxsize=4096)
-def font_size(label: str, diameter: float) -> float:
+def font_size(label: str, diameter: float, least_font: float = SMALLEST_FONT) -> float:
     """Return the size at which to write a label on a disc."""
     fitting = _USUAL_WIDTH * diameter / max(_width(label), _USUAL_LETTER)
     size = min(fitting, _LARGEST_FONT * diameter)
-    return round(max(size, SMALLEST_FONT), 1)
+    return max(round(size, 1), least_font)
 
 
 @lru_cache(maxsize=4096)
-def fitted(label: str, diameter: float) -> str:
+def fitted(label: str, diameter: float, least_font: float = SMALLEST_FONT) -> str:
     """Return as much of a label as can be read on a disc, which may be nothing.
 
     >>> [fitted("pressure", diameter) for diameter in (34, 20, 9)]
     ['pressure', 'pre…', '']
     """
-    if diameter < SMALLEST_FONT:
+    if diameter < least_font:
         return ""
     lengths = range(_LONGEST_LABEL, _SHORTEST_CUT_LABEL - 1, -1)
     candidates = [shortened(label, letters) for letters in lengths]
     if label.strip("#<>%").isdecimal():  # A part of a whole number would read as another one.
         candidates = [label]
     for candidate in candidates:
-        if _width(candidate) * SMALLEST_FONT <= _GREATEST_WIDTH * diameter:
+        if _width(candidate) * least_font <= _GREATEST_WIDTH * diameter:
             return candidate
     return ""
 

@@ -17,6 +17,9 @@ Dash = Literal["solid", "dash", "dot", "long", "dash-dot", "dash-dot-dot", "spar
 Size = tuple[int, int]
 """A width and a height."""
 
+Extent = tuple[float, float]
+"""The size of a sheet or a panel, which need not be a whole number of pixels."""
+
 INK = "#1f2933"
 MUTED = "#5f6b7a"
 GRID = "#e6e9ed"
@@ -141,7 +144,10 @@ class Spots(NamedTuple):
 
 
 class Disc(NamedTuple):
-    """A circle with a label in the colour ``ink``. ``scale`` multiplies its diameter."""
+    """A circle with a label in the colour ``ink``. ``scale`` multiplies its diameter.
+
+    If the label has been fitted to the disc, ``whole_label`` is what it was before.
+    """
 
     spot: Spot
     label: str
@@ -149,6 +155,7 @@ class Disc(NamedTuple):
     ring: Stroke
     ink: str = INK
     scale: float = 1
+    whole_label: str = ""
 
 
 class Discs(NamedTuple):
@@ -156,13 +163,14 @@ class Discs(NamedTuple):
 
     discs: Sequence[Disc]
     size: float
+    least_font: float = lettering.SMALLEST_FONT
 
     def diameter(self, disc: Disc) -> float:
         return round(self.size * disc.scale, 1)
 
     def font_size(self, disc: Disc) -> float:
         """Return the size at which a label fits its disc."""
-        return lettering.font_size(disc.label, self.diameter(disc))
+        return lettering.font_size(disc.label, self.diameter(disc), self.least_font)
 
 
 class Label(NamedTuple):
@@ -202,7 +210,8 @@ class Axis(NamedTuple):
     Attributes:
         whole: Whether ticks go at whole numbers only.
         ticks: Places and their labels, to use instead of the usual ticks.
-        room: The width kept for the labels of a vertical axis.
+        room: The width kept for the labels of a vertical axis, on screen.
+        is_nominal: Whether its ticks are names, each of which a reader needs.
     """
 
     title: str = ""
@@ -212,6 +221,7 @@ class Axis(NamedTuple):
     whole: bool = False
     ticks: Sequence[tuple[float, str]] = ()
     room: int = 68
+    is_nominal: bool = False
 
 
 Mark = Line | Stack | Bars | Heat | Shapes | Spots | Discs | Labels | Texts | Dots
@@ -225,6 +235,7 @@ class Figure:
         table: The numbers behind the figure.
         type_keys: The keys of a network's edge types, which come before the rest of the legend.
         note: Text for the middle of a figure that has nothing to draw.
+        caption: The filters that shaped it, for when it is seen without the page's controls.
     """
 
     title: str
@@ -235,6 +246,12 @@ class Figure:
     table: Columns = field(default_factory=dict)
     type_keys: Sequence[Key] = ()
     note: str = ""
+    caption: str = ""
+
+    @property
+    def has_plot(self) -> bool:
+        """Whether it is more than a title and a legend."""
+        return bool(self.marks or self.note or not self.x.hidden)
 
     @property
     def whole_legend(self) -> list[Key]:

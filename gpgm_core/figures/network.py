@@ -8,6 +8,7 @@ from gpgm_core.analysis.result import Edge, Result
 from gpgm_core.blocks.reading import LackingSymbolError
 from gpgm_core.errors import GpgmError, counted, shortened
 from gpgm_core.figures import positions
+from gpgm_core.figures.filters import filters_caption
 from gpgm_core.figures.geometry import geometry
 from gpgm_core.figures.marks import GREY, MUTED, REMARK, Figure, Key, Size, Stroke
 from gpgm_core.figures.strokes import STROKES, WidthScale
@@ -109,6 +110,7 @@ def network_figure(run: Run, view: View, size: Size) -> Figure:
         legend=legend,
         table=tables.edges(prototype, [scene.shown]),
         type_keys=_type_keys(scene),
+        caption=filters_caption(view),
     )
 
 
@@ -117,6 +119,18 @@ def without_absent_types(figure: Figure) -> Figure:
     drawn = {STROKES[kind] for kind in figure.table["type"]}
     present = [(label, stroke) for label, stroke in figure.type_keys if stroke in drawn]
     return replace(figure, type_keys=present)
+
+
+def hidden_keys(view: View, prototype: Prototype) -> list[Key]:
+    """Name the hidden edges briefly, for a page. Its controls show the filters in full."""
+    hidden = list(view.hide)
+    if view.min_strength:
+        hidden.append(f"under {view.min_strength:g} bit")
+    if view.edge_choice == "beyond-shape":
+        hidden.append("edges from shape and types" if prototype.signatures else "edges from shape")
+    if len(hidden) > _MOST_FILTERS_NAMED:
+        return [(f"hidden: {len(hidden)} kinds", REMARK)]
+    return [(f"hidden: {', '.join(hidden)}", REMARK)] if hidden else []
 
 
 def type_counts(run: Run, result: Result, view: View) -> dict[str, int]:
@@ -345,11 +359,6 @@ def _remarks(scene: _Scene) -> Iterator[str]:
     if view.stability and scene.stability is None:
         yield "not bootstrapped yet, so widths show strength"
 
-    hidden = _hidden(view, prototype)
-    if len(hidden) > _MOST_FILTERS_NAMED:
-        yield f"hidden: {len(hidden)} kinds"
-    elif hidden:
-        yield f"hidden: {', '.join(hidden)}"
     if prototype.is_partial:
         yield f"{_percent(whole.left_out)} of nodes left out"
 
@@ -367,16 +376,6 @@ def _left_out(scene: _Scene) -> Iterator[str]:
         yield "only favoured edges"
         if twins.undecided:
             yield f"not enough evidence on {twins.undecided} more"
-
-
-def _hidden(view: View, prototype: Prototype) -> list[str]:
-    """Name the kinds of edge that the view's filters hide."""
-    hidden = list(view.hide)
-    if view.min_strength:
-        hidden.append(f"under {view.min_strength:g} bit")
-    if view.edge_choice == "beyond-shape":
-        hidden.append("edges from shape and types" if prototype.signatures else "edges from shape")
-    return hidden
 
 
 def _percent(share: float) -> str:

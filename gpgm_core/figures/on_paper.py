@@ -23,7 +23,15 @@ from gpgm_core.cautions import caution
 from gpgm_core.figures import paper_fonts
 from gpgm_core.figures.marks import GRID, MUTED, Axis, Discs, Extent, Figure, Mark, Size, Spots
 from gpgm_core.figures.paper_axes import Box, dress_axes
-from gpgm_core.figures.paper_frame import PADDING, Fonts, Frame, fonts_for, frame_of
+from gpgm_core.figures.paper_frame import (
+    LEAST_PLOT,
+    PADDING,
+    Fonts,
+    Frame,
+    Margins,
+    fonts_for,
+    frame_of,
+)
 from gpgm_core.figures.paper_labels import write_labels
 from gpgm_core.figures.paper_legend import draw_legend
 from gpgm_core.figures.paper_marks import draw_mark
@@ -59,7 +67,7 @@ class Panel(NamedTuple):
     top: float
     size: Extent
     fonts: Fonts | None = None
-    margins: tuple[float, float] = (0, 0)
+    margins: Margins = (0, 0)
 
     @property
     def chosen_fonts(self) -> Fonts:
@@ -92,7 +100,7 @@ def pictures(
     size: Size,
     dots: int,
     fonts: Fonts | None = None,
-    margins: tuple[float, float] = (0, 0),
+    margins: Margins = (0, 0),
 ) -> Iterator[Image.Image]:
     """Yield each figure as an RGB picture, with ``dots`` dots to the pixel.
 
@@ -165,7 +173,7 @@ def _choose_fonts(canvas: Canvas) -> str:
 
 
 def _frame_of(panel: Panel) -> Frame:
-    frame = frame_of(panel.figure, panel.size, panel.chosen_fonts)
+    frame = frame_of(panel.figure, panel.size, panel.chosen_fonts, panel.margins)
     for loss in frame.losses:
         caution(loss)
     return frame
@@ -176,11 +184,19 @@ def _draw_title(sheet: Sheet, panel: Panel, frame: Frame) -> None:
     sheet.write(frame.title, middle, panel.top + PADDING, panel.chosen_fonts.title)
 
 
+def _margins(panel: Panel, frame: Frame) -> Margins:
+    """Line the plot up as the panel asks, unless that would leave too little of it."""
+    above, below = map(max, frame.margins, panel.margins)
+    if panel.size[1] - above - below < LEAST_PLOT:
+        return frame.margins
+    return above, below
+
+
 def _draw_body(sheet: Sheet, panel: Panel, frame: Frame) -> None:
     """Draw the legend at the bottom, and the plot in the room between it and the title."""
     figure = panel.figure
     width, height = panel.size
-    above, below = margins_of(frame, panel.margins, height)
+    above, below = _margins(panel, frame)
     bottom = panel.top + height
     room = Box(panel.left + PADDING, panel.top + above, panel.left + width - PADDING, bottom - below)
     spare = below - frame.below

@@ -5,6 +5,7 @@ The result is a plain dictionary, which is far quicker to build than Plotly's gr
 
 import html
 import math
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -25,6 +26,7 @@ from gpgm_core.figures.marks import (
     Spot,
     Stroke,
 )
+from gpgm_core.viewing.lengths import PIXELS_PER_POINT
 
 Json = dict[str, Any]
 
@@ -42,6 +44,8 @@ _BLANK = " "
 # These are in pixels.
 _TITLE_HEIGHT = 44
 _LEGEND_WIDTH = 190
+_LEAST_AREA = (100, 60)
+_STANDALONE_FONT = 12
 _TOP_MARGIN = 8
 _BOTTOM_MARGIN = 42
 _RIGHT_MARGIN = 12
@@ -49,6 +53,11 @@ _COLOUR_BAR_MARGIN = 64
 _LOW_FIGURE = 200  # A figure that is no higher gets tight margins and few ticks.
 _TIGHT_BOTTOM_MARGIN = 33
 _TIGHT_LEFT_MARGIN = 46
+
+# These are shares of the font's size.
+_TITLE_FONT = 1.25
+_CAPTION_LETTER = 0.6
+_CAPTION_LINE = 1.4
 
 _SHORT_TICKS = (5, 1000)  # An axis that ends between these has ticks of three digits at most.
 _FEW_TICKS = 4
@@ -77,13 +86,28 @@ def tighten(layout: Json, figure: Figure, height: int) -> None:
         layout["margin"]["l"] = _TIGHT_LEFT_MARGIN
 
 
-def standalone(figure: Figure) -> Json:
-    """Draw a figure with its own title and legend, for a notebook or a file."""
+def standalone(figure: Figure, width: float = 1100, font_size: float | None = None) -> Json:
+    """Draw a figure with its own title, caption and legend, for a notebook or a file.
+
+    The caption is wrapped for this width. ``font_size`` is in points.
+    """
     drawn = to_plotly(figure)
     drawn["data"] += [_legend_trace(key) for key in figure.whole_legend]
     layout = drawn["layout"]
-    layout["title"] = {"text": literal(figure.title), "font": {"color": INK, "size": 15}}
-    layout["margin"] |= {"t": _TITLE_HEIGHT, "autoexpand": True}
+    font = font_size * PIXELS_PER_POINT if font_size else _STANDALONE_FONT
+    layout["font"]["size"] = font
+    title_font = {"color": INK, "size": _TITLE_FONT * font}
+    layout["title"] = {"text": literal(figure.title) or _BLANK, "font": title_font}
+    top = _TITLE_HEIGHT * font / _STANDALONE_FONT
+    if figure.caption:
+        lines = textwrap.wrap(figure.caption, int(width / (_CAPTION_LETTER * font)))
+        subtitle = {"text": literal("\n".join(lines)), "font": {"size": font}}
+        layout["title"] |= {"subtitle": subtitle, "y": 1, "yanchor": "top", "pad": {"t": font}}
+        top += len(lines) * _CAPTION_LINE * font
+    layout["margin"] |= {"t": top, "autoexpand": True}
+    if font_size:
+        layout["xaxis"]["automargin"] = True
+        layout["yaxis"]["automargin"] = True
     layout["legend"] = {"itemclick": False, "itemdoubleclick": False}
     return drawn
 
@@ -91,7 +115,8 @@ def standalone(figure: Figure) -> Json:
 def drawing_area(size: Size) -> Size:
     """Return about how much of a standalone figure a network gets, beside its title and legend."""
     width, height = size
-    return width - _LEGEND_WIDTH, height - _TITLE_HEIGHT
+    least_width, least_height = _LEAST_AREA
+    return max(width - _LEGEND_WIDTH, least_width), max(height - _TITLE_HEIGHT, least_height)
 
 
 def literal(text: str) -> str:

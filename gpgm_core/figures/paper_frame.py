@@ -28,6 +28,10 @@ _LONGEST_KEY_LIST = 300  # in letters
 _TITLE_FACTOR = 1.15
 
 
+Margins = tuple[float, float]
+"""The heights above and below a plot."""
+
+
 class Fonts(NamedTuple):
     """The sizes of a title, of the text at the axes, and of the legend."""
 
@@ -54,6 +58,10 @@ class Frame(NamedTuple):
     below: float
     losses: list[str]
 
+    @property
+    def margins(self) -> Margins:
+        return self.above, self.below
+
 
 def fonts_for(width: float, font_size: float | None = None) -> Fonts:
     """Return the fonts that the user asks for, or else those that suit a panel's width."""
@@ -77,17 +85,27 @@ def axis_label(text: str, length: float, font: float) -> tuple[list[str], list[s
 
 def whole_frame(figure: Figure, width: float, fonts: Fonts) -> Frame:
     """Return the frame that a figure has if its height is no object."""
-    return next(_frames(figure, width, fonts))
+    return _frame(figure, width, fonts, None, len(figure.whole_legend))
 
 
-def frame_of(figure: Figure, size: Extent, fonts: Fonts) -> Frame:
-    """Return the fullest frame that leaves enough of a panel to the plot."""
+def smallest_frame(figure: Figure, width: float, fonts: Fonts) -> Frame:
+    """Even this one has the caption, because that names the filters."""
+    return _frame(figure, width, fonts, 1, 0)
+
+
+def fair_plot(height: float) -> float:
+    """Return the part of a panel's height that its plot keeps, even if keys must be dropped."""
+    return max(_PLOT_SHARE * height, LEAST_PLOT)
+
+
+def frame_of(figure: Figure, size: Extent, fonts: Fonts, margins: Margins = (0, 0)) -> Frame:
+    """Return the fullest frame that fits these margins, or that leaves enough to the plot."""
     width, height = size
-    least_plot = LEAST_PLOT if figure.has_plot else 0
-    fair_plot = max(_PLOT_SHARE * height, LEAST_PLOT) if figure.has_plot else 0
-    for plot in (fair_plot, least_plot):
+    for_plot = (fair_plot(height), LEAST_PLOT) if figure.has_plot else (0,)
+    for plot in for_plot:
+        most = max(height - plot, sum(margins))
         for frame in _frames(figure, width, fonts):
-            if frame.above + frame.below + plot <= height:
+            if sum(frame.margins) <= most:
                 return frame
     raise no_room(size, fonts)
 
@@ -101,12 +119,11 @@ def no_room(size: Extent, fonts: Fonts) -> GpgmError:
 
 
 def _frames(figure: Figure, width: float, fonts: Fonts) -> Iterator[Frame]:
-    """Yield ever smaller frames. The caption is in all of them, because it names the filters."""
-    key_count = len(figure.whole_legend)
-    yield _frame(figure, width, fonts, None, key_count)
-    for kept in range(key_count, -1, -1):
+    """Yield ever smaller frames."""
+    yield whole_frame(figure, width, fonts)
+    for kept in range(len(figure.whole_legend), -1, -1):
         yield _frame(figure, width, fonts, _SHORT_TITLE_LINES, kept)
-    yield _frame(figure, width, fonts, 1, 0)
+    yield smallest_frame(figure, width, fonts)
 
 
 def _frame(
@@ -127,14 +144,14 @@ def _frame(
         losses.append(_about_dropped(dropped))
     legend = legend_of(keys, figure.caption, inner, fonts.key)
 
-    above = PADDING + len(title) * line_height(fonts.title)
+    above = PADDING + len(title) * line_height(fonts.title) + (_GAP if title else 0)
     below = PADDING + legend.height + (_GAP if legend.rows else 0)
     x_label: list[str] = []
     if not figure.x.hidden:
         x_label, cuts = axis_label(figure.x.title, inner, fonts.text)
         losses += cuts
         line = line_height(fonts.text)
-        above += line / 2 + 1  # The highest tick's label may reach above the plot.
+        above += line / 2  # The highest tick's label may reach above the plot.
         below += tick_gap(fonts) + line + len(x_label) * line + (_GAP if x_label else 0)
     return Frame(title, x_label, legend, math.ceil(above), math.ceil(below), losses)
 

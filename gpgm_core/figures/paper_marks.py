@@ -13,22 +13,16 @@ from gpgm_core.figures.marks import DASHES, INK, MUTED, Mark, Stroke
 _POINTS_PER_PIXEL = 0.75
 
 # These are in pixels.
-_COLOUR_BAR_GAP = 10
-_COLOUR_BAR_WIDTH = 12
-_LABEL_FONT = 11
 _FULL_RING_DIAMETER = 20  # The rings of smaller discs get thinner in proportion.
 
 # Higher layers cover lower ones. matplotlib puts lines in layer 2.
 _BELOW_LINES = 1
 _ABOVE_LINES = 3
 _DISC_LAYER = 4
-_TEXT_LAYER = 5
-
-_FURTHEST_TEXT = 100  # in widths or heights of the axes
 
 
 def draw_mark(axes: Axes, mark: Mark) -> None:
-    """Draw a mark. Spots are left out, because paper has no pointer."""
+    """Draw a mark, without its text. Spots are left out, because paper has no pointer."""
     match mark:
         case marks.Line():
             _draw_line(axes, mark)
@@ -40,12 +34,8 @@ def draw_mark(axes: Axes, mark: Mark) -> None:
             _draw_heat(axes, mark)
         case marks.Shapes():
             _draw_shapes(axes, mark)
-        case marks.Labels():
-            _draw_labels(axes, mark)
         case marks.Discs():
             _draw_discs(axes, mark)
-        case marks.Texts():
-            _draw_texts(axes, mark)
         case marks.Dots():
             _draw_dots(axes, mark)
 
@@ -79,11 +69,19 @@ def _draw_stack(axes: Axes, stack: marks.Stack) -> None:
 def _draw_bars(axes: Axes, bars: marks.Bars) -> None:
     error_style = {"ecolor": MUTED, "elinewidth": _POINTS_PER_PIXEL}
     axes.bar(bars.x, bars.y, color=bars.colours, yerr=bars.errors, error_kw=error_style)
-    axes.plot(bars.x, bars.dots, "o", color=INK, markersize=2.5, clip_on=False, zorder=_ABOVE_LINES)
+
+    # Dots are not clipped, so that one at 0 shows whole. Those out of view are left out instead.
+    left, right = axes.get_xlim()
+    bottom, top = axes.get_ylim()
+    dots = zip(bars.x, bars.dots, strict=True)
+    shown = [(x, y) for x, y in dots if left <= x <= right and bottom <= y <= top]
+    xs = [x for x, _ in shown]
+    ys = [y for _, y in shown]
+    axes.plot(xs, ys, "o", color=INK, markersize=2.5, clip_on=False, zorder=_ABOVE_LINES)
 
 
 def _draw_heat(axes: Axes, heat: marks.Heat) -> None:
-    mesh = axes.pcolormesh(
+    axes.pcolormesh(
         _cell_edges(heat.x),
         _cell_edges(heat.y),
         heat.values,
@@ -92,11 +90,6 @@ def _draw_heat(axes: Axes, heat: marks.Heat) -> None:
         linewidth=0.2,
         edgecolors="face",
     )
-    axes_width = axes.get_window_extent().width
-    bar_left = 1 + _COLOUR_BAR_GAP / axes_width
-    bar_width = _COLOUR_BAR_WIDTH / axes_width
-    bar_axes = axes.inset_axes((bar_left, 0, bar_width, 1))
-    axes.figure.colorbar(mesh, bar_axes, label=heat.unit)
 
 
 def _cell_edges(centres: Sequence[float]) -> list[float]:
@@ -115,27 +108,6 @@ def _draw_shapes(axes: Axes, shapes: marks.Shapes) -> None:
     )
 
 
-def _draw_labels(axes: Axes, mark: marks.Labels) -> None:
-    box = {"edgecolor": MUTED, "linewidth": _POINTS_PER_PIXEL, "pad": 2.5}
-    for label in mark.labels:
-        axes.text(
-            label.x,
-            label.y,
-            label.text,
-            size=_LABEL_FONT * _POINTS_PER_PIXEL,
-            ha="center",
-            va="center",
-            bbox={"facecolor": label.fill, **box},
-            zorder=_TEXT_LAYER,
-        )
-
-
-def _draw_texts(axes: Axes, mark: marks.Texts) -> None:
-    font = {"size": mark.size * _POINTS_PER_PIXEL, "color": mark.ink, "zorder": _TEXT_LAYER}
-    for spot, text in zip(mark.spots, mark.texts, strict=True):
-        axes.text(spot.x, spot.y, text, font, ha="center", va="center_baseline")
-
-
 def _draw_dots(axes: Axes, mark: marks.Dots) -> None:
     axes.scatter(
         x=[spot.x for spot in mark.spots],
@@ -145,12 +117,6 @@ def _draw_dots(axes: Axes, mark: marks.Dots) -> None:
         linewidths=0,
         zorder=_ABOVE_LINES,
     )
-
-
-def _is_near_window(axes: Axes, x: float, y: float) -> bool:
-    """Say whether text at a point could show. FreeType fails on text that a zoom puts far away."""
-    shares = axes.transLimits.transform((x, y))
-    return bool(abs(shares).max() < _FURTHEST_TEXT)
 
 
 def _draw_discs(axes: Axes, mark: marks.Discs) -> None:
@@ -165,13 +131,3 @@ def _draw_discs(axes: Axes, mark: marks.Discs) -> None:
         linewidths=[disc.ring.width * _POINTS_PER_PIXEL * thinning for disc in discs],
         zorder=_DISC_LAYER,
     )
-    for disc in discs:
-        if not disc.label or not _is_near_window(axes, disc.spot.x, disc.spot.y):
-            continue
-        font = {
-            "size": mark.font_size(disc) * _POINTS_PER_PIXEL,
-            "color": disc.ink,
-            "zorder": _TEXT_LAYER,
-            "clip_on": True,
-        }
-        axes.text(disc.spot.x, disc.spot.y, disc.label, font, ha="center", va="center_baseline")

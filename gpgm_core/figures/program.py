@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from gpgm_core.figures.marks import (
     MUTED,
     REMARK,
     Axis,
+    Extent,
     Figure,
     Key,
     Line,
@@ -27,6 +29,7 @@ from gpgm_core.figures.marks import (
 from gpgm_core.figures.tidy import tidy_places
 from gpgm_core.trees.population import Symbol, number_in
 from gpgm_core.trees.spelling import arguments_of, depths_of
+from gpgm_core.viewing.lengths import LEAST_FONT, PIXELS_PER_POINT
 from gpgm_core.viewing.nodes import Nodes, nodes_of
 from gpgm_core.viewing.programs import chosen_entry, title_of
 from gpgm_core.viewing.view import View
@@ -87,7 +90,10 @@ def tree_size(symbols: tuple[Symbol, ...]) -> Size:
 
 
 def sheet_size(run: Run, view: View) -> Size:
-    width, height = tree_size(chosen_entry(run, view).symbols)
+    """Return the usual size of an exported program."""
+    _, scale = _printed_scales(view)
+    full_size = tree_size(chosen_entry(run, view).symbols)
+    width, height = (min(math.ceil(scale * side), _LONGEST_SIDE) for side in full_size)
     least_width, least_height = _LEAST_SHEET
     across, down = _SHEET_MARGINS
     return max(width + across, least_width), max(height + down, least_height)
@@ -95,15 +101,67 @@ def sheet_size(run: Run, view: View) -> Size:
 
 def program_figure(run: Run, view: View, size: Size) -> Figure:
     """Draw the tree at its full size in the middle of the area, or smaller if it does not fit."""
+    _, full_scale = _printed_scales(view)
+    return _figure(run, view, _boxes(chosen_entry(run, view).symbols), size, full_scale)
+
+
+def printed_program(run: Run, view: View, size: Size) -> Figure:
+    """Paper cannot be zoomed, so leave out the deepest nodes rather than make the text tiny."""
+    _, full_scale = _printed_scales(view)
+    return _figure(run, view, _legible_boxes(run, view, size), size, full_scale)
+
+
+def printed_height(run: Run, view: View, width: float) -> int:
+    """Return the height that ``printed_program`` needs beside this width."""
+    _, full_scale = _printed_scales(view)
+    area = math.floor(width), _LONGEST_SIDE
+    boxes = _legible_boxes(run, view, area)
+    _, height = _extent(boxes)
+    return math.ceil(_fitting_scale(boxes, area, full_scale) * height)
+
+
+def _printed_scales(view: View) -> tuple[float, float]:
+    """Return the least scale at which the text is large enough, and the scale to aim at."""
+    least = (view.font_size or LEAST_FONT) * PIXELS_PER_POINT / _FONT
+    return least, least if view.font_size else 1
+
+
+def _fitting_scale(boxes: list[_Box], size: Extent, most: float) -> float:
+    width, height = _extent(boxes)
+    return min(most, size[0] / width, size[1] / height)
+
+
+def _legible_boxes(run: Run, view: View, size: Extent) -> list[_Box]:
+    """Draw the arguments of as many functions as fit, from the top down. The root always shows."""
+    symbols = chosen_entry(run, view).symbols
+    least_scale, _ = _printed_scales(view)
+    most = _boxes(symbols)
+    if _fitting_scale(most, size, least_scale) == least_scale:
+        return most
+    from_the_top = sorted(most, key=lambda box: -box.y)
+    functions = [box.node for box in from_the_top if symbols[box.node].arity and not box.is_cut]
+    arguments = arguments_of(symbols)
+
+    def opening(count: int) -> list[_Box]:
+        shown = [argument for node in functions[:count] for argument in arguments[node]]
+        return _boxes_of(symbols, sorted([0, *shown]))
+
+    def is_too_large(count: int) -> bool:
+        return _fitting_scale(opening(count), size, least_scale) < least_scale
+
+    too_many = bisect_left(range(len(functions) + 1), True, key=is_too_large)
+    return opening(max(too_many - 1, 0))
+
+
+def _figure(run: Run, view: View, boxes: list[_Box], size: Size, full_scale: float) -> Figure:
     nodes = nodes_of(run, view)
     if view.hide_inert:
         nodes = nodes._replace(inert=[False] * nodes.entry.size)
-    boxes = _boxes(nodes.entry.symbols)
     width, height = _extent(boxes)
-    scale = min(1, size[0] / width, size[1] / height)
+    scale = _fitting_scale(boxes, size, full_scale)
     spare_width = (size[0] / scale - width) / 2
     spare_height = (size[1] / scale - height) / 2
-    font = max(round(_FONT * scale, 1), _SMALLEST_FONT)
+    font = max(round(_FONT * scale, 3), _SMALLEST_FONT)
     return Figure(
         title=title_of(run, nodes.entry),
         x=Axis(limits=(-spare_width, width + spare_width), hidden=True),
@@ -125,14 +183,19 @@ def _boxes(symbols: tuple[Symbol, ...]) -> list[_Box]:
 
 
 def _top_levels(symbols: tuple[Symbol, ...], most_nodes: int) -> list[_Box]:
+    depths = depths_of(arguments_of(symbols))
+    levels = _levels_drawn(depths, most_nodes)
+    return _boxes_of(symbols, [node for node, depth in enumerate(depths) if depth < levels])
+
+
+def _boxes_of(symbols: tuple[Symbol, ...], drawn: list[int]) -> list[_Box]:
+    """Lay out some nodes, given in prefix order. Each has all its arguments among them, or none."""
     arguments = arguments_of(symbols)
     depths = depths_of(arguments)
-    levels = _levels_drawn(depths, most_nodes)
-    drawn = [node for node, depth in enumerate(depths) if depth < levels]
     index_of = {node: index for index, node in enumerate(drawn)}
     below = [[index_of[each] for each in arguments[node] if each in index_of] for node in drawn]
     above = {child: index for index, children in enumerate(below) for child in children}
-    cut = {node for node in drawn if arguments[node] and depths[node] == levels - 1}
+    cut = {node for node in drawn if arguments[node] and arguments[node][0] not in index_of}
 
     labels = [_label(symbols[node], node in cut) for node in drawn]
     places = tidy_places(below, [_box_width(label) + _GAP for label in labels])

@@ -16,6 +16,7 @@ from gpgm_core.analysis.possible import possible_values
 from gpgm_core.analysis.tables import Columns, columns_of, depths_of
 from gpgm_core.errors import counted
 from gpgm_core.figures.axes import position_axis, step_axis
+from gpgm_core.figures.filters import CHOICES, filters_caption
 from gpgm_core.figures.log_scale import on_chosen_scale
 from gpgm_core.figures.marks import (
     DASHES,
@@ -77,7 +78,7 @@ def edge_quantity(study: Study, view: View) -> Figure:
     column = COMPARED["edges"]
     if every_edge.is_filtered:
         column = column._replace(title=f"{column.title} (filtered)")
-    figure = curve(column, study, every_edge)
+    figure = replace(curve(column, study, every_edge), caption=filters_caption(every_edge))
     if view.edge_choice == every_edge.edge_choice:
         return figure
 
@@ -93,14 +94,23 @@ def edge_quantity(study: Study, view: View) -> Figure:
         marks=[*thin_lines, *figure.marks],
         legend=[*figure.legend, (f"thin: {label} only", _THIN)],
         table=figure.table | {"shown": chosen.table[view.average]},
+        caption=f"{figure.caption} Thin lines: {CHOICES[view.edge_choice]}.".strip(),
     )
+
+
+def beyond_shape(study: Study, view: View) -> Figure:
+    """These edges stay what they are, whichever are chosen. The other filters apply."""
+    figure = curve(COMPARED["beyond_shape"], study, view)
+    return replace(figure, caption=filters_caption(view.but(edges="all", beyond_shape=False)))
 
 
 def edge_types(study: Study, view: View) -> Figure:
     """The ratio of the combined types, or else of parent edges."""
     kinds = " + ".join(view.combine or ("parent",))
     ratio = Column(kinds, view.titled(f"{kinds.capitalize()} edges"), "Ratio", "edge-types")
-    return curve(ratio, study, view.but(hide=()))
+    figure = curve(ratio, study, view.but(hide=()))
+    hidden = tuple(kind for kind in view.hide if kind not in (view.combine or ("parent",)))
+    return replace(figure, caption=filters_caption(view.but(hide=hidden)))
 
 
 def node_degrees(study: Study, view: View) -> Figure:
@@ -113,7 +123,8 @@ def node_degrees(study: Study, view: View) -> Figure:
         "degree", view.titled("Edges per position"), "Edges, over the run", "node-degrees"
     )
     x = position_axis(len(runs.paths))
-    return _by_treatment(study, view, degree, runs.degrees(), positions, x)
+    figure = _by_treatment(study, view, degree, runs.degrees(), positions, x)
+    return replace(figure, caption=filters_caption(view))
 
 
 def _by_treatment(
@@ -267,7 +278,7 @@ def _plain(values: np.ndarray) -> list[float | None]:
 STUDY_CURVES: dict[str, Callable[[Study, View], Figure]] = {
     "edge-quantity": edge_quantity,
     "fitness": partial(curve, COMPARED["best_fitness"]),
-    "beyond-shape": partial(curve, COMPARED["beyond_shape"]),
+    "beyond-shape": beyond_shape,
     "node-degrees": node_degrees,
 }
 """In the order of the compare page and the report: these first, and then every other column."""

@@ -195,9 +195,10 @@ def _discs(layout: Geometry, nodes: Sequence[Node], diameters: Sequence[float]) 
         x, y = centre
         spot = Spot(x, y, node.hover, str(position + 1))
         diameter = diameters[position]
-        label = "" if node.weight is Weight.DOT else fitted(node.label, diameter)
+        whole_label = "" if node.weight is Weight.DOT else node.label
+        label = fitted(whole_label, diameter)
         ink = readable(node.ink, node.fill)
-        discs.append(Disc(spot, label, node.fill, node.ring, ink, diameter / largest))
+        discs.append(Disc(spot, label, node.fill, node.ring, ink, diameter / largest, whole_label))
     return Discs(discs, largest)
 
 

@@ -31,7 +31,7 @@ def side_in_pixels(least: int, given: Any) -> float | None:
     """
     if given is None:
         return None
-    pixels = _pixels(str(given).strip().lower())
+    pixels = given if isinstance(given, float) else _pixels(str(given).strip().lower())
     if not least <= pixels <= LONGEST_SIDE:
         centimetre = _PIXELS_PER_UNIT["cm"]
         in_centimetres = f"{least / centimetre:.0f}cm to {LONGEST_SIDE / centimetre:.0f}cm"
@@ -39,11 +39,6 @@ def side_in_pixels(least: int, given: Any) -> float | None:
             f"should be from {least} to {LONGEST_SIDE:,} pixels, or from {in_centimetres}"
         )
     return pixels
-
-
-def spelled_side(pixels: float) -> int | str:
-    """Return a width or a height as ``side_in_pixels`` reads it."""
-    return int(pixels) if pixels == int(pixels) else f"{pixels / PIXELS_PER_POINT}pt"
 
 
 def without_points(given: Any) -> Any:

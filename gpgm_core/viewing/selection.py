@@ -5,6 +5,7 @@ from gpgm_core.errors import GpgmError
 from gpgm_core.trees.paths import Pair
 from gpgm_core.viewing import blocks
 from gpgm_core.viewing.generations import aligned
+from gpgm_core.viewing.ranges import without_gaps
 from gpgm_core.viewing.twins import twins_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
@@ -104,11 +105,12 @@ def control_of(run: Run, name: str) -> Run:
 
 def strip_of(run: Run, view: View) -> list[int]:
     """Return the view's generations, or as in the paper the first, one at a third, and the last."""
-    if len(view.generations) > MAX_STRIP:
-        raise GpgmError(f"A strip has at most {MAX_STRIP} {run.progress_unit}.")
-    if view.generations:
-        return list(view.generations)
     finished = run.finished()
+    listed = without_gaps(view.generations, finished)
+    if len(listed) > MAX_STRIP:
+        raise GpgmError(f"A strip has at most {MAX_STRIP} {run.progress_unit}.")
+    if listed:
+        return listed
     third = (len(finished) - 1) // 3
     return sorted({finished[0], finished[third], finished[-1]})
 

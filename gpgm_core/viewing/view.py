@@ -3,12 +3,15 @@
 A page's address, the flags of ``gpgm export`` and the Python API all spell it this way.
 """
 
+from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from gpgm_core.settings import Settings, setting
 from gpgm_core.trees.edge_types import EDGE_TYPES
+from gpgm_core.viewing import lengths
+from gpgm_core.viewing.ranges import spelled_out
 
 FILTERS = ("edges", "hide", "min_strength", "beyond_shape")
 """The settings that decide which edges are shown."""
@@ -19,6 +22,11 @@ _LOG_SPAN = 20  # fitness gets a logarithmic axis once its values differ by this
 # Beyond these shares of the whole picture, a zoom's arithmetic overflows.
 _NARROWEST_ZOOM = 1e-12
 _FURTHEST_ZOOM = 1e12
+# The same goes for an axis's range.
+_NARROWEST_RANGE = 1e-100
+_FURTHEST_END = 1e300
+
+_LARGEST_FONT = 36  # in points
 
 
 def _split(value: Any) -> Any:
@@ -61,6 +69,18 @@ def _window(zoom: tuple[float, ...]) -> tuple[float, ...]:
     return zoom
 
 
+def _axis_range(ends: tuple[float, ...]) -> tuple[float, ...]:
+    if len(ends) != 2 or ends[0] >= ends[1]:
+        raise ValueError("should be two numbers with the lower first, as in 0,20")
+    low, high = ends
+    furthest = max(abs(low), abs(high))
+    if furthest > _FURTHEST_END:
+        raise ValueError(f"should end within {_FURTHEST_END:g} of 0")
+    if high - low < max(_NARROWEST_ZOOM * furthest, _NARROWEST_RANGE):
+        raise ValueError("should be wider")
+    return ends
+
+
 def _two(numbers: tuple[int, ...]) -> tuple[int, ...]:
     if len(numbers) != 2:
         raise ValueError("should be two whole numbers, as in 2,3")
@@ -70,13 +90,22 @@ def _two(numbers: tuple[int, ...]) -> tuple[int, ...]:
 _Commas = BeforeValidator(_split)
 _Types = Annotated[tuple[str, ...], _Commas, AfterValidator(_known_types)]
 _Pair = Annotated[tuple[int, ...], _Commas, AfterValidator(_two)]
+_Range = Annotated[tuple[float, ...], _Commas, AfterValidator(_axis_range)]
+_Generations = Annotated[tuple[int, ...], BeforeValidator(spelled_out), _Commas]
+_Width = Annotated[
+    float | None, BeforeValidator(partial(lengths.side_in_pixels, lengths.LEAST_WIDTH))
+]
+_Height = Annotated[
+    float | None, BeforeValidator(partial(lengths.side_in_pixels, lengths.LEAST_HEIGHT))
+]
+_FontSize = Annotated[float | None, BeforeValidator(lengths.without_points)]
 
 
 class View(Settings):
     """Lists may be given as text with commas. Positions are given by their number, from 1."""
 
     generation: int | None = setting(
-        None, "Generation", "By default the last, or all for summary and edges."
+        None, "Generation", "By default the last, or all for summary and edges. -1 is the last."
     )
     edges: EdgeChoice = setting(
         "all",
@@ -144,10 +173,13 @@ class View(Settings):
     versus_generation: int | None = setting(
         None,
         "Other generation",
-        "The generation to compare with. By default another run's same one, else the first.",
+        "The generation to compare with, where -1 is the last. "
+        "By default it is the same one of another run, or else the first.",
     )
-    generations: Annotated[tuple[int, ...], _Commas] = setting(
-        (), "Generations", "Those in a strip (by default three) or an animation (all), with commas."
+    generations: _Generations = setting(
+        (),
+        "Generations",
+        "Those in a strip (by default three) or an animation (all), as in 0-5,10. -1 is the last.",
     )
     treatment: str | None = setting(
         None, "Treatment", "Of a study: the one whose consensus network or rows to give."
@@ -188,12 +220,35 @@ class View(Settings):
         None, "Title", "Replaces the title of a file with one figure.", max_length=200
     )
     speed: float = setting(4, "Speed", "Frames a second in an animation.", ge=0.1, le=50)
-    width: int | None = setting(
-        None, "Width", "Of a figure, in pixels of 1/96 inch.", ge=300, le=5000
+    width: _Width = setting(
+        None,
+        "Width",
+        "Of a figure, in pixels of 1/96 inch, or with a unit: 8.5cm, 85mm, 3.3in or 240pt.",
+        ge=lengths.LEAST_WIDTH,
+        le=lengths.LONGEST_SIDE,
     )
-    height: int | None = setting(
-        None, "Height", "Of a figure, in pixels of 1/96 inch.", ge=200, le=5000
+    height: _Height = setting(
+        None,
+        "Height",
+        "Of a figure, given as the width is. By default it suits the width and the legend.",
+        ge=lengths.LEAST_HEIGHT,
+        le=lengths.LONGEST_SIDE,
     )
+    font_size: _FontSize = setting(
+        None,
+        "Font size",
+        "Of a figure's text, in points, from 6. By default it suits the width.",
+        ge=lengths.LEAST_FONT,
+        le=_LARGEST_FONT,
+    )
+    x_label: str | None = setting(
+        None, "X label", "Replaces the label of the horizontal axis.", max_length=200
+    )
+    y_label: str | None = setting(
+        None, "Y label", "Replaces the label of the vertical axis, as with MSE.", max_length=200
+    )
+    x_range: _Range = setting((), "X range", "The part of the horizontal axis to show, as in 0,20.")
+    y_range: _Range = setting((), "Y range", "The part of the vertical axis to show, as in 0.1,1.")
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
