@@ -58,6 +58,8 @@ const downloads = (() => {
       const fileName = answer.headers.get("X-File-Name");
       if (fileName) {
         save(await answer.blob(), fileName);
+        const cautions = JSON.parse(answer.headers.get("X-Cautions") ?? "[]");
+        if (cautions.length > 0) messages.caution(`${fileName} is saved. ${cautions.join(" ")}`);
         return;
       }
       const { error, share } = await answer.json();

@@ -11,6 +11,8 @@
   const CHOOSERS = ["edges", "min_strength"]; // These drop-down lists show what a button may set.
   const NO_RIVAL = { versus: null, versus_generation: "" };
   const ZOOM_DECIMALS = 4;
+  const SIZE_FIELDS = ["width", "height"]; // These and the next are in the toolbar's Export menu.
+  const TEXT_FIELDS = ["font_size", "x_label", "y_label"];
 
   // These exports show the generation that the slider is at, even during playback.
   const LIVE_EXPORTS = ["network", "comparison"];
@@ -116,9 +118,11 @@
     const generation = button.dataset.settled === "true" ? state.settled : exportedGeneration(what);
     if (generation !== null) options.generation = generation;
 
-    for (const name of ["width", "height"]) {
-      if (typedForExport(name)) options[name] = numbers.withoutThousands(typedForExport(name));
+    for (const name of SIZE_FIELDS.filter(typedForExport)) {
+      options[name] = numbers.withoutThousands(typedForExport(name));
     }
+    for (const name of TEXT_FIELDS.filter(typedForExport)) options[name] = typedForExport(name);
+    Object.assign(options, curveZoom.optionsFor(button, what));
     const frames = what === "strip" && typedForExport("generations");
     if (frames) options.generations = frames;
     downloads.start(file, options);
@@ -199,7 +203,10 @@
 
   // The view holds a zoom as shares of the figure's size, so that it suits any other size too.
   function onRelayout(box, event) {
-    if (!box.matches(".network")) return;
+    if (!box.matches(".network")) {
+      curveZoom.note(box, event);
+      return;
+    }
     const rangeChanged = Object.keys(event).some((key) => key.includes("axis.range"));
     if (!rangeChanged) return;
     const { xaxis, yaxis, meta } = box.layout;

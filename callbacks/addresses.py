@@ -36,9 +36,10 @@ _STUDY_SETTINGS = {"treatment", "average", "singles", "align", "measure", "min_s
 _OUTCOME_SETTINGS = {"target", "baseline"}  # Their card has its own fields.
 _TABLE_SETTINGS = {"rows", "columns"}
 _BLOCK_SETTINGS = {"block", "commutative", "pool_constants", "notation"}
-_FIGURE_SETTINGS = {"title", "width", "height"}
-_FOR_EXPORTS = {*_TABLE_SETTINGS, "treatment", "generations", "width", "height"}
 _OTHER_RUNS = {"control", "versus"}  # A bookmark may name one that has since been deleted.
+_SHEET_SETTINGS = {"width", "height", "font_size", "x_label", "y_label", "x_range", "y_range"}
+_FIGURE_SETTINGS = {"title", *_SHEET_SETTINGS}
+_FOR_EXPORTS = {*_TABLE_SETTINGS, *_SHEET_SETTINGS, "treatment", "generations"}
 
 # These are the options that the page of each kind of subject uses.
 _USED = {

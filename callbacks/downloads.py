@@ -11,6 +11,7 @@ from urllib.parse import quote
 import flask
 from dash import Dash, html
 
+from gpgm_core.cautions import collecting_cautions
 from gpgm_core.errors import GpgmError
 from gpgm_core.exhibits.catalogue import EXHIBITS
 from gpgm_core.exports.catalogue import CATALOGUES, FIGURE, MODELS, require
@@ -23,14 +24,22 @@ from gpgm_core.workspace.store import Stored, Workspace
 
 from .components import attributes, pop_up_menu, text_field
 from .state import refusal, subject_view
+from .wording import for_page
 
-_FIELD_LABELS = {
-    "width": "Width (px)",
-    "height": "Height (px)",
-    "generations": "Strip's frames",
+# Each field of a toolbar's menu has a label, and a hint that shows while it is empty.
+_FIGURE_FIELDS = {
+    "width": ("Width", "auto, or 8.5cm"),
+    "height": ("Height", "auto"),
+    "font_size": ("Font size (pt)", "auto"),
+    "x_label": ("X axis label", "auto"),
+    "y_label": ("Y axis label", "auto"),
 }
-_SIZE_FIELDS = ("width", "height")
-_SIZE_REMARK = "The size applies to every figure on this page. 96 px is an inch."
+_STRIP_FIELD = {"generations": ("Strip's frames", "auto, or 0-5,10")}
+_FIGURE_REMARK = (
+    "These apply to every figure that you export from this page. "
+    "A size is in pixels, or in cm, mm, in or pt."
+)
+_MOST_CAUTIONS = 6  # A header has little room.
 
 
 def menu(what: str, label: str = "Export", catalogue: str = "run", **options: str) -> html.Details:
@@ -58,8 +67,8 @@ def main_menu() -> html.Details:
         "Stability": _all_formats("stability", "run"),
         "Query": _all_formats("query", "run"),
     }
-    fields = (*_SIZE_FIELDS, "generations")
-    return _toolbar_menu(rows, fields, f"{_SIZE_REMARK} Models ignore filters.")
+    fields = _FIGURE_FIELDS | _STRIP_FIELD
+    return _toolbar_menu(rows, fields, f"{_FIGURE_REMARK} Models ignore filters.")
 
 
 def study_menu() -> html.Details:
@@ -70,7 +79,7 @@ def study_menu() -> html.Details:
         "Summary": _all_formats("summary", "study"),
         "Edges": _all_formats("edges", "study"),
     }
-    return _toolbar_menu(rows, _SIZE_FIELDS, _SIZE_REMARK)
+    return _toolbar_menu(rows, _FIGURE_FIELDS, _FIGURE_REMARK)
 
 
 def sampling_menu(sides: dict[str, Sampling]) -> html.Details:
@@ -80,7 +89,7 @@ def sampling_menu(sides: dict[str, Sampling]) -> html.Details:
         whose = f" of {label}" if len(sides) > 1 else ""
         rows[f"Posterior{whose}"] = _all_formats("posterior", "sampling", sampling=side.name)
         rows[f"Predictions{whose}"] = _all_formats("predictions", "sampling", sampling=side.name)
-    return _toolbar_menu(rows, _SIZE_FIELDS, _SIZE_REMARK)
+    return _toolbar_menu(rows, _FIGURE_FIELDS, _FIGURE_REMARK)
 
 
 def _all_formats(what: str, catalogue: str, **options: str) -> html.Div:
@@ -108,10 +117,12 @@ def _row(label: str, buttons: html.Div) -> html.Div:
     return html.Div([html.Span(label), buttons], className="row")
 
 
-def _toolbar_menu(rows: dict[str, html.Div], fields: Sequence[str], remark: str) -> html.Details:
+def _toolbar_menu(
+    rows: dict[str, html.Div], fields: dict[str, tuple[str, str]], remark: str
+) -> html.Details:
     """Return a menu of labelled rows of buttons, with fields that apply to all of the page."""
     contents: list[Any] = [_row(label, buttons) for label, buttons in rows.items()]
-    inputs = [text_field(_FIELD_LABELS[name], f"export-{name}", "auto") for name in fields]
+    inputs = [text_field(label, f"export-{name}", hint) for name, (label, hint) in fields.items()]
     contents.append(html.Div(inputs, className="fields"))
     contents.append(html.Small(remark))
     return pop_up_menu("Export", contents, id="exports")
@@ -126,21 +137,34 @@ def register(app: Dash, workspace: Workspace) -> None:
         query = flask.request.args
         try:
             subject, view = subject_view(workspace, query)
-            if require(subject, what, extension).slow:
-                task = Task.exporting(subject, what, extension, view, query.get("ticket"))
-                outcome = tasks.collect(task)
-                if not isinstance(outcome, bytes):
-                    return {"share": outcome}
-                content = outcome
-            else:
-                content = export(subject, what, extension, view)
+            with collecting_cautions() as cautions:
+                if require(subject, what, extension).slow:
+                    task = Task.exporting(subject, what, extension, view, query.get("ticket"))
+                    outcome = tasks.collect(task)
+                else:
+                    outcome = export(subject, what, extension, view)
         except (GpgmError, OSError) as error:
             return refusal(error)
+        if not isinstance(outcome, bytes):
+            return {"share": outcome}
+
+        told = [*_idle_fields(subject, what, extension, view), *map(for_page, cautions)]
         headers = {
             "Content-Type": "application/octet-stream",
             "X-File-Name": _file_name(subject, what, extension, view),
+            "X-Cautions": json.dumps(told[:_MOST_CAUTIONS]),
         }
-        return content, headers
+        return outcome, headers
+
+
+def _idle_fields(subject: Stored, what: str, extension: str, view: View) -> list[str]:
+    """Return a sentence on the menu's fields that were filled in and have no effect, if any."""
+    idle = view.model_fields_set - set(used_options(subject.kind, what, extension))
+    labels = [f"“{label}”" for name, (label, _) in _FIGURE_FIELDS.items() if name in idle]
+    if not labels:
+        return []
+    verb = "has" if len(labels) == 1 else "have"
+    return [f"{', '.join(labels)} {verb} no effect on this file."]
 
 
 def _file_name(subject: Stored, what: str, extension: str, view: View) -> str:

@@ -21,6 +21,7 @@ from gpgm_core.exports import content, models
 from gpgm_core.exports.predictions import READING_KEYS, predictions
 from gpgm_core.exports.used_options import warn_of_unused_options
 from gpgm_core.figures import comparison
+from gpgm_core.figures.adjusting import adjusted
 from gpgm_core.figures.best_tree import LARGEST_AREA, grown_area
 from gpgm_core.figures.marks import Size
 from gpgm_core.figures.on_screen import drawing_area, standalone
@@ -201,7 +202,7 @@ class _Stored(Generic[T]):
             figure = comparison.named(subject, figure)
         if chosen.title is not None:
             figure = replace(figure, title=chosen.title)
-        interactive = go.Figure(standalone(figure))
+        interactive = go.Figure(standalone(adjusted(figure, chosen), width, chosen.font_size))
         return interactive.update_layout(width=width, height=height)
 
     def _export(self, what: str, path: PathLike, keywords: Mapping[str, Any]) -> None:
@@ -213,7 +214,7 @@ class _Stored(Generic[T]):
         write_atomically(target, exported)
 
     def _figure_size(self, _what: str, view: View) -> Size:
-        return view.width or _FIGURE_WIDTH, view.height or _FIGURE_HEIGHT
+        return round(view.width or _FIGURE_WIDTH), round(view.height or _FIGURE_HEIGHT)
 
 
 class _StoredPrograms(_Stored[ProgramsT]):
@@ -507,5 +508,6 @@ class StoredSampling(_Stored[Sampling]):
         most_width = least_width if view.width else LARGEST_AREA[0]
         most_height = least_height if view.height else LARGEST_AREA[1]
         summary = self._handle.summary()
-        needed = grown_area(summary, (least_width, least_height), (most_width, most_height))
+        least = least_width, least_height
+        needed = grown_area(summary, least, (most_width, most_height), view.font_size)
         return width + needed[0] - least_width, height + needed[1] - least_height

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gpgm_core.figures.adjusting import adjusted
-from gpgm_core.figures.marks import Axis, Extent, Figure, Size
+from gpgm_core.figures.marks import Axis, Discs, Extent, Figure, Size
 from gpgm_core.figures.on_paper import Panel
 from gpgm_core.figures.paper_frame import (
     LEAST_PLOT,
@@ -35,6 +35,8 @@ Drawing = Callable[[Size], Figure]
 _TREE_SHARE = 0.75
 _CURVE_SHARE = 0.55
 _LEAST_LINES = 8  # and are as high as this many lines of text
+_LINES_PER_LEVEL = 1.8  # of a tree
+_MOST_LEVELS = 18  # A deeper tree gets no more height.
 
 _FOOT_SHARE = 0.25  # A shared legend takes at most this much of a sheet that is too low.
 _COLUMN_FONT = 7  # The least widths of columns hold for fonts up to this size, in points.
@@ -105,9 +107,9 @@ class _Grid:
         self._widths = [self._width / row.columns for row in rows]
         self._fonts = fonts_for(min(self._widths), view.font_size)
 
-        most = self._plot_height or self._height
-        self._drawn_heights = [math.ceil(share * most) for share in self._shares]
-        self._described = [self._describe(index) for index in range(len(rows))]
+        rough_height = math.ceil((self._plot_height or self._height) / len(rows))
+        self._described = [self._describe(index, rough_height) for index in range(len(rows))]
+        self._drawn_heights = [math.inf] * len(rows)  # So every tree is drawn at least once more.
         self.share_out()
 
     def share_out(self) -> None:
@@ -127,7 +129,7 @@ class _Grid:
             is_of_trees = self._described[index][0].x.hidden
             if is_of_trees and band.plot_height < self._drawn_heights[index]:
                 self._drawn_heights[index] = band.plot_height
-                self._described[index] = self._describe(index)
+                self._described[index] = self._describe(index, band.plot_height)
                 has_redrawn = True
         return has_redrawn
 
@@ -143,8 +145,8 @@ class _Grid:
             panels.append(Panel(self._foot, 0, top, (self._width, self._foot_height), self._fonts))
         return panels
 
-    def _describe(self, index: int) -> list[Figure]:
-        area = math.floor(self._widths[index] - 2 * PADDING), self._drawn_heights[index]
+    def _describe(self, index: int, plot_height: int) -> list[Figure]:
+        area = math.floor(self._widths[index] - 2 * PADDING), plot_height
         figures = [adjusted(draw(area), self._view) for draw in self._rows[index].drawings]
         if self._view.title is not None and len(self._rows) == len(figures) == 1:
             return [replace(figures[0], title=self._view.title)]
@@ -155,7 +157,7 @@ class _Grid:
         margins = []
         for figures, width in zip(self._figures, self._widths, strict=True):
             frames = [whole_frame(figure, width, self._fonts) for figure in figures]
-            margins.append(widest_margins([frame.margins for frame in frames]))
+            margins.append(_widest_margins([frame.margins for frame in frames]))
         self._foot_height: float = 0
         if self._foot:
             self._foot_height = sum(whole_frame(self._foot, self._width, self._fonts).margins)
@@ -179,20 +181,31 @@ class _Grid:
         for figures, width, share in zip(self._figures, self._widths, self._shares, strict=True):
             height = share * (self._height - self._foot_height)
             frames = [frame_of(figure, (width, height), self._fonts) for figure in figures]
-            margins = widest_margins([frame.margins for frame in frames])
+            margins = _widest_margins([frame.margins for frame in frames])
             if height - sum(margins) < LEAST_PLOT:
                 raise no_room((width, height), self._fonts)
             self._bands.append(_Band(height, margins))
 
     def _least_for_plots(self) -> float:
         first = self._figures[0][0]
-        lines = max(_LEAST_LINES, len(first.y.ticks) + 1 if first.y.is_nominal else 0)
+        lines = max(_LEAST_LINES, _lines_needed(first))
         by_text = lines * line_height(self._fonts.text) / min(self._shares)
         by_sheet = (_TREE_SHARE if first.x.hidden else _CURVE_SHARE) * self._height
         return math.ceil(max(by_text, by_sheet))
 
 
-def widest_margins(margins: Sequence[Margins]) -> Margins:
+def _lines_needed(figure: Figure) -> float:
+    """Return the height that a plot's names or its tree's levels need, in lines of text."""
+    if figure.y.is_nominal:
+        return len(figure.y.ticks) + 1
+    if not figure.x.hidden:
+        return 0
+    discs = [disc for mark in figure.marks if isinstance(mark, Discs) for disc in mark.discs]
+    levels = len({disc.spot.y for disc in discs})
+    return _LINES_PER_LEVEL * min(levels, _MOST_LEVELS)
+
+
+def _widest_margins(margins: Sequence[Margins]) -> Margins:
     return max(above for above, _ in margins), max(below for _, below in margins)
 
 

@@ -17,7 +17,10 @@ from gpgm_core.workspace.study import Study
 _COMPARISON_PANELS = 3
 _FINDING_BLOCKS = {exhibit.name for exhibit in blocks.EXHIBITS}  # These need no --block.
 
-_SIZE = ("width", "height")
+_WITHOUT_AXES = {"network", "strip", "comparison", "rival", "difference", "program", "best-tree"}
+
+_SIZE = ("width", "height", "font_size")
+_AXES = ("x_label", "y_label", "x_range", "y_range")
 _SHEET = (*_SIZE, "title")
 _ON_THE_TREE = (
     "hide_inert",
@@ -117,7 +120,8 @@ def used_options(kind: str, what: str, extension: str) -> tuple[str, ...]:
         return (*used_options(kind, what, "csv"), "rows", "columns")
     numbers = uses.by_format.get(extension, uses.numbers)
     if extension in (*PICTURES, INTERACTIVE):
-        return (*numbers, *uses.picture, *_SHEET)
+        axes = () if what in _WITHOUT_AXES else _AXES
+        return (*numbers, *uses.picture, *_SHEET, *axes)
     return numbers
 
 

@@ -122,6 +122,12 @@ def grown_area(
     return min(max(width, least[0]), most[0]), min(max(height, least[1]), most[1])
 
 
+def fits_whole(summary: Summary, size: Size, font_size: float | None) -> bool:
+    """Say whether the best tree fits an area with no subtree folded."""
+    layout = layout_in(_wordings(summary), _unscaled(size, _scale_for(font_size)))
+    return len(layout.boxes) == len(summary.best_tree)
+
+
 def _scale_for(font_size: float | None) -> float:
     return font_size * PIXELS_PER_POINT / FONT if font_size else 1
 

@@ -56,7 +56,7 @@ def consensus(study: Study, view: View, size: Size) -> Figure:
     if view.edges == "favoured":
         title += f", {_undecided(runs, treatment, index)}"
     if view.but(edges="all").is_filtered:
-        title += " (filtered)"
+        title += ", filtered"
 
     step_column = "level" if runs.levels else "generation"
     header = ("treatment", step_column, "first", "second", "type", "runs", "share")

@@ -19,7 +19,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
 from PIL import Image
 
-from gpgm_core.cautions import caution
+from gpgm_core.cautions import caution, collecting_cautions
 from gpgm_core.figures import paper_fonts
 from gpgm_core.figures.marks import GRID, MUTED, Axis, Discs, Extent, Figure, Mark, Size, Spots
 from gpgm_core.figures.paper_axes import Box, dress_axes
@@ -79,7 +79,7 @@ def to_file(panels: Sequence[Panel], extension: str, dots: int = 2) -> bytes:
     width = max(panel.left + panel.size[0] for panel in panels)
     height = max(panel.top + panel.size[1] for panel in panels)
     content = io.BytesIO()
-    with _own_style():
+    with _own_style(), collecting_cautions() as losses:
         sheet = _new_sheet((width, height))
         for panel in panels:
             frame = _frame_of(panel)
@@ -89,6 +89,8 @@ def to_file(panels: Sequence[Panel], extension: str, dots: int = 2) -> bytes:
         matplotlib.rcParams["pdf.fonttype"] = paper_fonts.pdf_font_type(letters)
         sheet.canvas.savefig(content, format=extension, dpi=PIXELS_PER_INCH * dots)
 
+    for loss in losses:
+        caution(loss)
     missing = paper_fonts.missing_letters(letters)
     if missing and extension != "svg":  # Its reader's fonts may well have what ours lack.
         caution(paper_fonts.about_missing(missing, instead="SVG"))
@@ -113,9 +115,10 @@ def pictures(
     raster: Any = FigureCanvasAgg(canvas)
     drawn = None
     missing: set[str] = set()
+    first_losses: list[str] = []  # Later frames would say much the same.
     for figure in figures:
         panel = Panel(figure, 0, 0, size, fonts, margins)
-        with _own_style():
+        with _own_style(), collecting_cautions() as losses:
             frame = _frame_of(panel)
             body = _body(figure), frame._replace(title=[])
             if body != drawn:
@@ -132,7 +135,10 @@ def pictures(
             for line in canvas.texts[body_texts:]:
                 canvas.draw_artist(line)
                 line.remove()
+        first_losses = first_losses or losses
         yield Image.fromarray(np.asarray(raster.buffer_rgba())).convert("RGB")
+    for loss in first_losses:
+        caution(loss)
     if missing:
         caution(paper_fonts.about_missing(missing, instead="HTML"))
 
@@ -198,7 +204,9 @@ def _draw_body(sheet: Sheet, panel: Panel, frame: Frame) -> None:
     width, height = panel.size
     above, below = _margins(panel, frame)
     bottom = panel.top + height
-    room = Box(panel.left + PADDING, panel.top + above, panel.left + width - PADDING, bottom - below)
+    room = Box(
+        panel.left + PADDING, panel.top + above, panel.left + width - PADDING, bottom - below
+    )
     spare = below - frame.below
     draw_legend(sheet, frame.legend, room.left, bottom - spare - PADDING - frame.legend.height)
     if not figure.has_plot:

@@ -22,6 +22,8 @@ _PREFERRED_FONTS = (
 _PLACEHOLDER_FONTS = ("Last Resort", "LastResort", ".LastResort")  # They draw everything as a box.
 _PLACEHOLDER_WIDTH = 1.2
 _MOST_NAMED = 12
+_MEASURED_SIZE = 100
+_FIXED_POINT = 2**16  # FreeType gives a width as a whole number of these parts of a pixel.
 
 
 class Glyph(NamedTuple):
@@ -84,8 +86,9 @@ def _find_glyph(letter: str, _font_count: int) -> Glyph | None:
     for family in _families():
         font = _font(family)
         if font and font.get_char_index(ord(letter)):
-            advance = font.load_char(ord(letter), LoadFlags.NO_SCALE).linearHoriAdvance
-            return Glyph(family, advance / font.units_per_EM, _is_truetype(font))
+            font.set_size(_MEASURED_SIZE, 72)
+            advance = font.load_char(ord(letter), LoadFlags.NO_HINTING).linearHoriAdvance
+            return Glyph(family, advance / _FIXED_POINT / _MEASURED_SIZE, _is_truetype(font))
     return None
 
 

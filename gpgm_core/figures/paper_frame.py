@@ -152,7 +152,7 @@ def _frame(
         losses += cuts
         line = line_height(fonts.text)
         above += line / 2  # The highest tick's label may reach above the plot.
-        below += tick_gap(fonts) + line + len(x_label) * line + (_GAP if x_label else 0)
+        below += tick_gap(fonts) + line + len(x_label) * line + (2 * _GAP if x_label else 0)
     return Frame(title, x_label, legend, math.ceil(above), math.ceil(below), losses)
 
 

@@ -45,7 +45,7 @@ class Sheet(NamedTuple):
         turned = {"rotation": 90, "rotation_mode": "anchor"}
         for row, line in enumerate(lines):
             x = left + _baseline(row, font)
-            self._write_line(line, x, middle, size=font, ha="center", **turned)
+            self._write_line(line, x, middle, size=font, ha="center", color=INK, **turned)
 
     def _write_line(self, line: str, x: float, y: float, **style: Any) -> None:
         self.canvas.text(*self.shares(x, y), line, va="baseline", **style)
@@ -108,11 +108,19 @@ def _filled(paragraph: str, width: float, font: float) -> list[str]:
     rest = paragraph
     while len(rest) > 1 and text_width(rest, font) > width:
         letters = max(_letters_within(rest, width, font), 1)
-        space = rest.rfind(" ", 1, letters + 1)
-        end = space if space > 0 else letters
+        end = _break_within(rest, letters)
         lines.append(rest[:end].rstrip())
         rest = rest[end:].lstrip()
     return [*lines, rest] if rest else lines
+
+
+def _break_within(text: str, letters: int) -> int:
+    """Return where to end a line. A number stays with the word before it, as in "program 7"."""
+    spaces = [index for index, letter in enumerate(text[: letters + 1]) if index and letter == " "]
+    for space in reversed(spaces[-2:]):
+        if not (text[space - 1].isalpha() and text[space + 1 : space + 2].isdigit()):
+            return space
+    return spaces[-1] if spaces else letters
 
 
 def _evened(paragraph: str, lines: list[str], width: float, font: float) -> list[str]:

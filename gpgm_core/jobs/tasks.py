@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gpgm_core.analysis.measure import Measure
+from gpgm_core.cautions import caution, collecting_cautions
 from gpgm_core.errors import GpgmError, describe
 from gpgm_core.exports.content import export
 from gpgm_core.jobs.board import Board
@@ -111,7 +112,10 @@ class Tasks:
                 raise
 
     def collect(self, task: Task) -> bytes | float:
-        """Hand over an export's file, or start it if need be and return the share that is done."""
+        """Hand over an export's file, or start it if need be and return the share that is done.
+
+        The export's cautions are given again as the file is handed over.
+        """
         progress = self.progress(task)
         if progress.error:
             raise GpgmError(progress.error)
@@ -120,8 +124,10 @@ class Tasks:
 
         path = self._output(task)
         if path.exists():
-            content = path.read_bytes()
+            cautions, _, content = path.read_bytes().partition(b"\n")
             path.unlink()
+            for message in json.loads(cautions):
+                caution(message)
             return content
         self._drop_unclaimed()
         self.start(task)
@@ -142,8 +148,10 @@ class Tasks:
             snapshot = arguments.get("snapshot")
             subject = Study(folder, snapshot) if task.shelf == Study.shelf else Run(folder)
             view = View.of(**arguments["view"])
-            content = export(subject, arguments["what"], arguments["extension"], view, report)
-            write_atomically(self._output(task), content)
+            with collecting_cautions() as cautions:
+                content = export(subject, arguments["what"], arguments["extension"], view, report)
+            first_line = json.dumps(cautions).encode() + b"\n"
+            write_atomically(self._output(task), first_line + content)
         else:
             record_of(Run(folder), MEASURES[task.kind], arguments["generation"], report=report)
 

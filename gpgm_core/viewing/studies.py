@@ -1,6 +1,5 @@
 """Applying a view to a study: its runs side by side, and the tests between its treatments."""
 
-import warnings
 from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike
 from gpgm_core.analysis import statistics
 from gpgm_core.analysis.ensemble import Ensemble, Member
 from gpgm_core.analysis.tables import Columns
+from gpgm_core.cautions import caution
 from gpgm_core.errors import GpgmError, counted, excerpt
 from gpgm_core.measures import COMPARED, twins
 from gpgm_core.trees.edge_types import EDGE_TYPES, possible_types
@@ -168,7 +168,7 @@ def warn_of_mixed_problems(study: Study, what: str, view: View) -> None:
     shows_fitness = any(column.is_fitness and column.curve == what for column in COMPARED.values())
     uses_fitness = shows_fitness or view.align != "generation"
     if uses_fitness and mixes_problems(study, view.treatment):
-        warnings.warn(MIXED_PROBLEMS, stacklevel=2)
+        caution(MIXED_PROBLEMS)
 
 
 def pooled_treatments(study: Study) -> set[str]:
@@ -186,8 +186,8 @@ def pooled_treatments(study: Study) -> set[str]:
 def treatment_tests(study: Study, view: View) -> Columns:
     """Return the table of differences, and give its cautions as warnings."""
     found = differences(study, view)
-    for caution in found.cautions:
-        warnings.warn(caution, stacklevel=2)
+    for message in found.cautions:
+        caution(message)
     return found.table
 
 

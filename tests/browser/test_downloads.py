@@ -12,6 +12,7 @@ from gpgm_core.exports.catalogue import CATALOGUE
 
 from ..kept_runs import add_kept_column
 from ..support import awkward_run, finished_run
+from ..svg_text import read_svg
 from .explorer import button, curves, download, expect_generation, hide_curves
 
 SIGNATURES = {
@@ -75,7 +76,7 @@ def test_a_download_is_what_the_screen_showed(page, address, run, tmp_path):
     page.locator(".chip[data-value=sibling]").click()
     button(page, "Changes").click()
     page.locator("#exports summary").click()
-    page.get_by_label("Width (px)").fill("1,050")
+    page.get_by_label("Width", exact=True).fill("1,050")
     page.locator("#exports summary").click()
     name, content = download(page, "network.png")
     open_run("small").export(
@@ -90,7 +91,7 @@ def test_a_download_is_what_the_screen_showed(page, address, run, tmp_path):
     assert (name, content) == ("small-network-4.png", (tmp_path / "n.png").read_bytes())
 
     page.locator("#exports summary").click()
-    page.get_by_label("Width (px)").fill("wide")
+    page.get_by_label("Width", exact=True).fill("wide")
     page.keyboard.press("Enter")  # There is no form to submit, and that is no error.
     page.locator("[data-export='network.png']").click()
     expect(page.locator("#toast")).to_contain_text("Width should be a whole number")
@@ -131,3 +132,49 @@ def test_a_slow_export_says_how_long_it_has_left(page, address, run):
     expect_generation(page, run, 5)
     page.locator("[data-export='animation.gif']").dispatch_event("click")
     expect(page.locator("#export-status")).to_contain_text(re.compile(r"about \d+ min left"))
+
+
+def test_an_export_keeps_a_curves_zoom_and_takes_the_menus_fields(page, address, run):
+    page.goto(address)
+    expect_generation(page, run, 5)
+    plot = page.locator("#fitness .nsewdrag")
+    plot.scroll_into_view_if_needed()
+    area = plot.bounding_box()
+    middle = area["y"] + area["height"] / 2
+    page.mouse.move(area["x"] + 0.35 * area["width"], middle)
+    page.mouse.down()
+    page.mouse.move(area["x"] + 0.85 * area["width"], middle, steps=4)
+    page.mouse.up()
+    expect(page.locator("#fitness .xtick").first).not_to_have_text("0")
+
+    page.locator("#exports summary").click()
+    page.get_by_label("Width", exact=True).fill("8.5cm")
+    page.get_by_label("Font size (pt)").fill("7")
+    page.get_by_label("Y axis label").fill("MSE")
+    page.locator("#exports summary").click()
+    width, _, texts = read_svg(download(page, "fitness.svg")[1])
+    assert width == pytest.approx(8.5 / 2.54 * 72)
+    assert [text.size for text in texts if text.words == "MSE"] == [7]
+    assert generations_on_axis(texts) == ["2", "3", "4"]
+
+    plot.dblclick()
+    expect(page.locator("#fitness .xtick").first).to_have_text("0")
+    _, _, texts = read_svg(download(page, "fitness.svg")[1])
+    assert generations_on_axis(texts) == list("012345")
+    download(page, "network.svg")
+    expect(page.locator("#toast")).to_contain_text("“Y axis label” has no effect")
+
+
+def generations_on_axis(texts):
+    numbers = [text for text in texts if text.words.isdecimal()]
+    lowest = max(text.top for text in numbers)
+    return [text.words for text in numbers if text.top == lowest]
+
+
+def test_the_page_names_the_characters_that_no_font_has(page, address, workspace):
+    finished_run(workspace, "odd\U0010fffd", generations=1, max_depth=2)
+    hide_curves(page)
+    page.goto(address)
+    for export in ("network.png", "animation.gif"):
+        name, _ = download(page, export)
+        expect(page.locator("#toast")).to_contain_text(re.compile(rf"{name} is saved.*U\+10FFFD"))
