@@ -185,7 +185,7 @@ def test_a_film_names_its_filters(workspace):
     run = finished_run(workspace)
     options = {"generations": "1", "width": 320, "height": 320}
     page, _ = exported(run, "animation", "html", **options, **FILTERS)
-    assert b"sibling, uncle, unclassified" in page
+    assert b"at least 0.05 bit" in page.replace(b"\\u003cbr>", b" ")
     # This filter hides no edge, so the two films can differ only in naming it.
     films = [
         exported(run, "animation", "gif", **options, hide=hidden)[0] for hidden in ("", "fitness")
@@ -194,12 +194,12 @@ def test_a_film_names_its_filters(workspace):
 
 
 def test_missing_glyphs_are_reported_once_with_a_remedy(cli, file, tmp_path):
-    cli("import", file("(f x)\n(f y)"), f"--name=r{NO_GLYPH}")
-    printed = cli("export", f"r{NO_GLYPH}", "network", "--out=n.pdf")
+    cli("import", file(f"(f {NO_GLYPH})"), "--name=r")
+    printed = cli("export", "r", "network", "--out=n.pdf")
     assert printed.count("Warning") == 1
     assert re.search(r"U\+10FFFD.*Install a font", printed)
-    assert "Warning" not in cli("export", f"r{NO_GLYPH}", "network", "--out=n.svg")
-    for what, name in (("entropy", "a.png"), ("animation", "a.gif")):
+    assert "Warning" not in cli("export", "r", "network", "--out=n.svg")
+    for what, name in (("symbol-use", "a.png"), ("animation", "a.gif")):
         with pytest.warns(UserWarning, match=r"U\+10FFFD") as told:
-            open_run(f"r{NO_GLYPH}").export(what, tmp_path / name, width=300)
+            open_run("r").export(what, tmp_path / name, width=300)
         assert [warning.filename for warning in told] == [__file__]

@@ -28,7 +28,9 @@ _COLOUR_BAR_WIDTH = 9
 
 _TICK_LENGTH = 0.33  # as a share of the font's size
 _NUMBER_SPACING = 1.5  # Numbers up an axis are at least this many lines apart.
-_NAMES_SHARE = 0.42  # Names up an axis take at most this much of the width.
+# The label of the vertical axis, and names along it, take at most these shares of the width.
+_LABEL_SHARE = 0.16
+_NAMES_SHARE = 0.42
 
 
 class Box(NamedTuple):
@@ -80,7 +82,8 @@ def _dress_left(sheet: Sheet, axes: Axes, axis: Axis, room: Box, fonts: Fonts) -
     """Write the vertical axis's label and ticks, and return where the plot can begin."""
     font = fonts.text
     line = line_height(font)
-    label, cuts = axis_label(axis.title, room.height + line, font)
+    most_lines = max(int(_LABEL_SHARE * room.width / line), 1)
+    label, cuts = axis_label(axis.title, room.height + line, font, most_lines)
     for cut in cuts:
         caution(cut)
     sheet.write_upwards(label, room.left, room.top + room.height / 2, font)

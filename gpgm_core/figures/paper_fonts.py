@@ -116,7 +116,7 @@ def _font(family: str) -> FT2Font | None:
     entries = [entry for entry in font_manager.fontManager.ttflist if entry.name == family]
     if not any(entry.style == "normal" and entry.weight == 400 for entry in entries):
         return None
-    regular = font_manager.FontProperties([family], "normal", "normal", "normal", "normal")
+    regular = font_manager.FontProperties(family=[family], style="normal", weight="normal")
     try:
         return font_manager.get_font(font_manager.findfont(regular, fallback_to_default=False))
     except (OSError, RuntimeError, ValueError):

@@ -74,10 +74,12 @@ def tick_gap(fonts: Fonts) -> float:
     return _TICK_GAP * fonts.text * PIXELS_PER_POINT
 
 
-def axis_label(text: str, length: float, font: float) -> tuple[list[str], list[str]]:
+def axis_label(
+    text: str, length: float, font: float, most_lines: int
+) -> tuple[list[str], list[str]]:
     """Return the lines of an axis's label, and a sentence if it had to be cut short."""
     whole = wrapped(text, length, font)
-    lines = first_lines(whole, _MOST_LABEL_LINES, length, font)
+    lines = first_lines(whole, min(most_lines, _MOST_LABEL_LINES), length, font)
     if lines == whole:
         return lines, []
     return lines, [f"The axis label {excerpt(text)} is cut short. {MORE_ROOM}"]
@@ -127,14 +129,14 @@ def _frames(figure: Figure, width: float, fonts: Fonts) -> Iterator[Frame]:
 
 
 def _frame(
-    figure: Figure, width: float, fonts: Fonts, title_lines: int | None, key_count: int
+    figure: Figure, width: float, fonts: Fonts, most_lines: int | None, key_count: int
 ) -> Frame:
-    """Return a frame with at most this many lines of the title, and this many of the keys."""
+    """Return a frame with at most this many keys, and lines in its title and axis label."""
     inner = width - 2 * PADDING
     losses = []
     title = wrapped(figure.title, inner, fonts.title)
-    if title_lines is not None and len(title) > title_lines:
-        title = first_lines(title, title_lines, inner, fonts.title)
+    if most_lines is not None and len(title) > most_lines:
+        title = first_lines(title, most_lines, inner, fonts.title)
         losses.append(f"The title {excerpt(figure.title)} is cut short. {MORE_ROOM}")
 
     keys = figure.whole_legend[:key_count]
@@ -148,7 +150,8 @@ def _frame(
     below = PADDING + legend.height + (_GAP if legend.rows else 0)
     x_label: list[str] = []
     if not figure.x.hidden:
-        x_label, cuts = axis_label(figure.x.title, inner, fonts.text)
+        label_lines = most_lines or _MOST_LABEL_LINES
+        x_label, cuts = axis_label(figure.x.title, inner, fonts.text, label_lines)
         losses += cuts
         line = line_height(fonts.text)
         above += line / 2  # The highest tick's label may reach above the plot.

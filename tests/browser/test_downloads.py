@@ -171,8 +171,8 @@ def generations_on_axis(texts):
     return [text.words for text in numbers if text.top == lowest]
 
 
-def test_the_page_names_the_characters_that_no_font_has(page, address, workspace):
-    finished_run(workspace, "odd\U0010fffd", generations=1, max_depth=2)
+def test_the_page_names_the_characters_that_no_font_has(page, address, cli, file):
+    cli("import", file("(f \U0010fffd)"), "--name=odd")
     hide_curves(page)
     page.goto(address)
     for export in ("network.png", "animation.gif"):
