@@ -17,7 +17,7 @@ from gpgm_core.figures.paper_frame import (
     no_room,
     tick_gap,
 )
-from gpgm_core.figures.paper_text import Sheet, cut_to, line_height, one_line, text_width
+from gpgm_core.figures.paper_text import Sheet, cut_to, line_height, text_width
 from gpgm_core.figures.paper_ticks import Tick, ticks_for, visible_ticks
 
 # These are in pixels.
@@ -92,7 +92,7 @@ def _dress_left(sheet: Sheet, axes: Axes, axis: Axis, room: Box, fonts: Fonts) -
     spacing = line if axis.is_nominal else _NUMBER_SPACING * line
     ticks = ticks_for(axis, limits, room.height, lambda _label: spacing)
     _set_ticks(axes.yaxis, ticks)
-    labels = [one_line(tick.label) for tick in ticks]
+    labels = [tick.label for tick in ticks]
     if axis.is_nominal:
         labels = [cut_to(name, _NAMES_SHARE * room.width, font) for name in labels]
         if len(ticks) < len(visible_ticks(axis.ticks, axis, limits)):

@@ -53,8 +53,8 @@ class _Writer:
         box = Box(left, top, left + box.width, top + box.height)
         if self._is_within_plot(box) and self._take(box):
             x, y, width, height = box.on(self._sheet)
-            outline = {"edgecolor": MUTED, "linewidth": 0.6}
-            rectangle = Rectangle((x, y), width, height, facecolor=label.fill, **outline)
+            rectangle = Rectangle((x, y), width, height, facecolor=label.fill)
+            rectangle.set(edgecolor=MUTED, linewidth=0.6)
             self._sheet.canvas.add_artist(rectangle)
             self._sheet.write([line], left + box.width / 2, top + _TAG_PADDING, font)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from matplotlib.ticker import MaxNLocator
 
 from gpgm_core.figures.marks import Axis
+from gpgm_core.figures.paper_text import one_line
 
 _MOST_TICKS = 9
 _TOLERANCE = 1e-9  # as a share of the axis
@@ -49,7 +50,7 @@ def visible_ticks(marks: _Marks, axis: Axis, limits: tuple[float, float]) -> lis
     for value, label in marks:
         share = (scaled(value) - start) / (end - start)
         if -_TOLERANCE <= share <= 1 + _TOLERANCE:
-            ticks.append(Tick(value, label, share))
+            ticks.append(Tick(value, one_line(label), share))
     return ticks
 
 
