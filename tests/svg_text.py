@@ -58,6 +58,13 @@ def words_of(content):
     return " ".join(text.words for text in texts)
 
 
+def x_ticks(texts):
+    """Return the lowest row of numbers, which is that of the horizontal axis."""
+    numbers = [text for text in texts if text.words.replace(".", "").isdecimal()]
+    lowest = max(text.top for text in numbers)
+    return [text.words for text in numbers if text.top == lowest]
+
+
 def check_fit(content, least_font=6):
     """Every text is large enough, lies on the sheet, and keeps clear of the others."""
     width, height, texts = read_svg(content)

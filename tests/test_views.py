@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pyagrum
@@ -14,6 +15,7 @@ from gpgm_core.trees.population import to_lisp
 from gpgm_core.workspace.run import Run
 
 from .support import finished_run, finished_study, read_csv, texts
+from .svg_text import read_svg, x_ticks
 
 
 def individuals(population):
@@ -103,7 +105,9 @@ def test_the_fitness_node_finds_the_position_that_decides_fitness(cli, file):
 
     run.export("node-degrees", "degrees.svg")
     labels = texts("degrees.svg")
-    assert labels[: labels.index("Position, depth-first")] == ["1", "2", "3", "4", "5"]
+    _, _, placed = read_svg(Path("degrees.svg").read_bytes())
+    assert "Position, depth-first" in labels
+    assert x_ticks(placed) == ["1", "2", "3", "4", "5"]
     assert run.table("node-degrees", beyond_shape=True)["mean"] == [0, 0, 1, 0, 1]
 
     # The fitness node is no part of a program. Smoothing lets a few others through.

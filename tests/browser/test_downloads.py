@@ -12,7 +12,7 @@ from gpgm_core.exports.catalogue import CATALOGUE
 
 from ..kept_runs import add_kept_column
 from ..support import awkward_run, finished_run
-from ..svg_text import read_svg
+from ..svg_text import read_svg, x_ticks
 from .explorer import button, curves, download, expect_generation, hide_curves
 
 SIGNATURES = {
@@ -155,20 +155,14 @@ def test_an_export_keeps_a_curves_zoom_and_takes_the_menus_fields(page, address,
     width, _, texts = read_svg(download(page, "fitness.svg")[1])
     assert width == pytest.approx(8.5 / 2.54 * 72)
     assert [text.size for text in texts if text.words == "MSE"] == [7]
-    assert generations_on_axis(texts) == ["2", "3", "4"]
+    assert x_ticks(texts) == ["2", "3", "4"]
 
     plot.dblclick()
     expect(page.locator("#fitness .xtick").first).to_have_text("0")
     _, _, texts = read_svg(download(page, "fitness.svg")[1])
-    assert generations_on_axis(texts) == list("012345")
+    assert x_ticks(texts) == list("012345")
     download(page, "network.svg")
     expect(page.locator("#toast")).to_contain_text("“Y axis label” has no effect")
-
-
-def generations_on_axis(texts):
-    numbers = [text for text in texts if text.words.isdecimal()]
-    lowest = max(text.top for text in numbers)
-    return [text.words for text in numbers if text.top == lowest]
 
 
 def test_the_page_names_the_characters_that_no_font_has(page, address, cli, file):
