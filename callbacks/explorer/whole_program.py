@@ -101,7 +101,7 @@ def _in_brief(entry: Entry) -> Any:
 def _best_title(run: Run) -> str:
     if run.outline.unit == "band" or run.manifest.recipe.focus.worst < Focus().worst:
         return f"Best of {programs.scope_of(run)}"
-    return "Best of the run" if run.is_finished() else "Best so far"
+    return "Best overall" if run.is_finished() else "Best so far"
 
 
 def _formula(entry: Entry) -> list[Any]:
