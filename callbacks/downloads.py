@@ -56,6 +56,7 @@ def menu_of_several(exports: dict[str, str]) -> html.Details:
 def main_menu() -> html.Details:
     """Return the menu in the explorer's toolbar."""
     rows = {
+        "Report": _all_formats("report", "run"),
         "Network": _format_buttons("network", FIGURE),
         "Strip": _all_formats("strip", "run"),
         "Animation": _all_formats("animation", "run"),

@@ -47,6 +47,7 @@ _OF_EVERY_RUN = {
     "summary": Export(TABLES, "a row per generation"),
     "edges": Export(TABLES, "a row per edge"),
     "positions": Export(TABLES, "a row per generation and position"),
+    "report": Export(("html",), "its findings, animation, best program and settings", slow=True),
     "network": Export((*FIGURE, *MODELS), "one generation's network"),
     "strip": Export(FIGURE, "the networks of several --generations"),
     "comparison": Export(FIGURE, "two networks and their difference"),
@@ -93,7 +94,7 @@ SAMPLING_CATALOGUE = {
     "tree-size": Export(FIGURE, "the share of trees by their leaves"),
     "feature-use": Export(FIGURE, "the share of trees that use each feature"),
 }
-_BUILT_IN = {*_OF_EVERY_RUN, "report", "outcomes", "differences", "beyond-shape", "median-fitness"}
+_BUILT_IN = {*_OF_EVERY_RUN, "outcomes", "differences", "beyond-shape", "median-fitness"}
 refuse_repeats("export", _BUILT_IN, [*_MEASURE_TABLES, *(each.curve for each in ADDED_COLUMNS)])
 
 CATALOGUES = {"run": CATALOGUE, "study": STUDY_CATALOGUE, "sampling": SAMPLING_CATALOGUE}

@@ -85,10 +85,12 @@ def _shared_decimals(numbers: list[Any]) -> int | None:
 def _cell(value: Any, decimals: int | None) -> Rounded | str:
     if value is None:
         return ""
+    if isinstance(value, Rounded | str):
+        return value
     if isinstance(value, bool):
         return "yes" if value else "no"
     if not is_number(value):
-        return value if isinstance(value, str) else str(value)
+        return str(value)
     if math.isnan(value):
         return ""
     if math.isinf(value):

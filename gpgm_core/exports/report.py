@@ -1,101 +1,120 @@
 """A study as one HTML page that needs nothing else."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from html import escape
 
 from gpgm_core.analysis.ensemble import Ensemble
-from gpgm_core.analysis.tables import Columns, columns_of
+from gpgm_core.analysis.tables import columns_of
+from gpgm_core.cautions import caution
+from gpgm_core.errors import GpgmError, counted
+from gpgm_core.exports import page_formulas, pages
+from gpgm_core.exports.outcome_tables import compact
 from gpgm_core.exports.study_sheets import picture
-from gpgm_core.figures.marks import INK
-from gpgm_core.figures.on_screen import FONT
+from gpgm_core.exports.used_options import USES
 from gpgm_core.figures.study_curves import STUDY_CURVES
 from gpgm_core.measures import COMPARED
 from gpgm_core.trees.edge_types import EDGE_TYPES
 from gpgm_core.viewing import kept, studies
+from gpgm_core.viewing.outcomes import Outcomes, about_outcomes, outcomes
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.manifest import Evolved
 from gpgm_core.workspace.study import Slot, Study, StudyManifest
 
-_STYLE = (
-    "body { max-width: 1200px; margin: 24px auto; padding: 0 16px; "
-    f"color: {INK}; font: 15px/1.5 {FONT} }}\n"
-    "svg { max-width: 100%; height: auto } .half svg { width: min(100%, 590px) }\n"
-    "pre { padding: 12px; background: #f4f6f8; overflow: auto }\n"
-    "table { border-collapse: collapse }\n"
-    "th, td { padding: 2px 12px; border-bottom: 1px solid #dde2e8; text-align: left }"
-)
-_CAUTION = (
-    "An edge is a statistical dependency between two positions. Tree shape and clones make edges "
-    "too, and so does shared ancestry, even beyond shape. Only a favoured edge has been shown to "
-    "bear on fitness. Bands are 95% confidence intervals across runs, for each step by itself."
+_ABOUT_CURVES = (
+    "Bands are 95% confidence intervals across runs, for each step by itself. An edge is a "
+    "statistical dependency, which by itself does not show that anything was learned."
 )
 _ABOUT_TESTS = (
     "A12 is the chance that a run of the first treatment exceeds a run of the second, so 0.5 is no "
-    "difference. The test is Mann and Whitney's, and p_holm corrects it for the pairs in its table."
+    "difference. The test is Mann and Whitney's. Holm's p corrects it for the pairs in its table."
 )
-# A report shows every treatment and edge type, under the usual titles and at the usual sizes.
-_RESET_OPTIONS = {"width": None, "height": None, "title": None, "treatment": None, "combine": ()}
-_FULL_WIDTH_FIGURES = ("edge-types", "network")
+_ABOUT_CONSENSUS = "Each network shows the edges that many of a treatment's runs have."
+_SHARE_OF_CURVES = 0.5  # of the time that a report takes
+_PROGRAMS_SHOWN = 3  # for each treatment
 
 
 def report(study: Study, view: View, progress: Callable[[float], object]) -> bytes:
-    """Return a page with a study's figures, tests and settings."""
-    view = view.but(**_RESET_OPTIONS)
+    """Return a page with a study's outcomes, best programs, figures, tests and settings."""
+    view = View().but(**{name: getattr(view, name) for name in USES["study"]["report"].numbers})
     ensemble = studies.ensemble(study, view)
     slots = study.slots()
-    pictures = _pictures(study, view, progress)
-    introduction = _introduction(study, view, finished=len(ensemble.members), total=len(slots))
-    lines = [
-        introduction + _figure_sections(pictures),
-        *_differences_section(study, view, ensemble),
-        *_repeating_section(study.manifest),
-        *_runs_section(slots),
+    outcome_sections = _outcome_sections(study, view)
+    curves = _curves(study, view, progress)
+    progress_in_words = f"{len(ensemble.members)} of {len(slots)} runs are finished, and shown."
+    introduction = [
+        pages.paragraph(f"This is gpgm's report on {study.describe()}. {progress_in_words}"),
+        *pages.options_note(view),
     ]
-    return "\n".join(lines).encode()
+    sections = {
+        **outcome_sections,
+        "Measures": [pages.paragraph(_ABOUT_CURVES), pages.grid(curves)],
+        "Edge types": [pages.wide(pages.figure(picture(study, "edge-types", view, "svg")))],
+        "Consensus networks": [pages.paragraph(_ABOUT_CONSENSUS), *_networks(study, view)],
+        f"Differences at {studies.step_name(ensemble, view)}": _differences(study, view, ensemble),
+        "How to read this": pages.cautions(*studies.twin_limits(study)),
+        **_repeating_section(study.manifest),
+        "Runs and versions": _runs(slots),
+    }
+    return pages.page(study.name, introduction, sections)
 
 
-def _pictures(study: Study, view: View, progress: Callable[[float], object]) -> dict[str, str]:
-    """Return each figure as an SVG element, without the XML header that a file has."""
-    figures = {name: (name, view) for name in (*STUDY_CURVES, "network")}
+def _outcome_sections(study: Study, view: View) -> dict[str, list[str]]:
+    """These are about the whole runs, whichever step the tests of differences are at."""
+    view = view.but(generation=None)
+    if view.baseline is not None:
+        studies.require_treatment(study, view.baseline)
+    try:
+        found = outcomes(study, view)
+    except GpgmError as error:  # The runs have no fitness that can be compared.
+        if view.target is not None or view.baseline is not None:
+            caution(f"The report has no table of outcomes. {error}")
+        return {"Outcomes": [pages.paragraph(str(error))]}
+    parts = [
+        *map(pages.paragraph, found.cautions),
+        pages.table(compact(found, view)),
+        pages.note(about_outcomes(found, view)),
+    ]
+    return {"Outcomes": parts, "Best programs": _best_programs(found)}
+
+
+def _best_programs(found: Outcomes) -> list[str]:
+    about = f"For each treatment, the best program of up to {counted(_PROGRAMS_SHOWN, 'run')}"
+    parts = [pages.paragraph(f"{about}, the fittest first.")]
+    shown = []
+    for treatment, bests in found.bests.items():
+        parts.append(pages.subheading(treatment))
+        if not bests:
+            parts.append(pages.paragraph("None of its finished runs has a finite fitness."))
+        for run, entry in bests[:_PROGRAMS_SHOWN]:
+            facts = f"{run.name}, {run.outline.unit} {entry.generation}: {entry.facts}"
+            parts.append(pages.labelled(facts, page_formulas.formula(entry.symbols)))
+            shown.append(entry.symbols)
+    return [*parts, *page_formulas.about_formulas(shown)]
+
+
+def _curves(study: Study, view: View, progress: Callable[[float], object]) -> list[str]:
+    width, height = pages.CURVE_SIZE
+    view = view.but(width=width, height=height)
+    wanted = [(what, view) for what in STUDY_CURVES if what != "edge-types"]
     for column in kept.names_of(study):
-        for what in ("kept", "median-kept"):
-            figures[f"{what} {column}"] = (what, view.but(column=column))
+        wanted += [(what, view.but(column=column)) for what in ("kept", "median-kept")]
 
-    pictures = {}
-    for done, (name, (what, own_view)) in enumerate(figures.items()):
-        progress(done / len(figures))
-        svg = picture(study, what, own_view, "svg").decode()
-        start = svg.index("<svg")
-        pictures[name] = svg[start:]
-    return pictures
+    figures = []
+    for done, (what, own_view) in enumerate(wanted):
+        progress(_SHARE_OF_CURVES * done / len(wanted))
+        figures.append(pages.figure(picture(study, what, own_view, "svg")))
+    progress(_SHARE_OF_CURVES)
+    return figures
 
 
-def _introduction(study: Study, view: View, finished: int, total: int) -> str:
-    name = escape(study.name)
-    changed = view.model_dump(exclude_defaults=True)
-    options = ", ".join(f"{key} {value}" for key, value in changed.items())
-    about_options = f"Options: {escape(options)}." if options else ""
-    lines = [
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{name}</title>',
-        f"<style>{_STYLE}</style>",
-        f"<h1>{name}</h1><p>{study.manifest.describe()}.",
-        f"{finished} of {total} runs are finished, and shown.",
-        f"{about_options}</p><p>{_CAUTION}</p>",
-        *(f"<p>{escape(limit)}</p>" for limit in studies.twin_limits(study)),
-    ]
-    return "\n".join(lines)
+def _networks(study: Study, view: View) -> list[str]:
+    width, height = pages.NETWORK_SIZE
+    views = studies.panel_views(study, "network", view.but(width=width, height=height))
+    return [pages.wide(pages.figure(picture(study, "network", each, "svg"))) for each in views]
 
 
-def _figure_sections(pictures: dict[str, str]) -> str:
-    curves = [svg for name, svg in pictures.items() if name not in _FULL_WIDTH_FIGURES]
-    edge_types = f"<h2>Edge types</h2>{pictures['edge-types']}"
-    networks = f"<h2>Consensus networks</h2>{pictures['network']}"
-    measures = "\n".join(["<h2>Measures</h2><div class=half>", *curves, "</div>"])
-    return measures + edge_types + networks
-
-
-def _differences_section(study: Study, view: View, ensemble: Ensemble) -> list[str]:
+def _differences(study: Study, view: View, ensemble: Ensemble) -> list[str]:
     measures = [view.measure, "edges", "beyond_shape", "favoured"]
     # Fitness can be compared only if all the runs agree on which direction is better.
     directions = {member.higher_is_better for member in ensemble.members}
@@ -103,7 +122,7 @@ def _differences_section(study: Study, view: View, ensemble: Ensemble) -> list[s
         measures.append("best_fitness")
     measures += [kept.KeptMeasure("best", column).name for column in kept.names_of(study)]
 
-    lines = [f"<h2>Differences at {studies.step_name(ensemble, view)}</h2><p>{_ABOUT_TESTS}</p>"]
+    parts = [pages.paragraph(_ABOUT_TESTS)]
     for measure in dict.fromkeys(measures):
         title = COMPARED[measure].title if measure in COMPARED else measure
         of_kept = studies.kept_measure(study, measure)
@@ -111,58 +130,41 @@ def _differences_section(study: Study, view: View, ensemble: Ensemble) -> list[s
             title = of_kept.title
         if measure == "edges" or measure in EDGE_TYPES:
             title = view.titled(title)
-        measure_view = view.but(measure=measure)
-        differences = studies.differences(study, measure_view)
-        lines.append(f"<h3>{escape(title)}</h3>")
-        lines += [f"<p>{escape(caution)}</p>" for caution in differences.cautions]
-        lines.append(_table(differences.table))
-    return lines
+        differences = studies.differences(study, view.but(measure=measure))
+        parts.append(pages.subheading(title))
+        parts += map(pages.paragraph, differences.cautions)
+        if differences.table["first"]:
+            parts.append(pages.table(differences.table))
+        else:
+            parts.append(pages.paragraph("A test needs two treatments that have this measure."))
+    return parts
 
 
-def _repeating_section(manifest: StudyManifest) -> list[str]:
+def _repeating_section(manifest: StudyManifest) -> dict[str, list[str]]:
     """Say how to repeat the study. One that only groups existing runs has no such section."""
     if not manifest.treatments:
-        return []
-    return [
-        "<h2>To repeat it</h2>"
-        "<p>Save this as study.toml, and run <code>gpgm study study.toml</code>.</p>",
+        return {}
+    parts = [
+        f"<p>Save this as study.toml, and run {pages.code('gpgm study study.toml')}.</p>",
         f"<pre>{escape(_as_toml(manifest), quote=False)}</pre>",
     ]
+    return {"To repeat it": parts}
 
 
-def _runs_section(slots: list[Slot]) -> list[str]:
+def _runs(slots: list[Slot]) -> list[str]:
+    """List the runs. Versions that all of them share are given once."""
     rows = []
     for treatment, seed, run in slots:
         if not run:
             continue
         settings = run.manifest.recipe.describe()
         versions = [f"{package} {version}" for package, version in run.manifest.versions.items()]
-        rows.append((treatment, seed, run.name, settings, ", ".join(versions)))
+        rows.append((treatment, str(seed), run.name, settings, ", ".join(versions)))
     table = columns_of(("treatment", "seed", "run", "settings", "versions"), rows)
-    return ["<h2>Runs and versions</h2>", _table(table)]
-
-
-def _table(columns: Columns) -> str:
-    lines = ["<table>", _row("th", columns.keys())]
-    for cells in zip(*columns.values(), strict=True):
-        lines.append(_row("td", cells))
-    lines.append("</table>")
-    return "\n".join(lines)
-
-
-def _row(tag: str, cells: Iterable[object]) -> str:
-    row = "<tr>"
-    for cell in cells:
-        row += f"<{tag}>{_cell_text(cell)}</{tag}>"
-    return row
-
-
-def _cell_text(cell: object) -> str:
-    if cell is None:
-        return ""
-    if isinstance(cell, float):
-        return f"{cell:.4g}"
-    return escape(str(cell))
+    if len(set(table["versions"])) > 1:
+        return [pages.table(table)]
+    shared = table.pop("versions")[0]
+    return [pages.paragraph(f"All the runs were made with {shared}."), pages.table(table)]
 
 
 def _as_toml(manifest: StudyManifest) -> str:

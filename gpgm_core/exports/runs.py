@@ -29,8 +29,11 @@ def file(run: Run, what: str, extension: str, view: View, report: Report) -> byt
     if extension in MODELS:
         return models.write(run, run.result(view.generation), extension)
 
-    from gpgm_core.exports import animation, sheets  # matplotlib loads only when it is needed
+    # These load matplotlib, which a table or a model does not need.
+    from gpgm_core.exports import animation, run_report, sheets
 
+    if what == "report":
+        return run_report.report(run, view, report)
     if what == "animation":
         return animation.animate(run, view, extension, report)
     return sheets.picture(run, what, view, extension)

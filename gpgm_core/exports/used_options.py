@@ -46,6 +46,9 @@ _OF_A_RUN = {
     "summary": Uses(("generation",)),
     "edges": Uses(_ONE_GENERATION),
     "positions": Uses(("generation",)),
+    "report": Uses(
+        ("control", *FILTERS, "generations", "speed", "scale", "commutative", "pool_constants")
+    ),
     "network": Uses(_ONE_GENERATION, _ON_THE_TREE),
     "strip": Uses(("generations", *FILTERS), _ON_THE_TREE),
     "comparison": Uses(_TWO_GENERATIONS, _ON_THE_TREE),
@@ -84,7 +87,11 @@ _OF_A_STUDY = {
     "summary": Uses(("generation", "treatment")),
     "edges": Uses((*_ONE_GENERATION, "treatment")),
     "report": Uses(
-        (*_ONE_GENERATION, "average", "align", "singles", "measure", "min_share", "scale", "zoom")
+        (
+            *_ONE_GENERATION,
+            *("average", "align", "singles", "measure", "min_share", "scale", "zoom"),
+            *("target", "baseline"),
+        )
     ),
     "network": Uses((*_ONE_GENERATION, *_CONSENSUS), ("zoom",)),
     "animation": Uses((*_FRAMES, *_CONSENSUS, "zoom")),

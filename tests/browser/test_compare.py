@@ -172,7 +172,7 @@ def test_a_studys_exports_download(page, address, workspace, tmp_path):
         assert download(page, f"{what}.csv")[1] == (tmp_path / "x.csv").read_bytes()
     (tmp_path / "report.html").write_bytes(download(page, "report.html")[1])
     page.goto((tmp_path / "report.html").as_uri())
-    expect(page.locator("svg")).to_have_count(15)
+    expect(page.locator("svg")).to_have_count(16)
 
 
 def test_the_outcomes_follow_their_target_and_baseline(page, address, workspace, tmp_path):
