@@ -15,11 +15,9 @@ from gpgm_core.figures.marks import INK, MUTED, Size
 from gpgm_core.figures.on_screen import FONT
 from gpgm_core.viewing.view import View
 
-CURVE_SIZE = (480, 330)
-"""In pixels. Two such curves fit side by side, and one can still be read on a phone."""
-
-NETWORK_SIZE = (980, 560)
-"""In pixels. A network has the whole width of the page."""
+# These are in pixels. A figure chooses its own height, so that its whole legend fits.
+CURVE_WIDTH = 480  # Two such curves fit side by side, and one can still be read on a phone.
+FULL_WIDTH = 980
 
 _STYLE = (
     f":root {{ --ink: {INK}; --muted: {MUTED}; --font: {FONT} }}"

@@ -94,8 +94,7 @@ def _best_programs(found: Outcomes) -> list[str]:
 
 
 def _curves(study: Study, view: View, progress: Callable[[float], object]) -> list[str]:
-    width, height = pages.CURVE_SIZE
-    view = view.but(width=width, height=height)
+    view = view.but(width=pages.CURVE_WIDTH)
     wanted = [(what, view) for what in STUDY_CURVES if what != "edge-types"]
     for column in kept.names_of(study):
         wanted += [(what, view.but(column=column)) for what in ("kept", "median-kept")]
@@ -109,8 +108,7 @@ def _curves(study: Study, view: View, progress: Callable[[float], object]) -> li
 
 
 def _networks(study: Study, view: View) -> list[str]:
-    width, height = pages.NETWORK_SIZE
-    views = studies.panel_views(study, "network", view.but(width=width, height=height))
+    views = studies.panel_views(study, "network", view.but(width=pages.FULL_WIDTH))
     return [pages.wide(pages.figure(picture(study, "network", each, "svg"))) for each in views]
 
 

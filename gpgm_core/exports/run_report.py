@@ -13,7 +13,6 @@ from gpgm_core.exports.animation import animate
 from gpgm_core.exports.readable import Rounded
 from gpgm_core.exports.used_options import USES
 from gpgm_core.figures.blocks import NONE_SPREAD
-from gpgm_core.figures.marks import Size
 from gpgm_core.settings import Alignment, Evolution, Focus, Learning
 from gpgm_core.trees.notations import written
 from gpgm_core.viewing import blocks, descent, founders, genealogy, kept, origins, programs
@@ -24,7 +23,8 @@ from gpgm_core.viewing.view import View
 from gpgm_core.workspace.manifest import Evolved, library_versions
 from gpgm_core.workspace.run import Run
 
-_PLAYER_CONTROLS_HEIGHT = 80  # in pixels
+_ANIMATION_HEIGHT = 560  # in pixels
+_PLAYER_CONTROLS_HEIGHT = 80
 _MOST_FRAMES = 60  # This keeps the report of a long run small.
 _MOST_CHANGES = 25
 _BLOCKS_TRACED = 4
@@ -80,9 +80,8 @@ def _has_fitness(run: Run) -> bool:
     return programs.best_entry(run) is not None
 
 
-def _svg(run: Run, what: str, view: View, size: Size = pages.CURVE_SIZE) -> bytes:
-    width, height = size
-    sized = view.but(width=width, height=height)
+def _svg(run: Run, what: str, view: View, width: int = pages.CURVE_WIDTH) -> bytes:
+    sized = view.but(width=width)
     if what in EXHIBITS["run"]:
         return sheets.exhibit_picture(run, EXHIBITS["run"][what], sized, "svg")
     return sheets.picture(run, what, sized, "svg")
@@ -129,11 +128,11 @@ def _network(run: Run, view: View) -> list[str]:
     frames = view.generations or _spaced(run.finished())
     if len(frames) < len(run.finished()):
         about += f" The animation has {len(frames)} of the {counted(len(run.finished()), unit)}."
-    width, height = pages.NETWORK_SIZE
-    player_view = view.but(generations=frames, width=width, height=height)
+    width = pages.FULL_WIDTH
+    player_view = view.but(generations=frames, width=width, height=_ANIMATION_HEIGHT)
     player = animate(run, player_view, "html", lambda _share: None)
-    still = pages.figure(_svg(run, "network", view.but(generation=frames[-1]), pages.NETWORK_SIZE))
-    frame_size = width, height + _PLAYER_CONTROLS_HEIGHT
+    still = pages.figure(_svg(run, "network", view.but(generation=frames[-1]), width))
+    frame_size = width, _ANIMATION_HEIGHT + _PLAYER_CONTROLS_HEIGHT
     title = f"The network of each {unit}"
     return [pages.paragraph(about), pages.embedded(player, frame_size, title, on_paper=still)]
 

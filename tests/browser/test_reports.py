@@ -43,9 +43,10 @@ def test_a_runs_report_plays_and_keeps_names_as_text(page, workspace, open_offli
     expect(page.locator("h1")).to_have_text(run.name)
     expect(page.locator("b, i, u")).to_have_count(0)
     expect(page.locator("svg", has_text="control: <u>other").first).to_be_visible()
-    best = min(result.best_fitness for result in run.results())
+    best, when = min((result.best_fitness, result.generation) for result in run.results())
     expect(page.locator("body")).to_contain_text(f"fitness {best:.5g}")
-    expect(page.locator("body")).to_contain_text("descends from a founder")
+    about_descent = re.compile(rf"The run's best, program \d+ of generation {when}, .* founder")
+    expect(page.locator("body")).to_contain_text(about_descent)
     expect(page.locator("body")).to_contain_text("An edge is a statistical dependency")
 
     player = page.frame_locator("iframe")
