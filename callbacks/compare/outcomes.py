@@ -18,7 +18,7 @@ from .tabs import TABS
 
 
 def layout(study: Study) -> html.Section:
-    target = dcc.Input(id="outcomes-target", placeholder="Target", debounce=0.4)
+    target = dcc.Input(id="outcomes-target", placeholder="none", debounce=0.4)
     baselines: Any = [
         {"value": label, "label": f"Against {label}"} for label in study.manifest.labels
     ]
@@ -27,7 +27,7 @@ def layout(study: Study) -> html.Section:
     )
     top = heading(
         html.H2("Outcomes of the whole runs"),
-        controls.labelled("Target fitness", target),
+        html.Label([html.Span("Target fitness", className="muted"), target], className="target"),
         controls.labelled("Baseline treatment", baseline),
         html.Div(_menu({}), id="outcomes-menu"),
     )

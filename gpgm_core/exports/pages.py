@@ -73,7 +73,7 @@ td.long { min-width: 14em; overflow-wrap: anywhere }
   .wide, .formula { overflow: visible; background: none }
   .wide svg, td.long { min-width: 0 }
   table, .note, figcaption { font-size: 9pt }
-  th, td { padding-right: 8px }
+  th, td { padding-right: 12px }
 }
 """
 )
