@@ -20,10 +20,10 @@ CURVE_WIDTH = 480  # Two such curves fit side by side, and one can still be read
 FULL_WIDTH = 980
 
 _STYLE = (
-    f":root {{ --ink: {INK}; --muted: {MUTED}; --font: {FONT} }}"
+    f"body {{ color: {INK}; font: 16px/1.5 {FONT} }} .note, figcaption {{ color: {MUTED} }}"
     + """
 body { max-width: 1000px; margin: 24px auto; padding: 0 16px; overflow-wrap: break-word;
-  color: var(--ink); background: white; font: 16px/1.5 var(--font) }
+  background: white }
 h1, h2, h3 { line-height: 1.25; break-after: avoid }
 h2 { margin-top: 1.8em; padding-top: 0.6em; border-top: 1px solid #dde2e8 }
 p, li { max-width: 50em }
@@ -31,7 +31,7 @@ li { margin-block: 0.4em }
 ul { padding-left: 1.2em }
 nav { display: flex; flex-wrap: wrap; gap: 2px 18px }
 a { color: #0b62a4 }
-.note, figcaption { color: var(--muted); font-size: 14px }
+.note, figcaption { font-size: 14px }
 figure { margin: 12px 0; break-inside: avoid }
 figure .note { margin: 0 }
 svg { display: block; max-width: 100%; height: auto }
