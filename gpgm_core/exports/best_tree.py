@@ -31,7 +31,7 @@ def best_tree_panels(
 def sheet_and_area(summary: Summary, view: View) -> tuple[Extent, Size]:
     """Return the picture's size, and the part of it that the tree gets.
 
-    A side that the view does not give grows with the tree. With a width, no height is left spare.
+    Unless the view gives them, the height is the tree's, and the width grows with the tree.
     """
     width, height = size_of(view, NETWORK)
     sketch = best_tree(summary, NETWORK)
@@ -39,7 +39,7 @@ def sheet_and_area(summary: Summary, view: View) -> tuple[Extent, Size]:
     free_width = math.floor(width - 2 * PADDING)
     free_height = max(math.floor(height - around), LEAST_PLOT)
 
-    least = free_width, LEAST_PLOT if view.width and not view.height else free_height
+    least = free_width, free_height if view.height else LEAST_PLOT
     most_width = free_width if view.width else LARGEST_AREA[0]
     most_height = free_height if view.height else LARGEST_AREA[1]
     area = grown_area(summary, least, (most_width, most_height), _font_size(summary, view))

@@ -157,6 +157,8 @@ def test_an_export_keeps_a_curves_zoom_and_takes_the_menus_fields(page, address,
     assert [text.size for text in texts if text.words == "MSE"] == [7]
     assert x_ticks(texts) == ["2", "3", "4"]
 
+    # On a busy machine, the two clicks come too far apart for Plotly's usual limit.
+    page.locator("#fitness").evaluate("box => { box._context.doubleClickDelay = 2000; }")
     plot.dblclick()
     expect(page.locator("#fitness .xtick").first).to_have_text("0")
     _, _, texts = read_svg(download(page, "fitness.svg")[1])
