@@ -145,7 +145,8 @@ def test_an_export_keeps_a_curves_zoom_and_takes_the_menus_fields(page, address,
     page.mouse.down()
     page.mouse.move(area["x"] + 0.85 * area["width"], middle, steps=4)
     page.mouse.up()
-    expect(page.locator("#fitness .xtick").first).not_to_have_text("0")
+    first_tick = page.locator("#fitness .xtick", has_text="0")
+    expect(first_tick).to_have_count(0)
 
     page.locator("#exports summary").click()
     page.get_by_label("Width", exact=True).fill("8.5cm")
@@ -160,7 +161,7 @@ def test_an_export_keeps_a_curves_zoom_and_takes_the_menus_fields(page, address,
     # On a busy machine, the two clicks come too far apart for Plotly's usual limit.
     page.locator("#fitness").evaluate("box => { box._context.doubleClickDelay = 2000; }")
     plot.dblclick()
-    expect(page.locator("#fitness .xtick").first).to_have_text("0")
+    expect(first_tick).to_have_count(1)
     _, _, texts = read_svg(download(page, "fitness.svg")[1])
     assert x_ticks(texts) == list("012345")
     download(page, "network.svg")
