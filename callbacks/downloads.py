@@ -18,6 +18,7 @@ from gpgm_core.exports.catalogue import CATALOGUES, FIGURE, MODELS, require
 from gpgm_core.exports.content import export
 from gpgm_core.exports.used_options import used_options
 from gpgm_core.jobs.tasks import Task, Tasks
+from gpgm_core.viewing.from_the_end import without_negative_generations
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.store import Stored, Workspace
@@ -138,6 +139,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         query = flask.request.args
         try:
             subject, view = subject_view(workspace, query)
+            view = without_negative_generations(subject, view)
             with collecting_cautions() as cautions:
                 if require(subject, what, extension).slow:
                     task = Task.exporting(subject, what, extension, view, query.get("ticket"))
