@@ -41,6 +41,11 @@ def flags(settings):
     return [f"--{key.replace('_', '-')}={value}" for key, value in settings.items()]
 
 
+def last_format(entry):
+    """Return an export's last format but LaTeX, which has its own tests. It is usually CSV."""
+    return [extension for extension in entry.formats if extension != "tex"][-1]
+
+
 def population_of(*texts, fitness=None):
     programs = [[Symbol(*pair) for pair in parse_lisp(text)] for text in texts]
     symbols = sorted({symbol for program in programs for symbol in program})

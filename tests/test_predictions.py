@@ -19,7 +19,7 @@ from gpgm_core.readers.table_inspection import inspect_table, table_in_words
 from gpgm_core.settings import TableReading
 from gpgm_core.workspace.data import identify_data, load_data, save_data
 
-from .support import finished, read_csv
+from .support import finished, last_format, read_csv
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:The chain", "ignore:The intervals", "ignore:Successive"
@@ -132,7 +132,7 @@ def test_a_stored_sampling_is_opened_like_a_run(sampled):
     assert sampling.table("predictions") == sampling.predict(TABLE)
     assert sampling.figure().data
     for what, entry in SAMPLING_CATALOGUE.items():
-        sampling.export(what, f"{what}.{entry.formats[-1]}")
+        sampling.export(what, f"{what}.{last_format(entry)}")
     run = sampling.analyse(windows=2, chain=2)
     assert set(run.aligned(2)[1]) <= {"date", "coat"}
     assert "date" in run.aligned(2)[1] + run.aligned(2)[2]

@@ -13,7 +13,7 @@ from gpgm_core.creating.samplings import create_sampling
 from gpgm_core.exports.catalogue import SAMPLING_CATALOGUE
 from gpgm_core.jobs.queue import Queue
 
-from .support import read_csv, texts
+from .support import last_format, read_csv, texts
 
 RNG = np.random.default_rng(0)
 TABLE = pd.DataFrame(
@@ -54,7 +54,7 @@ def test_text_classes_and_categories_are_sampled_predicted_and_drawn(cli, table,
         "predict", "t-branch", file("<b>$a$,b\n1,2"), "--out=new.csv", fails=True
     )
     for what, entry in SAMPLING_CATALOGUE.items():
-        for extension in {entry.formats[0], entry.formats[-1]}:
+        for extension in {entry.formats[0], last_format(entry)}:
             cli("export", "t-branch", what, f"--out={what}.{extension}", "--versus=t-sequential")
     assert {"<b>$a$", "= é"} <= set(texts("best-tree.svg"))
     assert {row["sampler"] for row in read_csv("stays.csv")} == {"branch", "sequential"}

@@ -25,6 +25,7 @@ from .support import (
     finished_run,
     finished_study,
     flags,
+    last_format,
     new_study,
     read_csv,
     stored_files,
@@ -273,7 +274,7 @@ def test_runs_line_up_at_the_first_generation_that_reaches_a_fitness(stored):
 @pytest.mark.filterwarnings("ignore:The option .* has no effect")
 def test_every_export_is_written(stored, tmp_path):
     for what, entry in STUDY_CATALOGUE.items():
-        for extension in {entry.formats[0], entry.formats[-1]}:
+        for extension in {entry.formats[0], last_format(entry)}:
             stored.export(
                 what, path := tmp_path / f"{what}.{extension}", singles=True, generations="0,1"
             )

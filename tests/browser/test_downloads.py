@@ -11,7 +11,7 @@ from gpgm_core import open_run
 from gpgm_core.exports.catalogue import CATALOGUE
 
 from ..kept_runs import add_kept_column
-from ..support import awkward_run, finished_run
+from ..support import awkward_run, finished_run, last_format
 from ..svg_text import read_svg, x_ticks
 from .explorer import button, curves, download, expect_generation, hide_curves
 
@@ -56,7 +56,7 @@ def test_every_export_downloads(page, address, workspace):
         )
         for export in dict.fromkeys(offered):  # in the page's order, which needs least scrolling
             what, extension = export.split(".")
-            is_last_of_its_row = extension == CATALOGUE[what].formats[-1]
+            is_last_of_its_row = extension == last_format(CATALOGUE[what])
             if export not in left:
                 continue
             left.remove(export)

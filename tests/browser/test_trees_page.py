@@ -7,6 +7,7 @@ from gpgm_core.exports.catalogue import SAMPLING_CATALOGUE
 from gpgm_core.jobs.queue import Queue
 from gpgm_core.workspace.sampling import Sampling
 
+from ..support import last_format
 from ..test_best_tree import check_apart, holds, summary_of
 from ..test_samplings import TABLE
 from .explorer import button, curves
@@ -49,7 +50,7 @@ def test_a_table_is_sampled_compared_exported_and_explored(page, address, worksp
     expect(curves(page, "stays")).to_have_count(4)
     expect(page.locator("#diagnostics")).to_contain_text("sequential")
     for what, entry in SAMPLING_CATALOGUE.items():
-        export = f"{what}.{entry.formats[-1]}"
+        export = f"{what}.{last_format(entry)}"
         is_of_one = what in ("posterior", "predictions", "best-tree")
         samplers = ["branch", "sequential"] if is_of_one else ["branch"]
         for place, sampler in enumerate(samplers):
