@@ -17,7 +17,7 @@ class GpgmError(ValueError):
     """Bad input or an impossible request. The message names the cause and is shown as it is."""
 
 
-class WaitTimeoutError(GpgmError, TimeoutError):
+class WaitTimeoutError(TimeoutError, GpgmError):
     """The time given to ``wait`` ran out. The work goes on in the background."""
 
 
