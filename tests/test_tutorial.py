@@ -1,6 +1,8 @@
 """The tutorial runs, and what it and the README say about its runs is true."""
 
 import runpy
+import shutil
+import subprocess
 import warnings
 from functools import partial
 from pathlib import Path
@@ -74,9 +76,32 @@ def check_the_claim(text):
         assert f"p = {p:.3f}" in page
 
 
+def check_the_readme():
+    text = prose(ROOT / "README.md")
+    run = gpgm_core.open_run("real-4")
+    shares = run.table("blocks", block="x*y")["share"]
+    half = next(generation for generation, share in enumerate(shares) if share >= 0.5)
+    assert f"went from {shares[0]:.0%} of the programs to {shares[-1]:.0%}," in text
+    assert f"half of them in generation {half} " in text
+    assert f"| `{run.best_program()}`," in text
+
+
+def check_what_is_published():
+    assert "real & drift & 0.773 & 0.0333 & 0.00794" in Path("test.tex").read_text()
+    for report in ("real-1.html", "trial.html"):
+        assert "drift" in Path(report).read_text(encoding="utf-8")
+    if shutil.which("pdflatex"):
+        ((_, paper),) = blocks(TUTORIAL, "latex")
+        Path("paper.tex").write_text(paper, encoding="utf-8")
+        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper"]
+        subprocess.run(command, check=True)
+
+
 @pytest.mark.long
 def test_the_tutorial_ends_in_a_claim_that_survives_the_drift_control(cli, monkeypatch):
     follow_the_tutorial(cli, monkeypatch)
     text = prose(TUTORIAL)
     check_the_pilot(text)
     check_the_claim(text)
+    check_the_readme()
+    check_what_is_published()
