@@ -43,7 +43,7 @@ def test_flags_and_links_exist(page):
             for flag in option.opts + option.secondary_opts
         }
         assert {word for word in words if re.match("--?[a-z]", word)} <= known
-    every = {
+    every = {"--help"} | {
         flag
         for command in gpgm.commands.values()
         for option in command.params

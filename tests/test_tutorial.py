@@ -55,7 +55,7 @@ def check_the_pilot(text):
     ancestors = read_csv("descent.csv")
     assert f"has an error of {float(ancestors[-1]['fitness']):.3f}." in text
     arrival = next(row for row in ancestors if row["block"] != "absent")
-    assert f"entered that line in generation {arrival['generation']}." in text
+    assert f"entered that line in generation {arrival['generation']}," in text
 
 
 def check_the_claim(text):
