@@ -12,13 +12,12 @@ import flask
 from dash import Dash, html
 
 from gpgm_core.cautions import collecting_cautions
-from gpgm_core.errors import GpgmError
+from gpgm_core.errors import GpgmError, counted
 from gpgm_core.exhibits.catalogue import EXHIBITS
 from gpgm_core.exports.catalogue import CATALOGUES, FIGURE, MODELS, require
 from gpgm_core.exports.content import export
 from gpgm_core.exports.used_options import used_options
 from gpgm_core.jobs.tasks import Task, Tasks
-from gpgm_core.viewing.from_the_end import without_negative_generations
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.sampling import Sampling
 from gpgm_core.workspace.store import Stored, Workspace
@@ -40,6 +39,7 @@ _FIGURE_REMARK = (
     "These apply to every figure that you export from this page. "
     "A size is in pixels, or in cm, mm, in or pt."
 )
+_LATEX_OPTIONS = ("rows", "columns")  # These have no field, and are given in the address.
 _MOST_CAUTIONS = 6  # A header has little room.
 
 
@@ -139,7 +139,6 @@ def register(app: Dash, workspace: Workspace) -> None:
         query = flask.request.args
         try:
             subject, view = subject_view(workspace, query)
-            view = without_negative_generations(subject, view)
             with collecting_cautions() as cautions:
                 if require(subject, what, extension).slow:
                     task = Task.exporting(subject, what, extension, view, query.get("ticket"))
@@ -155,15 +154,26 @@ def register(app: Dash, workspace: Workspace) -> None:
         headers = {
             "Content-Type": "application/octet-stream",
             "X-File-Name": _file_name(subject, what, extension, view),
-            "X-Cautions": json.dumps(told[:_MOST_CAUTIONS]),
+            "X-Cautions": json.dumps(_first_few(told)),
         }
         return outcome, headers
 
 
+def _first_few(cautions: list[str]) -> list[str]:
+    """Return the cautions that a header has room for, and a count of any others."""
+    others = len(cautions) - _MOST_CAUTIONS
+    if others <= 0:
+        return cautions
+    verb = "is" if others == 1 else "are"
+    return [*cautions[:_MOST_CAUTIONS], f"There {verb} {counted(others, 'more warning')}."]
+
+
 def _idle_fields(subject: Stored, what: str, extension: str, view: View) -> list[str]:
-    """Return a sentence on the menu's fields that were filled in and have no effect, if any."""
+    """Return a sentence on the fields and table options that were given and have no effect."""
     idle = view.model_fields_set - set(used_options(subject.kind, what, extension))
     labels = [f"“{label}”" for name, (label, _) in _FIGURE_FIELDS.items() if name in idle]
+    if extension == "tex":
+        labels += [f"“{name}”" for name in _LATEX_OPTIONS if name in idle]
     if not labels:
         return []
     verb = "has" if len(labels) == 1 else "have"
@@ -174,8 +184,9 @@ def _file_name(subject: Stored, what: str, extension: str, view: View) -> str:
     # Without its random ending, an id is the subject's name in a form that is safe for files.
     safe_name, _, _ending = subject.id.rpartition("-")
     parts = [safe_name, what]
-    if view.column is not None and "column" in used_options(subject.kind, what, extension):
+    used = used_options(subject.kind, what, extension)
+    if view.column is not None and "column" in used:
         parts.append(quote(view.column.replace(" ", "_"), safe=""))
-    if view.generation is not None:
+    if view.generation is not None and "generation" in used:
         parts.append(str(view.generation))
     return f"{'-'.join(parts)}.{extension}"

@@ -7,16 +7,12 @@ from dash import html
 
 from gpgm_core.figures.program import short_number
 from gpgm_core.trees.arithmetic import has_arithmetic
-from gpgm_core.trees.formulas import Token, formula_of
+from gpgm_core.trees.formulas import FENCES_IN_HTML, SIGNS_IN_HTML, Token, formula_of
 from gpgm_core.trees.population import Symbol
 from gpgm_core.trees.spelling import arguments_of, depths_of
 
 MAX_NODES = 500
 MAX_DEPTH = 30  # Dash recurses over nested elements.
-
-_FENCES = {"brackets": ("(", ")"), "bars": ("|", "|")}
-# A line may break at the space after an operator.
-_SIGNS = {"+": " + ", "−": " − ", "·": "\u2009·\u2009", ",": ", ", "-": "−", "×": "×"}
 
 
 def is_too_large(program: Sequence[Symbol]) -> bool:
@@ -29,8 +25,8 @@ def typeset(program: Sequence[Symbol]) -> html.Div | None:
         return None
     groups: list[list[Any]] = [[]]  # These are still open, with the innermost last.
     for token in formula_of(program):
-        if token.text in _FENCES and token.kind in ("start", "end"):
-            opening, closing = _FENCES[token.text]
+        if token.text in FENCES_IN_HTML and token.kind in ("start", "end"):
+            opening, closing = FENCES_IN_HTML[token.text]
             _append(groups[-1], opening if token.kind == "start" else closing)
         elif token.kind == "start":
             groups.append([])
@@ -44,7 +40,7 @@ def typeset(program: Sequence[Symbol]) -> html.Div | None:
 
 def _piece(token: Token) -> Any:
     if token.kind == "sign":
-        return _SIGNS[token.text]
+        return SIGNS_IN_HTML[token.text]
     if token.kind == "name":
         return html.Var(token.text)
     if token.kind == "number" and short_number(token.text) != token.text:

@@ -11,6 +11,7 @@ import flask
 from dash.exceptions import PreventUpdate
 
 from gpgm_core.errors import GpgmError
+from gpgm_core.viewing.from_the_end import without_negative_generations
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.store import Stored, Workspace
@@ -30,7 +31,7 @@ def with_chosen_edges(options: dict[str, str]) -> dict[str, str]:
 
 def run_view(workspace: Workspace, options: Options) -> tuple[Run, View]:
     run = workspace.run(options.get("run", ""))
-    return run, View.among(options)
+    return run, without_negative_generations(run, View.among(options))
 
 
 def view_at(
@@ -49,7 +50,7 @@ def study_view(workspace: Workspace, options: Options) -> tuple[Study, View]:
     study = workspace.study(options.get("study", ""))
     if "snapshot" in options:
         study = Study(study.folder, options["snapshot"])
-    return study, View.among(options)
+    return study, without_negative_generations(study, View.among(options))
 
 
 def subject_view(workspace: Workspace, options: Options) -> tuple[Stored, View]:

@@ -16,11 +16,13 @@ from gpgm_core.exports import films
 from gpgm_core.exports.content import export
 from gpgm_core.exports.player import player_page
 from gpgm_core.figures import comparison, on_paper
+from gpgm_core.figures.paper_frame import fonts_for
 from gpgm_core.viewing.view import View
 
 from .support import finished_run, finished_study
 
 SIZE = (501, 333)
+FONTS = fonts_for(SIZE[0])
 
 
 @pytest.fixture
@@ -32,15 +34,17 @@ def figures(workspace):
 def test_a_frame_is_the_picture_that_its_figure_has_alone(figures, dots):
     first, second = figures
     shown = [first, replace(first, title="Short"), second]
-    for figure, picture in zip(shown, on_paper.pictures(shown, SIZE, dots), strict=True):
-        alone = on_paper.to_file([on_paper.Panel(figure, 0, 0, SIZE)], "png", dots)
+    pictures = on_paper.pictures(shown, SIZE, dots, FONTS, margins=(0, 0))
+    for figure, picture in zip(shown, pictures, strict=True):
+        alone = on_paper.to_file([on_paper.Panel(figure, 0, 0, SIZE, FONTS)], "png", dots)
         assert np.array_equal(picture, Image.open(io.BytesIO(alone)).convert("RGB"))
 
 
 def test_a_new_title_does_not_redraw_the_marks(figures, monkeypatch):
     drawn = []
     monkeypatch.setattr(on_paper, "draw_mark", lambda _axes, mark: drawn.append(mark))
-    list(on_paper.pictures([figures[0], replace(figures[0], title="Next")], SIZE, 1))
+    shown = [figures[0], replace(figures[0], title="Next")]
+    list(on_paper.pictures(shown, SIZE, 1, FONTS, margins=(0, 0)))
     assert drawn == figures[0].marks
 
 

@@ -12,6 +12,7 @@ from PIL import Image, ImageSequence
 from gpgm_core.api import open_run
 from gpgm_core.figures.marks import BLUE, Axis, Figure, Label, Labels, Line, Stroke
 from gpgm_core.figures.on_paper import Panel, to_file
+from gpgm_core.figures.paper_frame import fonts_for
 from gpgm_core.measures import stability
 
 from .support import texts
@@ -22,7 +23,7 @@ def drawn(extension, name="a"):
     marks = [Line([0, 1], [0, 1], Stroke(BLUE)), Labels([Label(0.5, 0.5, name, BLUE, "")])]
     x = Axis(name, ticks=[(0, name)])
     figure = Figure(name, x, Axis(name), marks, [(name, BLUE)], note=name)
-    return to_file([Panel(figure, 0, 0, (300, 200))], extension, dots=1)
+    return to_file([Panel(figure, 0, 0, (300, 200), fonts_for(300))], extension, dots=1)
 
 
 def test_the_users_matplotlib_style_is_left_out_and_left_alone():

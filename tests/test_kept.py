@@ -10,7 +10,7 @@ from gpgm_core import open_run, open_study
 from gpgm_core.analysis.kept import summed_up
 from gpgm_core.errors import GpgmError
 from gpgm_core.exhibits.catalogue import figure_of
-from gpgm_core.exports import report
+from gpgm_core.exports import study_report
 from gpgm_core.jobs.recorder import Recorder
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace import digests, kept_columns
@@ -137,8 +137,8 @@ def test_a_study_lines_up_draws_and_tests_its_runs_columns(workspace, monkeypatc
 
 def test_a_report_has_each_column(workspace, monkeypatch):
     kept_study(workspace, {"a1": [MARKUP], "b1": [MARKUP]})
-    monkeypatch.setattr(report, "STUDY_CURVES", ["edge-types"])
-    page = report.report(workspace.study("study"), View(), lambda _: None).decode()
+    monkeypatch.setattr(study_report, "STUDY_CURVES", ["edge-types"])
+    page = study_report.report(workspace.study("study"), View(), lambda _: None).decode()
     escaped = "=&lt;b&gt;$x$&lt;/b&gt;, %{y}"
     assert f"<h3>{escaped} of the best</h3>" in page
     assert f"{escaped} of the best, mean" in page

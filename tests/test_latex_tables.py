@@ -14,6 +14,7 @@ from gpgm_core.exports.latex_tables import as_latex
 from gpgm_core.exports.latex_text import Escaper
 from gpgm_core.viewing.view import View
 
+from .kept_runs import individuals, kept_run
 from .latex import compiled, needs_pdflatex
 from .support import awkward_run, finished, finished_run, finished_study
 
@@ -51,6 +52,18 @@ def short_sampling(workspace, name):
 )
 def test_numbers_are_rounded_by_column(column, expected):
     assert cells_of(column) == expected
+
+
+def test_a_seed_has_no_separator():
+    content, _ = latex_of({"seed": [20240101, None], "individuals": [20000, 30000]})
+    assert b"20240101 & 20,000 \\\\\n & 30,000" in content
+
+
+def test_kept_columns_keep_their_names(workspace):
+    names = ["rmse", "test_error", "n1", "z"]
+    run = kept_run(workspace, "r", {0: individuals(0, 0, names)})
+    content = export(run, "programs", "tex", View.of(columns=["size", *names]))
+    assert rb"Size & rmse & test\_error & n1 & z \\" in content
 
 
 def test_numbers_go_right_and_text_left_under_readable_headers():

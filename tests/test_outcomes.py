@@ -90,6 +90,21 @@ def test_higher_fitness_can_be_better(cli, workspace):
     assert r"a & 3 & 0.900 [0.700, 0.950] & -- & -- & 67\% \\" in latex
 
 
+@pytest.mark.parametrize(
+    ("medians", "printed"),
+    [
+        ((0.9991, 0.9994), ("0.9991", "0.9994")),
+        ((1000.21, 1000.42), ("1000.2", "1000.4")),
+        ((0.3, 0.1 + 0.2), ("0.300", "0.300")),
+    ],
+)
+def test_close_medians_are_told_apart(cli, workspace, medians, printed):
+    study_of(workspace, {"a": [(medians[0], 1)], "b": [(medians[1], 1)]})
+    cli("export", "s", "outcomes", "--out=o.tex")
+    for label, median in zip("ab", printed, strict=True):
+        assert f"{label} & 1 & {median} [" in Path("o.tex").read_text()
+
+
 def test_runs_without_fitness_are_left_out_and_named(workspace):
     study = study_of(workspace, {"none": [(math.nan, 1)], "a": [(1, 1), (math.inf, 1)]})
     with pytest.warns(UserWarning, match="leaves out 2 runs without a finite fitness"):
@@ -108,3 +123,7 @@ def test_the_latex_table_fits_an_articles_text(cli, workspace, tmp_path, scale):
     study_of(workspace, {label: [(0.119 * scale, 150), (scale, 101)] for label in labels})
     assert "Warning" not in cli("export", "s", "outcomes", "--target=-1e-13", "--out=o.tex")
     assert "Overfull" not in compiled(tmp_path, Path("o.tex").read_bytes())
+    lines = Path("o.tex").read_text().splitlines()
+    caption = " ".join(line.removeprefix("% ") for line in lines if line.startswith("%"))
+    assert r"[50\% \& more]" in caption
+    compiled(tmp_path, caption.encode())

@@ -16,7 +16,8 @@ from gpgm_core.exports.catalogue import CATALOGUES
 from gpgm_core.exports.content import export
 from gpgm_core.exports.used_options import used_options
 from gpgm_core.figures.marks import BLUE, Axis, Figure, Line, Stroke
-from gpgm_core.figures.on_paper import Panel, to_file
+from gpgm_core.figures.on_paper import Panel, pictures, to_file
+from gpgm_core.figures.paper_frame import fonts_for
 from gpgm_core.viewing.view import View
 
 from .support import awkward_run, finished, finished_run, finished_study
@@ -85,7 +86,7 @@ def test_ticks_are_distinct_and_stand_where_their_values_are(heights):
     is_log = heights[1] > 1e60
     line = Line([0, 1], heights, Stroke(BLUE))
     figure = Figure("", Axis(ticks=[(0, "x")]), Axis(log=is_log), [line])
-    content = to_file([Panel(figure, 0, 0, (200, 200))], "svg")
+    content = to_file([Panel(figure, 0, 0, (200, 200), fonts_for(200))], "svg")
     check_fit(content)
     ticks = [text for text in read_svg(content)[2] if text.words != "x"]
     values = np.array([float(text.words.replace("−", "-").replace(",", "")) for text in ticks])
@@ -203,3 +204,15 @@ def test_missing_glyphs_are_reported_once_with_a_remedy(cli, file, tmp_path):
         with pytest.warns(UserWarning, match=r"U\+10FFFD") as told:
             open_run("r").export(what, tmp_path / name, width=300)
         assert [warning.filename for warning in told] == [__file__]
+
+
+def test_missing_glyphs_are_reported_before_what_is_cut_short():
+    figure = Figure(NO_GLYPH, Axis("Steps " * 90), Axis(), [Line([0, 1], [0, 1], Stroke(BLUE))])
+    size = 200, 200
+    with collecting_cautions() as of_file:
+        to_file([Panel(figure, 0, 0, size, fonts_for(200))], "png")
+    with collecting_cautions() as of_film:
+        list(pictures([figure], size, 1, fonts_for(200), margins=(0, 0)))
+    for first, second in (of_file, of_film):
+        assert "U+10FFFD" in first
+        assert "cut short" in second

@@ -7,6 +7,7 @@ import pytest
 
 from gpgm_core.creating.runs import create_evolved
 from gpgm_core.errors import GpgmError
+from gpgm_core.version import __version__
 from gpgm_core.workspace.files import write_atomically
 from gpgm_core.workspace.store import Workspace
 
@@ -30,6 +31,7 @@ def test_the_manifest_records_format_settings_and_versions(workspace):
     assert manifest["format"] == 1
     assert manifest["recipe"]["source"]["settings"]["seed"] == 7
     assert manifest["versions"]["numpy"] == np.__version__
+    assert manifest["versions"]["gpgm"] == __version__
 
 
 def test_a_full_disk_leaves_the_old_file_and_no_litter(tmp_path, monkeypatch):

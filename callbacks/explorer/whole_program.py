@@ -8,7 +8,7 @@ from dash.exceptions import PreventUpdate
 from gpgm_core.errors import shortened
 from gpgm_core.figures.program import short_number, tree_size
 from gpgm_core.settings import Focus
-from gpgm_core.trees.arithmetic import has_arithmetic, maybe_protected
+from gpgm_core.trees.arithmetic import about_protection, has_arithmetic
 from gpgm_core.trees.notations import written
 from gpgm_core.viewing import programs
 from gpgm_core.viewing.programs import Entry
@@ -93,7 +93,7 @@ def _in_brief(entry: Entry) -> Any:
     """Return a small program's formula, and a larger one's text."""
     formula = formulas.typeset(entry.symbols) if entry.size <= _LARGEST_BRIEF_FORMULA else None
     if formula is not None:
-        return html.Div(formula, className="brief", title=" ".join(_protections(entry)))
+        return html.Div(formula, className="brief", title=" ".join(about_protection(entry.symbols)))
     rounded = [symbol._replace(name=short_number(symbol.name)) for symbol in entry.symbols]
     return html.Code(shortened(written(rounded, "infix"), _LONGEST_LINE))
 
@@ -113,23 +113,9 @@ def _formula(entry: Entry) -> list[Any]:
             f"Formulas are typeset up to {formulas.MAX_NODES} nodes "
             f"and a depth of {formulas.MAX_DEPTH}."
         )
-    remarks += _protections(entry)
+    remarks += about_protection(entry.symbols)
     text = html.Code(shortened(written(entry.symbols, "infix"), _LONGEST_TEXT))
     return [text if formula is None else formula, html.Small(" ".join(remarks))]
-
-
-def _protections(entry: Entry) -> list[str]:
-    """Say where the formula may differ from what the run computed."""
-    remarks = []
-    protected = maybe_protected(entry.symbols)
-    if protected:
-        remarks.append(
-            f"The run may use a protected form of {', '.join(protected)}. "
-            "The formula shows the plain one."
-        )
-    if "%" in protected:
-        remarks.append("The sign % is taken as division.")
-    return remarks
 
 
 def _tree_area(entry: Entry) -> dict[str, int]:

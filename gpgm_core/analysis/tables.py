@@ -41,6 +41,10 @@ EDGE_COLUMNS = (
 )
 
 
+class UsersName(str):
+    """A column's name that a user chose, and that no header may reword."""
+
+
 def columns_of(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Columns:
     rows = list(rows)
     return {name: [row[index] for row in rows] for index, name in enumerate(names)}
@@ -207,7 +211,7 @@ def programs(aligned: AlignedPopulation, chosen: Iterable[int], notation: str = 
         heading = name
         while heading in table or (heading != name and heading in kept):
             heading = f"kept_{heading}"
-        table[heading] = values[individuals].tolist()
+        table[UsersName(heading)] = values[individuals].tolist()
     return table
 
 

@@ -39,7 +39,8 @@ def sheet_and_area(summary: Summary, view: View) -> tuple[Extent, Size]:
     free_width = math.floor(width - 2 * PADDING)
     free_height = max(math.floor(height - around), LEAST_PLOT)
 
-    least = free_width, free_height if view.height else LEAST_PLOT
+    least_height = free_height if view.height else LEAST_PLOT
+    least = free_width, least_height
     most_width = free_width if view.width else LARGEST_AREA[0]
     most_height = free_height if view.height else LARGEST_AREA[1]
     area = grown_area(summary, least, (most_width, most_height), _font_size(summary, view))

@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from gpgm_core.analysis.tables import Columns
+from gpgm_core.analysis.tables import Columns, UsersName
 from gpgm_core.cautions import caution
 from gpgm_core.errors import GpgmError, counted, excerpt
 from gpgm_core.exports.latex_text import Escaper
@@ -100,7 +100,11 @@ def latex_file(body: str, cautions: list[str], about: str = "") -> bytes:
     for message in cautions:
         caution(message)
     for remark in (about, *cautions):
-        comments += [f"% {line}\n" for line in textwrap.wrap(remark, _COMMENT_WIDTH)]
+        # A remark may be LaTeX, whose commands must stay whole.
+        lines = textwrap.wrap(
+            remark, _COMMENT_WIDTH, break_long_words=False, break_on_hyphens=False
+        )
+        comments += [f"% {line}\n" for line in lines]
     return f"{''.join(comments)}{body}\n".encode()
 
 
@@ -151,10 +155,13 @@ def _chosen(table: Columns, view: View) -> Columns:
     for name in view.columns:
         if name not in table:
             raise GpgmError(f"This table has no column {excerpt(name)}. It has {', '.join(table)}.")
-    return {name: table[name][: view.rows] for name in view.columns or table}
+    own_names = {name: name for name in table}  # Only these show which names are a user's.
+    return {own_names[name]: table[name][: view.rows] for name in view.columns or table}
 
 
 def _column(name: str, values: list[Any], escaper: Escaper) -> _Column:
+    if name == "seed" and not isinstance(name, UsersName):  # Its thousands are not set apart.
+        values = [None if seed is None else Rounded(str(seed)) for seed in values]
     contents = readable(values)
     cells = [
         number_cell(content) if isinstance(content, Rounded) else text_cell(content, escaper)
@@ -167,7 +174,7 @@ def _column(name: str, values: list[Any], escaper: Escaper) -> _Column:
 
 def _header(title: str, room: float, escaper: Escaper) -> tuple[Cell, Cell]:
     """Break a title into two even lines, if it is wider than the room that its column needs."""
-    if title in _HEADERS_IN_MATHS:
+    if title in _HEADERS_IN_MATHS and not isinstance(title, UsersName):
         return Cell("", 0), Cell(_HEADERS_IN_MATHS[title], width_of(title))
     words = title.split()
     breaks = [(" ".join(words[:at]), " ".join(words[at:])) for at in range(max(len(words), 1))]

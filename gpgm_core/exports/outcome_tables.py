@@ -6,12 +6,13 @@ from gpgm_core.analysis.tables import Columns
 from gpgm_core.exports import latex_tables
 from gpgm_core.exports.latex_tables import COLUMN_GAP, TEXT_WIDTH, Cell, number_cell, width_of
 from gpgm_core.exports.latex_text import Escaper
-from gpgm_core.exports.readable import Rounded, readable
+from gpgm_core.exports.readable import USUAL_DIGITS, Rounded, readable
 from gpgm_core.viewing.outcomes import QUARTILES, Outcomes, about_outcomes
 from gpgm_core.viewing.sentences import brief_percent
 from gpgm_core.viewing.view import View
 
 _LEAST_LABEL_WIDTH = 60  # in points
+_MOST_DIGITS = 6  # significant ones
 _EMPTY = Cell("", 0)
 
 
@@ -70,19 +71,43 @@ def as_latex(found: Outcomes, view: View) -> bytes:
         lines += [latex_tables.row_of(row, room) for row in part]
     alignments = "l" + "r" * (len(header) - 1)
     body = latex_tables.tabular(alignments, [latex_tables.row_of(header)], lines)
+    about = escaper.text(about_outcomes(found, view))
     cautions = [*found.cautions, *_about_size(rows, room), *escaper.warnings()]
-    return latex_tables.latex_file(body, cautions, about_outcomes(found, view))
+    return latex_tables.latex_file(body, cautions, about)
 
 
 def _summaries(table: Columns, measure: str) -> list[_Summary]:
     p_values = readable(table[f"{measure}_p_holm"])
+    quartiles = list(zip(*(table[f"{measure}_{name}"] for name in QUARTILES), strict=True))
+    if measure == "fitness":
+        rounded = _rounded_fitness(quartiles)
+    else:
+        rounded = [[_size(nodes) for nodes in row] for row in quartiles]
     summaries = []
     for row, p in enumerate(p_values):
-        quartiles = [table[f"{measure}_{name}"][row] for name in QUARTILES]
-        median, low, high = readable(quartiles) if measure == "fitness" else map(_size, quartiles)
+        median, low, high = rounded[row]
         a12 = table[f"{measure}_a12"][row]
         summaries.append(_Summary(median, low, high, "" if a12 is None else f"{a12:.2f}", p))
     return summaries
+
+
+def _rounded_fitness(quartiles: list[tuple[float | None, ...]]) -> list[list[Rounded | str]]:
+    """Round each row to the fewest digits that tell the most medians apart."""
+    roundings = [
+        [readable(row, digits) for row in quartiles]
+        for digits in range(USUAL_DIGITS, _MOST_DIGITS + 1)
+    ]
+    return max(roundings, key=_count_distinct_medians)
+
+
+def _count_distinct_medians(rows: list[list[Rounded | str]]) -> int:
+    """Count by value, because 0.999 and 0.9990 tell a reader of no difference."""
+    values = set()
+    for median, _low, _high in rows:
+        if isinstance(median, Rounded):
+            plain = median.digits.replace("−", "-").replace(",", "")
+            values.add((float(plain), median.power))
+    return len(values)
 
 
 def _size(nodes: float | None) -> Rounded | str:

@@ -8,19 +8,21 @@ from gpgm_core.analysis.measure import Report
 from gpgm_core.analysis.tables import Columns, columns_of
 from gpgm_core.errors import counted, shortened
 from gpgm_core.exhibits.catalogue import EXHIBITS
-from gpgm_core.exports import page_formulas, pages, sheets
+from gpgm_core.exports import report_formulas, report_parts, sheets
 from gpgm_core.exports.animation import animate
 from gpgm_core.exports.readable import Rounded
 from gpgm_core.exports.used_options import USES
 from gpgm_core.figures.blocks import NONE_SPREAD
 from gpgm_core.settings import Alignment, Evolution, Focus, Learning
 from gpgm_core.trees.notations import written
+from gpgm_core.version import __version__
 from gpgm_core.viewing import blocks, descent, founders, genealogy, kept, origins, programs
 from gpgm_core.viewing.findings import main_findings, remarks
+from gpgm_core.viewing.ranges import without_gaps
 from gpgm_core.viewing.selection import control_of
 from gpgm_core.viewing.sentences import brief_percent
 from gpgm_core.viewing.view import View
-from gpgm_core.workspace.manifest import Evolved, library_versions
+from gpgm_core.workspace.manifest import Evolved
 from gpgm_core.workspace.run import Run
 
 _ANIMATION_HEIGHT = 560  # in pixels
@@ -66,21 +68,21 @@ def report(run: Run, view: View, progress: Report) -> bytes:
         "Leading blocks": _blocks,
         "The best program": _best_program,
         "Descent": _descent,
-        "How to read this": _cautions,
+        "How to read this": _how_to_read,
         "Settings and versions": _settings,
     }
     sections = {}
     for done, (title, build) in enumerate(builders.items()):
         progress(done / len(builders))
         sections[title] = build(run, view)
-    return pages.page(run.name, introduction, sections)
+    return report_parts.page(run.name, introduction, sections)
 
 
 def _has_fitness(run: Run) -> bool:
     return programs.best_entry(run) is not None
 
 
-def _svg(run: Run, what: str, view: View, width: int = pages.CURVE_WIDTH) -> bytes:
+def _svg(run: Run, what: str, view: View, width: int = report_parts.CURVE_WIDTH) -> bytes:
     sized = view.but(width=width)
     if what in EXHIBITS["run"]:
         return sheets.exhibit_picture(run, EXHIBITS["run"][what], sized, "svg")
@@ -104,7 +106,10 @@ def _introduction(run: Run, view: View) -> list[str]:
             f"Dotted curves are those of a control run, {control.name} "
             f"({control.manifest.recipe.describe()})."
         )
-    return [pages.paragraph(" ".join(sentences)), *map(pages.note, run.outline.warnings)]
+    return [
+        report_parts.paragraph(" ".join(sentences)),
+        *map(report_parts.note, run.outline.warnings),
+    ]
 
 
 def _summary(run: Run, view: View) -> list[str]:
@@ -115,7 +120,7 @@ def _summary(run: Run, view: View) -> list[str]:
     ]
     footnote = [f"As of {run.outline.unit} {last.generation}.", *remarks(run, last)]
     footnote.append("The section “How to read this” explains the terms, and their limits.")
-    return [pages.bullets(findings), pages.note(" ".join(footnote))]
+    return [report_parts.bullets(findings), report_parts.note(" ".join(footnote))]
 
 
 def _network(run: Run, view: View) -> list[str]:
@@ -125,16 +130,19 @@ def _network(run: Run, view: View) -> list[str]:
         "two positions that depend on each other, which by itself does not show that anything was "
         "learned."
     )
-    frames = view.generations or _spaced(run.finished())
+    frames = tuple(without_gaps(view.generations, run.finished())) or _spaced(run.finished())
     if len(frames) < len(run.finished()):
         about += f" The animation has {len(frames)} of the {counted(len(run.finished()), unit)}."
-    width = pages.FULL_WIDTH
+    width = report_parts.FULL_WIDTH
     player_view = view.but(generations=frames, width=width, height=_ANIMATION_HEIGHT)
     player = animate(run, player_view, "html", lambda _share: None)
-    still = pages.figure(_svg(run, "network", view.but(generation=frames[-1]), width))
+    still = report_parts.figure(_svg(run, "network", view.but(generation=frames[-1]), width))
     frame_size = width, _ANIMATION_HEIGHT + _PLAYER_CONTROLS_HEIGHT
     title = f"The network of each {unit}"
-    return [pages.paragraph(about), pages.embedded(player, frame_size, title, on_paper=still)]
+    return [
+        report_parts.paragraph(about),
+        report_parts.embedded(player, frame_size, title, on_paper=still),
+    ]
 
 
 def _spaced(generations: list[int]) -> tuple[int, ...]:
@@ -150,18 +158,18 @@ def _curves(run: Run, view: View) -> list[str]:
     if not _has_fitness(run):
         captions = {what: text for what, text in _CURVES.items() if what not in _NEEDING_FITNESS}
         lack = "This run has no fitness, so no curve shows fitness, favoured edges or inert code."
-        parts.append(pages.paragraph(lack))
-    figures = [pages.figure(_svg(run, what, view), text) for what, text in captions.items()]
+        parts.append(report_parts.paragraph(lack))
+    figures = [report_parts.figure(_svg(run, what, view), text) for what, text in captions.items()]
     for column in kept.names_of(run):
         caption = f"The best individual's {column}, and the median."
-        figures.append(pages.figure(_svg(run, "kept", view.but(column=column)), caption))
-    return [*parts, pages.grid(figures)]
+        figures.append(report_parts.figure(_svg(run, "kept", view.but(column=column)), caption))
+    return [*parts, report_parts.grid(figures)]
 
 
 def _blocks(run: Run, view: View) -> list[str]:
     listing = blocks.listing(run, view)
     if not listing["block"]:
-        return [pages.paragraph(f"A block is a subtree, wherever it sits. {NONE_SPREAD}")]
+        return [report_parts.paragraph(f"A block is a subtree, wherever it sits. {NONE_SPREAD}")]
     unit = run.outline.unit
     table: Columns = {
         "Block": [shortened(text, _LONGEST_SUBTREE) for text in listing["block"]],
@@ -177,8 +185,13 @@ def _blocks(run: Run, view: View) -> list[str]:
     if any(share is not None for share in listing["inert"]):
         table["Inert copies"] = _percents(listing["inert"])
         about_table += " Inert copies probably have no effect on fitness."
-    curves = pages.figure(_svg(run, "blocks", view), f"Each block's share, by {unit}.")
-    return [pages.paragraph(_ABOUT_BLOCKS), pages.table(table), pages.note(about_table), curves]
+    curves = report_parts.figure(_svg(run, "blocks", view), f"Each block's share, by {unit}.")
+    return [
+        report_parts.paragraph(_ABOUT_BLOCKS),
+        report_parts.table(table),
+        report_parts.note(about_table),
+        curves,
+    ]
 
 
 def _percents(shares: list[float | None]) -> list[Rounded | None]:
@@ -188,38 +201,42 @@ def _percents(shares: list[float | None]) -> list[Rounded | None]:
 def _best_program(run: Run, view: View) -> list[str]:
     best = programs.best_entry(run)
     if best is None:
-        return [pages.paragraph("No program has a finite fitness, so none is the best.")]
+        return [report_parts.paragraph("No program has a finite fitness, so none is the best.")]
     about = (
         f"The best of {programs.scope_of(run)} is program {best.number} of {run.outline.unit} "
         f"{best.generation}: {best.facts}."
     )
-    exact = pages.code(written(best.symbols, "infix"))
+    exact = report_parts.code(written(best.symbols, "infix"))
     about_front = "The programs that no other beats in both size and fitness."
     return [
-        pages.paragraph(about),
-        page_formulas.formula(best.symbols),
-        *page_formulas.about_formulas([best.symbols]),
+        report_parts.paragraph(about),
+        report_formulas.formula(best.symbols),
+        *report_formulas.about_formulas([best.symbols]),
         f'<details class="on-screen"><summary>Its exact text</summary>{exact}</details>',
-        pages.figure(_svg(run, "front", view), about_front),
+        report_parts.figure(_svg(run, "front", view), about_front),
     ]
 
 
 def _descent(run: Run, view: View) -> list[str]:
     if not genealogy.has_genealogy(run):
         lack = "No parents were recorded for this run's programs, so their descent is unknown."
-        return [pages.paragraph(lack)]
+        return [report_parts.paragraph(lack)]
     about_founders = founders.about_founders(run)
-    figures = [pages.figure(_svg(run, "founders", view), "Each founder's share of the population.")]
+    figures = [
+        report_parts.figure(_svg(run, "founders", view), "Each founder's share of the population.")
+    ]
     if not _has_fitness(run):
         lack = "Without fitness, there is no best program whose descent could be followed."
-        return [pages.paragraph(f"{lack} {about_founders}"), *figures]
+        return [report_parts.paragraph(f"{lack} {about_founders}"), *figures]
 
     line = descent.line_of(run, view)
-    figures.insert(0, pages.figure(_svg(run, "descent", view), "The best program's ancestors."))
+    figures.insert(
+        0, report_parts.figure(_svg(run, "descent", view), "The best program's ancestors.")
+    )
     about = f"{descent.about_line(run, line)} The line follows each first parent. {about_founders}"
     return [
-        pages.paragraph(about),
-        pages.grid(figures),
+        report_parts.paragraph(about),
+        report_parts.grid(figures),
         *_origins(run, view, line),
         *_changes(line),
     ]
@@ -230,10 +247,10 @@ def _origins(run: Run, view: View, line: list[descent.Step]) -> list[str]:
     for block in blocks.leading_blocks(run, view)[:_BLOCKS_TRACED]:
         text = blocks.text_of(run, block, view)
         origin = origins.about_block(run, view.but(block=text), line)
-        items.append(f"{pages.code(shortened(text, _LONGEST_SUBTREE))}: {escape(origin)}")
+        items.append(f"{report_parts.code(shortened(text, _LONGEST_SUBTREE))}: {escape(origin)}")
     if not items:
         return []
-    return [pages.subheading("The leading blocks on this line"), pages.bullets(items)]
+    return [report_parts.subheading("The leading blocks on this line"), report_parts.bullets(items)]
 
 
 def _changes(line: list[descent.Step]) -> list[str]:
@@ -241,8 +258,8 @@ def _changes(line: list[descent.Step]) -> list[str]:
     for individual, change, _second_parent in line:
         if change:
             facts = individual.generation, individual.operator, individual.fitness
-            removed = page_formulas.brief_text(change.removed, _LONGEST_SUBTREE)
-            inserted = page_formulas.brief_text(change.inserted, _LONGEST_SUBTREE)
+            removed = report_formulas.brief_text(change.removed, _LONGEST_SUBTREE)
+            inserted = report_formulas.brief_text(change.inserted, _LONGEST_SUBTREE)
             rows.append((*facts, len(individual.program), removed, inserted))
     if not rows:
         return []
@@ -253,17 +270,17 @@ def _changes(line: list[descent.Step]) -> list[str]:
     table = columns_of(names, rows[-_MOST_CHANGES:])
     if not any(table["operator"]):
         del table["operator"]
-    return [pages.subheading(title), pages.table(table)]
+    return [report_parts.subheading(title), report_parts.table(table)]
 
 
-def _cautions(_run: Run, view: View) -> list[str]:
+def _how_to_read(_run: Run, view: View) -> list[str]:
     about_control = (
         "Drift is change by chance alone. A control run with random selection shows how much of "
         "a result drift and ancestry can explain."
     )
     if view.control is None:
         about_control += " This report has no control run."
-    return pages.cautions(about_control, _ONE_RUN)
+    return report_parts.how_to_read(about_control, _ONE_RUN)
 
 
 def _settings(run: Run, view: View) -> list[str]:
@@ -276,11 +293,11 @@ def _settings(run: Run, view: View) -> list[str]:
     ]
     versions = [f"{package} {version}" for package, version in run.manifest.versions.items()]
     about = f"The run was created on {run.manifest.created:%Y-%m-%d}, with {', '.join(versions)}."
-    own_version = library_versions().get("gpgm")
-    if own_version:
-        about += f" This report was written by gpgm {own_version}."
+    about += f" This report was written by gpgm {__version__}."
+    # The report chose its notation itself, so that is not listed.
+    given = view.but(notation=View().notation)
     return [
-        pages.paragraph(about),
-        pages.table(columns_of(("setting", "value", "meaning"), rows)),
-        *pages.options_note(view.but(notation=View().notation)),
+        report_parts.paragraph(about),
+        report_parts.table(columns_of(("setting", "value", "meaning"), rows)),
+        *report_parts.options_note(given),
     ]

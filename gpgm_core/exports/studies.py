@@ -31,15 +31,15 @@ Part = dict[str, Any]
 def file(study: Study, what: str, extension: str, view: View, report: Report) -> bytes:
     """Return the content of any export but a table."""
     # These load matplotlib, which a table does not need.
+    from gpgm_core.exports import study_report
     from gpgm_core.exports.animation import animate
-    from gpgm_core.exports.report import report as html_report
     from gpgm_core.exports.study_sheets import picture
 
     kept_measure(study, view.measure)  # refuses one that the study lacks
     if what == "animation":
         return animate(study, view, extension, report)
     if what == "report":
-        return html_report(study, view, report)
+        return study_report.report(study, view, report)
     return picture(study, what, view, extension)
 
 

@@ -47,10 +47,7 @@ _STROKES = {
     _Group("only right"): Stroke(RED, 1.6, "dash"),
     _Group("only right", is_filtered_out=True): Stroke(RED, 1.2, "dot"),
 }
-_FILTERED_OUT = {
-    "only left": "filtered out on the right",
-    "only right": "filtered out on the left",
-}
+_ON_SCREEN = ("left", "right")  # the places of the two networks
 
 
 class _Side(NamedTuple):
@@ -84,9 +81,7 @@ def rival_figure(run: Run, view: View, size: Size) -> Figure:
     return named(rival, replace(figure, legend=legend))
 
 
-def difference(
-    run: Run, view: View, size: Size, places: tuple[str, str] = ("left", "right")
-) -> Figure:
+def difference(run: Run, view: View, size: Size, places: tuple[str, str] = _ON_SCREEN) -> Figure:
     """Draw each edge in the colour of the side that shows it, ignoring its direction.
 
     The figure has all the positions of both trees, and labels them with the left tree's numbers.
@@ -121,15 +116,24 @@ def difference(
 
 
 def _legend(groups: dict[_Group, _PathPairs], places: tuple[str, str]) -> list[Key]:
+    first, second = places
+    sides = {"only left": f"only {first}", "only right": f"only {second}", "both": "both"}
     keys: list[Key] = []
     for group, pairs in groups.items():
         if not group.is_filtered_out:
             total = sum(len(groups[other]) for other in groups if other.side == group.side)
-            keys.append((f"{group.side} ({total})", _STROKES[group]))
+            keys.append((f"{sides[group.side]} ({total})", _STROKES[group]))
         elif pairs:
-            keys.append((f"of which {_FILTERED_OUT[group.side]} ({len(pairs)})", _STROKES[group]))
+            label = f"of which {_filtered_out(group, places)} ({len(pairs)})"
+            keys.append((label, _STROKES[group]))
+    return keys
+
+
+def _filtered_out(group: _Group, places: tuple[str, str]) -> str:
+    """Say that the other network's filters hide this group's edges."""
     first, second = places
-    return [(label.replace("left", first).replace("right", second), look) for label, look in keys]
+    other = second if group.side == "only left" else first
+    return f"filtered out on the {other}"
 
 
 def _side(run: Run, result: Result, view: View) -> _Side:
@@ -157,7 +161,7 @@ def _links(groups: dict[_Group, _PathPairs], paths: tuple[Path, ...]) -> list[Li
         for first, second in sorted(pairs):
             hover = f"{edge_type(first, second)}, {group.side}"
             if group.is_filtered_out:
-                hover += f": {_FILTERED_OUT[group.side]}"
+                hover += f": {_filtered_out(group, _ON_SCREEN)}"
             links.append(Link(positions[first], positions[second], _STROKES[group], hover=hover))
     return links
 

@@ -29,7 +29,6 @@ from gpgm_core.figures.paper_frame import (
     Fonts,
     Frame,
     Margins,
-    fonts_for,
     frame_of,
 )
 from gpgm_core.figures.paper_labels import write_labels
@@ -58,7 +57,6 @@ class Panel(NamedTuple):
     """A figure's place on a sheet, in pixels from the top left.
 
     Attributes:
-        fonts: By default those that suit its width.
         margins: The least heights above and below its plot, which line it up with other panels.
     """
 
@@ -66,12 +64,8 @@ class Panel(NamedTuple):
     left: float
     top: float
     size: Extent
-    fonts: Fonts | None = None
+    fonts: Fonts
     margins: Margins = (0, 0)
-
-    @property
-    def chosen_fonts(self) -> Fonts:
-        return self.fonts or fonts_for(self.size[0])
 
 
 def to_file(panels: Sequence[Panel], extension: str, dots: int = 2) -> bytes:
@@ -89,11 +83,11 @@ def to_file(panels: Sequence[Panel], extension: str, dots: int = 2) -> bytes:
         matplotlib.rcParams["pdf.fonttype"] = paper_fonts.pdf_font_type(letters)
         sheet.canvas.savefig(content, format=extension, dpi=PIXELS_PER_INCH * dots)
 
-    for loss in losses:
-        caution(loss)
     missing = paper_fonts.missing_letters(letters)
     if missing and extension != "svg":  # Its reader's fonts may well have what ours lack.
         caution(paper_fonts.about_missing(missing, instead="SVG"))
+    for loss in losses:  # These come last, because a page shows only the first few cautions.
+        caution(loss)
     return content.getvalue()
 
 
@@ -101,8 +95,8 @@ def pictures(
     figures: Iterable[Figure],
     size: Size,
     dots: int,
-    fonts: Fonts | None = None,
-    margins: Margins = (0, 0),
+    fonts: Fonts,
+    margins: Margins,
 ) -> Iterator[Image.Image]:
     """Yield each figure as an RGB picture, with ``dots`` dots to the pixel.
 
@@ -137,10 +131,10 @@ def pictures(
                 line.remove()
         first_losses = first_losses or losses
         yield Image.fromarray(np.asarray(raster.buffer_rgba())).convert("RGB")
-    for loss in first_losses:
-        caution(loss)
     if missing:
         caution(paper_fonts.about_missing(missing, instead="HTML"))
+    for loss in first_losses:
+        caution(loss)
 
 
 def _body(figure: Figure) -> Figure:
@@ -179,7 +173,7 @@ def _choose_fonts(canvas: Canvas) -> str:
 
 
 def _frame_of(panel: Panel) -> Frame:
-    frame = frame_of(panel.figure, panel.size, panel.chosen_fonts, panel.margins)
+    frame = frame_of(panel.figure, panel.size, panel.fonts, panel.margins)
     for loss in frame.losses:
         caution(loss)
     return frame
@@ -187,7 +181,7 @@ def _frame_of(panel: Panel) -> Frame:
 
 def _draw_title(sheet: Sheet, panel: Panel, frame: Frame) -> None:
     middle = panel.left + panel.size[0] / 2
-    sheet.write(frame.title, middle, panel.top + PADDING, panel.chosen_fonts.title)
+    sheet.write(frame.title, middle, panel.top + PADDING, panel.fonts.title)
 
 
 def _margins(panel: Panel, frame: Frame) -> Margins:
@@ -226,9 +220,9 @@ def _draw_body(sheet: Sheet, panel: Panel, frame: Frame) -> None:
         plot = room
     else:
         axes.grid()
-        plot = dress_axes(sheet, axes, figure, room, frame.x_label, panel.chosen_fonts)
+        plot = dress_axes(sheet, axes, figure, room, frame.x_label, panel.fonts)
         axes.set_position(plot.on(sheet))
-    write_labels(sheet, axes, plot, figure, panel.chosen_fonts)
+    write_labels(sheet, axes, plot, figure, panel.fonts)
 
 
 def _scale(axis: Axis) -> str:

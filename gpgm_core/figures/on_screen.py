@@ -86,7 +86,7 @@ def tighten(layout: Json, figure: Figure, height: int) -> None:
         layout["margin"]["l"] = _TIGHT_LEFT_MARGIN
 
 
-def standalone(figure: Figure, width: float = 1100, font_size: float | None = None) -> Json:
+def standalone(figure: Figure, width: float, font_size: float | None = None) -> Json:
     """Draw a figure with its own title, caption and legend, for a notebook or a file.
 
     The caption is wrapped for this width. ``font_size`` is in points.

@@ -87,12 +87,12 @@ def axis_label(
 
 def whole_frame(figure: Figure, width: float, fonts: Fonts) -> Frame:
     """Return the frame that a figure has if its height is no object."""
-    return _frame(figure, width, fonts, None, len(figure.whole_legend))
+    return _frame(figure, width, fonts, most_lines=None, key_count=len(figure.whole_legend))
 
 
 def smallest_frame(figure: Figure, width: float, fonts: Fonts) -> Frame:
     """Even this one has the caption, because that names the filters."""
-    return _frame(figure, width, fonts, 1, 0)
+    return _frame(figure, width, fonts, most_lines=1, key_count=0)
 
 
 def fair_plot(height: float) -> float:
@@ -124,7 +124,7 @@ def _frames(figure: Figure, width: float, fonts: Fonts) -> Iterator[Frame]:
     """Yield ever smaller frames."""
     yield whole_frame(figure, width, fonts)
     for kept in range(len(figure.whole_legend), -1, -1):
-        yield _frame(figure, width, fonts, _SHORT_TITLE_LINES, kept)
+        yield _frame(figure, width, fonts, most_lines=_SHORT_TITLE_LINES, key_count=kept)
     yield smallest_frame(figure, width, fonts)
 
 

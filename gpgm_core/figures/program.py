@@ -123,7 +123,8 @@ def printed_height(run: Run, view: View, width: float) -> int:
 def _printed_scales(view: View) -> tuple[float, float]:
     """Return the least scale at which the text is large enough, and the scale to aim at."""
     least = (view.font_size or LEAST_FONT) * PIXELS_PER_POINT / _FONT
-    return least, least if view.font_size else 1
+    aim = least if view.font_size else 1
+    return least, aim
 
 
 def _fitting_scale(boxes: list[_Box], size: Extent, most: float) -> float:

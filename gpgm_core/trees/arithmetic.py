@@ -60,3 +60,17 @@ def has_arithmetic(program: Iterable[Symbol]) -> bool:
 def maybe_protected(program: Iterable[Symbol]) -> list[str]:
     """Return the names of a program's functions that GP systems often protect."""
     return sorted({symbol.name for symbol in program if operation_of(symbol) in _OFTEN_PROTECTED})
+
+
+def about_protection(symbols: Iterable[Symbol]) -> list[str]:
+    """Return sentences on where a formula of these symbols may differ from what was computed."""
+    protected = maybe_protected(symbols)
+    sentences = []
+    if protected:
+        sentences.append(
+            f"A run may use a protected form of {', '.join(protected)}, which gives a value where "
+            "the plain form has none. Formulas show the plain form."
+        )
+    if "%" in protected:
+        sentences.append("The sign % is taken as division.")
+    return sentences

@@ -16,6 +16,11 @@ class Token(NamedTuple):
     text: str
 
 
+# A web page prints these for the groups that it does not arrange, and for the signs.
+FENCES_IN_HTML = {"brackets": ("(", ")"), "bars": ("|", "|")}
+# A line may break at the space after an operator.
+SIGNS_IN_HTML = {"+": " + ", "−": " − ", "·": "\u2009·\u2009", ",": ", ", "-": "−", "×": "×"}
+
 _Pieces = list[Token | int]
 
 _SIGNS = {"add": "+", "sub": "−", "mul": "·"}

@@ -11,9 +11,8 @@ from gpgm_core.analysis import statistics
 from gpgm_core.analysis.ensemble import Member
 from gpgm_core.analysis.tables import Columns
 from gpgm_core.errors import GpgmError, counted, excerpt
-from gpgm_core.trees.population import as_errors
 from gpgm_core.viewing import studies
-from gpgm_core.viewing.programs import WHAT_TO_RECORD, Entry, entry_of
+from gpgm_core.viewing.programs import WHAT_TO_RECORD, Entry, best_generation, entry_of
 from gpgm_core.viewing.view import View
 from gpgm_core.workspace.run import Run
 from gpgm_core.workspace.study import Study
@@ -87,14 +86,11 @@ def about_outcomes(found: Outcomes, view: View) -> str:
 
 def _best_entry(run: Run, member: Member, until: int | None) -> Entry | None:
     """Find what ``best_entry`` does, from the run's digest, which is much quicker to read."""
-    errors = as_errors(member.column("best_fitness"), member.higher_is_better)
-    counts = np.isfinite(errors)
+    best_fitness = member.column("best_fitness")
     if until is not None:
-        counts &= member.generations <= until
-    if not counts.any():
-        return None
-    row = np.where(counts, errors, np.inf).argmin()
-    return entry_of(run, int(member.generations[row]))
+        best_fitness = np.where(member.generations <= until, best_fitness, np.nan)
+    generation = best_generation(member.generations, best_fitness, member.higher_is_better)
+    return None if generation is None else entry_of(run, generation)
 
 
 def _direction(study: Study, bests: dict[str, list[Best]]) -> bool:

@@ -87,18 +87,25 @@ def _fittest(run: Run, generation: int) -> Entry:
     return entry_of(run, generation)
 
 
+def best_generation(
+    generations: np.ndarray, best_fitness: np.ndarray, higher_is_better: bool
+) -> int | None:
+    """Return the first of these generations to reach their best finite fitness, if any has one."""
+    errors = as_errors(best_fitness, higher_is_better)
+    is_finite = np.isfinite(errors)
+    if not is_finite.any():
+        return None
+    row = np.where(is_finite, errors, np.inf).argmin()
+    return int(generations[row])
+
+
 def best_entry(run: Run) -> Entry | None:
     """Return the best program so far, from the earliest generation that reached its fitness."""
-    sign = -1 if run.outline.higher_is_better else 1
-    candidates = [
-        (sign * result.best_fitness, result.generation)
-        for result in run.results()
-        if result.best_fitness is not None
-    ]
-    if not candidates:
-        return None
-    _, generation = min(candidates)
-    return _fittest(run, generation)
+    results = [result for result in run.results() if result.best_fitness is not None]
+    generations = np.array([result.generation for result in results])
+    best_fitness = np.array([result.best_fitness for result in results])
+    generation = best_generation(generations, best_fitness, run.outline.higher_is_better)
+    return None if generation is None else _fittest(run, generation)
 
 
 def best_of(run: Run) -> tuple[int, int] | None:

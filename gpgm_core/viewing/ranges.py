@@ -23,10 +23,9 @@ def spelled_out(given: Any) -> Any:
         return given
     numbers: list[Any] = []
     for part in given:
-        members = _members(part)
-        if members[max(_MOST_LISTED - len(numbers), 0) :]:  # A huge range has no ``len``.
+        numbers += _members(part)[: _MOST_LISTED + 1]  # A huge range would fill the memory.
+        if len(numbers) > _MOST_LISTED:
             raise ValueError(f"should list at most {_MOST_LISTED:,}")
-        numbers += members
     return numbers
 
 

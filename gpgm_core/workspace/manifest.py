@@ -25,6 +25,7 @@ from gpgm_core.settings import (
     Windows,
 )
 from gpgm_core.trees.prototype import Prototype
+from gpgm_core.version import __version__
 from gpgm_core.workspace.files import reading, write_atomically
 
 FORMAT = 1
@@ -32,7 +33,7 @@ ID = "[a-z0-9-]{1,60}"
 Id = Annotated[str, Field(pattern=f"^{ID}$")]
 """The name of a stored folder. It has no dots or slashes, so it cannot lead to another one."""
 
-_LIBRARIES = ("gpgm", "deap", "networkx", "numba", "numpy")  # whose versions a manifest notes
+_LIBRARIES = ("deap", "networkx", "numba", "numpy")  # whose versions a manifest notes
 
 
 def _unusual(settings: BaseModel, usual: BaseModel) -> list[str]:
@@ -207,7 +208,7 @@ class Recipe(_Record):
 
 
 def library_versions() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
+    versions = {"python": platform.python_version(), "gpgm": __version__}
     for name in _LIBRARIES:
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)

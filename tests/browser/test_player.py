@@ -21,5 +21,5 @@ def test_every_frame_has_its_own_curves_and_hovers(page, workspace, tmp_path):
     path.write_bytes(player_page("a", figures, SIZE, 4))
     page.goto(path.as_uri())
     built = page.evaluate("JSON.stringify(figures.map(build))")
-    expected = json.dumps([on_screen.standalone(figure) for figure in figures])
+    expected = json.dumps([on_screen.standalone(figure, SIZE[0]) for figure in figures])
     assert json.loads(built) == json.loads(expected)

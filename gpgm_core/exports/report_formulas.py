@@ -4,25 +4,23 @@ from collections.abc import Sequence
 from html import escape
 
 from gpgm_core.errors import shortened
-from gpgm_core.exports import pages
+from gpgm_core.exports import report_parts
 from gpgm_core.figures.program import short_number
-from gpgm_core.trees.arithmetic import has_arithmetic, maybe_protected
-from gpgm_core.trees.formulas import Token, formula_of
+from gpgm_core.trees.arithmetic import about_protection, has_arithmetic
+from gpgm_core.trees.formulas import FENCES_IN_HTML, SIGNS_IN_HTML, Token, formula_of
 from gpgm_core.trees.notations import written
 from gpgm_core.trees.population import Symbol
 
 _MOST_NODES = 150  # Nobody would read a larger formula, and its fractions would not fit a page.
 _LONGEST_TEXT = 3000  # in characters
 
-_FENCES = {"brackets": ("(", ")"), "bars": ("|", "|"), "root": ("√(", ")")}
-# A line may break at the space after an operator.
-_SIGNS = {"+": " + ", "−": " − ", "·": "\u2009·\u2009", ",": ", ", "-": "−", "×": "×"}
+_FENCES = FENCES_IN_HTML | {"root": ("√(", ")")}
 
 
 def formula(program: Sequence[Symbol]) -> str:
     """Return a program with its long numbers rounded. A very long one is cut short."""
     if len(program) > _MOST_NODES or not has_arithmetic(program):
-        return f"<p>{pages.code(brief_text(program, _LONGEST_TEXT))}</p>"
+        return f"<p>{report_parts.code(brief_text(program, _LONGEST_TEXT))}</p>"
     return f'<div class="formula">{"".join(map(_set, formula_of(program)))}</div>'
 
 
@@ -37,15 +35,8 @@ def about_formulas(programs: Sequence[Sequence[Symbol]]) -> list[str]:
     sentences = []
     if any(short_number(symbol.name) != symbol.name for symbol in symbols):
         sentences.append("Long numbers are rounded.")
-    protected = maybe_protected(symbols)
-    if protected:
-        sentences.append(
-            f"A run may use a protected form of {', '.join(protected)}, which gives a value where "
-            "the plain form has none. Formulas show the plain form."
-        )
-    if "%" in protected:
-        sentences.append("The sign % is taken as division.")
-    return [pages.note(" ".join(sentences))] if sentences else []
+    sentences += about_protection(symbols)
+    return [report_parts.note(" ".join(sentences))] if sentences else []
 
 
 def _set(token: Token) -> str:
@@ -55,7 +46,7 @@ def _set(token: Token) -> str:
     if kind == "end":
         return _FENCES[text][1] if text in _FENCES else "</span>"
     if kind == "sign":
-        return _SIGNS[text]
+        return SIGNS_IN_HTML[text]
     if kind == "name":
         return f"<var>{escape(text)}</var>"
     return escape(short_number(text))

@@ -86,7 +86,7 @@ for (const frame of document.querySelectorAll("iframe[data-packed]")) {
 """
 _LONGEST_UNBROKEN = 28  # A cell with more characters than this may wrap.
 
-CAUTIONS = (
+HOW_TO_READ = (
     "Programs are laid over one common tree, whose places are called positions. An edge joins two "
     "positions if the symbol at one helps to predict the symbol at the other.",
     "An edge is a statistical dependency. It does not show that evolution has learned anything, "
@@ -152,9 +152,9 @@ def bullets(parts: Iterable[str]) -> str:
     return "<ul>" + "".join(f"<li>{part}</li>" for part in parts) + "</ul>"
 
 
-def cautions(*further: str) -> list[str]:
+def how_to_read(*further: str) -> list[str]:
     """Return the parts of the section on how to read a report."""
-    return [bullets(escape(text) for text in (*CAUTIONS, *further))]
+    return [bullets(escape(text) for text in (*HOW_TO_READ, *further))]
 
 
 def figure(svg: bytes, caption: str = "") -> str:

@@ -8,7 +8,7 @@ from gpgm_core.analysis.ensemble import Ensemble
 from gpgm_core.analysis.tables import columns_of
 from gpgm_core.cautions import caution
 from gpgm_core.errors import GpgmError, counted
-from gpgm_core.exports import page_formulas, pages
+from gpgm_core.exports import report_formulas, report_parts
 from gpgm_core.exports.outcome_tables import compact
 from gpgm_core.exports.study_sheets import picture
 from gpgm_core.exports.used_options import USES
@@ -43,20 +43,22 @@ def report(study: Study, view: View, progress: Callable[[float], object]) -> byt
     curves = _curves(study, view, progress)
     progress_in_words = f"{len(ensemble.members)} of {len(slots)} runs are finished, and shown."
     introduction = [
-        pages.paragraph(f"This is gpgm's report on {study.describe()}. {progress_in_words}"),
-        *pages.options_note(view),
+        report_parts.paragraph(f"This is gpgm's report on {study.describe()}. {progress_in_words}"),
+        *report_parts.options_note(view),
     ]
     sections = {
         **outcome_sections,
-        "Measures": [pages.paragraph(_ABOUT_CURVES), pages.grid(curves)],
-        "Edge types": [pages.wide(pages.figure(picture(study, "edge-types", view, "svg")))],
-        "Consensus networks": [pages.paragraph(_ABOUT_CONSENSUS), *_networks(study, view)],
+        "Measures": [report_parts.paragraph(_ABOUT_CURVES), report_parts.grid(curves)],
+        "Edge types": [
+            report_parts.wide(report_parts.figure(picture(study, "edge-types", view, "svg")))
+        ],
+        "Consensus networks": [report_parts.paragraph(_ABOUT_CONSENSUS), *_networks(study, view)],
         f"Differences at {studies.step_name(ensemble, view)}": _differences(study, view, ensemble),
-        "How to read this": pages.cautions(*studies.twin_limits(study)),
+        "How to read this": report_parts.how_to_read(*studies.twin_limits(study)),
         **_repeating_section(study.manifest),
         "Runs and versions": _runs(slots),
     }
-    return pages.page(study.name, introduction, sections)
+    return report_parts.page(study.name, introduction, sections)
 
 
 def _outcome_sections(study: Study, view: View) -> dict[str, list[str]]:
@@ -69,32 +71,32 @@ def _outcome_sections(study: Study, view: View) -> dict[str, list[str]]:
     except GpgmError as error:  # The runs have no fitness that can be compared.
         if view.target is not None or view.baseline is not None:
             caution(f"The report has no table of outcomes. {error}")
-        return {"Outcomes": [pages.paragraph(str(error))]}
+        return {"Outcomes": [report_parts.paragraph(str(error))]}
     parts = [
-        *map(pages.paragraph, found.cautions),
-        pages.table(compact(found, view)),
-        pages.note(about_outcomes(found, view)),
+        *map(report_parts.paragraph, found.cautions),
+        report_parts.table(compact(found, view)),
+        report_parts.note(about_outcomes(found, view)),
     ]
     return {"Outcomes": parts, "Best programs": _best_programs(found)}
 
 
 def _best_programs(found: Outcomes) -> list[str]:
     about = f"For each treatment, the best program of up to {counted(_PROGRAMS_SHOWN, 'run')}"
-    parts = [pages.paragraph(f"{about}, the fittest first.")]
+    parts = [report_parts.paragraph(f"{about}, the fittest first.")]
     shown = []
     for treatment, bests in found.bests.items():
-        parts.append(pages.subheading(treatment))
+        parts.append(report_parts.subheading(treatment))
         if not bests:
-            parts.append(pages.paragraph("None of its finished runs has a finite fitness."))
+            parts.append(report_parts.paragraph("None of its finished runs has a finite fitness."))
         for run, entry in bests[:_PROGRAMS_SHOWN]:
             facts = f"{run.name}, {run.outline.unit} {entry.generation}: {entry.facts}"
-            parts.append(pages.labelled(facts, page_formulas.formula(entry.symbols)))
+            parts.append(report_parts.labelled(facts, report_formulas.formula(entry.symbols)))
             shown.append(entry.symbols)
-    return [*parts, *page_formulas.about_formulas(shown)]
+    return [*parts, *report_formulas.about_formulas(shown)]
 
 
 def _curves(study: Study, view: View, progress: Callable[[float], object]) -> list[str]:
-    view = view.but(width=pages.CURVE_WIDTH)
+    view = view.but(width=report_parts.CURVE_WIDTH)
     wanted = [(what, view) for what in STUDY_CURVES if what != "edge-types"]
     for column in kept.names_of(study):
         wanted += [(what, view.but(column=column)) for what in ("kept", "median-kept")]
@@ -102,14 +104,17 @@ def _curves(study: Study, view: View, progress: Callable[[float], object]) -> li
     figures = []
     for done, (what, own_view) in enumerate(wanted):
         progress(_SHARE_OF_CURVES * done / len(wanted))
-        figures.append(pages.figure(picture(study, what, own_view, "svg")))
+        figures.append(report_parts.figure(picture(study, what, own_view, "svg")))
     progress(_SHARE_OF_CURVES)
     return figures
 
 
 def _networks(study: Study, view: View) -> list[str]:
-    views = studies.panel_views(study, "network", view.but(width=pages.FULL_WIDTH))
-    return [pages.wide(pages.figure(picture(study, "network", each, "svg"))) for each in views]
+    views = studies.panel_views(study, "network", view.but(width=report_parts.FULL_WIDTH))
+    return [
+        report_parts.wide(report_parts.figure(picture(study, "network", each, "svg")))
+        for each in views
+    ]
 
 
 def _differences(study: Study, view: View, ensemble: Ensemble) -> list[str]:
@@ -120,7 +125,7 @@ def _differences(study: Study, view: View, ensemble: Ensemble) -> list[str]:
         measures.append("best_fitness")
     measures += [kept.KeptMeasure("best", column).name for column in kept.names_of(study)]
 
-    parts = [pages.paragraph(_ABOUT_TESTS)]
+    parts = [report_parts.paragraph(_ABOUT_TESTS)]
     for measure in dict.fromkeys(measures):
         title = COMPARED[measure].title if measure in COMPARED else measure
         of_kept = studies.kept_measure(study, measure)
@@ -129,12 +134,14 @@ def _differences(study: Study, view: View, ensemble: Ensemble) -> list[str]:
         if measure == "edges" or measure in EDGE_TYPES:
             title = view.titled(title)
         differences = studies.differences(study, view.but(measure=measure))
-        parts.append(pages.subheading(title))
-        parts += map(pages.paragraph, differences.cautions)
+        parts.append(report_parts.subheading(title))
+        parts += map(report_parts.paragraph, differences.cautions)
         if differences.table["first"]:
-            parts.append(pages.table(differences.table))
+            parts.append(report_parts.table(differences.table))
         else:
-            parts.append(pages.paragraph("A test needs two treatments that have this measure."))
+            parts.append(
+                report_parts.paragraph("A test needs two treatments that have this measure.")
+            )
     return parts
 
 
@@ -143,7 +150,7 @@ def _repeating_section(manifest: StudyManifest) -> dict[str, list[str]]:
     if not manifest.treatments:
         return {}
     parts = [
-        f"<p>Save this as study.toml, and run {pages.code('gpgm study study.toml')}.</p>",
+        f"<p>Save this as study.toml, and run {report_parts.code('gpgm study study.toml')}.</p>",
         f"<pre>{escape(_as_toml(manifest), quote=False)}</pre>",
     ]
     return {"To repeat it": parts}
@@ -160,9 +167,12 @@ def _runs(slots: list[Slot]) -> list[str]:
         rows.append((treatment, str(seed), run.name, settings, ", ".join(versions)))
     table = columns_of(("treatment", "seed", "run", "settings", "versions"), rows)
     if len(set(table["versions"])) > 1:
-        return [pages.table(table)]
+        return [report_parts.table(table)]
     shared = table.pop("versions")[0]
-    return [pages.paragraph(f"All the runs were made with {shared}."), pages.table(table)]
+    return [
+        report_parts.paragraph(f"All the runs were made with {shared}."),
+        report_parts.table(table),
+    ]
 
 
 def _as_toml(manifest: StudyManifest) -> str:
