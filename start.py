@@ -5,6 +5,7 @@ python3 start.py test [pytest's arguments]
 """
 
 import hashlib
+import os
 import subprocess
 import sys
 import venv
@@ -41,8 +42,8 @@ def install(extras: str) -> None:
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", f".{extras}"]
     # Where a library's newest version has no wheel, as llvmlite's on Intel Macs, take an older one.
     pip.append("--prefer-binary")
-    if not sys.dont_write_bytecode:
-        # Compiling each module on first use instead gets the dashboard up sooner.
+    if "PYTHONDONTWRITEBYTECODE" not in os.environ:
+        # Compiling each module on first use is quicker than compiling them all now.
         pip.append("--no-compile")
     if subprocess.call(pip, cwd=ROOT) != 0:
         sys.exit("The installation failed. Pip's message above says why.")
@@ -54,6 +55,8 @@ def main(arguments: list[str]) -> int:
         version = sys.version.split()[0]
         sys.exit(f"gpgm needs Python 3.11 or later, and this is {version}.")
     if arguments[:1] == ["test"]:
+        # The tests start many processes, and without bytecode each would compile its imports.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         install("[test]")
         pytest = [str(PYTHON), "-m", "pytest", "--numprocesses=2", "--dist=worksteal"]
         return subprocess.call(pytest + arguments[1:], cwd=ROOT)

@@ -74,7 +74,7 @@ def test_learning_recording_and_classifying_in_python(workspace):
 
 
 def test_a_toolbox_overrules_settings(workspace, monkeypatch):
-    monkeypatch.setattr("gpgm_core.api.StoredRun.wait", lambda run: run)
+    monkeypatch.setattr("gpgm_core.api.StoredRun.wait", lambda run, _timeout: run)
     monkeypatch.setattr("gpgm_core.jobs.queue.Queue.requeue", lambda *_, **__: None)
     primitives = gp.PrimitiveSet("main", 1)
     primitives.addPrimitive(operator.add, 2)
