@@ -105,6 +105,13 @@ def test_close_medians_are_told_apart(cli, workspace, medians, printed):
         assert f"{label} & 1 & {median} [" in Path("o.tex").read_text()
 
 
+def test_the_measure_fitness_is_the_best_fitness(workspace):
+    study = study_of(workspace, {"a": [(0.5, 3), (0.9, 5), (1.0, 7)], "b": [(0.2, 1)]})
+    table = study.table("differences", measure="fitness", generation=1)
+    assert table["first_median"] == [0.9]
+    assert table["second_median"] == [0.2]
+
+
 def test_runs_without_fitness_are_left_out_and_named(workspace):
     study = study_of(workspace, {"none": [(math.nan, 1)], "a": [(1, 1), (math.inf, 1)]})
     with pytest.warns(UserWarning, match="leaves out 2 runs without a finite fitness"):

@@ -45,9 +45,11 @@ def _known_types(names: tuple[str, ...]) -> tuple[str, ...]:
 def _known_measure(name: str) -> str:
     from gpgm_core.measures import COMPARED  # slow to load, and the command line imports this file
 
+    if name == "fitness":  # although an edge type has that name too
+        return "best_fitness"
     if name in EDGE_TYPES:
         return name
-    column = "best_fitness" if name == "fitness" else name.replace("-", "_")
+    column = name.replace("-", "_")
     if column in COMPARED or column in EDGE_TYPES:
         return column
     if column.startswith(("best_", "median_")):  # Only the study knows its kept columns.
