@@ -13,12 +13,12 @@ from gpgm_core.api import PathLike, StoredRun, seconds_to_wait
 from gpgm_core.cards import card
 from gpgm_core.creating.kept import guarded_functions
 from gpgm_core.creating.unused import warn_of_idle_analysis, warn_of_idle_operators
-from gpgm_core.errors import GpgmError, counted
+from gpgm_core.errors import GpgmError, counted, excerpt
 from gpgm_core.evolution.user_toolbox import OPERATOR_SETTINGS, evolve_own, settings_in_force
 from gpgm_core.jobs.recorder import Recorder
 from gpgm_core.keywords import Keyword, keywords_of, takes
 from gpgm_core.notebooks.options import LEARNING_SEED
-from gpgm_core.readers.libraries import ColumnFunctions, from_deap, from_gplearn
+from gpgm_core.readers.libraries import ColumnFunctions, FitnessFunction, from_deap, from_gplearn
 from gpgm_core.readers.library_births import DeapMarks, gplearn_births
 from gpgm_core.settings import (
     TREATMENTS,
@@ -33,6 +33,7 @@ from gpgm_core.settings import (
 from gpgm_core.workspace.store import Workspace
 
 _LOG = logging.getLogger("gpgm")
+_MOST_OBJECTIVES = 3  # A fitness with more values probably has one for each case.
 
 
 class _Default(str):
@@ -66,11 +67,14 @@ class Recording:
         stats: Any = None,
         tree: int = 0,
         columns: ColumnFunctions | None = None,
+        fitness: FitnessFunction | None = None,
     ) -> None:
         self._recorder = recorder
         self._stats = stats
         self._tree = tree
         self._columns = columns
+        self._fitness = fitness
+        self._has_compiled = False
         self._marks = DeapMarks()
 
     def __repr__(self) -> str:
@@ -103,7 +107,10 @@ class Recording:
 
         DEAP's algorithms call this.
         """
-        programs, higher_is_better = from_deap(population, self._tree, self._columns)
+        programs, higher_is_better = from_deap(population, self._tree, self._columns, self._fitness)
+        if self._fitness is None and not self._has_compiled:
+            _warn_of_cases(len(population[0].fitness.weights))
+        self._has_compiled = True
         births = self._marks.follow(population, self._recorder.next_generation)
         self._recorder.add(programs.with_births(births), higher_is_better)
         if self._stats is None:
@@ -124,6 +131,7 @@ def record_deap(
     stats: Any = None,
     *,
     tree: int = 0,
+    fitness: FitnessFunction | None = None,
     keep: ColumnFunctions | None = None,
     workspace: PathLike | None = None,
     **settings: Any,
@@ -137,6 +145,9 @@ def record_deap(
         name: The run's name. If that is taken, a number is put after it.
         stats: Your own ``Statistics`` or ``MultiStatistics``, which go on working.
         tree: Which tree to record, if an individual is a list of them.
+        fitness: A function that is given an individual, and returns the fitness to record, such as
+            its mean error over the cases. By default that is the first objective. Either way, the
+            first weight says whether higher is better.
         keep: Further numbers to store, by name. Each is a function that is given an individual, and
             returns a number or None.
         workspace: The folder of runs. By default it is the command line's.
@@ -150,9 +161,11 @@ def record_deap(
         raise GpgmError(
             f"stats should be DEAP's Statistics or MultiStatistics, not a {type(stats).__name__}."
         )
+    if fitness is not None and not callable(fitness):
+        raise GpgmError(f"fitness should be a function of an individual (got {excerpt(fitness)}).")
     columns = guarded_functions(keep)
     recorder = _new_recorder(workspace, name, "DEAP", settings)
-    return Recording(recorder, stats, tree, columns)
+    return Recording(recorder, stats, tree, columns, fitness)
 
 
 @contextmanager
@@ -294,6 +307,17 @@ def run_deap(
             recorder.add(programs.with_births(births), is_maximised)
     run = recording.close()
     return run.wait(seconds)
+
+
+def _warn_of_cases(value_count: int) -> None:
+    """Warn if the recorded fitness is probably the error on just one of many cases."""
+    if value_count > _MOST_OBJECTIVES:
+        _LOG.warning(
+            "gpgm: each fitness has %d values, and only the first is recorded. If they are the "
+            "errors of cases, as for lexicase selection, record their mean by giving record_deap "
+            "fitness=lambda individual: numpy.mean(individual.fitness.values).",
+            value_count,
+        )
 
 
 def _warn_of_idle_breeding(

@@ -93,6 +93,31 @@ def test_lexicase_sees_every_case(caplog):
         assert (copy.weights, copy.values) == ((-1, -1), (0, best))
 
 
+class Cases(base.Fitness):
+    weights = (-1.0,) * 4
+
+
+def mean_error(individual):
+    return np.mean(individual.fitness.values)
+
+
+@pytest.mark.parametrize(("fitness", "best", "warnings"), [(None, 0, 1), (mean_error, 2, 0)])
+def test_the_mean_of_the_cases_is_recorded_or_else_suggested(caplog, fitness, best, warnings):
+    population = individuals(2)
+    for individual, errors in zip(population, [(0, 8, 8, 8), (5, 1, 1, 1)], strict=True):
+        individual.fitness = Cases(errors)
+    with record_deap("r", fitness=fitness, positions=3) as recording:
+        recording.compile(population)
+        recording.compile(population)
+    assert recording.close().wait().table()["best_fitness"] == [best, best]
+    assert caplog.text.count("each fitness has 4 values") == warnings
+
+
+def test_a_fitness_that_is_no_function_is_refused():
+    with pytest.raises(GpgmError, match="fitness should be a function"):
+        record_deap("r", fitness="mean")
+
+
 def test_values_that_do_not_match_the_weights_are_named(caplog):
     generations(toolbox_with(evaluate=lambda _: (1, 2), population=individuals))
     assert caplog.text.count("selection sees only the first 1") == 1

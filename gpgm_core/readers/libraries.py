@@ -20,22 +20,28 @@ ColumnFunctions = Mapping[str, Callable[[Any], float | None]]
 None becomes NaN. A column that has only whole numbers in a generation holds them as int64.
 """
 
+FitnessFunction = Callable[[Any], float]
+"""Gives the one number that is recorded as the fitness of an evaluated individual."""
+
 _Nodes = Iterator[tuple[str, int]]
 """The name and arity of each node of a program, in prefix order."""
 
 
 def from_deap(
-    individuals: Sequence[Any], tree: int, columns: ColumnFunctions | None = None
+    individuals: Sequence[Any],
+    tree: int,
+    columns: ColumnFunctions | None = None,
+    fitness_of: FitnessFunction | None = None,
 ) -> tuple[Population, bool]:
     """Return a population with its first objective, and whether higher is better.
 
     If an individual is a list of trees, ``tree`` picks one of them. The functions in ``columns``
-    are still given the whole individual.
+    are still given the whole individual. So is ``fitness_of``, which replaces the first objective.
     """
     if len(individuals) == 0:
         raise GpgmError("The population is empty. Record at least one individual.")
     trees = [_deap_tree(individual, tree) for individual in individuals]
-    fitness = [_deap_fitness(individual) for individual in individuals]
+    fitness = [_deap_fitness(individual, fitness_of) for individual in individuals]
     further = _further_columns(individuals, columns or {})
     population = _population(map(_deap_nodes, trees), fitness, further)
     first_weight = individuals[0].fitness.weights[0]
@@ -80,9 +86,11 @@ def _deap_tree(individual: Any, index: int) -> gp.PrimitiveTree:
     )
 
 
-def _deap_fitness(individual: Any) -> float:
+def _deap_fitness(individual: Any, fitness_of: FitnessFunction | None) -> float:
     if not individual.fitness.valid:
         return math.nan
+    if fitness_of:
+        return fitness_number(fitness_of(individual))
     return fitness_number(individual.fitness.values[0])
 
 
