@@ -359,7 +359,7 @@ def _remarks(scene: _Scene) -> Iterator[str]:
     if view.stability and scene.stability is None:
         yield "not bootstrapped yet, so widths show strength"
 
-    if prototype.is_partial:
+    if prototype.is_partial and whole.left_out > 0:
         yield f"{_percent(whole.left_out)} of nodes left out"
 
 

@@ -183,7 +183,10 @@ class Run(Handle):
             return _cached_result(self, generation)
         finished = self.finished()
         if not finished:
-            raise GpgmError(f"Run {excerpt(self.name)} has no finished {self.outline.unit} yet.")
+            raise GpgmError(
+                f"Run {excerpt(self.name)} has no finished {self.outline.unit} yet. "
+                "gpgm list shows its state, and gpgm resume finishes it."
+            )
         if generation is None:
             generation = finished[-1]
         if generation not in finished:
