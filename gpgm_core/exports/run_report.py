@@ -184,7 +184,11 @@ def _blocks(run: Run, view: View) -> list[str]:
     )
     if any(share is not None for share in listing["inert"]):
         table["Inert copies"] = _percents(listing["inert"])
-        about_table += " Inert copies probably have no effect on fitness."
+        table["Untested copies"] = _percents(listing["unknown"])
+        about_table += (
+            " Inert copies probably have no effect on fitness. Untested copies have no twin, "
+            "so they may be inert too."
+        )
     curves = report_parts.figure(_svg(run, "blocks", view), f"Each block's share, by {unit}.")
     return [
         report_parts.paragraph(_ABOUT_BLOCKS),
