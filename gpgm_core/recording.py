@@ -303,6 +303,8 @@ def run_deap(
             if generation == 0 and lower_was_chosen and individuals[0].fitness.weights[0] > 0:
                 because = "the weights of your individuals say that higher is better"
                 warn_of_unused({"better": better}, ["better"], because, warn_in_python)
+            if generation == 0:
+                _warn_of_cases(len(individuals[0].fitness.values))
             programs, is_maximised = from_deap(individuals, 0, columns)
             recorder.add(programs.with_births(births), is_maximised)
     run = recording.close()

@@ -113,6 +113,12 @@ def test_the_mean_of_the_cases_is_recorded_or_else_suggested(caplog, fitness, be
     assert caplog.text.count("each fitness has 4 values") == warnings
 
 
+def test_gpgms_own_loop_warns_of_cases_too(caplog):
+    toolbox = toolbox_with(evaluate=lambda individual: (len(individual),) * 4)
+    run_deap("r", PRIMITIVES, toolbox, population=10, generations=1, positions=3)
+    assert caplog.text.count("each fitness has 4 values") == 1
+
+
 def test_a_fitness_that_is_no_function_is_refused():
     with pytest.raises(GpgmError, match="fitness should be a function"):
         record_deap("r", fitness="mean")

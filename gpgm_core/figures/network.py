@@ -326,7 +326,7 @@ def _occupancy_keys(view: View) -> list[Key]:
         ("sometimes", positions.occupancy_colour(0.3)),
     ]
     if view.labels != "numbers":
-        keys.append((f"dots: under {positions.RARE:.0%}", REMARK))
+        keys.append((f"dots: occupied under {positions.RARE:.0%}", REMARK))
     return keys
 
 

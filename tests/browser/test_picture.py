@@ -29,7 +29,7 @@ def test_empty_positions_are_light_and_bins_can_be_read(page, address, cli, file
     run = uneven_run(cli, file, workspace)
     hide_curves(page, but=None)
     page.goto(address + "?run=uneven")
-    expect(page.locator("#network-legend")).to_contain_text("dots: under 10%")
+    expect(page.locator("#network-legend")).to_contain_text("dots: occupied under 10%")
     by_path = dict(zip(run.prototype.paths, discs(page), strict=True))
     usual = by_path[0, 0]  # 60 of the 100 programs have a node here,
     sometimes = by_path[0, 0, 0]  # 16 here,
