@@ -11,7 +11,7 @@ import pytest
 from scipy import optimize, stats
 
 from gpgm_core import enumerate_exact, sample, tree_prior
-from gpgm_core.mcmc import predicting, programs, stretches
+from gpgm_core.mcmc import predicting, stretches
 from gpgm_core.mcmc.cases import Cases
 from gpgm_core.mcmc.forests import Forest, forest_of
 from gpgm_core.mcmc.stretches import Sampler
@@ -171,19 +171,20 @@ def test_the_prior_as_a_program_has_the_exact_posterior(case):
 @pytest.mark.parametrize(
     ("case", "proposal"),
     [
-        *(("numeric1", proposal) for proposal in programs.ZONES),
-        # The proposals know nothing of the leaves, so each needs only one table with missing cells.
+        # The proposals know nothing of the leaves, so each needs only one table of numbers, and one
+        # with missing cells. Changing one draw at a time needs eight times the steps on numeric1.
+        ("numeric1", "branch"),
+        ("numeric1", "sequential"),
         ("gaps", "branch"),
         ("numbers", "sequential"),
         ("gaps", "site"),
+        ("numbers", "site"),
     ],
     indirect=["case"],
 )
 def test_the_generic_samplers_find_it_too(case, proposal):
     model = tree_prior(case[0], "y", numeric_target=case[1], **PRIOR)
-    # Changing one draw at a time mixes slowly on numeric1, where one chain's mean can be 0.13 off.
-    is_slow = proposal == "site" and "x1" in case[0]
-    found = sample(*model, STEPS, 8 if is_slow else 1, proposal=proposal)
+    found = sample(*model, STEPS, 1, proposal=proposal)
     assert_close(case, *described(case[0], found.shares))
 
 

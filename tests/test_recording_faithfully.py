@@ -114,7 +114,7 @@ def test_the_mean_of_the_cases_is_recorded_or_else_suggested(caplog, fitness, be
 
 
 def test_gpgms_own_loop_warns_of_cases_too(caplog):
-    toolbox = toolbox_with(evaluate=lambda individual: (len(individual),) * 4)
+    toolbox = toolbox_with(evaluate=lambda tree: (len(tree),) * 4, select=tools.selLexicase)
     run_deap("r", PRIMITIVES, toolbox, population=10, generations=1, positions=3)
     assert caplog.text.count("each fitness has 4 values") == 1
 

@@ -1,5 +1,7 @@
 """Driving the explorer as a user does."""
 
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -117,13 +119,22 @@ def click_target(page, target):
     click_at(page, "network", *spots[len(spots) // 2])
 
 
+@contextmanager
+def awaited_download(page):
+    """Chromium silently drops a page's eleventh download in a second, so none is that quick."""
+    earliest_end = time.monotonic() + 0.11
+    with page.expect_download(timeout=120_000) as started:
+        yield started
+    time.sleep(max(0, earliest_end - time.monotonic()))
+
+
 def download(page, export, by_mouse=True):
     """Open the menu that offers an export, and return the file's name and content.
 
     Without the mouse, the button gets its click while the menu stays shut, which is much quicker.
     """
     choice = page.locator(f"[data-export='{export}']")
-    with page.expect_download(timeout=120_000) as started:
+    with awaited_download(page) as started:
         if by_mouse:
             for panel in page.get_by_role("tabpanel", include_hidden=True).filter(has=choice).all():
                 open_tab(page, panel.get_attribute("aria-label"))

@@ -10,14 +10,14 @@ from gpgm_core.workspace.sampling import Sampling
 from ..support import last_format
 from ..test_best_tree import check_apart, holds, summary_of
 from ..test_samplings import TABLE
-from .explorer import button, curves
+from .explorer import awaited_download, button, curves
 
 
 def download(page, export, place):
     """Return the name and content of an export, from one of the buttons that offer it."""
     choice = page.locator(f"[data-export='{export}']").nth(place)
     choice.evaluate("choice => choice.closest('details').open = true")
-    with page.expect_download() as saved:
+    with awaited_download(page) as saved:
         choice.click()
     choice.evaluate("choice => choice.closest('details').open = false")
     return saved.value.suggested_filename, saved.value.path().read_bytes()
