@@ -166,11 +166,20 @@ const plots = (() => {
   }
 
   async function draw(box, figure, size) {
+    if (figure.sketch) {
+      sketches.show(box, figure.sketch);
+    } else {
+      await drawWithPlotly(box, figure, size);
+      sketches.remove(box);
+    }
+    legends.show(box, figure);
+  }
+
+  async function drawWithPlotly(box, figure, size) {
     const isFirstFigure = !box.data; // Plotly sets `data`, and adds the method `on`.
     // A figure fills its box, unless it has a size of its own.
     await Plotly.react(box, figure.data, { ...size, ...figure.layout }, figure.config);
     if (isFirstFigure) attachHandlers(box);
-    legends.show(box, figure);
     placeCursor(box);
   }
 

@@ -59,6 +59,8 @@ const viewFigures = (() => {
 
   function drawNetwork(box) {
     const options = { ...state.options, ...view.optionsAddedBy(box) };
+    // A sketch is quick, but only Plotly's figure answers the pointer.
+    if (state.playing && !box.matches(":hover")) options.sketch = true;
     const thisFrame = { ...options, generation: view.generation() };
     let nextFrame = null;
     if (state.playing) {

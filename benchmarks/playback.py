@@ -23,12 +23,15 @@ DRAWN = """below => document.querySelector("#network path.js-line")
     .every((plot) => plot.querySelector(".xtick")
         || (!below && plot.getBoundingClientRect().top > innerHeight))
     && (window[below] ??= performance.now())"""
+# A title changes with its network. It is noted when the screen is painted, so each frame was seen.
 RECORD = """() => {
-    const plot = document.querySelector("#network");
     window.drawn = new Map();
-    plot.on("plotly_afterplot", () => {
-        if (!drawn.has(plot.layout.meta.generation))
-            drawn.set(plot.layout.meta.generation, performance.now());
+    const title = document.querySelector("#network-title");
+    const first = title.textContent;
+    requestAnimationFrame(function note() {
+        const isNew = !drawn.has(title.textContent) && (drawn.size || title.textContent != first);
+        if (isNew) drawn.set(title.textContent, performance.now());
+        requestAnimationFrame(note);
     });
 }"""
 PLOTLY_ALONE = """async () => {
@@ -51,7 +54,7 @@ def opened(page: Page, address: str) -> str:
 
 
 def played(page: Page, frames: int) -> float:
-    """Play the run to its end, and return the frames drawn in a second."""
+    """Play the run to its end, and return the frames shown in a second."""
     page.evaluate(RECORD)
     page.keyboard.press("Space")
     page.wait_for_function("frames => drawn.size == frames", arg=frames, polling=200)
@@ -103,6 +106,9 @@ def report(browser: Browser, address: str, generations: list[int], peer_rate: fl
     print("Opens, with the scripts cached:", ", ".join(later_visits))
     print("Plays", ", ".join(f"{rate:.1f}" for rate in rates), "frames a second")
     print(f"That is {statistics.median(rates) / peer_rate:.2f} of Plotly alone, at {peer_rate:.1f}")
+    opened(page, address)
+    page.locator("#network").hover()
+    print(f"With the pointer on the network, it plays {played(page, len(generations)):.1f}")
     opened(page, address)
     print(f"Stale frames after 20 drags: {stale_frames(page, generations, 20)}")
 

@@ -14,8 +14,9 @@ from gpgm_core.exhibits.catalogue import TREES, figure_of
 from gpgm_core.figures.best_tree import best_tree, grown_area
 from gpgm_core.figures.chains import labelled
 from gpgm_core.figures.dark import darken_plotly, darkened
-from gpgm_core.figures.marks import DASHES, REMARK, Key, Size, Stroke
+from gpgm_core.figures.marks import DASHES, REMARK, Figure, Key, Size, Stroke
 from gpgm_core.figures.network import hidden_keys, type_counts, without_absent_types
+from gpgm_core.figures.on_canvas import can_sketch, to_sketch
 from gpgm_core.figures.on_screen import CONFIG, tighten, to_plotly
 from gpgm_core.figures.strokes import STROKES
 from gpgm_core.viewing import studies
@@ -45,17 +46,21 @@ def register(app: Dash, workspace: Workspace) -> None:
     def figure(what: str) -> flask.Response:
         query = flask.request.args
         dark = query.get("dark") == "true"
+        sketch = query.get("sketch") == "true"
         try:
             subject, view = subject_view(workspace, query)
-            answer = _drawing(subject, what, view, dark)
+            answer = _drawing(subject, what, view, dark, sketch)
         except (GpgmError, OSError) as error:
             return refusal(error)
         text = json.dumps(answer, separators=(",", ":"))
         return flask.Response(text, mimetype="application/json")
 
 
-def _drawing(subject: Stored, what: str, view: View, dark: bool) -> dict[str, Any]:
-    """Return a figure for Plotly, with the title and the legends that the page sets around it."""
+def _drawing(subject: Stored, what: str, view: View, dark: bool, sketch: bool) -> dict[str, Any]:
+    """Return a figure, with the title and the legends that the page sets around it.
+
+    It is for Plotly, unless a sketch is asked for and can show all of it.
+    """
     size = round(view.width or _DEFAULT_WIDTH), round(view.height or _DEFAULT_HEIGHT)
     own_size = {}
     if isinstance(subject, Sampling) and what == "best-tree":
@@ -65,17 +70,17 @@ def _drawing(subject: Stored, what: str, view: View, dark: bool) -> dict[str, An
         figure = best_tree(subject.summary(), size, own_label if others else "")
     else:
         figure = figure_of(subject, what, view, size)
-    drawing = to_plotly(figure)
-    drawing["layout"] |= own_size
-    tighten(drawing["layout"], figure, size[1])
-    if dark:
-        darken_plotly(drawing["layout"])
-        for trace in drawing["data"]:
-            darken_plotly(trace)
 
-    tools = _TREE_TOOLS if what in TREES else _NO_TOOLS
-    drawing["config"] = CONFIG | tools
-    drawing["layout"] |= _interaction(subject, what, view, size)
+    drawing: dict[str, Any]
+    if sketch and can_sketch(figure):
+        drawing = {"sketch": to_sketch(figure, size, dark)}
+    else:
+        drawing = _for_plotly(figure, size, dark)
+        drawing["layout"] |= own_size
+        drawing["layout"] |= _interaction(subject, what, view, size)
+        tools = _TREE_TOOLS if what in TREES else _NO_TOOLS
+        drawing["config"] = CONFIG | tools
+
     drawing["title"] = figure.title
     # The buttons above the networks count the left one's types, so the right one lists its own.
     keys = without_absent_types(figure).whole_legend if what == "rival" else figure.legend
@@ -84,6 +89,16 @@ def _drawing(subject: Stored, what: str, view: View, dark: bool) -> dict[str, An
     drawing["legend"] = [_legend_entry(key, dark) for key in keys]
     if what == "network" and not isinstance(subject, Sampling):
         drawing["types"] = _type_chips(subject, view, dark)
+    return drawing
+
+
+def _for_plotly(figure: Figure, size: Size, dark: bool) -> dict[str, Any]:
+    drawing = to_plotly(figure)
+    tighten(drawing["layout"], figure, size[1])
+    if dark:
+        darken_plotly(drawing["layout"])
+        for trace in drawing["data"]:
+            darken_plotly(trace)
     return drawing
 
 

@@ -11,7 +11,7 @@ from .state import refusal
 
 _ROUTES = ("/figure/", "/export/")
 _SUBJECTS = ("run", "study", "sampling")
-_OF_REQUESTS = ("dark", "finished", "control_finished", "snapshot", "ticket")
+_OF_REQUESTS = ("dark", "sketch", "finished", "control_finished", "snapshot", "ticket")
 # A page's own options change nothing, but are allowed so that its query can be used as it is.
 _KNOWN = (*_SUBJECTS, *View.model_fields, *_OF_REQUESTS, *PAGE_OPTIONS)
 

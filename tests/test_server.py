@@ -74,3 +74,19 @@ def test_a_busy_port_is_named_and_starts_nothing(workspace):
     assert result.returncode == 1
     assert result.stderr == f"Error: Port {port} is already in use. Choose another with --port.\n"
     assert not workspace.runs()
+
+
+def test_a_figure_that_a_sketch_cannot_show_whole_is_sent_for_plotly(workspace):
+    run = finished_run(workspace, max_depth=6, positions=7)
+    client = create_app(Queue(workspace)).server.test_client()
+
+    def is_sketched(what, **options):
+        query = {"run": run.name, "generation": 1, "sketch": "true", **options}
+        answer = client.get(f"/figure/{what}", query_string=query).json
+        assert ("sketch" in answer) != ("data" in answer)
+        return "sketch" in answer
+
+    largest = run.population(1).sizes.argmax()
+    assert is_sketched("network")
+    assert not is_sketched("network", program=f"1,{largest + 1}")  # It has tags where it is cut.
+    assert not is_sketched("fitness")

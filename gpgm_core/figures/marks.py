@@ -1,4 +1,4 @@
-"""A figure as plain data, which on_screen.py and on_paper.py both draw.
+"""A figure as plain data, which on_screen.py, on_canvas.py and on_paper.py draw.
 
 Sizes are CSS pixels. All text is literal, because the renderers escape it.
 """
