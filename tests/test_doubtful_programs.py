@@ -47,6 +47,19 @@ def test_a_recurring_line_with_a_rising_number_is_a_heading(read, heading, pairs
     assert list(sizes(read(text, generation_column="none"))) == [0]
 
 
+@pytest.mark.parametrize("heading", ["Generation-{}", "Generation - {}"])
+def test_a_dash_in_a_heading_is_no_minus_sign(read, heading):
+    text = "".join(f"{heading.format(n)}\n{PAIR}" for n in (0, 1))
+    assert sizes(read(text)) == {0: 2, 1: 2}
+
+
+@pytest.mark.parametrize("heading", ["Generation {}", "--- Gen: {} ---", "# epoch={}"])
+def test_a_heading_with_a_negative_number_is_refused(read, heading):
+    text = "".join(f"{heading.format(n)}\n{PAIR}" for n in (-1, 0, 1))
+    with pytest.raises(GpgmError, match=r"line 1: the generation in the heading .* 0 or more"):
+        read(text)
+
+
 @pytest.mark.parametrize("line", ["x{}", "Individual {}", "Island {}"])
 def test_other_numbered_lines_are_not_headings(read, line):
     text = "".join(f"{line.format(n)}\n{PAIR}" for n in (1, 2, 3))

@@ -13,7 +13,7 @@ from gpgm_core.settings import Reading
 
 # A line that announces a generation, such as "-- Generation 3 --". Its group is the number.
 HEADING = re.compile(
-    r"(?i)\W*(?:generation|iteration|epoch|gen(?=\W))[\s:#=._]*(\d{1,9})"
+    r"(?i)\W*(?:generation(?:-| - )?|iteration|epoch|gen(?=\W))[\s:#=._]*(\d{1,9})"
     r"(?:\W*|\s*/\s*\d+\W*|\W+(?:of |best|pop|size|\d+ (?:ind|prog)).*\s*)"
 )
 # The same with other words before it, such as "Population at iteration 3". Some words show that a

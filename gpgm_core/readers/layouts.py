@@ -40,6 +40,7 @@ _MAX_HEADING = 200
 _LINES_SEARCHED_FOR_HEADINGS = 50_000
 
 _HEADING_WORD = re.compile("[Gg]en|GEN|[Ii]ter|ITER|poch|POCH")
+_NEGATIVE_HEADING = re.compile(r"(?i)\W*(?:generation|iteration|epoch|gen)[\s:#=]+-\d+\W*")
 _RUN_WORD = re.compile(r"(?i)(\w+ )?(run|trial|replicate|repeat|repetition|fold)( no| number)?")
 _LABEL_OR_VALUE = re.compile(r"=|:$|: \D|\w\(|^[-.\d]+$")
 _DATA_STARTS = "0123456789("
@@ -259,6 +260,9 @@ def _without_headings(
             notes.pass_over(file, line_number, reason=None)
             headings.add(line_number, generation)
             yield "\n"
+        elif _NEGATIVE_HEADING.fullmatch(line):
+            cause = f"the generation in the heading {excerpt(line.strip())} should be 0 or more"
+            raise FileError(file, line_number, cause)
         elif "(" not in line and headings.add_part(line_number, line):
             notes.pass_over(file, line_number)
             yield "\n"
