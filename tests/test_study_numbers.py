@@ -98,6 +98,20 @@ def test_a_study_with_a_fitness_of_0_goes_on_a_log_scale(two_runs):
     assert "leaves out 0" in figure.legend[-1][0]
 
 
+@pytest.mark.parametrize(("errors", "is_cut"), [((1, 50), True), ((50, 50.1), False)])
+def test_a_band_that_a_log_scale_cuts_is_named(cli, file, workspace, errors, is_cut):
+    for name, error in zip("ab", errors, strict=True):
+        cli("import", file(program_table((error, "(f x)"), (99, name))), f"--name={name}")
+    group(cli, file, both=["a", "b"])
+
+    def says_cut(scale):
+        figure = figure_of(workspace.named("s"), "fitness", View(scale=scale), (640, 400))
+        return any("cuts bands" in label for label, _ in figure.legend)
+
+    assert says_cut("log") == is_cut
+    assert not says_cut("linear")
+
+
 def test_pooled_runs_have_no_p_value(cli, file):
     for name, leaf in (("a", "x"), ("b", "y")):
         rows = [(loss, f"(f {leaf})") for loss in range(4)]

@@ -151,6 +151,8 @@ def _by_treatment(
     legend = [(_legend_label(treatment), treatment.stroke) for treatment in treatments]
     if (column.is_fitness or runs.levels) and mixes_problems(study, view.treatment):
         legend.append(("caution: fitness of different problems", REMARK))
+    if y.log and any((treatment.band.low < floor).any() for treatment in treatments):
+        legend.append(("the log scale cuts bands off below", REMARK))
     figure = Figure(
         title=f"{column.title}, {view.average} (95% CI)",
         x=x,
