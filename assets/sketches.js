@@ -1,4 +1,4 @@
-// Paints the frames of playback on a canvas, which stands in for a box's plot until playback stops.
+// Paints the frames of fast playback on a canvas, which stands in for a box's plot meanwhile.
 // gpgm_core/figures/on_canvas.py says what a sketch holds.
 const sketches = (() => {
   const PAINTERS = { line: paintLine, shapes: paintShapes, disc: paintDisc, label: paintLabel };

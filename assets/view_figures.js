@@ -60,7 +60,7 @@ const viewFigures = (() => {
   function drawNetwork(box) {
     const options = { ...state.options, ...view.optionsAddedBy(box) };
     // A sketch is quick, but only Plotly's figure answers the pointer.
-    if (state.playing && !box.matches(":hover")) options.sketch = true;
+    if (playback.isFast() && !isPointedAt(box)) options.sketch = true;
     const thisFrame = { ...options, generation: view.generation() };
     let nextFrame = null;
     if (state.playing) {
@@ -68,6 +68,11 @@ const viewFigures = (() => {
       nextFrame = { ...options, generation: state.timeline[nextIndex] };
     }
     return plots.show(box, box.dataset.figure, thisFrame, nextFrame);
+  }
+
+  // During a drag, Plotly covers the page with an element that takes the pointer from the box.
+  function isPointedAt(box) {
+    return box.matches(":hover") || document.querySelector(".dragcover") !== null;
   }
 
   function drawCurve(box) {

@@ -20,6 +20,10 @@ const playback = (() => {
     return state.index >= lastIndex();
   }
 
+  function isFast() {
+    return state.playing && view.valueOrDefault("speed") >= FAST_SPEED;
+  }
+
   // The trees page has no playback controls. We look for the button rather than the slider,
   // because Dash loads the slider's code later, and accepts its properties meanwhile.
   function setControl(id, properties) {
@@ -49,8 +53,7 @@ const playback = (() => {
     state.following = false;
     // Moving Dash's slider costs a third of a frame, so fast playback moves it only now and then.
     const sliderHasRested = performance.now() - sliderMovedAt > SLIDER_REST_MS;
-    const isPlayingFast = state.playing && view.valueOrDefault("speed") >= FAST_SPEED;
-    if (!isPlayingFast || sliderHasRested) moveSlider();
+    if (!isFast() || sliderHasRested) moveSlider();
     view.publish();
   }
 
@@ -125,5 +128,5 @@ const playback = (() => {
 
   addEventListener("popstate", () => clearInterval(ticker));
 
-  return { followSlider, moveTo, moveNearest, toggle, setTimeline };
+  return { isFast, followSlider, moveTo, moveNearest, toggle, setTimeline };
 })();

@@ -49,7 +49,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         sketch = query.get("sketch") == "true"
         try:
             subject, view = subject_view(workspace, query)
-            answer = _drawing(subject, what, view, dark, sketch)
+            answer = _drawing(subject, what, view, dark=dark, sketch=sketch)
         except (GpgmError, OSError) as error:
             return refusal(error)
         text = json.dumps(answer, separators=(",", ":"))
@@ -119,7 +119,8 @@ def _interaction(subject: Stored, what: str, view: View, size: Size) -> dict[str
     }
     # The view holds the zoom. Plotly drops its own whenever the revision changes.
     revision = str((view.zoom, size))
-    return {"meta": meta, "uirevision": revision}
+    chosen_tool = {"uirevision": "keep"}
+    return {"meta": meta, "uirevision": revision, "modebar": chosen_tool}
 
 
 def _is_foreign(subject: Run | Study, what: str, view: View) -> bool:

@@ -1,7 +1,7 @@
 """A network as a *sketch*: a list of things that assets/sketches.js paints on a canvas.
 
-Playback uses sketches, because Plotly takes many times as long to draw the same picture. A sketch
-does not answer the pointer, so it has no hover texts. Its coordinates are pixels from the top left.
+Fast playback uses sketches, because Plotly takes several times as long to draw the same picture. A
+sketch does not answer the pointer. Its coordinates are pixels from the top left.
 """
 
 from typing import Any
@@ -16,9 +16,10 @@ _BASELINE = 0.25  # Plotly sets a label this share of the font's size below its 
 
 
 def can_sketch(figure: Figure) -> bool:
-    """Say whether a figure is only links and discs, without axes, tags or a note."""
+    """Say whether a figure is only links and discs, without axes, boxed labels or a note."""
     has_plain_marks = all(isinstance(mark, Line | Shapes | Spots | Discs) for mark in figure.marks)
-    return has_plain_marks and figure.x.hidden and bool(figure.x.limits) and not figure.note
+    has_only_limits = all(axis.hidden and axis.limits for axis in (figure.x, figure.y))
+    return has_plain_marks and has_only_limits and not figure.note
 
 
 def to_sketch(figure: Figure, size: Size, dark: bool) -> Json:
@@ -31,6 +32,8 @@ def to_sketch(figure: Figure, size: Size, dark: bool) -> Json:
                 items.append(sketcher.line(mark))
             case Shapes():
                 items.append(sketcher.shapes(mark))
+            case Spots():
+                pass  # They are invisible.
             case Discs():
                 items += [sketcher.disc(mark, disc) for disc in mark.discs]
                 items += [sketcher.label(mark, disc) for disc in mark.discs if disc.label]

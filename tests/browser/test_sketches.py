@@ -1,4 +1,4 @@
-"""Playback paints sketches, which must look like the figures that Plotly draws."""
+"""Fast playback paints sketches, which must look like the figures that Plotly draws."""
 
 import io
 import re
@@ -44,7 +44,7 @@ def test_a_sketch_looks_like_plotlys_figure(page, address, run, theme):
 
 def test_plotly_draws_again_under_the_pointer_and_after_a_pause(page, address, run):
     hide_curves(page)
-    page.goto(address + "?generation=0&loop=true&compare=true")
+    page.goto(address + "?generation=0&loop=true&compare=true&speed=10")
     expect_generation(page, run, 0)
     sketch = page.locator("#network canvas")
 
@@ -61,3 +61,25 @@ def test_plotly_draws_again_under_the_pointer_and_after_a_pause(page, address, r
     page.keyboard.press("Space")
     expect(page.locator(".network canvas")).to_have_count(0)
     expect_generation(page, run, page.evaluate("view.generation()"))
+
+
+def test_a_drag_stays_in_sight_during_fast_playback_and_keeps_its_tool(page, address, run):
+    hide_curves(page)
+    page.goto(address + "?generation=0&loop=true&speed=10")
+    expect_generation(page, run, 0)
+    network = page.locator("#network")
+    network.hover()
+    network.locator("[data-title='Pan']").click()
+    network.hover()
+    page.keyboard.press("Space")
+
+    area = network.bounding_box()
+    page.mouse.down()
+    page.mouse.move(area["x"] + area["width"] / 3, area["y"] + area["height"] / 3, steps=5)
+    for generation in (4, 1):  # The second is drawn after the drag began, wherever that was.
+        page.wait_for_function(f"network.layout.meta.generation === {generation}")
+    assert network.locator("canvas").count() == 0
+    page.mouse.up()
+
+    page.wait_for_function("!network.layout.uirevision.startsWith('((),')")
+    assert network.evaluate("plot => plot._fullLayout.dragmode") == "pan"
