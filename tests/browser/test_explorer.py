@@ -31,22 +31,31 @@ def test_the_slider_moves_the_network_and_the_cursor(page, address, run):
     assert page.locator("#edge-quantity .cursor").bounding_box()["x"] < before - 100
 
 
+# The page itself notes each generation and presses Pause, as a busy test could miss the moment.
+NOTE_AND_PAUSE = """title => {
+    window.played = [];
+    new MutationObserver(() => {
+        const generation = Number(title.textContent.match(/\\d+/));
+        if (generation === played.at(-1)) return;
+        played.push(generation);
+        if (generation === 1) document.getElementById("play").click();
+    }).observe(title, { childList: true });
+}"""
+
+
 def test_play_runs_to_the_end_and_pause_holds(page, address, run):
     hide_curves(page)
     page.goto(address)
     expect_generation(page, run, 5)
+    page.locator("#network-title").evaluate(NOTE_AND_PAUSE)
     page.get_by_role("button", name="Play").click()
-    page.wait_for_function(
-        "document.querySelector('#network-title').textContent.startsWith('Generation 1')"
-    )
-    page.get_by_role("button", name="Pause").click()
-    page.wait_for_timeout(500)
-    held = page.locator("#network-title").inner_text()
+    expect_generation(page, run, 1)
     page.wait_for_timeout(800)
-    assert page.locator("#network-title").inner_text() == held
+    expect_generation(page, run, 1)
     page.get_by_role("button", name="Play").click()
     expect_generation(page, run, 5)
     expect(page.locator("#play")).to_have_text("Play")
+    assert page.evaluate("played.slice(played.indexOf(0))") == [0, 1, 2, 3, 4, 5]
 
 
 @pytest.mark.processes
