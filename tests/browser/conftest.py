@@ -78,7 +78,8 @@ def context(browser, server):
 def server():
     blank = flask.Flask(__name__)
     blank.get("/")(lambda: '<link rel="icon" href="data:,">')
-    server = waitress.create_server(blank, host=HOST, port=0, threads=8)
+    # Without poll, the server dies if earlier tests have left 1,024 files open in this process.
+    server = waitress.create_server(blank, host=HOST, port=0, threads=8, asyncore_use_poll=True)
     threading.Thread(target=server.run, daemon=True).start()
     return server
 
