@@ -51,7 +51,7 @@ const playback = (() => {
     state.index = Math.max(0, Math.min(index, lastIndex()));
     state.awaited = null;
     state.following = false;
-    // Moving Dash's slider costs a third of a frame, so fast playback moves it only now and then.
+    // Moving Dash's slider is slow, so fast playback moves it only now and then.
     const sliderHasRested = performance.now() - sliderMovedAt > SLIDER_REST_MS;
     if (!isFast() || sliderHasRested) moveSlider();
     view.publish();

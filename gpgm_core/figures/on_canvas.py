@@ -4,13 +4,9 @@ Fast playback uses sketches, because Plotly takes several times as long to draw 
 sketch does not answer the pointer. Its coordinates are pixels from the top left.
 """
 
-from typing import Any
-
 from gpgm_core.figures.dark import darkened
 from gpgm_core.figures.marks import DASHES, Disc, Discs, Figure, Line, Numbers, Shapes, Size, Spots
-from gpgm_core.figures.on_screen import FONT
-
-Json = dict[str, Any]
+from gpgm_core.figures.on_screen import FONT, Json
 
 _BASELINE = 0.25  # Plotly sets a label this share of the font's size below its point.
 
